@@ -1,0 +1,256 @@
+//! Vector primitives, and the run-time choice among their back ends.
+//!
+//! Each algorithm is written once, as a [`Task`] over [`Lanes`] or [`Bytes`]. The vector types are
+//! private to this module and reach a task only through [`Kernel::run`], after the CPU has been
+//! asked. So code that can name a vector type may use it, which is what makes the primitives safe.
+//!
+//! Everything between `Kernel::run` and an intrinsic must be `#[inline(always)]`, and no closure may
+//! hold a vector operation: a function left out of line is compiled without the CPU's features, and
+//! runs several times slower.
+
+/// Implements an operator on a vector type with one intrinsic.
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+macro_rules! operators {
+    ($vector:ident: $($trait:ident $name:ident $intrinsic:ident),*) => {$(
+        impl std::ops::$trait for $vector {
+            type Output = Self;
+            binary!($name $intrinsic);
+        }
+    )*};
+}
+
+/// Implements methods of two vectors with one intrinsic each.
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+macro_rules! binary {
+    ($($name:ident $intrinsic:ident),*) => {$(
+        #[inline(always)]
+        fn $name(self, other: Self) -> Self {
+            // SAFETY: this type is used only on a CPU that has the instruction.
+            Self(unsafe { $intrinsic(self.0, other.0) })
+        }
+    )*};
+}
+
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
+#[cfg(target_arch = "aarch64")]
+mod neon;
+mod portable;
+mod stops;
+
+use std::fmt;
+use std::ops::{Add, BitAnd, BitOr, BitXor, Mul, Sub};
+
+pub(crate) use portable::Portable;
+pub(crate) use stops::Stops;
+
+/// The most 16-bit lanes that any back end has.
+pub(crate) const MAX_LANES: usize = 32;
+
+/// The instruction set that does the work. It changes speed, never results.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Kernel {
+    /// Any CPU.
+    Scalar,
+    /// x86-64 with AVX2 and BMI2: Haswell, Zen and later.
+    Avx2,
+    /// x86-64 with AVX-512 BW, VL and BITALG: Ice Lake, Zen 4 and later.
+    Avx512,
+    /// 64-bit Arm.
+    Neon,
+}
+
+impl Kernel {
+    /// The kernels that this CPU can run, slowest first.
+    pub fn available() -> impl Iterator<Item = Self> {
+        [Self::Scalar, Self::Neon, Self::Avx2, Self::Avx512].into_iter().filter(|k| k.is_available())
+    }
+
+    /// The fastest kernel that this CPU can run.
+    pub fn best() -> Self {
+        Self::available().last().unwrap_or(Self::Scalar)
+    }
+
+    pub(crate) fn is_available(self) -> bool {
+        match self {
+            Self::Scalar => true,
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2 => avx2::is_available(),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512 => avx512::is_available(),
+            #[cfg(target_arch = "aarch64")]
+            Self::Neon => true,
+            _ => false,
+        }
+    }
+
+    /// Runs `task` on this back end, or on the portable one if the CPU lacks it.
+    #[inline]
+    pub(crate) fn run<T: Task>(self, task: T) -> T::Output {
+        match self {
+            // SAFETY: the guard has asked the CPU.
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2 if avx2::is_available() => unsafe { avx2::run(task) },
+            // SAFETY: the guard has asked the CPU.
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512 if avx512::is_available() => unsafe { avx512::run(task) },
+            #[cfg(target_arch = "aarch64")]
+            Self::Neon => neon::run(task),
+            _ => task.portable(),
+        }
+    }
+}
+
+impl fmt::Display for Kernel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Scalar => "scalar",
+            Self::Avx2 => "avx2",
+            Self::Avx512 => "avx512",
+            Self::Neon => "neon",
+        })
+    }
+}
+
+/// Work that is compiled once for each back end.
+pub(crate) trait Task {
+    type Output;
+    fn vector<V: Bytes>(self) -> Self::Output;
+    fn portable(self) -> Self::Output;
+}
+
+/// A vector of 16-bit lanes, in blocks of eight. Arithmetic wraps; a true comparison sets every bit.
+pub(crate) trait Lanes:
+    Copy
+    + BitAnd<Output = Self>
+    + BitOr<Output = Self>
+    + BitXor<Output = Self>
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+{
+    const LANES: usize;
+
+    fn splat(value: u16) -> Self;
+    /// Loads block `b` from `base + offsets[b * step]`.
+    ///
+    /// # Safety
+    /// Sixteen bytes must be readable at each of those addresses.
+    unsafe fn gather(base: *const u8, offsets: &[u32], step: usize) -> Self;
+    /// Stores block `b` at `base + offsets[b * step]`.
+    ///
+    /// # Safety
+    /// Sixteen bytes must be writable at each of those addresses.
+    unsafe fn scatter(self, base: *mut u8, offsets: &[u32], step: usize);
+    /// The lanes, followed by zeros.
+    fn to_array(self) -> [u16; MAX_LANES];
+    /// The bits of `self` that `other` lacks.
+    fn without(self, other: Self) -> Self;
+    fn equals(self, other: Self) -> Self;
+    /// Compares as signed numbers.
+    fn exceeds(self, other: Self) -> Self;
+    fn min(self, other: Self) -> Self;
+    fn high_byte(self) -> Self;
+    fn count_ones(self) -> Self;
+    /// One bit per lane, set where the lane is zero.
+    fn zero_lanes(self) -> u32;
+    /// Interleaves the low halves of each pair of blocks.
+    fn zip_low(self, other: Self) -> Self;
+    /// Interleaves the high halves of each pair of blocks.
+    fn zip_high(self, other: Self) -> Self;
+}
+
+/// The same vector seen as unsigned bytes, in blocks of sixteen.
+pub(crate) trait Bytes: Lanes {
+    /// Repeats `block` in every block.
+    fn table(block: [u8; 16]) -> Self;
+    /// Picks a byte of `self` for each index. An index above 15 gives any value.
+    fn look_up(self, indices: Self) -> Self;
+    fn wrapping_sub_bytes(self, other: Self) -> Self;
+    fn saturating_add_bytes(self, other: Self) -> Self;
+    fn saturating_sub_bytes(self, other: Self) -> Self;
+    fn min_bytes(self, other: Self) -> Self;
+    fn max_bytes(self, other: Self) -> Self;
+    fn zip_low_bytes(self, other: Self) -> Self;
+    fn zip_high_bytes(self, other: Self) -> Self;
+    /// One bit per byte, set where the byte is not zero.
+    fn nonzero_bytes(self) -> u64;
+
+    #[inline(always)]
+    fn splat_byte(value: u8) -> Self {
+        Self::splat(u16::from_ne_bytes([value; 2]))
+    }
+}
+
+/// Transposes each 8x8 block of lanes.
+#[inline(always)]
+pub(crate) fn transpose<V: Lanes>(rows: [V; 8]) -> [V; 8] {
+    #[inline(always)]
+    fn riffle<V: Lanes>(rows: [V; 8]) -> [V; 8] {
+        let mut out = rows;
+        for i in 0..4 {
+            out[2 * i] = rows[i].zip_low(rows[i + 4]);
+            out[2 * i + 1] = rows[i].zip_high(rows[i + 4]);
+        }
+        out
+    }
+    riffle(riffle(riffle(rows)))
+}
+
+/// Transposes each 16x16 block of bytes.
+#[inline(always)]
+pub(crate) fn transpose_bytes<V: Bytes>(rows: [V; 16]) -> [V; 16] {
+    #[inline(always)]
+    fn riffle<V: Bytes>(rows: [V; 16]) -> [V; 16] {
+        let mut out = rows;
+        for i in 0..8 {
+            out[2 * i] = rows[i].zip_low_bytes(rows[i + 8]);
+            out[2 * i + 1] = rows[i].zip_high_bytes(rows[i + 8]);
+        }
+        out
+    }
+    riffle(riffle(riffle(riffle(rows))))
+}
+
+/// Loads sixteen bytes from each of `V::LANES` places: vector `i` gets the `i`th pair of bytes of each.
+///
+/// # Safety
+/// Sixteen bytes must be readable at `base` plus each of the first `V::LANES` offsets.
+#[inline(always)]
+pub(crate) unsafe fn load_columns<V: Lanes>(base: *const u8, offsets: &[u32; MAX_LANES]) -> [V; 8] {
+    let mut rows = [V::splat(0); 8];
+    for i in 0..8 {
+        // SAFETY: the caller vouches for these offsets.
+        rows[i] = unsafe { V::gather(base, &offsets[i..], 8) };
+    }
+    transpose(rows)
+}
+
+/// Asks for the cache line at `address`, which need not be valid.
+#[inline(always)]
+pub(crate) fn prefetch<T>(address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: SSE is part of x86-64, and a prefetch never faults.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
+    #[cfg(target_arch = "aarch64")]
+    // SAFETY: a prefetch never faults and changes no register.
+    unsafe {
+        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
+    }
+    let _ = address;
+}
+
+/// The positions of the set bits, lowest first.
+pub(crate) fn ones(mask: impl Into<u128>) -> impl Iterator<Item = usize> {
+    let mut mask = mask.into();
+    std::iter::from_fn(move || {
+        let lowest = (mask != 0).then(|| mask.trailing_zeros() as usize);
+        mask &= mask.wrapping_sub(1);
+        lowest
+    })
+}

@@ -1,0 +1,109 @@
+//! Lanes as a plain array, for any CPU. The compiler vectorises what it can.
+
+use std::ops::{Add, BitAnd, BitOr, BitXor, Mul, Sub};
+
+use super::{Lanes, MAX_LANES};
+
+#[derive(Clone, Copy)]
+#[repr(align(16))]
+pub(crate) struct Portable([u16; 8]);
+
+impl Portable {
+    #[inline(always)]
+    fn pairwise(mut self, other: Self, operation: impl Fn(u16, u16) -> u16) -> Self {
+        for i in 0..8 {
+            self.0[i] = operation(self.0[i], other.0[i]);
+        }
+        self
+    }
+}
+
+macro_rules! lanewise {
+    ($($trait:ident $name:ident $operation:ident),*) => {$(
+        impl $trait for Portable {
+            type Output = Self;
+            #[inline(always)]
+            fn $name(self, other: Self) -> Self {
+                self.pairwise(other, u16::$operation)
+            }
+        }
+    )*};
+}
+
+lanewise!(BitAnd bitand bitand, BitOr bitor bitor, BitXor bitxor bitxor,
+    Add add wrapping_add, Sub sub wrapping_sub, Mul mul wrapping_mul);
+
+impl Lanes for Portable {
+    const LANES: usize = 8;
+
+    #[inline(always)]
+    fn splat(value: u16) -> Self {
+        Self([value; 8])
+    }
+
+    #[inline(always)]
+    unsafe fn gather(base: *const u8, offsets: &[u32], _: usize) -> Self {
+        // SAFETY: the caller vouches for the address.
+        Self(unsafe { base.add(offsets[0] as usize).cast::<[u16; 8]>().read_unaligned() })
+    }
+
+    #[inline(always)]
+    unsafe fn scatter(self, base: *mut u8, offsets: &[u32], _: usize) {
+        // SAFETY: the caller vouches for the address.
+        unsafe { base.add(offsets[0] as usize).cast::<[u16; 8]>().write_unaligned(self.0) }
+    }
+
+    #[inline(always)]
+    fn to_array(self) -> [u16; MAX_LANES] {
+        let mut lanes = [0; MAX_LANES];
+        lanes[..8].copy_from_slice(&self.0);
+        lanes
+    }
+
+    #[inline(always)]
+    fn without(self, other: Self) -> Self {
+        self.pairwise(other, |a, b| a & !b)
+    }
+
+    #[inline(always)]
+    fn equals(self, other: Self) -> Self {
+        self.pairwise(other, |a, b| u16::from(a == b).wrapping_neg())
+    }
+
+    #[inline(always)]
+    fn exceeds(self, other: Self) -> Self {
+        self.pairwise(other, |a, b| u16::from(a as i16 > b as i16).wrapping_neg())
+    }
+
+    #[inline(always)]
+    fn min(self, other: Self) -> Self {
+        self.pairwise(other, u16::min)
+    }
+
+    #[inline(always)]
+    fn high_byte(self) -> Self {
+        self.pairwise(self, |a, _| a >> 8)
+    }
+
+    #[inline(always)]
+    fn count_ones(self) -> Self {
+        self.pairwise(self, |a, _| a.count_ones() as u16)
+    }
+
+    #[inline(always)]
+    fn zero_lanes(self) -> u32 {
+        (0..8).map(|i| u32::from(self.0[i] == 0) << i).sum()
+    }
+
+    #[inline(always)]
+    fn zip_low(self, Self(b): Self) -> Self {
+        let a = self.0;
+        Self([a[0], b[0], a[1], b[1], a[2], b[2], a[3], b[3]])
+    }
+
+    #[inline(always)]
+    fn zip_high(self, Self(b): Self) -> Self {
+        let a = self.0;
+        Self([a[4], b[4], a[5], b[5], a[6], b[6], a[7], b[7]])
+    }
+}

@@ -1,0 +1,250 @@
+//! A cheap canonical form, for finding equivalent boards.
+//!
+//! Every clue gets a colour, which is refined by the colours in its row, column, box, band, stack
+//! and digit. Colours ignore how the board is arranged, so sorting lines and digits by colour
+//! arranges all equivalent boards alike, unless two colours tie. Ties ignore arrangement too, so
+//! boards that have one all take their minlex form instead. Either way the form is a true image of
+//! the board: equal forms prove equivalence, and no hash is trusted.
+
+use super::grid::Grid;
+use super::minlex;
+use super::symmetry::Symmetry;
+use crate::simd::{Bytes, Kernel, Lanes, MAX_LANES, Portable, Task, load_columns};
+
+/// Calls `take` for each valid board in turn, with a symmetry that takes it to its canonical form.
+pub(crate) fn each(kernel: Kernel, grids: &[Grid], mut take: impl FnMut(&Grid, Symmetry)) {
+    let mut rest = grids;
+    while !rest.is_empty() {
+        let ranks = kernel.run(Ranking(rest));
+        let (now, later) = rest.split_at(ranks.lanes.min(rest.len()));
+        for (lane, grid) in now.iter().enumerate() {
+            take(grid, ranks.symmetry(lane).unwrap_or_else(|| minlex::least(grid)));
+        }
+        rest = later;
+    }
+}
+
+/// Where sorting by colour puts each line and digit, lane by lane.
+struct Ranks {
+    lanes: usize,
+    /// The rows, then the columns.
+    lines: [[[u16; MAX_LANES]; 9]; 2],
+    digits: [[u16; MAX_LANES]; 9],
+    transposed: [u16; MAX_LANES],
+    tied: [u16; MAX_LANES],
+}
+
+impl Ranks {
+    #[inline]
+    fn symmetry(&self, lane: usize) -> Option<Symmetry> {
+        if self.tied[lane] != 0 {
+            return None;
+        }
+        let mut symmetry = Symmetry { transposed: self.transposed[lane] != 0, ..Symmetry::IDENTITY };
+        let side = usize::from(symmetry.transposed);
+        for k in 0..9 {
+            symmetry.rows[usize::from(self.lines[side][k][lane])] = k as u8;
+            symmetry.columns[usize::from(self.lines[1 - side][k][lane])] = k as u8;
+            symmetry.labels[k + 1] = self.digits[k][lane] as u8 + 1;
+        }
+        Some(symmetry)
+    }
+}
+
+/// Ranks as many of the boards as one vector holds.
+struct Ranking<'a>(&'a [Grid]);
+
+impl Task for Ranking<'_> {
+    type Output = Ranks;
+
+    #[inline(always)]
+    fn vector<V: Bytes>(self) -> Ranks {
+        rank_boards::<V>(self.0)
+    }
+
+    fn portable(self) -> Ranks {
+        rank_boards::<Portable>(self.0)
+    }
+}
+
+/// Scrambles a colour, one to one. Zero, the colour of nothing, stays zero.
+#[inline(always)]
+fn mix<V: Lanes>(colour: V, odd: u16) -> V {
+    let product = colour * V::splat(odd);
+    product ^ product.high_byte()
+}
+
+/// The colours of every unit and digit, as sums over their clues.
+struct Sums<V> {
+    lines: [[V; 9]; 2],
+    boxes: [V; 9],
+    digits: [V; 9],
+}
+
+#[inline(always)]
+fn add_up<V: Lanes>(cells: &[V; 81], colours: &[V; 81]) -> Sums<V> {
+    let zeros = [V::splat(0); 9];
+    let mut sums = Sums { lines: [zeros; 2], boxes: zeros, digits: zeros };
+    for row in 0..9 {
+        for column in 0..9 {
+            let (cell, colour) = (cells[row * 9 + column], colours[row * 9 + column]);
+            let square = row / 3 * 3 + column / 3;
+            sums.lines[0][row] = sums.lines[0][row] + colour;
+            sums.lines[1][column] = sums.lines[1][column] + colour;
+            sums.boxes[square] = sums.boxes[square] + colour;
+            for d in 0..9 {
+                sums.digits[d] = sums.digits[d] + (colour & cell.equals(V::splat(d as u16 + 1)));
+            }
+        }
+    }
+    sums
+}
+
+#[inline(always)]
+fn band_colour<V: Lanes>(lines: &[V]) -> V {
+    mix(lines[0], 0x6d2b) + mix(lines[1], 0x6d2b) + mix(lines[2], 0x6d2b)
+}
+
+#[inline(always)]
+fn refine<V: Lanes>(cells: &[V; 81], colours: &mut [V; 81], mut sums: Sums<V>) {
+    for side in &mut sums.lines {
+        for band in side.as_chunks_mut::<3>().0 {
+            let shared = mix(band_colour(band), 0x3c6f);
+            for line in band {
+                *line = mix(mix(*line + shared, 0x9e37), 0x85eb);
+            }
+        }
+    }
+    for k in 0..9 {
+        sums.boxes[k] = mix(mix(sums.boxes[k], 0xc2b3), 0x27d5);
+        sums.digits[k] = mix(mix(sums.digits[k], 0x7f4b), 0x1657);
+    }
+    for row in 0..9 {
+        for column in 0..9 {
+            let (cell, colour) = (cells[row * 9 + column], &mut colours[row * 9 + column]);
+            let mut around =
+                sums.lines[0][row] + sums.lines[1][column] + sums.boxes[row / 3 * 3 + column / 3];
+            for d in 0..9 {
+                around = around + (sums.digits[d] & cell.equals(V::splat(d as u16 + 1)));
+            }
+            *colour = mix(mix(*colour + around, 0xb529), 0x68e3).without(cell.equals(V::splat(0)));
+        }
+    }
+}
+
+/// The place of each colour in sorted order. Equal colours set `tied`, unless they belong to empty
+/// things, whose order changes nothing.
+#[inline(always)]
+fn rank<V: Lanes, const N: usize>(colours: &[V; N], clues: &[V; N], tied: &mut V) -> [V; N] {
+    let (mut keys, mut places) = (*colours, [V::splat(0); N]);
+    for i in 0..N {
+        keys[i] = (colours[i] | V::splat(1)).without(clues[i].equals(V::splat(0)));
+    }
+    for i in 0..N {
+        for j in 0..i {
+            let swapped = keys[j].exceeds(keys[i]);
+            (places[j], places[i]) = (places[j] - swapped, places[i] + swapped + V::splat(1));
+            *tied = *tied | (keys[i] & keys[i].equals(keys[j]));
+        }
+    }
+    places
+}
+
+#[inline(always)]
+fn load<V: Lanes>(grids: &[Grid]) -> [V; 81] {
+    let mut offsets = [0; MAX_LANES];
+    for lane in 0..MAX_LANES {
+        offsets[lane] = 81 * lane.min(grids.len() - 1) as u32;
+    }
+    let mut cells = [V::splat(0); 81];
+    for first in [0, 16, 32, 48, 64, 65] {
+        // SAFETY: each offset is that of a grid in the slice, and `first + 16` is at most 81.
+        let pairs = unsafe { load_columns::<V>(grids.as_ptr().cast::<u8>().add(first), &offsets) };
+        let low = usize::from(cfg!(target_endian = "big"));
+        for i in 0..8 {
+            cells[first + 2 * i + low] = pairs[i] & V::splat(255);
+            cells[first + 2 * i + 1 - low] = pairs[i].high_byte();
+        }
+    }
+    cells
+}
+
+#[inline(always)]
+fn rank_boards<V: Lanes>(grids: &[Grid]) -> Ranks {
+    let cells = load::<V>(grids);
+    let mut colours = cells;
+    for colour in &mut colours {
+        *colour = (*colour).min(V::splat(1));
+    }
+    let clues = add_up(&cells, &colours);
+    let mut sums = Sums { ..clues };
+    for _ in 0..3 {
+        refine(&cells, &mut colours, sums);
+        sums = add_up(&cells, &colours);
+    }
+
+    let (zero, none) = (V::splat(0), [0; MAX_LANES]);
+    let mut ranks =
+        Ranks { lanes: V::LANES, lines: [[none; 9]; 2], digits: [none; 9], transposed: none, tied: none };
+    let (mut tied, mut sides) = (zero, [zero; 2]);
+    for side in 0..2 {
+        let (lines, counts) = (sums.lines[side].as_chunks::<3>().0, clues.lines[side].as_chunks::<3>().0);
+        let (mut bands, mut band_clues) = ([zero; 3], [zero; 3]);
+        for b in 0..3 {
+            (bands[b], band_clues[b]) = (band_colour(&lines[b]), counts[b][0] | counts[b][1] | counts[b][2]);
+        }
+        let band_places = rank(&bands, &band_clues, &mut tied);
+        for b in 0..3 {
+            let places = rank(&lines[b], &counts[b], &mut tied);
+            for k in 0..3 {
+                ranks.lines[side][3 * b + k] = (band_places[b] * V::splat(3) + places[k]).to_array();
+            }
+        }
+        sides[side] = band_colour(&bands);
+    }
+    let places = rank(&sums.digits, &clues.digits, &mut tied);
+    for d in 0..9 {
+        ranks.digits[d] = places[d].to_array();
+    }
+    ranks.transposed = sides[0].exceeds(sides[1]).to_array();
+    ranks.tied = (tied | sides[0].equals(sides[1])).to_array();
+    ranks
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashMap;
+
+    use super::*;
+    use crate::sudoku::testing::board;
+
+    #[test]
+    fn forms_match_exactly_when_minlex_forms_do_and_codes_tell_copies_apart() {
+        let mut rng = fastrand::Rng::with_seed(7);
+        let mut grids = Vec::new();
+        for round in 0..1500 {
+            let grid = board(round % 82, &mut rng);
+            grids.extend([
+                grid,
+                Symmetry::random(&mut rng).apply(&grid),
+                Symmetry::random(&mut rng).apply(&grid),
+            ]);
+        }
+        for kernel in Kernel::available() {
+            let (mut form_of, mut grid_of) = (HashMap::new(), HashMap::new());
+            each(kernel, &grids, |grid, symmetry| {
+                let form = symmetry.apply(grid);
+                assert_eq!(form.minlex(), grid.minlex(), "{kernel}: {grid}");
+                assert_eq!(*form_of.entry(grid.minlex()).or_insert(form), form, "{kernel}: {grid}");
+                assert_eq!(grid_of.entry((form, symmetry.code())).or_insert(*grid), grid);
+            });
+        }
+    }
+
+    #[test]
+    fn ordinary_puzzles_rarely_need_minlex() {
+        let mut rng = fastrand::Rng::with_seed(8);
+        let tied = |_: &usize| Kernel::best().run(Ranking(&[board(25, &mut rng)])).tied[0] != 0;
+        assert!((0..500).filter(tied).count() < 15);
+    }
+}

@@ -1,0 +1,11 @@
+//! Sudoku itself, with no input or output.
+
+pub(crate) mod canonical;
+pub(crate) mod generate;
+pub(crate) mod grid;
+pub(crate) mod minlex;
+pub(crate) mod rules;
+pub(crate) mod solver;
+pub(crate) mod symmetry;
+#[cfg(test)]
+pub(crate) mod testing;
