@@ -70,6 +70,18 @@ impl Grid {
         usize::from(self.0.iter().map(|&digit| u8::from(digit != 0)).sum::<u8>())
     }
 
+    /// The filled cells.
+    #[inline]
+    pub(crate) fn clue_cells(&self) -> Cells {
+        Cells::nonzero(&self.0)
+    }
+
+    /// The cells of several grids, end to end.
+    pub(crate) fn as_bytes(grids: &[Self]) -> &[u8] {
+        // SAFETY: a grid is transparently 81 bytes.
+        unsafe { std::slice::from_raw_parts(grids.as_ptr().cast(), size_of_val(grids)) }
+    }
+
     /// Whether no digit stands twice in a row, column or box. A valid board need not be solvable.
     pub fn is_valid(&self) -> bool {
         self.repeats().iter().fold(0, |any, digits| any | digits) == 0
@@ -206,8 +218,26 @@ impl fmt::Display for Cell {
 pub(crate) struct Cells(pub(crate) u128);
 
 impl Cells {
+    #[inline]
     pub(crate) fn matching(test: impl Fn(usize) -> bool) -> Self {
-        Self((0..81).map(|i| u128::from(test(i)) << i).sum())
+        Self::nonzero(&std::array::from_fn(|i| u8::from(test(i))))
+    }
+
+    /// Takes values up to 15, eight at a time: a sum moves each to one bit, and a product gathers those.
+    #[inline]
+    fn nonzero(values: &[u8; 81]) -> Self {
+        let gather = |eight: &[u8; 8]| {
+            let flags = (u64::from_le_bytes(*eight) + 0x0f0f_0f0f_0f0f_0f0f) >> 4 & 0x0101_0101_0101_0101;
+            u128::from(flags.wrapping_mul(0x0102_0408_1020_4080) >> 56)
+        };
+        Self(
+            values
+                .as_chunks()
+                .0
+                .iter()
+                .rev()
+                .fold(u128::from(values[80] != 0), |set, eight| set << 8 | gather(eight)),
+        )
     }
 
     pub(crate) fn insert(&mut self, cell: Cell) {

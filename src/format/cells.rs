@@ -1,0 +1,257 @@
+//! Reads the text of one field as a grid, or says why it is not one.
+
+use std::ops::Range;
+
+use super::{Field, Flaw};
+use crate::problem::Problem;
+use crate::sudoku::grid::{Cell, Cells, Grid};
+use crate::text::{INVISIBLE, characters, count_characters, strip};
+
+/// Other marks for a blank. One counts in an entry that has it nine times and has no `.` or `0`.
+pub(super) const MARKS: &[u8] = b"_-*?xX";
+
+/// Text at least this long, and mostly cells, is taken for a damaged grid and never for a title.
+pub(super) const GRID_LIKE: usize = 16;
+
+/// A field that is not 81 cells.
+#[derive(Clone, Debug)]
+pub(crate) struct Malformed {
+    pub(crate) problem: Problem,
+    pub(crate) cells: Cells,
+    pub(crate) detail: String,
+    /// The start of its text.
+    pub(crate) found: Vec<u8>,
+}
+
+#[inline]
+pub(super) fn is_cell(byte: u8) -> bool {
+    byte.is_ascii_digit() | (byte == b'.')
+}
+
+fn count(text: &[u8], test: impl Fn(u8) -> bool) -> usize {
+    // Byte-wide sums let the compiler use whole vectors.
+    text.chunks(255).map(|part| usize::from(part.iter().map(|&byte| u8::from(test(byte))).sum::<u8>())).sum()
+}
+
+/// The commonest of [`MARKS`], if it occurs nine times or more, and how often.
+fn frequent_mark(text: &[u8]) -> Option<(u8, usize)> {
+    if text.len() - count(text, is_cell) < 9 {
+        return None;
+    }
+    MARKS
+        .iter()
+        .map(|&mark| (mark, count(text, |byte| byte == mark)))
+        .max_by_key(|pair| pair.1)
+        .filter(|pair| pair.1 >= 9)
+}
+
+/// Whether more than half of the characters are digits and blanks.
+pub(super) fn is_mostly_cells(text: &[u8]) -> bool {
+    2 * (count(text, is_cell) + frequent_mark(text).map_or(0, |pair| pair.1)) > count_characters(text)
+}
+
+pub(super) fn is_grid_like(text: &[u8]) -> bool {
+    text.len() >= GRID_LIKE && is_mostly_cells(text) || is_rounded(text)
+}
+
+pub(super) fn count_blanks(text: &[u8]) -> usize {
+    count(text, |byte| (byte == b'.') | (byte == b'0')) + frequent_mark(text).map_or(0, |pair| pair.1)
+}
+
+pub(super) fn is_full_grid(text: &[u8]) -> bool {
+    text.len() == 81 && count(text, |byte| (b'1'..=b'9').contains(&byte)) == 81
+}
+
+/// Whether this is a large number in scientific notation, such as `4.30E+78` or `4,3e78`.
+pub(super) fn is_rounded(text: &[u8]) -> bool {
+    let Some(e) = text.iter().take(32).position(|byte| byte.eq_ignore_ascii_case(&b'e')) else {
+        return false;
+    };
+    let (signed, exponent) =
+        text[e + 1..].strip_prefix(b"+").map_or((false, &text[e + 1..]), |rest| (true, rest));
+    let digits = |text: &[u8]| !text.is_empty() && text.iter().all(u8::is_ascii_digit);
+    let mantissa = match &text[..e] {
+        [b'1'..=b'9'] => signed || exponent.len() == 2,
+        [b'1'..=b'9', b'.' | b',', fraction @ ..] => digits(fraction),
+        _ => false,
+    };
+    mantissa && (2..=3).contains(&exponent.len()) && digits(exponent)
+}
+
+/// Whether this is what a spreadsheet prints for a rounded number in full: at most 17 digits, then zeros.
+fn is_rounded_in_full(text: &[u8]) -> bool {
+    (60..81).contains(&text.len())
+        && text[0] != b'0'
+        && text.iter().all(u8::is_ascii_digit)
+        && text[17..].iter().all(|&byte| byte == b'0')
+        && count(text, |byte| byte != b'0') > 1
+}
+
+const QUOTES: &[&[u8]] = &[b"\"", b"'", b"`", "“".as_bytes(), "”".as_bytes(), "‘".as_bytes(), "’".as_bytes()];
+
+/// Shrinks a field past spaces, quotes, and the `=` of a spreadsheet's `="004…"`.
+pub(super) fn unwrap(text: &[u8], at: Range<usize>) -> Range<usize> {
+    let mut inner = strip(text, at.clone(), INVISIBLE);
+    inner.start += usize::from(text[inner.clone()].starts_with(b"=\""));
+    let inner = strip(text, strip(text, inner, QUOTES), INVISIBLE);
+    // In 81 characters, a quote or space at either end is a bad cell, and worth naming as one.
+    if at.len() == 81 && inner.len() == 80 { at } else { inner }
+}
+
+/// The runs of `text[range]` between separators.
+pub(super) fn tokens(
+    text: &[u8],
+    range: Range<usize>,
+    is_separator: fn(u8) -> bool,
+) -> impl Iterator<Item = Range<usize>> {
+    let (text, mut at) = (&text[..range.end], range.start);
+    std::iter::from_fn(move || {
+        let start = at + text[at..].iter().position(|&byte| !is_separator(byte))?;
+        at = text[start..]
+            .iter()
+            .position(|&byte| is_separator(byte))
+            .map_or(text.len(), |length| start + length);
+        Some(start..at)
+    })
+}
+
+/// What may stand between the cells or rows of one grid.
+pub(super) fn is_spacer(byte: u8) -> bool {
+    matches!(
+        byte,
+        b' ' | b'\t' | b'\n' | b'\r' | b',' | b';' | b'|' | b'/' | b'[' | b']' | b'(' | b')' | b'\'' | b'"'
+    )
+}
+
+/// Joins cells that are set apart singly, in threes or in rows. Groups of mixed sizes are no such
+/// layout, so a stray space in a puzzle stays a fault.
+pub(super) fn join_groups(text: &[u8]) -> Option<Vec<u8>> {
+    if count(text, is_spacer) < 8 {
+        return None;
+    }
+    let groups = || tokens(text, 0..text.len(), is_spacer).map(|group| &text[strip(text, group, QUOTES)]);
+    let width = groups().next()?.len();
+    let regular = matches!(width, 1 | 3 | 9) && groups().all(|group| group.len() == width);
+    let joined: Vec<u8> = groups().take_while(|_| regular).flatten().copied().collect();
+    (joined.len() >= GRID_LIKE && is_mostly_cells(&joined)).then_some(joined)
+}
+
+/// Adds a value that stands for one cell: nothing is a blank, and `5.0` is how pandas writes 5 in a
+/// column that has blanks. Anything else longer than a character becomes one bad character.
+pub(super) fn push_cell(value: &[u8], cells: &mut Vec<u8>) {
+    match value {
+        [] | b"null" | b"None" | b"NaN" | b"nan" => cells.push(b'.'),
+        [cell] | [cell, b'.', b'0'] => cells.push(*cell),
+        _ if count_characters(value) == 1 => cells.extend_from_slice(value),
+        _ => cells.extend_from_slice("\u{fffd}".as_bytes()),
+    }
+}
+
+pub(crate) fn read(field: &Field<'_>) -> Result<Grid, Malformed> {
+    let text = &*field.cells;
+    let malformed = |problem, cells, detail| Malformed {
+        problem,
+        cells,
+        detail,
+        found: text[..text.len().min(256)].to_vec(),
+    };
+    if let Some(Flaw(problem, detail)) = &field.flaw {
+        return Err(malformed(*problem, Cells::default(), detail.to_string()));
+    }
+    if let (Ok(cells), true) = (text.try_into(), text.len() == 81 && count(text, is_cell) == 81) {
+        return Ok(Grid::from_checked(cells));
+    }
+    let length = count_characters(text);
+    let (problem, detail) = if text.is_empty() {
+        (Problem::NotAPuzzle, "the field is empty".into())
+    } else if is_rounded(text) || is_rounded_in_full(text) {
+        (Problem::NumberDamage, "a spreadsheet rounded it to a number; import the original as text".into())
+    } else if !is_mostly_cells(text) && !is_large_board(text) {
+        (Problem::NotAPuzzle, "not digits and blanks".into())
+    } else if length != 81 {
+        (Problem::WrongLength, explain_length(text, length))
+    } else {
+        return read_marked(text).map_err(|(cells, detail)| malformed(Problem::BadCharacter, cells, detail));
+    };
+    Err(malformed(problem, Cells::default(), detail))
+}
+
+/// A 16x16 or 25x25 board, which may be mostly letters.
+pub(super) fn is_large_board(text: &[u8]) -> bool {
+    matches!(text.len(), 256 | 625) && text.iter().all(|&byte| is_cell(byte) || byte.is_ascii_uppercase())
+}
+
+/// Reads 81 characters that are not all digits and dots.
+fn read_marked(text: &[u8]) -> Result<Grid, (Cells, String)> {
+    let frequent = frequent_mark(text).map(|pair| char::from(pair.0));
+    let mark = frequent.filter(|_| !text.contains(&b'.') && !text.contains(&b'0'));
+    let (mut grid, mut bad, mut words) = (Grid::EMPTY, Cells::default(), Vec::new());
+    for (index, character) in characters(text).enumerate() {
+        match character {
+            '0'..='9' => grid.0[index] = character as u8 - b'0',
+            _ if character == '.' || Some(character) == mark => {}
+            _ => {
+                bad.insert(Cell(index as u8));
+                let shown = match character {
+                    '\u{fffd}' => "an unreadable value".into(),
+                    _ if character.is_ascii_graphic() => format!("'{character}'"),
+                    _ => format!("U+{:04X}", u32::from(character)),
+                };
+                words.push(format!("{} is {shown}", Cell(index as u8)));
+            }
+        }
+    }
+    if bad.is_empty() {
+        return Ok(grid);
+    }
+    if let (Some(frequent), None) = (frequent, mark) {
+        words = vec![format!("'{frequent}' is a blank only in an entry without '.' or '0'")];
+    }
+    Err((bad, words.join("; ")))
+}
+
+fn explain_length(text: &[u8], length: usize) -> String {
+    let cause = match length {
+        16 => ": a 4x4 board?",
+        36 => ": a 6x6 board?",
+        162 => ": two grids run together?",
+        256 => ": a 16x16 board?",
+        625 => ": a 25x25 board?",
+        729 => ": a grid of pencilmarks?",
+        _ if length > 40 && with_leading_zeros(text).is_some() => {
+            ": leading zeros lost when it was read as a number? (clean --repair)"
+        }
+        _ => "",
+    };
+    format!("{length} cell{}, not 81{cause}", if length == 1 { "" } else { "s" })
+}
+
+/// The puzzle that `text` was, if all it has lost is its leading zeros.
+pub(crate) fn with_leading_zeros(text: &[u8]) -> Option<Grid> {
+    let shortened = text.len() < 81 && *text.first()? != b'0' && text.iter().all(u8::is_ascii_digit);
+    shortened.then(|| {
+        let mut padded = [b'0'; 81];
+        padded[81 - text.len()..].copy_from_slice(text);
+        Grid::from_checked(&padded)
+    })
+}
+
+/// New cells for a field.
+#[derive(Clone, Copy)]
+pub(crate) struct Spelling {
+    pub(crate) grid: Grid,
+    pub(crate) blank: u8,
+    /// Whether the user chose the blank. If not, a list of numbers keeps its zeros.
+    pub(crate) insist: bool,
+}
+
+/// Writes new cells, keeping whatever stood between the old ones.
+pub(super) fn respell(old: &[u8], new: Spelling, out: &mut Vec<u8>) {
+    let is_old_cell = |byte: u8| is_cell(byte) || MARKS.contains(&byte);
+    if old.len() <= 81 || count(old, is_old_cell) != 81 {
+        return out.extend_from_slice(&new.grid.to_text(new.blank));
+    }
+    let blank = if old.starts_with(b"[") && !new.insist { b'0' } else { new.blank };
+    let mut cells = new.grid.to_text(blank).into_iter();
+    out.extend(old.iter().map(|&byte| if is_old_cell(byte) { cells.next().unwrap_or(byte) } else { byte }));
+}

@@ -1,0 +1,332 @@
+//! The first stage: finds the entries of a part, and checks their rules and solutions.
+//!
+//! A format guesses where each entry's cells are, and the kernel checks a group of guesses at once.
+//! A guess that the kernel accepts is proven. Everything else goes to the format's plain parser.
+
+use super::batch::{Batch, Fault, Record, Span};
+use super::job::{Job, Part, Piece, Shape, Source};
+use super::plan::{BATCH_LIMIT, Listing, Plan};
+use super::read::open_small;
+use crate::error::Trouble;
+use crate::format::{Dialect, Entry, NoRow, Parcel, Rows, cells};
+use crate::simd::ones;
+use crate::sudoku::grid::Grid;
+use crate::sudoku::rules::{Boards, GROUP, Offsets, Suspects};
+
+/// A padded puzzle with fewer clues could agree with its solution by chance.
+const FEWEST_REPAIRED_CLUES: usize = 8;
+
+pub(super) fn scan_job<'a>(plan: &Plan, job: &mut Job<'a>) -> Option<Job<'a>> {
+    if job.pieces.iter().any(|piece| matches!(piece, Piece::Small(..))) {
+        let room = Vec::with_capacity(3 * job.pieces.len());
+        for piece in std::mem::replace(&mut job.pieces, room) {
+            match piece {
+                Piece::Small(name, bytes) => open_small(plan, name, bytes, &mut job.pieces),
+                piece => job.pieces.push(piece),
+            }
+        }
+    }
+    let mut listed = 0;
+    for index in 0..job.pieces.len() {
+        let Piece::Part(part) = &mut job.pieces[index] else { continue };
+        // After a split, a job can hold parts that have been scanned already.
+        let rest = if part.scanned { None } else { scan(plan, part, BATCH_LIMIT.saturating_sub(listed)) };
+        listed += part.batch.records.len();
+        if let Some(rest) = rest {
+            return Some(job.split_after(index, rest));
+        }
+    }
+    None
+}
+
+/// Scans a part until about `room` entries are listed, and returns what is left of it.
+pub(super) fn scan<'a>(plan: &Plan, part: &mut Part<'a>, room: usize) -> Option<Part<'a>> {
+    let every = |listing: Listing| plan.listing >= listing;
+    let mut scanner =
+        Scanner { plan, every: every(Listing::Converted), room: room.max(GROUP), batch: Batch::default() };
+    part.scanned = true;
+    let rest = match (&mut part.source, &part.file.shape) {
+        (Source::Chunk(chunk), Shape::Rows(dialect)) => {
+            chunk.align();
+            scanner.every = every(Listing::All);
+            if scanner.every {
+                scanner.reserve((chunk.len() / 82 + 1).min(room + GROUP));
+            }
+            let (text, last) = (chunk.text(), chunk.last);
+            let (end, why) = match dialect {
+                Dialect::Lines(rows) => scanner.rows(rows, text, last),
+                Dialect::Csv(rows) => scanner.rows(rows, text, last),
+                Dialect::Jsonl(rows) => scanner.rows(rows, text, last),
+            };
+            let rest = (end < text.len()).then(|| chunk.split_off(end));
+            match why {
+                None => rest.map(Source::Chunk),
+                Some(why) => {
+                    part.unfinished = rest;
+                    part.trouble = match why {
+                        NoRow::Unfinished => None,
+                        NoRow::TooLong => Some(Trouble::EntryTooLong),
+                        NoRow::TooDeep => Some(Trouble::TooDeep),
+                    };
+                    None
+                }
+            }
+        }
+        (Source::Parcel(parcel), _) => {
+            scanner.parcel(parcel);
+            None
+        }
+        #[cfg(feature = "parquet")]
+        (Source::RowGroup(group), _) => {
+            let mut parcel = Parcel::default();
+            // Unless every entry is listed, a whole row group is one job, and runs beside the others.
+            while part.trouble.is_none()
+                && !group.is_finished()
+                && scanner.has_room()
+                && !(scanner.every && scanner.batch.entries > 0)
+            {
+                match group.read(if scanner.every { plan.entries_per_job() } else { 1024 }, &mut parcel) {
+                    Ok(()) => scanner.parcel(&parcel),
+                    Err(trouble) => part.trouble = Some(trouble),
+                }
+            }
+            let more = part.trouble.is_none() && !group.is_finished();
+            Some(std::mem::replace(&mut part.source, Source::Parcel(parcel))).filter(|_| more)
+        }
+        (Source::Chunk(_), _) => unreachable!("only files of rows are cut into chunks"),
+    };
+    part.batch = scanner.batch;
+    rest.map(|source| Part::new(&part.file, source))
+}
+
+struct Scanner<'p> {
+    plan: &'p Plan,
+    /// Whether valid entries are listed too.
+    every: bool,
+    room: usize,
+    batch: Batch,
+}
+
+/// Entries whose cells are to be checked in one call of the kernel.
+struct Group {
+    puzzles: Offsets,
+    solutions: Offsets,
+    /// Where each starts, and where the last ends.
+    starts: [u32; GROUP + 1],
+    count: usize,
+    has_solutions: bool,
+}
+
+impl Group {
+    fn new(has_solutions: bool) -> Self {
+        Self { puzzles: [0; GROUP], solutions: [0; GROUP], starts: [0; GROUP + 1], count: 0, has_solutions }
+    }
+
+    #[inline(always)]
+    fn check(&self, plan: &Plan, text: &[u8]) -> Suspects {
+        let (start, end) = (self.starts[0] as usize, self.starts[self.count] as usize);
+        // The next group is about to be guessed, which reads it. So fetch the one after that.
+        let length = (end - start).min(32 << 10);
+        let solutions = self.has_solutions.then_some(&self.solutions);
+        Boards {
+            text,
+            puzzles: &self.puzzles,
+            solutions,
+            count: self.count,
+            ahead: end + length..end + 2 * length,
+        }
+        .check(plan.kernel)
+    }
+}
+
+impl Scanner<'_> {
+    fn has_room(&self) -> bool {
+        self.batch.records.len() < self.room
+    }
+
+    fn reserve(&mut self, entries: usize) {
+        self.batch.records.reserve(entries);
+        self.batch.grids.reserve(entries);
+    }
+
+    /// Returns where it stopped, and why if that was not for lack of text or room.
+    #[inline(never)]
+    fn rows(&mut self, rows: &impl Rows, text: &[u8], last: bool) -> (usize, Option<NoRow>) {
+        let (mut group, mut at) = (Group::new(rows.has_solutions()), 0);
+        'groups: while at < text.len() && self.has_room() {
+            let (mut count, mut next) = (0, at);
+            while count < GROUP
+                && let Some(guess) = rows.guess(text, next)
+            {
+                (group.puzzles[count], group.solutions[count]) = (guess.puzzle as u32, guess.solution as u32);
+                group.starts[count] = next as u32;
+                (count, next) = (count + 1, guess.next);
+            }
+            (group.count, group.starts[count]) = (count, next as u32);
+            let suspects = group.check(self.plan, text);
+
+            let (mut done, unsure) =
+                (0, suspects.garbled | if self.plan.solutions { 0 } else { suspects.faulty });
+            // The row that could not be guessed, if there is one, is parsed plainly too.
+            for index in ones(unsure).chain((count < GROUP && next < text.len()).then_some(count)) {
+                self.accept(text, &group, done..index, suspects.faulty);
+                at = group.starts[index] as usize;
+                match rows.parse(text, at, last) {
+                    Err(why) => return (at, Some(why)),
+                    Ok(row) => {
+                        match row.entry {
+                            Some(entry) => self.judge(&entry, (at..row.next).into(), self.batch.lines),
+                            None => self.batch.skipped += row.lines,
+                        }
+                        (self.batch.lines, at, done) = (self.batch.lines + row.lines, row.next, index + 1);
+                    }
+                }
+                // The guesses after a wrong one started in the wrong places.
+                if index == count || at != group.starts[done] as usize {
+                    continue 'groups;
+                }
+            }
+            self.accept(text, &group, done..count, suspects.faulty);
+            at = next;
+        }
+        (at, None)
+    }
+
+    /// Counts a run of proven guesses, one line each, and lists those that the plan wants.
+    #[inline(always)]
+    fn accept(&mut self, text: &[u8], group: &Group, run: std::ops::Range<usize>, faulty: u64) {
+        let (entries, lines) = (self.batch.entries, self.batch.lines);
+        let in_run = ((1u128 << run.end) - (1 << run.start)) as u64;
+        for index in ones(in_run & if self.every { u64::MAX } else { faulty }) {
+            let (step, raw) =
+                ((index - run.start) as u64, group.starts[index] as usize..group.starts[index + 1] as usize);
+            self.list_proven(
+                text,
+                group,
+                index,
+                faulty >> index & 1 == 1,
+                (entries + step, lines + step, raw.into()),
+            );
+        }
+        self.batch.entries += run.len() as u64;
+        self.batch.lines += run.len() as u64;
+    }
+
+    #[inline(always)]
+    fn list_proven(
+        &mut self,
+        text: &[u8],
+        group: &Group,
+        member: usize,
+        faulty: bool,
+        (index, line, raw): (u64, u64, Span),
+    ) {
+        let cells = |offsets: &Offsets| offsets[member] as usize..offsets[member] as usize + 81;
+        let grid =
+            |offsets: &Offsets| Grid::from_checked(text[cells(offsets)].first_chunk().unwrap_or(&[0; 81]));
+        let (puzzle, given) = (grid(&group.puzzles), group.has_solutions && self.plan.solutions);
+        let fault = faulty.then(|| {
+            if given && puzzle.is_valid() {
+                Fault::Solution(Box::new(Ok(grid(&group.solutions))))
+            } else {
+                Fault::Repeat
+            }
+        });
+        let solution = if given { cells(&group.solutions).into() } else { Span::default() };
+        self.batch.records.push(Record {
+            index,
+            line,
+            raw,
+            puzzle: cells(&group.puzzles).into(),
+            solution,
+            repaired: false,
+            fault,
+        });
+        self.batch.grids.push(puzzle);
+        if self.plan.extras {
+            self.batch.solutions.push(if given { grid(&group.solutions) } else { Grid::EMPTY });
+        }
+    }
+
+    fn parcel(&mut self, parcel: &Parcel) {
+        self.batch.skipped += parcel.skipped;
+        for entries in parcel.entries.chunks(GROUP) {
+            let mut group =
+                Group::new(self.plan.solutions && entries.iter().any(|entry| !entry.solution.is_empty()));
+            let mut plain = 0;
+            for (index, entry) in entries.iter().enumerate() {
+                if entry.flaws.is_none()
+                    && entry.puzzle.len() == 81
+                    && (!group.has_solutions || entry.solution.len() == 81)
+                {
+                    group.puzzles[index] = entry.puzzle.start as u32;
+                    group.solutions[index] =
+                        if group.has_solutions { entry.solution.start as u32 } else { 0 };
+                    group.count = index + 1;
+                } else {
+                    plain |= 1 << index;
+                }
+            }
+            let suspects = group.check(self.plan, &parcel.text);
+            for (index, entry) in entries.iter().enumerate() {
+                let (raw, faulty) =
+                    ((entry.puzzle.start..entry.end).into(), suspects.faulty >> index & 1 == 1);
+                if (plain | suspects.garbled) >> index & 1 == 1 {
+                    self.judge(&parcel.entry(entry), raw, entry.line);
+                    continue;
+                }
+                if faulty || self.every {
+                    self.list_proven(
+                        &parcel.text,
+                        &group,
+                        index,
+                        faulty,
+                        (self.batch.entries, entry.line, raw),
+                    );
+                }
+                self.batch.entries += 1;
+            }
+        }
+    }
+
+    /// The plain twin of the kernel: checks one entry, whatever its text.
+    fn judge(&mut self, entry: &Entry<'_>, raw: Span, line: u64) {
+        let given = entry.solution.as_ref().filter(|_| self.plan.solutions);
+        let solution = given.map(cells::read);
+        let mend = || {
+            let padded = cells::with_leading_zeros(&entry.puzzle.cells)
+                .filter(|_| self.plan.repair && entry.puzzle.flaw.is_none())?;
+            let agrees =
+                padded.clues() >= FEWEST_REPAIRED_CLUES && solution.as_ref()?.as_ref().ok()?.solves(&padded);
+            agrees.then_some(padded)
+        };
+        let repaired = mend();
+        let solved = solution.as_ref().and_then(|solution| solution.as_ref().ok().copied());
+        let (grid, fault) = match (repaired.map_or_else(|| cells::read(&entry.puzzle), Ok), solution) {
+            (Err(malformed), _) => (Grid::EMPTY, Some(Fault::Malformed(Box::new(malformed)))),
+            (Ok(grid), _) if !grid.is_valid() => (grid, Some(Fault::Repeat)),
+            (Ok(grid), Some(solution)) if !solved.is_some_and(|solved| solved.solves(&grid)) => {
+                (grid, Some(Fault::Solution(Box::new(solution))))
+            }
+            (Ok(grid), _) => (grid, None),
+        };
+        if self.every || fault.is_some() || repaired.is_some() {
+            let (puzzle, solution) = (
+                entry.puzzle.at.clone().into(),
+                given.map_or_else(Span::default, |field| field.at.clone().into()),
+            );
+            self.batch.records.push(Record {
+                index: self.batch.entries,
+                line,
+                raw,
+                puzzle,
+                solution,
+                repaired: repaired.is_some(),
+                fault,
+            });
+            self.batch.grids.push(grid);
+            self.batch.solutions.extend(self.plan.extras.then_some(solved.unwrap_or(Grid::EMPTY)));
+        }
+        self.batch.entries += 1;
+    }
+}

@@ -1,0 +1,59 @@
+//! The checks that look at one puzzle at a time, after the rules: clue counts and the solver.
+
+use super::batch::{Batch, Fault};
+use super::plan::{Level, Plan};
+use crate::sudoku::grid::Grid;
+use crate::sudoku::solver;
+
+pub(super) fn check(plan: &Plan, batch: &mut Batch) {
+    if plan.counts_clues() {
+        for (record, grid) in
+            batch.records.iter_mut().zip(&batch.grids).filter(|(record, _)| record.fault.is_none())
+        {
+            record.fault = match grid.clues() {
+                clues if clues < plan.min_clues => Some(Fault::TooFewClues(plan.min_clues)),
+                clues if clues > plan.max_clues => Some(Fault::TooManyClues(plan.max_clues)),
+                _ => None,
+            };
+        }
+    }
+    if plan.level > Level::Rules {
+        let limit = if plan.level == Level::Solvable { 1 } else { 2 };
+        // A verified solution settles that there is one.
+        let faults = batch.with_sound(
+            |record| limit == 2 || record.solution.is_empty(),
+            |grids, indices| {
+                let (mut first, mut faults) = (vec![None::<Grid>; grids.len()], Vec::new());
+                solver::enumerate(plan.kernel, grids, limit, |at, _, board| match first[at] {
+                    None => first[at] = Some(board.to_grid()),
+                    Some(first) => {
+                        faults.push((indices[at], Fault::Multiple(Box::new([first, board.to_grid()]))))
+                    }
+                });
+                faults.extend(
+                    first
+                        .iter()
+                        .zip(indices)
+                        .filter(|(first, _)| first.is_none())
+                        .map(|(_, &index)| (index, Fault::NoSolution)),
+                );
+                faults
+            },
+        );
+        batch.blame(faults);
+    }
+    if plan.level == Level::Minimal {
+        let faults = batch.with_sound(
+            |_| true,
+            |grids, indices| {
+                let spare = solver::first_spare_clues(plan.kernel, grids);
+                indices
+                    .iter()
+                    .zip(spare)
+                    .filter_map(|(&index, cell)| Some((index, Fault::SpareClue(cell?))))
+                    .collect()
+            },
+        );
+        batch.blame(faults);
+    }
+}
