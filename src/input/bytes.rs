@@ -134,6 +134,10 @@ impl<'a> Chunk<'a> {
         };
         let reach = text.len().min(end + ENTRY_LIMIT + 1);
         self.range = start.map_or(end..end, |start| start..next_line(end, reach).unwrap_or(reach));
+        // A prefetch of a page that is not yet mapped does nothing. Linux maps 64 KiB for each fault.
+        if self.bytes.mapping().is_some() {
+            std::hint::black_box(self.text().iter().step_by(64 << 10).fold(0, |any, byte| any | byte));
+        }
     }
 
     /// Keeps the first `length` bytes and returns the rest.

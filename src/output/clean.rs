@@ -122,12 +122,16 @@ impl<'w> Cleaning<'w> {
         }
     }
 
-    pub(crate) fn finish(mut self) -> Result<(), Error> {
+    pub(crate) fn finish(&mut self) -> Result<(), Error> {
         #[cfg(feature = "parquet")]
         if let Some(filter) = self.parquet.take() {
             filter.finish(self.kept.writer, self.rejects.as_mut().map(|rejects| &mut *rejects.writer))?;
         }
-        let writers = [Some(self.kept.writer), self.rejects.map(|rejects| rejects.writer), self.report];
+        let writers = [
+            Some(&mut self.kept.writer),
+            self.rejects.as_mut().map(|rejects| &mut rejects.writer),
+            self.report.as_mut(),
+        ];
         Ok(writers.into_iter().flatten().try_for_each(|writer| writer.flush())?)
     }
 

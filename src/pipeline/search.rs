@@ -24,11 +24,9 @@ pub(super) fn check(plan: &Plan, batch: &mut Batch) {
             |record| limit == 2 || record.solution.is_empty(),
             |grids, indices| {
                 let (mut first, mut faults) = (vec![None::<Grid>; grids.len()], Vec::new());
-                solver::enumerate(plan.kernel, grids, limit, |at, _, board| match first[at] {
-                    None => first[at] = Some(board.to_grid()),
-                    Some(first) => {
-                        faults.push((indices[at], Fault::Multiple(Box::new([first, board.to_grid()]))))
-                    }
+                solver::enumerate(plan.kernel, grids, limit, |at, _, &solution| match first[at] {
+                    None => first[at] = Some(solution),
+                    Some(first) => faults.push((indices[at], Fault::Multiple(Box::new([first, solution])))),
                 });
                 faults.extend(
                     first

@@ -31,6 +31,18 @@ macro_rules! binary {
     )*};
 }
 
+/// A short `for` loop, written out. The compiler often keeps such a loop, and with it every array
+/// that it indexes goes from registers to memory.
+macro_rules! unroll {
+    ($i:ident in 0..3 $body:block) => { unroll!($i [0 1 2] $body) };
+    ($i:ident in 0..4 $body:block) => { unroll!($i [0 1 2 3] $body) };
+    ($i:ident in 0..8 $body:block) => { unroll!($i [0 1 2 3 4 5 6 7] $body) };
+    ($i:ident in 0..9 $body:block) => { unroll!($i [0 1 2 3 4 5 6 7 8] $body) };
+    ($i:ident in 0..16 $body:block) => { unroll!($i [0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15] $body) };
+    ($i:ident [$($n:literal)*] $body:block) => { $({ let $i: usize = $n; $body })* };
+}
+pub(crate) use unroll;
+
 #[cfg(target_arch = "x86_64")]
 mod avx2;
 #[cfg(target_arch = "x86_64")]
@@ -191,10 +203,10 @@ pub(crate) fn transpose<V: Lanes>(rows: [V; 8]) -> [V; 8] {
     #[inline(always)]
     fn riffle<V: Lanes>(rows: [V; 8]) -> [V; 8] {
         let mut out = rows;
-        for i in 0..4 {
+        unroll!(i in 0..4 {
             out[2 * i] = rows[i].zip_low(rows[i + 4]);
             out[2 * i + 1] = rows[i].zip_high(rows[i + 4]);
-        }
+        });
         out
     }
     riffle(riffle(riffle(rows)))
@@ -206,10 +218,10 @@ pub(crate) fn transpose_bytes<V: Bytes>(rows: [V; 16]) -> [V; 16] {
     #[inline(always)]
     fn riffle<V: Bytes>(rows: [V; 16]) -> [V; 16] {
         let mut out = rows;
-        for i in 0..8 {
+        unroll!(i in 0..8 {
             out[2 * i] = rows[i].zip_low_bytes(rows[i + 8]);
             out[2 * i + 1] = rows[i].zip_high_bytes(rows[i + 8]);
-        }
+        });
         out
     }
     riffle(riffle(riffle(riffle(rows))))
@@ -222,10 +234,10 @@ pub(crate) fn transpose_bytes<V: Bytes>(rows: [V; 16]) -> [V; 16] {
 #[inline(always)]
 pub(crate) unsafe fn load_columns<V: Lanes>(base: *const u8, offsets: &[u32; MAX_LANES]) -> [V; 8] {
     let mut rows = [V::splat(0); 8];
-    for i in 0..8 {
+    unroll!(i in 0..8 {
         // SAFETY: the caller vouches for these offsets.
         rows[i] = unsafe { V::gather(base, &offsets[i..], 8) };
-    }
+    });
     transpose(rows)
 }
 

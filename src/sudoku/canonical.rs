@@ -9,7 +9,7 @@
 use super::grid::Grid;
 use super::minlex;
 use super::symmetry::Symmetry;
-use crate::simd::{Bytes, Kernel, Lanes, MAX_LANES, Portable, Task, load_columns};
+use crate::simd::{Bytes, Kernel, Lanes, MAX_LANES, Portable, Task, load_columns, unroll};
 
 /// Calls `take` for each valid board in turn, with a symmetry that takes it to its canonical form.
 pub(crate) fn each(kernel: Kernel, grids: &[Grid], mut take: impl FnMut(&Grid, Symmetry)) {
@@ -92,9 +92,9 @@ fn add_up<V: Lanes>(cells: &[V; 81], colours: &[V; 81]) -> Sums<V> {
             sums.lines[0][row] = sums.lines[0][row] + colour;
             sums.lines[1][column] = sums.lines[1][column] + colour;
             sums.boxes[square] = sums.boxes[square] + colour;
-            for d in 0..9 {
+            unroll!(d in 0..9 {
                 sums.digits[d] = sums.digits[d] + (colour & cell.equals(V::splat(d as u16 + 1)));
-            }
+            });
         }
     }
     sums
@@ -124,9 +124,9 @@ fn refine<V: Lanes>(cells: &[V; 81], colours: &mut [V; 81], mut sums: Sums<V>) {
             let (cell, colour) = (cells[row * 9 + column], &mut colours[row * 9 + column]);
             let mut around =
                 sums.lines[0][row] + sums.lines[1][column] + sums.boxes[row / 3 * 3 + column / 3];
-            for d in 0..9 {
+            unroll!(d in 0..9 {
                 around = around + (sums.digits[d] & cell.equals(V::splat(d as u16 + 1)));
-            }
+            });
             *colour = mix(mix(*colour + around, 0xb529), 0x68e3).without(cell.equals(V::splat(0)));
         }
     }
@@ -161,10 +161,10 @@ fn load<V: Lanes>(grids: &[Grid]) -> [V; 81] {
         // SAFETY: each offset is that of a grid in the slice, and `first + 16` is at most 81.
         let pairs = unsafe { load_columns::<V>(grids.as_ptr().cast::<u8>().add(first), &offsets) };
         let low = usize::from(cfg!(target_endian = "big"));
-        for i in 0..8 {
+        unroll!(i in 0..8 {
             cells[first + 2 * i + low] = pairs[i] & V::splat(255);
             cells[first + 2 * i + 1 - low] = pairs[i].high_byte();
-        }
+        });
     }
     cells
 }

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 use super::grid::{Grid, UNITS};
-use super::solver::{self, Board, Flow, Searches};
+use super::solver::{self, Flow, Searches, Start};
 use super::symmetry::{Symmetry, shuffle};
 use crate::simd::Kernel;
 
@@ -24,7 +24,7 @@ pub(crate) fn solutions(kernel: Kernel, count: usize, rng: &mut Rng) -> Vec<Grid
     };
     let starts: Vec<Grid> = (0..count).map(start).collect();
     let mut solved = starts.clone();
-    solver::enumerate(kernel, &starts, 1, |index, _, board| solved[index] = board.to_grid());
+    solver::enumerate(kernel, &starts, 1, |index, _, &solution| solved[index] = solution);
     // The solver tries low digits first; a random symmetry spreads that bias evenly.
     solved.iter().map(|grid| Symmetry::random(rng).apply(grid)).collect()
 }
@@ -59,19 +59,21 @@ pub(crate) fn dig(kernel: Kernel, solutions: &[Grid], clues: u8, rng: &mut Rng) 
         clues: u8,
     }
     impl Searches for Digging {
-        #[inline(always)]
-        fn start(&mut self, board: &mut Board) -> Option<usize> {
+        fn start(&mut self) -> Option<Start<'_>> {
             loop {
                 let index = self.ready.pop_front()?;
                 let site = &self.sites[index];
                 if site.tried < 81 && site.clues > self.clues {
-                    board.set_denying(&site.puzzle, usize::from(site.order[site.tried]));
-                    return Some(index);
+                    return Some(Start {
+                        ticket: index,
+                        grid: &site.puzzle,
+                        denied: Some(site.order[site.tried].into()),
+                    });
                 }
             }
         }
 
-        fn solution(&mut self, _: usize, _: u64, _: &Board) -> Flow {
+        fn solution(&mut self, _: usize, _: u64, _: &Grid) -> Flow {
             Flow::Break(())
         }
 

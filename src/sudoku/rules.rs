@@ -12,7 +12,7 @@
 //!
 //! The kernel only says whether. [`Grid`](super::grid::Grid) says where and why.
 
-use crate::simd::{Bytes, Kernel, Task, prefetch, transpose_bytes};
+use crate::simd::{Bytes, Kernel, Task, prefetch, transpose_bytes, unroll};
 
 /// The number of boards in one call.
 pub(crate) const GROUP: usize = 64;
@@ -189,10 +189,10 @@ unsafe fn load<'a, V: Bytes>(
     #[inline(always)]
     unsafe fn sixteen<V: Bytes>(text: &[u8], offsets: &[u32], first: usize) -> [V; 16] {
         let mut rows = [V::splat(0); 16];
-        for i in 0..16 {
+        unroll!(i in 0..16 {
             // SAFETY: `first` is at most 65, so the sixteen bytes lie within the board.
             rows[i] = unsafe { V::gather(text.as_ptr().add(first), &offsets[i..], 16) };
-        }
+        });
         transpose_bytes(rows)
     }
     let (out, dot) = (cells.as_mut_ptr().cast::<V>(), V::splat_byte(b'.'));
@@ -200,9 +200,9 @@ unsafe fn load<'a, V: Bytes>(
     unsafe {
         for first in (0..80).step_by(16) {
             let columns = sixteen::<V>(text, offsets, first);
-            for i in 0..16 {
+            unroll!(i in 0..16 {
                 out.add(first + i).write(columns[i].wrapping_sub_bytes(dot));
-            }
+            });
             ahead.step();
         }
         out.add(80).write(sixteen::<V>(text, offsets, 65)[15].wrapping_sub_bytes(dot));
@@ -257,28 +257,28 @@ fn check_puzzles<V: Bytes>(cells: &[V; 81], ahead: &mut Ahead) -> (V, V) {
     let mut columns = [none; 9];
     for band in 0..3 {
         let mut rows = [none; 3];
-        for stack in 0..3 {
+        unroll!(stack in 0..3 {
             let mut square = none;
-            for r in 0..3 {
+            unroll!(r in 0..3 {
                 let cells = &cells[band * 27 + r * 9 + stack * 3..][..3];
                 highest = highest.max_bytes(cells[0].max_bytes(cells[1]).max_bytes(cells[2]));
                 let held = [Held::of(cells[0]), Held::of(cells[1]), Held::of(cells[2])];
-                for c in 0..3 {
+                unroll!(c in 0..3 {
                     columns[stack * 3 + c] = columns[stack * 3 + c].and(held[c]);
-                }
+                });
                 let segment = held[0].and(held[1]).and(held[2]);
                 (rows[r], square) = (rows[r].and(segment), square.and(segment));
-            }
+            });
             square.judge(&mut repeats, &mut tallies);
             ahead.step();
-        }
-        for row in rows {
-            row.judge(&mut repeats, &mut tallies);
-        }
+        });
+        unroll!(r in 0..3 {
+            rows[r].judge(&mut repeats, &mut tallies);
+        });
     }
-    for column in columns {
-        column.judge(&mut repeats, &mut tallies);
-    }
+    unroll!(c in 0..9 {
+        columns[c].judge(&mut repeats, &mut tallies);
+    });
     let garbled = highest.saturating_sub_bytes(V::splat_byte(NINE)) | (tallies & V::splat_byte(128));
     (garbled, repeats | (tallies & V::splat_byte(16 | 64)))
 }
@@ -293,26 +293,27 @@ fn check_solutions<V: Bytes>(puzzle: &[V; 81], solution: &[V; 81], ahead: &mut A
         let mut boxes = [zero; 3];
         for row in 3 * band..3 * band + 3 {
             let mut line = zero;
-            for stack in 0..3 {
+            unroll!(stack in 0..3 {
                 let mut segment = zero;
-                for column in 3 * stack..3 * stack + 3 {
+                unroll!(c in 0..3 {
+                    let column = 3 * stack + c;
                     let (clue, digit) = (puzzle[row * 9 + column], solution[row * 9 + column]);
                     (lowest, highest) = (lowest.min_bytes(digit), highest.max_bytes(digit));
                     differs =
                         differs | clue.saturating_sub_bytes(V::splat_byte(ZERO)).min_bytes(clue ^ digit);
                     let bit = V::table(BITS).look_up(digit);
                     (segment, columns[column]) = (segment ^ bit, columns[column] ^ bit);
-                }
+                });
                 (line, boxes[stack]) = (line ^ segment, boxes[stack] ^ segment);
-            }
+            });
             complete = complete & line;
             ahead.step();
         }
         complete = complete & boxes[0] & boxes[1] & boxes[2];
     }
-    for column in columns {
-        complete = complete & column;
-    }
+    unroll!(c in 0..9 {
+        complete = complete & columns[c];
+    });
     let outside = highest.saturating_sub_bytes(V::splat_byte(NINE))
         | V::splat_byte(ZERO + 1).saturating_sub_bytes(lowest);
     (outside, differs | (complete ^ full))

@@ -8,7 +8,8 @@
 use super::board::{Board, Flow};
 use super::rescue;
 use super::sweep::{self, SOLVED_SUM, State};
-use crate::simd::{Bytes, Kernel, Lanes, MAX_LANES, Portable, Task, load_columns, ones, transpose};
+use crate::simd::{Bytes, Kernel, Lanes, MAX_LANES, Portable, Task, load_columns, ones, transpose, unroll};
+use crate::sudoku::grid::Grid;
 
 /// After this many guesses without a solution, a board goes to [`rescue`]. The hardest known proper
 /// puzzles stay below it.
@@ -16,21 +17,29 @@ const PATIENCE: u32 = 1500;
 
 /// A supply of searches, and the taker of their results. A ticket names one search.
 pub(crate) trait Searches {
-    /// Fills `board` with the next search. After `None` it is asked again while others are running.
-    fn start(&mut self, board: &mut Board) -> Option<usize>;
+    /// The next search. After `None` it is asked again while others are running.
+    fn start(&mut self) -> Option<Start<'_>>;
     /// Takes solution number `count`, from 1.
-    fn solution(&mut self, ticket: usize, count: u64, board: &Board) -> Flow;
+    fn solution(&mut self, ticket: usize, count: u64, solution: &Grid) -> Flow;
     /// The search has ended, with `count` solutions taken.
     fn finish(&mut self, ticket: usize, count: u64);
 }
 
-pub(crate) fn search(kernel: Kernel, searches: &mut impl Searches) {
+pub(crate) struct Start<'g> {
+    pub(crate) ticket: usize,
+    pub(crate) grid: &'g Grid,
+    /// A clue whose cell is to hold any other digit instead. If the grid has one solution, this
+    /// search finds some exactly when that clue is needed.
+    pub(crate) denied: Option<usize>,
+}
+
+pub(crate) fn search(kernel: Kernel, searches: &mut dyn Searches) {
     kernel.run(Engine(searches));
 }
 
-struct Engine<'a, S>(&'a mut S);
+struct Engine<'a>(&'a mut dyn Searches);
 
-impl<S: Searches> Task for Engine<'_, S> {
+impl Task for Engine<'_> {
     type Output = ();
 
     #[inline(always)]
@@ -118,12 +127,12 @@ impl Stacks {
     fn store<V: Lanes>(&mut self, cells: &State<V>) {
         for (block, &columns) in cells.as_chunks::<8>().0.iter().enumerate() {
             let rows = transpose(columns);
-            for i in 0..8 {
+            unroll!(i in 0..8 {
                 // SAFETY: each top is a board of eleven blocks.
                 unsafe {
                     rows[i].scatter(self.boards.as_mut_ptr().cast::<u8>().add(16 * block), &self.tops[i..], 8)
                 };
-            }
+            });
         }
     }
 }
@@ -155,14 +164,15 @@ fn propagate<V: Lanes>(cells: &mut State<V>, busy: u32) -> Outcome {
 }
 
 #[inline(always)]
-fn run<V: Lanes>(searches: &mut impl Searches) {
+fn run<V: Lanes>(searches: &mut dyn Searches) {
     let mut stacks = Stacks::new();
     let mut lanes = [Lane::default(); MAX_LANES];
     let mut cells: State<V> = [V::splat(0); 88];
     let (all, mut busy) = (u32::MAX >> (32 - V::LANES), 0);
     loop {
         for lane in ones(all & !busy) {
-            let Some(ticket) = searches.start(stacks.top(lane)) else { break };
+            let Some(Start { ticket, grid, denied }) = searches.start() else { break };
+            stacks.top(lane).set(grid, denied);
             lanes[lane] = Lane { ticket, ..Lane::default() };
             busy |= 1 << lane;
         }
@@ -185,7 +195,7 @@ fn run<V: Lanes>(searches: &mut impl Searches) {
                 }
                 rescue::search(&stacks.remaining(lane), &mut |board| {
                     *solutions += 1;
-                    searches.solution(*ticket, *solutions, board)
+                    searches.solution(*ticket, *solutions, &board.to_grid())
                 });
                 ended |= 1 << lane;
             }
@@ -193,7 +203,7 @@ fn run<V: Lanes>(searches: &mut impl Searches) {
         for lane in ones(solved) {
             let Lane { ticket, solutions, guesses } = &mut lanes[lane];
             (*solutions, *guesses) = (*solutions + 1, 0);
-            match searches.solution(*ticket, *solutions, stacks.top(lane)) {
+            match searches.solution(*ticket, *solutions, &stacks.top(lane).to_grid()) {
                 Flow::Continue(()) => dead |= 1 << lane,
                 Flow::Break(()) => ended |= 1 << lane,
             }

@@ -5,8 +5,8 @@ mod engine;
 mod rescue;
 mod sweep;
 
-pub(crate) use board::{Board, Flow};
-pub(crate) use engine::{Searches, search};
+pub(crate) use board::Flow;
+pub(crate) use engine::{Searches, Start, search};
 
 use super::grid::{Cell, Grid};
 use crate::simd::Kernel;
@@ -52,10 +52,10 @@ impl Grid {
 /// [`Grid::solve`] for each board, on the calling thread, with one board in each vector lane.
 pub fn solve_all(grids: &[Grid]) -> Vec<Solutions> {
     let mut all = vec![Solutions::None; grids.len()];
-    enumerate(Kernel::best(), grids, 2, |index, _, board| {
+    enumerate(Kernel::best(), grids, 2, |index, _, &solution| {
         all[index] = match all[index] {
-            Solutions::Unique(first) => Solutions::Multiple(first, board.to_grid()),
-            _ => Solutions::Unique(board.to_grid()),
+            Solutions::Unique(first) => Solutions::Multiple(first, solution),
+            _ => Solutions::Unique(solution),
         };
     });
     all
@@ -72,24 +72,22 @@ pub fn count_all(grids: &[Grid], limit: u64) -> Vec<u64> {
 
 /// Calls `take` with the board's index, the count so far and the solution, for up to `limit`
 /// solutions of each board.
-pub(crate) fn enumerate(kernel: Kernel, grids: &[Grid], limit: u64, take: impl FnMut(usize, u64, &Board)) {
+pub(crate) fn enumerate(kernel: Kernel, grids: &[Grid], limit: u64, take: impl FnMut(usize, u64, &Grid)) {
     struct Each<'a, F> {
         grids: &'a [Grid],
         next: usize,
         limit: u64,
         take: F,
     }
-    impl<F: FnMut(usize, u64, &Board)> Searches for Each<'_, F> {
-        #[inline(always)]
-        fn start(&mut self, board: &mut Board) -> Option<usize> {
-            board.set(self.grids.get(self.next)?);
+    impl<F: FnMut(usize, u64, &Grid)> Searches for Each<'_, F> {
+        fn start(&mut self) -> Option<Start<'_>> {
+            let grid = self.grids.get(self.next)?;
             self.next += 1;
-            Some(self.next - 1)
+            Some(Start { ticket: self.next - 1, grid, denied: None })
         }
 
-        #[inline(always)]
-        fn solution(&mut self, index: usize, count: u64, board: &Board) -> Flow {
-            (self.take)(index, count, board);
+        fn solution(&mut self, index: usize, count: u64, solution: &Grid) -> Flow {
+            (self.take)(index, count, solution);
             if count < self.limit { Flow::Continue(()) } else { Flow::Break(()) }
         }
 
@@ -109,20 +107,18 @@ pub(crate) fn first_spare_clues(kernel: Kernel, grids: &[Grid]) -> Vec<Option<Ce
         spare: Vec<Option<Cell>>,
     }
     impl Searches for Trials<'_> {
-        #[inline(always)]
-        fn start(&mut self, board: &mut Board) -> Option<usize> {
+        fn start(&mut self) -> Option<Start<'_>> {
             loop {
                 let (index, from) = self.queue.pop_front()?;
                 let grid = &self.grids[index];
                 if let (None, Some(cell)) = (self.spare[index], (from..81).find(|&cell| grid.0[cell] != 0)) {
-                    board.set_denying(grid, cell);
                     self.queue.push_back((index, cell + 1));
-                    return Some(index * 81 + cell);
+                    return Some(Start { ticket: index * 81 + cell, grid, denied: Some(cell) });
                 }
             }
         }
 
-        fn solution(&mut self, _: usize, _: u64, _: &Board) -> Flow {
+        fn solution(&mut self, _: usize, _: u64, _: &Grid) -> Flow {
             Flow::Break(())
         }
 
@@ -147,7 +143,7 @@ mod tests {
 
     fn solutions(kernel: Kernel, grids: &[Grid], limit: u64) -> Vec<Vec<Grid>> {
         let mut all = vec![Vec::new(); grids.len()];
-        enumerate(kernel, grids, limit, |index, _, board| all[index].push(board.to_grid()));
+        enumerate(kernel, grids, limit, |index, _, &solution| all[index].push(solution));
         all
     }
 

@@ -128,7 +128,7 @@ mod tests {
             let mut grid = board(24 + round % 20, &mut rng);
             grid.0[rng.usize(..81)] = rng.u8(..10);
             let (mut start, mut found) = (Board::OPEN, std::collections::HashSet::new());
-            start.set(&grid);
+            start.set(&grid, None);
             search(&[start], &mut |board| {
                 assert!(board.to_grid().solves(&grid) && found.insert(board.to_grid()));
                 if found.len() < 200 { Flow::Continue(()) } else { Flow::Break(()) }

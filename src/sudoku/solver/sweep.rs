@@ -5,7 +5,7 @@
 //! Stacks are the same with columns. Narrowing those permutations covers naked singles and locked
 //! candidates, and two equal digits in a unit empty each other's cells, so clashes need no test.
 
-use crate::simd::Lanes;
+use crate::simd::{Lanes, unroll};
 
 pub(super) const ALL: u16 = 0x1ff;
 
@@ -32,26 +32,26 @@ fn is_empty<V: Lanes>(set: V) -> V {
 #[inline(always)]
 fn narrow<V: Lanes>(may: &mut Segments<V>, must: &mut Segments<V>) {
     let mut open = *may;
-    for line in 0..3 {
-        for b in 0..3 {
+    unroll!(line in 0..3 {
+        unroll!(b in 0..3 {
             open[line][b] = may[line][b].without(must[line][(b + 1) % 3] | must[line][(b + 2) % 3]);
-        }
-    }
-    for line in 0..3 {
+        });
+    });
+    unroll!(line in 0..3 {
         let (next, last) = (&open[(line + 1) % 3], &open[(line + 2) % 3]);
         let mut kept = open[line];
-        for b in 0..3 {
+        unroll!(b in 0..3 {
             let (x, y) = ((b + 1) % 3, (b + 2) % 3);
             kept[b] = kept[b] & ((next[x] & last[y]) | (next[y] & last[x]));
-        }
-        for b in 0..3 {
+        });
+        unroll!(b in 0..3 {
             let only_here = kept[b].without(kept[(b + 1) % 3] | kept[(b + 2) % 3]);
             // A segment that must hold three digits holds no other.
             let has_room = is_empty(less_lowest(less_lowest(only_here)));
             may[line][b] = only_here | (kept[b] & has_room);
             must[line][b] = only_here;
-        }
-    }
+        });
+    });
 }
 
 /// Removes candidates once. Returns the sum of the cells, which falls with every change, and a
@@ -64,18 +64,18 @@ pub(super) fn sweep<V: Lanes>(cells: &mut State<V>) -> (V, V) {
     for band in 0..3 {
         for stack in 0..3 {
             let (mut any, mut placed) = ([[zero; 3]; 3], [[zero; 3]; 3]);
-            for r in 0..3 {
-                for c in 0..3 {
+            unroll!(r in 0..3 {
+                unroll!(c in 0..3 {
                     any[r][c] = cells[band * 27 + r * 9 + stack * 3 + c];
                     placed[r][c] = any[r][c] & is_empty(less_lowest(any[r][c]));
-                }
-            }
-            for k in 0..3 {
+                });
+            });
+            unroll!(k in 0..3 {
                 row_may[band][k][stack] = any[k][0] | any[k][1] | any[k][2];
                 row_must[band][k][stack] = placed[k][0] | placed[k][1] | placed[k][2];
                 column_may[stack][k][band] = any[0][k] | any[1][k] | any[2][k];
                 column_must[stack][k][band] = placed[0][k] | placed[1][k] | placed[2][k];
-            }
+            });
         }
     }
     let mut placeable = V::splat(ALL);
@@ -89,19 +89,19 @@ pub(super) fn sweep<V: Lanes>(cells: &mut State<V>) -> (V, V) {
     let (mut sum, mut least) = (zero, placeable.equals(V::splat(ALL)));
     for band in 0..3 {
         for stack in 0..3 {
-            for r in 0..3 {
+            unroll!(r in 0..3 {
                 let mut row = [zero; 3];
-                for c in 0..3 {
+                unroll!(c in 0..3 {
                     let cell = &mut cells[band * 27 + r * 9 + stack * 3 + c];
                     // A digit bound to this row and this column of the box is a hidden single.
                     let hidden = row_must[band][r][stack] & column_must[stack][c][band];
                     let allowed = row_may[band][r][stack] & column_may[stack][c][band];
                     *cell = *cell & (hidden | (allowed & is_empty(hidden)));
                     row[c] = *cell;
-                }
+                });
                 sum = sum + (row[0] + row[1] + row[2]);
                 least = least.min(row[0].min(row[1]).min(row[2]));
-            }
+            });
         }
     }
     (sum, least)
@@ -116,21 +116,21 @@ pub(super) fn complete<V: Lanes>(cells: &State<V>) -> u32 {
         let mut boxes = [V::splat(0); 3];
         for row in 3 * band..3 * band + 3 {
             let mut line = V::splat(0);
-            for stack in 0..3 {
+            unroll!(stack in 0..3 {
                 let three = &cells[row * 9 + stack * 3..][..3];
                 let segment = three[0] | three[1] | three[2];
                 (line, boxes[stack]) = (line | segment, boxes[stack] | segment);
-                for c in 0..3 {
+                unroll!(c in 0..3 {
                     columns[stack * 3 + c] = columns[stack * 3 + c] | three[c];
-                }
-            }
+                });
+            });
             common = common & line;
         }
         common = common & boxes[0] & boxes[1] & boxes[2];
     }
-    for column in columns {
-        common = common & column;
-    }
+    unroll!(c in 0..9 {
+        common = common & columns[c];
+    });
     (common ^ V::splat(ALL)).zero_lanes()
 }
 
@@ -142,17 +142,18 @@ pub(super) fn choose<V: Lanes>(cells: &State<V>) -> V {
     let (mut rows, mut columns, mut boxes) = ([zero; 9], [zero; 9], [zero; 9]);
     let mut spare = [zero; 81];
     for row in 0..9 {
-        for stack in 0..3 {
+        unroll!(stack in 0..3 {
             let mut segment = zero;
-            for column in 3 * stack..3 * stack + 3 {
+            unroll!(c in 0..3 {
+                let column = 3 * stack + c;
                 // A placed cell wraps round to the largest value, and so is never chosen.
                 spare[row * 9 + column] = cells[row * 9 + column].count_ones() - V::splat(2);
                 let placed = spare[row * 9 + column].equals(V::splat(u16::MAX));
                 (segment, columns[column]) = (segment - placed, columns[column] - placed);
-            }
+            });
             rows[row] = rows[row] + segment;
             boxes[row / 3 * 3 + stack] = boxes[row / 3 * 3 + stack] + segment;
-        }
+        });
     }
     // The key is: spare candidates (4 bits), placed neighbours (5 bits), cell (7 bits).
     for k in 0..9 {
@@ -163,10 +164,10 @@ pub(super) fn choose<V: Lanes>(cells: &State<V>) -> V {
     let mut best = V::splat(u16::MAX);
     for row in 0..9 {
         let mut best_of_row = V::splat(u16::MAX);
-        for column in 0..9 {
+        unroll!(column in 0..9 {
             let around = rows[row] + boxes[row / 3 * 3 + column / 3] + columns[column];
             best_of_row = best_of_row.min(spare[row * 9 + column] * V::splat(1 << 12) + around);
-        }
+        });
         best = best.min(best_of_row);
     }
     best & V::splat(127)
