@@ -1,0 +1,10 @@
+//! Fuzzes nine-row grids.
+
+#![no_main]
+
+#[path = "../../suite/invariants.rs"]
+mod invariants;
+
+use sudoku_sieve::Format;
+
+libfuzzer_sys::fuzz_target!(|data: &[u8]| invariants::hold(data, &[Some(Format::Grids)]));

@@ -1,0 +1,83 @@
+//! What must hold of any input at all. The fuzz targets and the `hostile` tests share it.
+
+use std::sync::LazyLock;
+
+use sudoku_sieve::{Blank, Cleaning, Finding, Format, Input, Kernel, Sieve, Summary, Target};
+
+const GOOD: &str = "53..7....6..195....98....6.8...6...34..8.3..17...2...6.6....28....419..5....8..79";
+const SOLVED: &str = "534678912672195348198342567859761423426853791713924856961537284287419635345286179";
+
+/// Bytes from 0xf0 up stand for whole puzzles and names, which a fuzzer would take long to spell.
+fn expand(data: &[u8]) -> Vec<u8> {
+    static PIECES: LazyLock<[String; 14]> = LazyLock::new(|| {
+        let rows: Vec<&str> = (0..9).map(|row| &GOOD[9 * row..][..9]).collect();
+        let digits: Vec<u32> = GOOD.chars().map(|cell| cell.to_digit(10).unwrap_or(0)).collect();
+        [
+            GOOD.into(),
+            SOLVED.into(),
+            GOOD.replacen('5', "8", 1),
+            GOOD[1..].into(),
+            rows.join("\n"),
+            rows[..3].join("\n"),
+            format!("{digits:?}"),
+            format!("{:?}", digits.chunks(9).collect::<Vec<_>>()),
+            digits.iter().map(u32::to_string).collect::<Vec<_>>().join(","),
+            "puzzle".into(),
+            "solution".into(),
+            format!("{{\"puzzle\": \"{GOOD}\", \"solution\": \"{SOLVED}\"}}\n"),
+            format!("<game data=\"{GOOD}\"/>"),
+            format!("{GOOD},{SOLVED}\n"),
+        ]
+    });
+    let piece = |byte: &u8| PIECES.get(usize::from(byte.wrapping_sub(0xf0))).map(String::as_bytes);
+    data.iter().flat_map(|byte| piece(byte).unwrap_or(std::slice::from_ref(byte))).copied().collect()
+}
+
+fn check(sieve: &Sieve, input: Input<'_>) -> (Vec<Finding>, Summary) {
+    let mut findings = Vec::new();
+    let summary = sieve.check([input], |finding| findings.push(finding)).unwrap();
+    (findings, summary)
+}
+
+fn count_lines(text: &[u8]) -> u64 {
+    let ends_line = |&at: &usize| text[at] == b'\n' || text[at] == b'\r' && text.get(at + 1) != Some(&b'\n') || at + 1 == text.len();
+    (0..text.len()).filter(ends_line).count() as u64
+}
+
+/// The first byte chooses a chunk size and one of `formats`.
+pub fn hold(data: &[u8], formats: &[Option<Format>]) {
+    static SIEVE: LazyLock<Sieve> = LazyLock::new(|| Sieve::new().threads(1));
+    let Some((&choice, data)) = data.split_first() else { return };
+    let text = expand(data);
+    let sieve = formats[usize::from(choice) % formats.len()].into_iter().fold(SIEVE.clone(), Sieve::format);
+    let (findings, summary) = check(&sieve, Input::slice("input", &text));
+    assert_eq!((summary.valid + summary.invalid, summary.invalid), (summary.entries, findings.len() as u64));
+    assert!(summary.entries > 0 || !summary.complete, "an input without entries passed");
+    assert!(findings.is_sorted_by(|a, b| a.place.entry() < b.place.entry() && a.place.line() <= b.place.line()));
+
+    let other = sieve.clone().chunk_bytes(1 + usize::from(choice)).kernel(Kernel::Scalar);
+    let (again, totals) = check(&other, Input::reader("input", &text[..]));
+    assert_eq!(again, findings);
+    assert_eq!((totals.entries, totals.skipped_lines, &totals.errors), (summary.entries, summary.skipped_lines, &summary.errors));
+
+    let is_plain = summary.complete && !matches!(text[..], [0xfe | 0xff, ..] | [0x1f, 0x8b, ..]);
+    let Some(format) = summary.files.first().map(|file| file.format).filter(|_| is_plain) else { return };
+    let (in_entries, entries) = (count_lines(&text) - summary.skipped_lines, summary.entries);
+    match format {
+        Format::Csv if text.contains(&b'"') => assert!(in_entries >= entries),
+        Format::Lines | Format::Csv | Format::Jsonl => assert_eq!(in_entries, entries),
+        Format::Grids => assert!((entries..=16 * entries).contains(&in_entries)),
+        _ => assert!(in_entries > 0),
+    }
+
+    let (mut kept, mut rejects) = (Vec::new(), Vec::new());
+    let cleaning = Cleaning::new(&mut kept).rejects(&mut rejects);
+    let converts = choice & 8 == 0;
+    let cleaning = if converts { cleaning.to(Target::Csv) } else { cleaning.blank(Blank::Zero).minlex(choice & 16 == 0) };
+    assert_eq!(other.clean([Input::slice("input", &text)], cleaning).unwrap().valid, summary.valid);
+    if converts {
+        assert_eq!((count_lines(&kept), count_lines(&rejects)), (1 + summary.valid, 1 + summary.invalid));
+        let (faults, cleaned) = check(&SIEVE, Input::slice("cleaned", &kept));
+        assert_eq!((faults, cleaned.entries), (Vec::new(), summary.valid));
+    }
+}
