@@ -369,12 +369,16 @@ impl Reader {
             );
             self.trouble = Some(Trouble::Other(words).at(self.run_start + 1));
         }
-        // A gap wider than the one between its bands ends a grid, and so does a label unless whole bands meet at it.
+        // A gap wider than the one between its bands ends a grid. So does a label, unless whole bands
+        // meet at it and it is not of the kind that began the grid.
+        let is_between_bands = |label: &Vec<u8>| {
+            length == 3 && self.bands.len().is_multiple_of(3) && wording(label) != wording(&self.label)
+        };
         let joins = (1..9).contains(&self.bands.len())
             && (length <= 4 || self.bands.len() + length == 9 && length == 6)
             && self.bands.len() + length <= 10
             && self.band_gap.is_none_or(|usual| gap <= usual)
-            && (self.next_label.is_none() || length == 3 && self.bands.len().is_multiple_of(3));
+            && self.next_label.as_ref().is_none_or(is_between_bands);
         if joins {
             (self.band_gap, self.next_label) = (Some(gap), None);
         } else {
@@ -411,6 +415,11 @@ impl Reader {
         self.bands.drain(..).for_each(|row| cells.extend(row.cells));
         packer.push(line, Entry::from(Field { at: 0..0, cells: Cow::Owned(cells), flaw }), &self.label)
     }
+}
+
+/// What labels of one kind share.
+fn wording(label: &[u8]) -> Vec<u8> {
+    label.iter().filter(|byte| !byte.is_ascii_digit()).copied().collect()
 }
 
 fn is_dashes(row: &GridRow) -> bool {

@@ -40,7 +40,9 @@ fn check(sieve: &Sieve, input: Input<'_>) -> (Vec<Finding>, Summary) {
 }
 
 fn count_lines(text: &[u8]) -> u64 {
-    let ends_line = |&at: &usize| text[at] == b'\n' || text[at] == b'\r' && text.get(at + 1) != Some(&b'\n') || at + 1 == text.len();
+    let ends_line = |&at: &usize| {
+        text[at] == b'\n' || text[at] == b'\r' && text.get(at + 1) != Some(&b'\n') || at + 1 == text.len()
+    };
     (0..text.len()).filter(ends_line).count() as u64
 }
 
@@ -53,12 +55,17 @@ pub fn hold(data: &[u8], formats: &[Option<Format>]) {
     let (findings, summary) = check(&sieve, Input::slice("input", &text));
     assert_eq!((summary.valid + summary.invalid, summary.invalid), (summary.entries, findings.len() as u64));
     assert!(summary.entries > 0 || !summary.complete, "an input without entries passed");
-    assert!(findings.is_sorted_by(|a, b| a.place.entry() < b.place.entry() && a.place.line() <= b.place.line()));
+    assert!(
+        findings.is_sorted_by(|a, b| a.place.entry() < b.place.entry() && a.place.line() <= b.place.line())
+    );
 
     let other = sieve.clone().chunk_bytes(1 + usize::from(choice)).kernel(Kernel::Scalar);
     let (again, totals) = check(&other, Input::reader("input", &text[..]));
     assert_eq!(again, findings);
-    assert_eq!((totals.entries, totals.skipped_lines, &totals.errors), (summary.entries, summary.skipped_lines, &summary.errors));
+    assert_eq!(
+        (totals.entries, totals.skipped_lines, &totals.errors),
+        (summary.entries, summary.skipped_lines, &summary.errors)
+    );
 
     let is_plain = summary.complete && !matches!(text[..], [0xfe | 0xff, ..] | [0x1f, 0x8b, ..]);
     let Some(format) = summary.files.first().map(|file| file.format).filter(|_| is_plain) else { return };
@@ -73,7 +80,11 @@ pub fn hold(data: &[u8], formats: &[Option<Format>]) {
     let (mut kept, mut rejects) = (Vec::new(), Vec::new());
     let cleaning = Cleaning::new(&mut kept).rejects(&mut rejects);
     let converts = choice & 8 == 0;
-    let cleaning = if converts { cleaning.to(Target::Csv) } else { cleaning.blank(Blank::Zero).minlex(choice & 16 == 0) };
+    let cleaning = if converts {
+        cleaning.to(Target::Csv)
+    } else {
+        cleaning.blank(Blank::Zero).minlex(choice & 16 == 0)
+    };
     assert_eq!(other.clean([Input::slice("input", &text)], cleaning).unwrap().valid, summary.valid);
     if converts {
         assert_eq!((count_lines(&kept), count_lines(&rejects)), (1 + summary.valid, 1 + summary.invalid));
