@@ -7,4 +7,7 @@ mod invariants;
 
 use sudoku_sieve::Format;
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| invariants::hold(data, &[Some(Format::Json), Some(Format::Jsonl), Some(Format::Xml)]));
+libfuzzer_sys::fuzz_target!(|data: &[u8]| invariants::hold(
+    data,
+    &[Some(Format::Json), Some(Format::Jsonl), Some(Format::Xml)]
+));

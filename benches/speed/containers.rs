@@ -1,0 +1,122 @@
+//! Compressed files, Parquet and folders on all cores, beside only getting their bytes.
+//!
+//! Targets: 80% of a decoder's own speed; no slower than loading Parquet's columns; at most twice the
+//! time of reading many small files.
+
+use std::io::Read;
+use std::sync::Arc;
+
+use divan::Bencher;
+use parquet::column::reader::get_typed_column_reader;
+use parquet::data_type::{ByteArray, ByteArrayType};
+use parquet::file::properties::WriterProperties;
+use parquet::file::reader::{FileReader, SerializedFileReader};
+use parquet::file::writer::SerializedFileWriter;
+use sudoku_sieve::{Generator, Input, Sieve};
+
+use crate::{count_valid, generate, time};
+
+const CODECS: [&str; 4] = ["gzip", "zstd", "bzip2", "xz"];
+const ENTRIES: u64 = 300_000;
+const FILES: u64 = 100_000;
+
+fn pack(codec: &str) -> Vec<u8> {
+    let (text, mut packed) = (generate(Generator::new(1), ENTRIES), Vec::new());
+    let text = text.as_bytes();
+    let mut encoder: Box<dyn Read> = match codec {
+        "gzip" => Box::new(flate2::read::GzEncoder::new(text, Default::default())),
+        "zstd" => Box::new(zstd::stream::read::Encoder::new(text, 0).unwrap()),
+        "bzip2" => Box::new(bzip2::read::BzEncoder::new(text, Default::default())),
+        _ => Box::new(liblzma::read::XzEncoder::new(text, 1)),
+    };
+    encoder.read_to_end(&mut packed).unwrap();
+    packed
+}
+
+#[divan::bench(args = CODECS)]
+fn compressed_decoder_alone(bencher: Bencher<'_, '_>, codec: &str) {
+    let packed = &pack(codec)[..];
+    time(bencher, ENTRIES, 82 * ENTRIES, || {
+        let decoder: Box<dyn Read> = match codec {
+            "gzip" => Box::new(flate2::bufread::GzDecoder::new(packed)),
+            "zstd" => Box::new(zstd::Decoder::with_buffer(packed).unwrap()),
+            "bzip2" => Box::new(bzip2::bufread::BzDecoder::new(packed)),
+            _ => Box::new(liblzma::bufread::XzDecoder::new(packed)),
+        };
+        std::io::copy(&mut std::io::BufReader::with_capacity(256 << 10, decoder), &mut std::io::sink())
+            .unwrap()
+    });
+}
+
+#[divan::bench(args = CODECS)]
+fn compressed_sieve(bencher: Bencher<'_, '_>, codec: &str) {
+    let packed = pack(codec);
+    time(bencher, ENTRIES, ENTRIES, || count_valid(&Sieve::new(), Input::slice(codec, &packed)));
+}
+
+/// Puzzles and solutions, packed with Snappy in six row groups.
+fn parquet_file() -> tempfile::NamedTempFile {
+    let (file, table) =
+        (tempfile::NamedTempFile::new().unwrap(), generate(Generator::new(1).solutions(true), ENTRIES));
+    let schema = "message m { required binary puzzle (STRING); required binary solution (STRING); }";
+    let schema = Arc::new(parquet::schema::parser::parse_message_type(schema).unwrap());
+    let properties = WriterProperties::builder().set_compression(parquet::basic::Compression::SNAPPY).build();
+    let mut writer = SerializedFileWriter::new(file.as_file(), schema, Arc::new(properties)).unwrap();
+    for rows in table.lines().skip(1).collect::<Vec<_>>().chunks(ENTRIES as usize / 6) {
+        let mut group = writer.next_row_group().unwrap();
+        for start in [0, 82] {
+            let values: Vec<ByteArray> = rows.iter().map(|row| row[start..][..81].into()).collect();
+            let mut column = group.next_column().unwrap().unwrap();
+            column.typed::<ByteArrayType>().write_batch(&values, None, None).unwrap();
+            column.close().unwrap();
+        }
+        group.close().unwrap();
+    }
+    writer.close().unwrap();
+    file
+}
+
+#[divan::bench]
+fn parquet_columns_alone(bencher: Bencher<'_, '_>) {
+    let file = parquet_file();
+    time(bencher, ENTRIES, 2 * ENTRIES, || {
+        let reader = SerializedFileReader::new(file.reopen().unwrap()).unwrap();
+        let load = |n: usize| {
+            let column = reader.get_row_group(n / 2).unwrap().get_column_reader(n % 2).unwrap();
+            let mut column = get_typed_column_reader::<ByteArrayType>(column);
+            column.read_records(ENTRIES as usize, None, None, &mut Vec::new()).unwrap().0 as u64
+        };
+        (0..2 * reader.num_row_groups()).map(load).sum()
+    });
+}
+
+#[divan::bench]
+fn parquet_sieve(bencher: Bencher<'_, '_>) {
+    let file = parquet_file();
+    time(bencher, ENTRIES, ENTRIES, || count_valid(&Sieve::new(), Input::path(&file)));
+}
+
+/// One nine-row grid to a file.
+fn folder() -> tempfile::TempDir {
+    let folder = tempfile::Builder::new().prefix("grids").tempdir().unwrap();
+    for (n, puzzle) in generate(Generator::new(1), FILES).lines().enumerate() {
+        let rows: String = (0..9).flat_map(|row| [&puzzle[9 * row..][..9], "\n"]).collect();
+        std::fs::write(folder.path().join(format!("{n}.sdk")), rows).unwrap();
+    }
+    folder
+}
+
+#[divan::bench]
+fn small_files_read_alone(bencher: Bencher<'_, '_>) {
+    let folder = folder();
+    time(bencher, FILES, 90 * FILES, || {
+        let entries = std::fs::read_dir(&folder).unwrap();
+        entries.map(|entry| std::fs::read(entry.unwrap().path()).unwrap().len() as u64).sum()
+    });
+}
+
+#[divan::bench]
+fn small_files_sieve(bencher: Bencher<'_, '_>) {
+    let folder = folder();
+    time(bencher, FILES, FILES, || count_valid(&Sieve::new(), Input::path(&folder)));
+}
