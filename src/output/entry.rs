@@ -48,7 +48,7 @@ pub(crate) fn finding(part: &Part<'_>, index: usize) -> Option<Finding> {
     Some(Finding {
         place: part.place(record),
         problem: fault.problem(),
-        cells: explain(fault, grid, &mut detail).iter().collect(),
+        cells: explain(fault, grid, &mut detail).to_vec(),
         detail: printable(&detail, usize::MAX).into_owned(),
         puzzle: match fault {
             Fault::Malformed(malformed) => printable(&malformed.found, FOUND_LIMIT).into_owned(),

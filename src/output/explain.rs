@@ -73,7 +73,7 @@ fn wrong_solution(puzzle: &Grid, solution: &Grid, out: &mut Vec<u8>) -> Cells {
             write!(out, "{separator}{} blank cell{}", blank.len(), if blank.len() == 1 { "" } else { "s" });
         separator = "; ";
     }
-    for cell in changed.iter() {
+    for cell in changed.to_vec() {
         let _ = write!(
             out,
             "{separator}{cell} is {} but the clue is {}",

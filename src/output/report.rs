@@ -38,9 +38,10 @@ pub(crate) fn render(part: &Part<'_>) -> Vec<u8> {
         detail.clear();
         let cells = explain(fault, grid, &mut detail);
         let mut separator = b',';
-        for [r, row, c, column] in cells.iter().map(|cell| cell.name()) {
+        cells.each(|cell| {
+            let [r, row, c, column] = cell.name();
             out.extend_from_slice(&[std::mem::replace(&mut separator, b' '), r, row, c, column]);
-        }
+        });
         out.extend_from_slice(if cells.is_empty() { b",," } else { b"," });
         match fault {
             Fault::Malformed(_) | Fault::Solution(_) => quoter.field(&detail, usize::MAX, &mut out),

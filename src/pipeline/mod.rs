@@ -10,6 +10,7 @@
 
 pub(crate) mod batch;
 mod copies;
+mod group;
 mod job;
 pub(crate) mod plan;
 pub(crate) mod pool;

@@ -4,6 +4,7 @@
 //! A guess that the kernel accepts is proven. Everything else goes to the format's plain parser.
 
 use super::batch::{Batch, Fault, Record, Span};
+use super::group::Group;
 use super::job::{Job, Part, Piece, Shape, Source};
 use super::plan::{BATCH_LIMIT, Listing, Plan};
 use super::read::open_small;
@@ -11,7 +12,7 @@ use crate::error::Trouble;
 use crate::format::{Dialect, Entry, NoRow, Parcel, Rows, cells};
 use crate::simd::ones;
 use crate::sudoku::grid::Grid;
-use crate::sudoku::rules::{Boards, GROUP, Offsets, Suspects};
+use crate::sudoku::rules::GROUP;
 
 /// A padded puzzle with fewer clues could agree with its solution by chance.
 const FEWEST_REPAIRED_CLUES: usize = 8;
@@ -107,38 +108,6 @@ struct Scanner<'p> {
     batch: Batch,
 }
 
-/// Entries whose cells are to be checked in one call of the kernel.
-struct Group {
-    puzzles: Offsets,
-    solutions: Offsets,
-    /// Where each starts, and where the last ends.
-    starts: [u32; GROUP + 1],
-    count: usize,
-    has_solutions: bool,
-}
-
-impl Group {
-    fn new(has_solutions: bool) -> Self {
-        Self { puzzles: [0; GROUP], solutions: [0; GROUP], starts: [0; GROUP + 1], count: 0, has_solutions }
-    }
-
-    #[inline(always)]
-    fn check(&self, plan: &Plan, text: &[u8]) -> Suspects {
-        let (start, end) = (self.starts[0] as usize, self.starts[self.count] as usize);
-        // The next group is about to be guessed, which reads it. So fetch the one after that.
-        let length = (end - start).min(32 << 10);
-        let solutions = self.has_solutions.then_some(&self.solutions);
-        Boards {
-            text,
-            puzzles: &self.puzzles,
-            solutions,
-            count: self.count,
-            ahead: end + length..end + 2 * length,
-        }
-        .check(plan.kernel)
-    }
-}
-
 impl Scanner<'_> {
     fn has_room(&self) -> bool {
         self.batch.records.len() < self.room
@@ -154,23 +123,16 @@ impl Scanner<'_> {
     fn rows(&mut self, rows: &impl Rows, text: &[u8], last: bool) -> (usize, Option<NoRow>) {
         let (mut group, mut at) = (Group::new(rows.has_solutions()), 0);
         'groups: while at < text.len() && self.has_room() {
-            let (mut count, mut next) = (0, at);
-            while count < GROUP
-                && let Some(guess) = rows.guess(text, next)
-            {
-                (group.puzzles[count], group.solutions[count]) = (guess.puzzle as u32, guess.solution as u32);
-                group.starts[count] = next as u32;
-                (count, next) = (count + 1, guess.next);
-            }
-            (group.count, group.starts[count]) = (count, next as u32);
-            let suspects = group.check(self.plan, text);
+            group.guess(rows, text, at);
+            let (count, next, suspects) =
+                (group.count, group.start(group.count), group.check(self.plan.kernel, text));
 
             let (mut done, unsure) =
                 (0, suspects.garbled | if self.plan.solutions { 0 } else { suspects.faulty });
             // The row that could not be guessed, if there is one, is parsed plainly too.
             for index in ones(unsure).chain((count < GROUP && next < text.len()).then_some(count)) {
                 self.accept(text, &group, done..index, suspects.faulty);
-                at = group.starts[index] as usize;
+                at = group.start(index);
                 match rows.parse(text, at, last) {
                     Err(why) => return (at, Some(why)),
                     Ok(row) => {
@@ -182,7 +144,7 @@ impl Scanner<'_> {
                     }
                 }
                 // The guesses after a wrong one started in the wrong places.
-                if index == count || at != group.starts[done] as usize {
+                if index == count || at != group.start(done) {
                     continue 'groups;
                 }
             }
@@ -198,8 +160,7 @@ impl Scanner<'_> {
         let (entries, lines) = (self.batch.entries, self.batch.lines);
         let in_run = ((1u128 << run.end) - (1 << run.start)) as u64;
         for index in ones(in_run & if self.every { u64::MAX } else { faulty }) {
-            let (step, raw) =
-                ((index - run.start) as u64, group.starts[index] as usize..group.starts[index + 1] as usize);
+            let (step, raw) = ((index - run.start) as u64, group.start(index)..group.start(index + 1));
             self.list_proven(
                 text,
                 group,
@@ -221,30 +182,29 @@ impl Scanner<'_> {
         faulty: bool,
         (index, line, raw): (u64, u64, Span),
     ) {
-        let cells = |offsets: &Offsets| offsets[member] as usize..offsets[member] as usize + 81;
         let grid =
-            |offsets: &Offsets| Grid::from_checked(text[cells(offsets)].first_chunk().unwrap_or(&[0; 81]));
-        let (puzzle, given) = (grid(&group.puzzles), group.has_solutions && self.plan.solutions);
+            |cells: std::ops::Range<usize>| Grid::from_checked(text[cells].first_chunk().unwrap_or(&[0; 81]));
+        let (puzzle, given) = (grid(group.puzzle(member)), group.has_solutions && self.plan.solutions);
         let fault = faulty.then(|| {
             if given && puzzle.is_valid() {
-                Fault::Solution(Box::new(Ok(grid(&group.solutions))))
+                Fault::Solution(Box::new(Ok(grid(group.solution(member)))))
             } else {
                 Fault::Repeat
             }
         });
-        let solution = if given { cells(&group.solutions).into() } else { Span::default() };
+        let solution = if given { group.solution(member).into() } else { Span::default() };
         self.batch.records.push(Record {
             index,
             line,
             raw,
-            puzzle: cells(&group.puzzles).into(),
+            puzzle: group.puzzle(member).into(),
             solution,
             repaired: false,
             fault,
         });
         self.batch.grids.push(puzzle);
         if self.plan.extras {
-            self.batch.solutions.push(if given { grid(&group.solutions) } else { Grid::EMPTY });
+            self.batch.solutions.push(if given { grid(group.solution(member)) } else { Grid::EMPTY });
         }
     }
 
@@ -259,15 +219,16 @@ impl Scanner<'_> {
                     && entry.puzzle.len() == 81
                     && (!group.has_solutions || entry.solution.len() == 81)
                 {
-                    group.puzzles[index] = entry.puzzle.start as u32;
-                    group.solutions[index] =
-                        if group.has_solutions { entry.solution.start as u32 } else { 0 };
-                    group.count = index + 1;
+                    group.place(
+                        index,
+                        entry.puzzle.start,
+                        if group.has_solutions { entry.solution.start } else { 0 },
+                    );
                 } else {
                     plain |= 1 << index;
                 }
             }
-            let suspects = group.check(self.plan, &parcel.text);
+            let suspects = group.check(self.plan.kernel, &parcel.text);
             for (index, entry) in entries.iter().enumerate() {
                 let (raw, faulty) =
                     ((entry.puzzle.start..entry.end).into(), suspects.faulty >> index & 1 == 1);

@@ -15,6 +15,7 @@ pub(super) fn is_available() -> bool {
 
 #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
 pub(super) fn run<T: Task>(task: T) -> T::Output {
+    super::align_stack::<Avx2>();
     task.vector::<Avx2>()
 }
 
@@ -65,6 +66,19 @@ impl Lanes for Avx2 {
     }
 
     #[inline(always)]
+    fn settled(self) -> Self {
+        #[inline]
+        #[target_feature(enable = "avx2")]
+        fn pass(mut vector: __m256i) -> __m256i {
+            // SAFETY: there is no instruction.
+            unsafe { std::arch::asm!("/* {} */", inout(ymm_reg) vector, options(nostack, preserves_flags)) };
+            vector
+        }
+        // SAFETY: the CPU has the feature.
+        Self(unsafe { pass(self.0) })
+    }
+
+    #[inline(always)]
     fn high_byte(self) -> Self {
         // SAFETY: the CPU has AVX2.
         Self(unsafe { _mm256_srli_epi16::<8>(self.0) })
@@ -94,7 +108,7 @@ impl Lanes for Avx2 {
 }
 
 impl Bytes for Avx2 {
-    binary!(look_up _mm256_shuffle_epi8, wrapping_sub_bytes _mm256_sub_epi8,
+    binary!(look_up _mm256_shuffle_epi8,
         saturating_add_bytes _mm256_adds_epu8, saturating_sub_bytes _mm256_subs_epu8,
         min_bytes _mm256_min_epu8, max_bytes _mm256_max_epu8,
         zip_low_bytes _mm256_unpacklo_epi8, zip_high_bytes _mm256_unpackhi_epi8);

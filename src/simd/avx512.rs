@@ -17,6 +17,7 @@ pub(super) fn is_available() -> bool {
 
 #[target_feature(enable = "avx2,bmi1,bmi2,popcnt,avx512bw,avx512vl,avx512bitalg")]
 pub(super) fn run<T: Task>(task: T) -> T::Output {
+    super::align_stack::<Avx512>();
     task.vector::<Avx512>()
 }
 
@@ -84,6 +85,19 @@ impl Lanes for Avx512 {
     }
 
     #[inline(always)]
+    fn settled(self) -> Self {
+        #[inline]
+        #[target_feature(enable = "avx512f")]
+        fn pass(mut vector: __m512i) -> __m512i {
+            // SAFETY: there is no instruction.
+            unsafe { std::arch::asm!("/* {} */", inout(zmm_reg) vector, options(nostack, preserves_flags)) };
+            vector
+        }
+        // SAFETY: the CPU has the feature.
+        Self(unsafe { pass(self.0) })
+    }
+
+    #[inline(always)]
     fn high_byte(self) -> Self {
         // SAFETY: the CPU has AVX-512.
         Self(unsafe { _mm512_srli_epi16::<8>(self.0) })
@@ -103,7 +117,7 @@ impl Lanes for Avx512 {
 }
 
 impl Bytes for Avx512 {
-    binary!(look_up _mm512_shuffle_epi8, wrapping_sub_bytes _mm512_sub_epi8,
+    binary!(look_up _mm512_shuffle_epi8,
         saturating_add_bytes _mm512_adds_epu8, saturating_sub_bytes _mm512_subs_epu8,
         min_bytes _mm512_min_epu8, max_bytes _mm512_max_epu8,
         zip_low_bytes _mm512_unpacklo_epi8, zip_high_bytes _mm512_unpackhi_epi8);
@@ -112,6 +126,29 @@ impl Bytes for Avx512 {
     fn table(block: [u8; 16]) -> Self {
         // SAFETY: the block is sixteen bytes long.
         Self(unsafe { _mm512_broadcast_i32x4(_mm_loadu_si128(block.as_ptr().cast())) })
+    }
+
+    #[inline(always)]
+    unsafe fn gather_wide(base: *const u8, offsets: &[u32]) -> [[Self; 16]; 2] {
+        let (mut halves, at) =
+            ([[Self::splat(0); 16]; 2], |i: usize| base.wrapping_add(offsets[i] as usize).cast());
+        unroll!(i in 0..16 {
+            // SAFETY: the caller vouches for the addresses.
+            unsafe {
+                let [low, high] = [_mm256_loadu_si256(at(i)), _mm256_loadu_si256(at(32 + i))];
+                let low = _mm512_inserti64x4::<1>(_mm512_castsi256_si512(low), _mm256_loadu_si256(at(16 + i)));
+                let high = _mm512_inserti64x4::<1>(_mm512_castsi256_si512(high), _mm256_loadu_si256(at(48 + i)));
+                halves[0][i] = Self(_mm512_shuffle_i64x2::<0b10_00_10_00>(low, high));
+                halves[1][i] = Self(_mm512_shuffle_i64x2::<0b11_01_11_01>(low, high));
+            }
+        });
+        halves
+    }
+
+    #[inline(always)]
+    fn majority(self, second: Self, third: Self) -> Self {
+        // SAFETY: the CPU has AVX-512.
+        Self(unsafe { _mm512_ternarylogic_epi32::<0xe8>(self.0, second.0, third.0) })
     }
 
     #[inline(always)]

@@ -127,6 +127,14 @@ impl fmt::Display for Kernel {
     }
 }
 
+/// Without a vector in memory, a function's frame is not aligned, and every register that the
+/// compiler spills straddles two cache lines.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+fn align_stack<V: Lanes>() {
+    std::hint::black_box(&mut V::splat(0));
+}
+
 /// Work that is compiled once for each back end.
 pub(crate) trait Task {
     type Output;
@@ -173,15 +181,21 @@ pub(crate) trait Lanes:
     fn zip_low(self, other: Self) -> Self;
     /// Interleaves the high halves of each pair of blocks.
     fn zip_high(self, other: Self) -> Self;
+
+    /// The same value, which the compiler must have worked out by this point. Left alone, it moves a
+    /// long chain of ORs to the chain's end, and keeps every term in memory until then.
+    #[inline(always)]
+    fn settled(self) -> Self {
+        self
+    }
 }
 
 /// The same vector seen as unsigned bytes, in blocks of sixteen.
 pub(crate) trait Bytes: Lanes {
     /// Repeats `block` in every block.
     fn table(block: [u8; 16]) -> Self;
-    /// Picks a byte of `self` for each index. An index above 15 gives any value.
+    /// Picks a byte of `self` by each index's low nibble. An index above 127 gives zero.
     fn look_up(self, indices: Self) -> Self;
-    fn wrapping_sub_bytes(self, other: Self) -> Self;
     fn saturating_add_bytes(self, other: Self) -> Self;
     fn saturating_sub_bytes(self, other: Self) -> Self;
     fn min_bytes(self, other: Self) -> Self;
@@ -190,6 +204,29 @@ pub(crate) trait Bytes: Lanes {
     fn zip_high_bytes(self, other: Self) -> Self;
     /// One bit per byte, set where the byte is not zero.
     fn nonzero_bytes(self) -> u64;
+
+    /// Loads 32 bytes from `base` plus each offset: vector `i` of each half is as
+    /// [`Lanes::gather`] would load it from `offsets[i..]` in steps of 16.
+    ///
+    /// # Safety
+    /// 32 bytes must be readable at each of those addresses.
+    #[inline(always)]
+    unsafe fn gather_wide(base: *const u8, offsets: &[u32]) -> [[Self; 16]; 2] {
+        let mut halves = [[Self::splat(0); 16]; 2];
+        unroll!(half [0 1] {
+        unroll!(i in 0..16 {
+                // SAFETY: the caller vouches for the addresses.
+                halves[half][i] = unsafe { Self::gather(base.add(16 * half), &offsets[i..], 16) };
+            });
+        });
+        halves
+    }
+
+    /// The bits that at least two of the three have.
+    #[inline(always)]
+    fn majority(self, second: Self, third: Self) -> Self {
+        (self & second) | ((self | second) & third)
+    }
 
     #[inline(always)]
     fn splat_byte(value: u8) -> Self {
@@ -258,7 +295,8 @@ pub(crate) fn prefetch<T>(address: *const T) {
 }
 
 /// The positions of the set bits, lowest first.
-pub(crate) fn ones(mask: impl Into<u128>) -> impl Iterator<Item = usize> {
+#[inline]
+pub(crate) fn ones(mask: impl Into<u64>) -> impl Iterator<Item = usize> {
     let mut mask = mask.into();
     std::iter::from_fn(move || {
         let lowest = (mask != 0).then(|| mask.trailing_zeros() as usize);

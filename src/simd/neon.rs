@@ -83,9 +83,18 @@ impl Lanes for Neon {
 }
 
 impl Bytes for Neon {
-    bytewise!(look_up vqtbl1q_u8, wrapping_sub_bytes vsubq_u8, saturating_add_bytes vqaddq_u8,
+    bytewise!(saturating_add_bytes vqaddq_u8,
         saturating_sub_bytes vqsubq_u8, min_bytes vminq_u8, max_bytes vmaxq_u8,
         zip_low_bytes vzip1q_u8, zip_high_bytes vzip2q_u8);
+
+    #[inline(always)]
+    fn look_up(self, indices: Self) -> Self {
+        let indices = (indices & Self::splat_byte(0x8f)).0;
+        // SAFETY: the CPU has NEON.
+        Self(unsafe {
+            vreinterpretq_u16_u8(vqtbl1q_u8(vreinterpretq_u8_u16(self.0), vreinterpretq_u8_u16(indices)))
+        })
+    }
 
     #[inline(always)]
     fn table(block: [u8; 16]) -> Self {

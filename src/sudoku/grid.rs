@@ -84,7 +84,7 @@ impl Grid {
 
     /// Whether no digit stands twice in a row, column or box. A valid board need not be solvable.
     pub fn is_valid(&self) -> bool {
-        self.repeats().iter().fold(0, |any, digits| any | digits) == 0
+        self.repeats() == [0; 16]
     }
 
     /// Every repeated digit: rows first, then columns, then boxes.
@@ -97,29 +97,34 @@ impl Grid {
     #[inline]
     pub(crate) fn each_conflict(&self, mut visit: impl FnMut(Conflict)) {
         let repeats = self.repeats();
-        let faulty: u32 = (0..27).map(|unit| u32::from(repeats[unit] != 0) << unit).sum();
-        for unit in ones(faulty) {
-            for digit in ones(repeats[unit]).map(|digit| digit as u8) {
+        let digits: u16 = (1..10).map(|digit| u16::from(repeats[digit] != 0) << digit).sum();
+        for unit in ones(repeats.iter().fold(0, |any, units| any | units)) {
+            for digit in
+                ones(digits).filter(|&digit| repeats[digit] >> unit & 1 == 1).map(|digit| digit as u8)
+            {
                 let holds = |k: usize| u16::from(self.0[usize::from(UNITS[unit][k])] == digit) << k;
                 visit(Conflict { digit, unit: unit as u8, places: (0..9).map(holds).sum() });
             }
         }
     }
 
-    /// For each of [`UNITS`], the digits that it holds more than once, as bits 1 to 9.
+    /// For each digit, the [`UNITS`] that hold it more than once, as bits.
     #[inline]
-    fn repeats(&self) -> [u16; 27] {
-        const BITS: [u16; 16] = [0, 2, 4, 8, 16, 32, 64, 128, 256, 512, 0, 0, 0, 0, 0, 0];
-        let (mut seen, mut repeats) = ([0; 27], [0; 27]);
-        for row in 0..9 {
-            for column in 0..9 {
-                let bit = BITS[usize::from(self.0[row * 9 + column] & 15)];
-                for unit in [row, 9 + column, 18 + row / 3 * 3 + column / 3] {
-                    repeats[unit] |= seen[unit] & bit;
-                    seen[unit] |= bit;
-                }
+    fn repeats(&self) -> [u32; 16] {
+        const UNITS_OF: [u32; 81] = {
+            let (mut units, mut i) = ([0; 81], 0);
+            while i < 27 * 9 {
+                units[UNITS[i / 9][i % 9] as usize] |= 1 << (i / 9);
+                i += 1;
             }
-        }
+            units
+        };
+        let (mut seen, mut repeats) = ([0; 16], [0; 16]);
+        self.clue_cells().each(|cell| {
+            let digit = usize::from(self.0[cell.index()] & 15);
+            repeats[digit] |= seen[digit] & UNITS_OF[cell.index()];
+            seen[digit] |= UNITS_OF[cell.index()];
+        });
         repeats
     }
 
@@ -252,8 +257,18 @@ impl Cells {
         self.0.count_ones() as usize
     }
 
-    pub(crate) fn iter(self) -> impl Iterator<Item = Cell> {
-        ones(self.0).map(|index| Cell(index as u8))
+    /// Visits the cells in reading order, a word at a time: finding a bit among 128 is far slower.
+    #[inline(always)]
+    pub(crate) fn each(self, mut visit: impl FnMut(Cell)) {
+        for (first, word) in [(0, self.0 as u64), (64, (self.0 >> 64) as u64)] {
+            ones(word).for_each(|bit| visit(Cell(first + bit as u8)));
+        }
+    }
+
+    pub(crate) fn to_vec(self) -> Vec<Cell> {
+        let mut cells = Vec::with_capacity(self.len());
+        self.each(|cell| cells.push(cell));
+        cells
     }
 }
 
