@@ -7,8 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use fastrand::Rng;
 
 use crate::error::Error;
-use crate::pipeline::pool::{Stage, Workers};
-use crate::sieve::{THREAD_LIMIT, all_cores};
+use crate::pipeline::pool::{Stage, Workers, thread_count};
 use crate::simd::Kernel;
 use crate::sudoku::generate::{self, FEWEST_UNIQUE_CLUES};
 use crate::sudoku::grid::Grid;
@@ -72,7 +71,7 @@ impl Generator {
 
     /// The number of workers, counting the calling thread. Zero means one for each core.
     pub fn threads(self, threads: usize) -> Self {
-        Self { threads: threads.min(THREAD_LIMIT), ..self }
+        Self { threads, ..self }
     }
 
     /// Writes `count` entries, and returns how many of them have a fault.
@@ -94,17 +93,11 @@ impl Generator {
             }),
         ];
         let size = if self.unique { 256 } else { 2048 };
-        Workers::start(if self.threads == 0 { all_cores() } else { self.threads }).run(
-            &stages,
-            &stop,
-            |feed| {
-                let job = |first: u64| Job {
-                    entries: first..count.min(first.saturating_add(size)),
-                    text: Vec::new(),
-                };
-                (0..count).step_by(size as usize).all(|first| feed.push(job(first), 1));
-            },
-        );
+        Workers::start(thread_count(self.threads)).run(&stages, &stop, |feed| {
+            let job =
+                |first: u64| Job { entries: first..count.min(first.saturating_add(size)), text: Vec::new() };
+            (0..count).step_by(size as usize).all(|first| feed.push(job(first), 1));
+        });
         drop(stages);
         written.and_then(|()| out.flush())?;
         Ok(self.faults_among(count))

@@ -1,33 +1,25 @@
 //! The library's front: settings, and the runs that use them.
 
 use std::io::Write;
-use std::num::NonZeroUsize;
 use std::ops::{ControlFlow, RangeInclusive};
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use crate::error::Error;
 use crate::format::{Column, Format, Hints};
-use crate::input::{Input, WalkOptions};
+use crate::input::Input;
 use crate::output::clean::Cleaning;
 use crate::output::entry::{self, Entry, Finding};
 use crate::output::report;
 use crate::output::stats::{Counts, Stats};
 use crate::pipeline::batch::{Fault, Record};
 use crate::pipeline::plan::{Level, Listing, Match, Plan};
-use crate::pipeline::pool::lock;
+use crate::pipeline::pool::{lock, thread_count};
 use crate::pipeline::{Event, Part, Rendered, Run, Seen, Sink};
 use crate::simd::Kernel;
 use crate::summary::Summary;
 
 const GO_ON: Result<ControlFlow<()>, Error> = Ok(ControlFlow::Continue(()));
-
-/// More threads than this are never started.
-pub(crate) const THREAD_LIMIT: usize = 1024;
-
-pub(crate) fn all_cores() -> usize {
-    std::thread::available_parallelism().map_or(1, NonZeroUsize::get)
-}
 
 /// Checks collections of puzzles. By default it checks the rules and any solutions, on all cores.
 ///
@@ -83,25 +75,7 @@ impl std::fmt::Debug for Sieve {
 impl Sieve {
     /// The default settings.
     pub fn new() -> Self {
-        let plan = Plan {
-            threads: all_cores(),
-            kernel: Kernel::best(),
-            walk: WalkOptions::default(),
-            hints: Hints::default(),
-            chunk_bytes: None,
-            solutions: true,
-            min_clues: 0,
-            max_clues: 81,
-            level: Level::Rules,
-            duplicates: None,
-            repair: false,
-            fail_fast: false,
-            listing: Listing::Invalid,
-            extras: false,
-            notes: false,
-            slow_output: false,
-        };
-        Self { plan, exclude: Vec::new(), reference: None, watcher: None }
+        Self { plan: Plan::default(), exclude: Vec::new(), reference: None, watcher: None }
     }
 
     fn with(mut self, change: impl FnOnce(&mut Plan)) -> Self {
@@ -156,7 +130,7 @@ impl Sieve {
             hints,
             solutions: false,
             duplicates: Some(matching),
-            ..Self::new().plan
+            ..Plan::default()
         };
         let sink = &mut |event: Event<'_, '_>| match event {
             Event::Part(part) => {
@@ -237,7 +211,7 @@ impl Sieve {
 impl Sieve {
     /// The number of workers, counting the calling thread. Zero means one for each core.
     pub fn threads(self, threads: usize) -> Self {
-        self.with(|plan| plan.threads = if threads == 0 { all_cores() } else { threads.min(THREAD_LIMIT) })
+        self.with(|plan| plan.threads = thread_count(threads))
     }
 
     /// The instruction set. A run refuses one that the CPU lacks.
@@ -334,8 +308,9 @@ impl Sieve {
         inputs: impl IntoIterator<Item = Input<'a>>,
         mut cleaning: Cleaning<'_>,
     ) -> Result<Summary, Error> {
-        let (mut plan, render) = (self.plan.clone(), cleaning.renderer());
+        let mut plan = self.plan.clone();
         cleaning.adjust(&mut plan);
+        let render = cleaning.renderer();
         cleaning.start()?;
         let summary = self.run(plan, &mut inputs.into_iter(), &|_| true, &render, &mut |event| {
             cleaning.take(&event).and(GO_ON)

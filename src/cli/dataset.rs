@@ -8,7 +8,8 @@ use clap::Args;
 use indicatif::ProgressBar;
 use sudoku_sieve::{Input, Sieve, Summary};
 
-use super::destination::{Destination, refuse_clashes};
+use super::clashes::refuse_clashes;
+use super::destination::Destination;
 use super::options::{self, Settings};
 use super::{progress, terminal};
 

@@ -2,6 +2,7 @@
 
 mod bench;
 mod check;
+mod clashes;
 mod clean;
 mod dataset;
 mod destination;

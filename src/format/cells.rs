@@ -28,6 +28,20 @@ pub(super) fn is_cell(byte: u8) -> bool {
     byte.is_ascii_digit() | (byte == b'.')
 }
 
+/// Whether a byte sets the words of a line apart.
+#[inline(always)]
+pub(super) fn is_separator(byte: u8) -> bool {
+    const SEPARATORS: u128 = {
+        let (bytes, mut mask, mut i) = (b" \t,;:|#\"'", 0, 0);
+        while i < bytes.len() {
+            mask |= 1 << bytes[i];
+            i += 1;
+        }
+        mask
+    };
+    byte < 128 && SEPARATORS >> byte & 1 == 1
+}
+
 fn count(text: &[u8], test: impl Fn(u8) -> bool) -> usize {
     // Byte-wide sums let the compiler use whole vectors.
     text.chunks(255).map(|part| usize::from(part.iter().map(|&byte| u8::from(test(byte))).sum::<u8>())).sum()
@@ -102,15 +116,12 @@ pub(super) fn unwrap(text: &[u8], at: Range<usize>) -> Range<usize> {
 pub(super) fn tokens(
     text: &[u8],
     range: Range<usize>,
-    is_separator: fn(u8) -> bool,
+    is_gap: fn(u8) -> bool,
 ) -> impl Iterator<Item = Range<usize>> {
     let (text, mut at) = (&text[..range.end], range.start);
     std::iter::from_fn(move || {
-        let start = at + text[at..].iter().position(|&byte| !is_separator(byte))?;
-        at = text[start..]
-            .iter()
-            .position(|&byte| is_separator(byte))
-            .map_or(text.len(), |length| start + length);
+        let start = at + text[at..].iter().position(|&byte| !is_gap(byte))?;
+        at = text[start..].iter().position(|&byte| is_gap(byte)).map_or(text.len(), |length| start + length);
         Some(start..at)
     })
 }

@@ -7,44 +7,18 @@
 //! 5. A table, if a delimiter sets a known header or most grids apart.
 //! 6. Lines.
 
-use super::cells::{is_mostly_cells, tokens};
+use super::cells::{is_mostly_cells, is_separator, tokens};
 use super::head::{Head, Part, holds_grid};
 use super::json::{holds_board, values};
 use super::json_value::{Value, as_utf8, straighten, too_deep};
 use super::skip::is_filler;
-use super::{Dialect, Format, Hints, csv, grids, jsonl, lines};
+use super::{Detected, Format, Hints, Layout, csv, grids, jsonl, lines};
 use crate::error::Trouble;
 use crate::input::Name;
 use crate::text::{self, BOM, trim, whole_lines};
 
 /// The sample sizes to try. The larger is for a file with a long preamble or long lines.
 pub(crate) const SAMPLES: [usize; 2] = [64 << 10, 1 << 20];
-
-pub(crate) struct Detected {
-    pub(crate) layout: Layout,
-    pub(crate) head: Head,
-    /// What was chosen, for the summary.
-    pub(crate) words: String,
-    /// Why the choice may be wrong.
-    pub(crate) doubt: Option<String>,
-}
-
-pub(crate) enum Layout {
-    Rows(Dialect),
-    Grids,
-    Json,
-    Xml,
-}
-
-impl Detected {
-    pub(super) fn rows(dialect: Dialect, head: Head, words: String, doubt: Option<String>) -> Self {
-        Self { layout: Layout::Rows(dialect), head, words, doubt }
-    }
-
-    fn plain(layout: Layout, head: Head) -> Self {
-        Self { layout, head, words: String::new(), doubt: None }
-    }
-}
 
 /// Whether the first sample is too little to go by.
 pub(crate) fn needs_more(start: &[u8]) -> bool {
@@ -109,7 +83,7 @@ fn starts_with_any(content: &[u8], prefixes: &[&str]) -> bool {
 
 fn non_data(content: &[u8], whole: bool, name: &Name) -> Option<Trouble> {
     let has_puzzle = |text: &[u8]| {
-        let is_gap = |byte: u8| lines::is_separator(byte) || byte == b'\n' || byte == b'\r';
+        let is_gap = |byte: u8| is_separator(byte) || byte == b'\n' || byte == b'\r';
         tokens(text, 0..text.len(), is_gap).any(|word| word.len() == 81 && is_mostly_cells(&text[word]))
     };
     let is_binary = memchr::memchr(0, content).is_some_and(|at| !has_puzzle(&content[..at]));

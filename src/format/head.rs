@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use super::cells::{MARKS, is_cell, is_grid_like, is_large_board, join_groups, tokens, unwrap};
-use super::lines::is_separator;
+use super::cells::{MARKS, is_cell, is_grid_like, is_large_board, is_separator, join_groups, tokens, unwrap};
 use super::skip::{is_filler, is_label};
 use crate::text::{BOM, count_line_ends, line_at, printable, trim};
 

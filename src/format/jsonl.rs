@@ -3,11 +3,10 @@
 use std::borrow::Cow;
 
 use super::columns::{ENOUGH_ROWS, is_solution_name};
-use super::detect::Detected;
 use super::head::{self, Head, Opening};
 use super::json_value::{self, Keys, Survey, Value, as_utf8, straighten, too_deep};
 use super::skip::is_filler;
-use super::{Dialect, Entry, Field, Guess, Hints, NoRow, Row, Rows};
+use super::{Detected, Dialect, Entry, Field, Guess, Hints, NoRow, Row, Rows};
 use crate::error::{DEPTH_LIMIT, ENTRY_LIMIT, Trouble};
 use crate::simd::Stops;
 use crate::text::{self, INVISIBLE, line_at, past_line_end, strip, trim};

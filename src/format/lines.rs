@@ -3,12 +3,13 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::cells::{self, GRID_LIKE, count_blanks, is_cell, is_full_grid, is_mostly_cells, is_rounded};
+use super::cells::{
+    self, GRID_LIKE, count_blanks, is_cell, is_full_grid, is_mostly_cells, is_rounded, is_separator,
+};
 use super::columns::{self, ENOUGH_ROWS, Tally, is_puzzle_name, is_solution_name};
-use super::detect::Detected;
 use super::head::{self, Head, Opening};
 use super::skip::{is_filler, is_label};
-use super::{Dialect, Entry, Field, Guess, Hints, NoRow, Row, Rows};
+use super::{Detected, Dialect, Entry, Field, Guess, Hints, NoRow, Row, Rows};
 use crate::error::{ENTRY_LIMIT, Trouble};
 use crate::simd::Stops;
 use crate::text::{self, INVISIBLE, line_at, past_line_end, strip, trim};
@@ -17,19 +18,6 @@ use crate::text::{self, INVISIBLE, line_at, past_line_end, strip, trim};
 const LONGEST_ID: usize = 40;
 /// Words beyond this many are comment.
 const WORD_LIMIT: usize = 256;
-
-#[inline(always)]
-pub(super) fn is_separator(byte: u8) -> bool {
-    const SEPARATORS: u128 = {
-        let (bytes, mut mask, mut i) = (b" \t,;:|#\"'", 0, 0);
-        while i < bytes.len() {
-            mask |= 1 << bytes[i];
-            i += 1;
-        }
-        mask
-    };
-    byte < 128 && SEPARATORS >> byte & 1 == 1
-}
 
 /// Which words of a line are its puzzle and its solution.
 #[derive(Debug, Default)]

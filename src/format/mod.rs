@@ -68,6 +68,33 @@ pub(crate) struct Hints {
     pub(crate) optional: bool,
 }
 
+/// How a file is to be read.
+pub(crate) struct Detected {
+    pub(crate) layout: Layout,
+    pub(crate) head: Head,
+    /// What was chosen, for the summary.
+    pub(crate) words: String,
+    /// Why the choice may be wrong.
+    pub(crate) doubt: Option<String>,
+}
+
+pub(crate) enum Layout {
+    Rows(Dialect),
+    Grids,
+    Json,
+    Xml,
+}
+
+impl Detected {
+    fn rows(dialect: Dialect, head: Head, words: String, doubt: Option<String>) -> Self {
+        Self { layout: Layout::Rows(dialect), head, words, doubt }
+    }
+
+    fn plain(layout: Layout, head: Head) -> Self {
+        Self { layout, head, words: String::new(), doubt: None }
+    }
+}
+
 /// A fault that only the format can see, such as a missing row.
 #[derive(Clone, Debug)]
 pub(crate) struct Flaw(pub(crate) Problem, pub(crate) Cow<'static, str>);

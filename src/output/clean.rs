@@ -9,6 +9,7 @@ use crate::error::Error;
 use crate::format::Format;
 use crate::pipeline::plan::{Listing, Plan};
 use crate::pipeline::{Event, FileInfo, Part, Rendered, Shape};
+use crate::simd::Kernel;
 
 pub(super) type Writer<'w> = &'w mut (dyn Write + Send);
 
@@ -79,7 +80,7 @@ impl<'w> Cleaning<'w> {
 
     /// Writes each puzzle's [`Grid::minlex`](crate::Grid::minlex) form, and moves its solution alike.
     pub fn minlex(mut self, minlex: bool) -> Self {
-        self.changes.minlex = minlex;
+        self.changes.minlex = minlex.then(Kernel::best);
         self
     }
 
@@ -93,13 +94,14 @@ impl<'w> Cleaning<'w> {
         Self { expected: Some(format), ..self }
     }
 
-    pub(crate) fn adjust(&self, plan: &mut Plan) {
+    pub(crate) fn adjust(&mut self, plan: &mut Plan) {
+        self.changes.minlex = self.changes.minlex.and(Some(plan.kernel));
         let Changes { target, minlex, .. } = self.changes;
         plan.listing =
             if target.is_some() || self.changes.rewrites_cells() { Listing::All } else { Listing::Converted };
         plan.extras = target != Some(Target::Lines);
         plan.notes = target == Some(Target::Csv);
-        (plan.repair, plan.slow_output, plan.fail_fast) = (self.repair, minlex, false);
+        (plan.repair, plan.slow_output, plan.fail_fast) = (self.repair, minlex.is_some(), false);
     }
 
     pub(crate) fn renderer(&self) -> impl Fn(&Part<'_>) -> Rendered + Sync + use<> {

@@ -7,6 +7,7 @@ use crate::format::cells::Spelling;
 use crate::format::{Dialect, Format};
 use crate::pipeline::batch::Record;
 use crate::pipeline::{FileInfo, Part, Rendered, Shape};
+use crate::simd::Kernel;
 use crate::sudoku::grid::Grid;
 use crate::sudoku::minlex;
 
@@ -37,12 +38,13 @@ pub enum Blank {
 pub(crate) struct Changes {
     pub(crate) target: Option<Target>,
     pub(crate) blank: Option<Blank>,
-    pub(crate) minlex: bool,
+    /// The kernel that finds minlex forms, if they are wanted.
+    pub(crate) minlex: Option<Kernel>,
 }
 
 impl Changes {
     pub(super) fn rewrites_cells(self) -> bool {
-        self.blank.is_some() || self.minlex
+        self.blank.is_some() || self.minlex.is_some()
     }
 
     /// The layout that a file is converted to, if it does not keep its own.
@@ -63,18 +65,18 @@ impl Changes {
     #[inline]
     fn grids(self, part: &Part<'_>, index: usize) -> (Grid, Option<Grid>) {
         let puzzle = part.batch.grids[index];
-        match part.batch.solutions.get(index).filter(|solution| solution.0[0] != 0) {
-            Some(solution) if self.minlex => {
-                let (puzzle, solution) = minlex::least_pair(&puzzle, solution);
+        match (self.minlex, part.batch.solutions.get(index).filter(|solution| solution.0[0] != 0)) {
+            (Some(kernel), Some(solution)) => {
+                let (puzzle, solution) = minlex::least_pair(kernel, &puzzle, solution);
                 (puzzle, Some(solution))
             }
-            None if self.minlex => (minlex::least(&puzzle).apply(&puzzle), None),
-            solution => (puzzle, solution.copied()),
+            (Some(kernel), None) => (minlex::least(kernel, &puzzle).0, None),
+            (None, solution) => (puzzle, solution.copied()),
         }
     }
 
     fn spelling(self, grid: Grid, usual: u8) -> Spelling {
-        let blank = self.blank.map_or(if self.minlex { b'.' } else { usual }, |blank| {
+        let blank = self.blank.map_or(if self.minlex.is_some() { b'.' } else { usual }, |blank| {
             if blank == Blank::Dot { b'.' } else { b'0' }
         });
         Spelling { grid, blank, insist: self.blank.is_some() }
@@ -123,7 +125,7 @@ impl Changes {
                 let (puzzle, solution) = self.grids(part, index);
                 let mut fields = [
                     Some((record.puzzle, puzzle)),
-                    solution.filter(|_| self.minlex).map(|grid| (record.solution, grid)),
+                    solution.filter(|_| self.minlex.is_some()).map(|grid| (record.solution, grid)),
                 ];
                 fields.sort_unstable_by_key(|field| field.map(|(span, _)| span.range().start));
                 for (place, grid) in fields.into_iter().flatten().map(|(span, grid)| (span.range(), grid)) {

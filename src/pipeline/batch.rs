@@ -80,7 +80,7 @@ pub(crate) struct Batch {
     pub(crate) records: Vec<Record>,
     /// One for each record; empty where it is malformed.
     pub(crate) grids: Vec<Grid>,
-    /// One for each record if the plan wants extras; empty where there is none.
+    /// If the plan wants extras, one for each record up to the last that has one; empty where there is none.
     pub(crate) solutions: Vec<Grid>,
 }
 

@@ -24,7 +24,13 @@ pub(super) struct Keying {
 
 impl Keying {
     pub(super) fn keys(&self, part: &Part<'_>, kernel: Kernel) -> Keys {
-        Keys::new(&part.batch, self.matching, kernel, &self.hasher)
+        Keys::new(
+            &part.batch,
+            |record| (part.line(record), part.entry(record)),
+            self.matching,
+            kernel,
+            &self.hasher,
+        )
     }
 }
 
@@ -48,15 +54,11 @@ impl Seen {
 /// Stores the new puzzles of one shard, and blames the later copies.
 pub(super) fn blame_copies(shard: &mut Shard, number: usize, part: &mut Part<'_>) -> Result<(), Error> {
     let mut faults = Vec::new();
-    let locate = |key: &Key| {
-        let record = &part.batch.records[key.record as usize];
-        (part.line(record), part.entry(record))
-    };
     let found = |key: &Key, original: Original| {
         let problem = if original.same_cells { Problem::Duplicate } else { Problem::Equivalent };
         faults.push((key.record, Fault::Copy(problem, Box::new(original.place))));
     };
-    shard.insert(number, &part.keys, &part.file.name.path, locate, found)?;
+    shard.insert(number, &part.keys, &part.file.name.path, found)?;
     part.batch.blame(faults);
     Ok(())
 }

@@ -1,5 +1,6 @@
 //! The settings of a run, and the job sizes that follow from them.
 
+use super::pool::thread_count;
 use crate::error::Error;
 use crate::format::Hints;
 use crate::input::WalkOptions;
@@ -68,6 +69,29 @@ pub(crate) struct Plan {
 
 /// The most entries that a batch lists, which bounds the memory of a job and of its report.
 pub(crate) const BATCH_LIMIT: usize = 4096;
+
+impl Default for Plan {
+    fn default() -> Self {
+        Self {
+            threads: thread_count(0),
+            kernel: Kernel::best(),
+            walk: WalkOptions::default(),
+            hints: Hints::default(),
+            chunk_bytes: None,
+            solutions: true,
+            min_clues: 0,
+            max_clues: 81,
+            level: Level::Rules,
+            duplicates: None,
+            repair: false,
+            fail_fast: false,
+            listing: Listing::Invalid,
+            extras: false,
+            notes: false,
+            slow_output: false,
+        }
+    }
+}
 
 impl Plan {
     pub(crate) fn validate(&self) -> Result<(), Error> {

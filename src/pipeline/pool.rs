@@ -33,6 +33,14 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// The workers to use when `wanted` are asked for. Zero means one for each core.
+pub(crate) fn thread_count(wanted: usize) -> usize {
+    match wanted {
+        0 => std::thread::available_parallelism().map_or(1, std::num::NonZeroUsize::get),
+        _ => wanted.min(1024),
+    }
+}
+
 /// The calling thread and its helpers.
 pub(crate) struct Workers(Option<rayon::ThreadPool>);
 

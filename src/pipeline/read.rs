@@ -9,8 +9,8 @@ use super::job::{FileInfo, Job, Part, Piece, Shape, Source};
 use super::plan::Plan;
 use super::pool::Feed;
 use crate::error::{DOCUMENT_LIMIT, Trouble};
-use crate::format::detect::{Detected, Layout, SAMPLES, detect, needs_more};
-use crate::format::{Format, Head, Packer, grids, json, xml};
+use crate::format::detect::{SAMPLES, detect, needs_more};
+use crate::format::{Detected, Format, Head, Layout, Packer, grids, json, xml};
 use crate::input::{Bytes, Chunk, Content, Mapping, Name, Stream, Visitor};
 use crate::text::count_line_ends;
 

@@ -3,6 +3,8 @@
 //! A format guesses where each entry's cells are, and the kernel checks a group of guesses at once.
 //! A guess that the kernel accepts is proven. Everything else goes to the format's plain parser.
 
+use std::ops::Range;
+
 use super::batch::{Batch, Fault, Record, Span};
 use super::group::Group;
 use super::job::{Job, Part, Piece, Shape, Source};
@@ -100,6 +102,12 @@ pub(super) fn scan<'a>(plan: &Plan, part: &mut Part<'a>, room: usize) -> Option<
     rest.map(|source| Part::new(&part.file, source))
 }
 
+/// Some members of a group, as bits.
+#[inline(always)]
+fn bits(members: &Range<usize>) -> u64 {
+    ((1u128 << members.end) - (1 << members.start)) as u64
+}
+
 struct Scanner<'p> {
     plan: &'p Plan,
     /// Whether valid entries are listed too.
@@ -156,55 +164,52 @@ impl Scanner<'_> {
 
     /// Counts a run of proven guesses, one line each, and lists those that the plan wants.
     #[inline(always)]
-    fn accept(&mut self, text: &[u8], group: &Group, run: std::ops::Range<usize>, faulty: u64) {
+    fn accept(&mut self, text: &[u8], group: &Group, run: Range<usize>, faulty: u64) {
         let (entries, lines) = (self.batch.entries, self.batch.lines);
-        let in_run = ((1u128 << run.end) - (1 << run.start)) as u64;
-        for index in ones(in_run & if self.every { u64::MAX } else { faulty }) {
-            let (step, raw) = ((index - run.start) as u64, group.start(index)..group.start(index + 1));
-            self.list_proven(
-                text,
-                group,
-                index,
-                faulty >> index & 1 == 1,
-                (entries + step, lines + step, raw.into()),
-            );
+        let place = |member: usize| {
+            let step = (member - run.start) as u64;
+            (entries + step, lines + step, Span::from(group.start(member)..group.start(member + 1)))
+        };
+        if self.every {
+            self.list_proven(text, group, run.clone(), faulty, place);
+        } else {
+            ones(faulty & bits(&run))
+                .for_each(|member| self.list_proven(text, group, member..member + 1, faulty, place));
         }
         self.batch.entries += run.len() as u64;
         self.batch.lines += run.len() as u64;
     }
 
+    /// `place` gives a member's entry, line and text. Each list is extended in one go, which lets the
+    /// compiler write it in place.
     #[inline(always)]
     fn list_proven(
         &mut self,
         text: &[u8],
         group: &Group,
-        member: usize,
-        faulty: bool,
-        (index, line, raw): (u64, u64, Span),
+        members: Range<usize>,
+        faulty: u64,
+        place: impl Fn(usize) -> (u64, u64, Span),
     ) {
-        let grid =
-            |cells: std::ops::Range<usize>| Grid::from_checked(text[cells].first_chunk().unwrap_or(&[0; 81]));
-        let (puzzle, given) = (grid(group.puzzle(member)), group.has_solutions && self.plan.solutions);
-        let fault = faulty.then(|| {
-            if given && puzzle.is_valid() {
-                Fault::Solution(Box::new(Ok(grid(group.solution(member)))))
-            } else {
-                Fault::Repeat
-            }
-        });
-        let solution = if given { group.solution(member).into() } else { Span::default() };
-        self.batch.records.push(Record {
-            index,
-            line,
-            raw,
-            puzzle: group.puzzle(member).into(),
-            solution,
-            repaired: false,
-            fault,
-        });
-        self.batch.grids.push(puzzle);
-        if self.plan.extras {
-            self.batch.solutions.push(if given { grid(group.solution(member)) } else { Grid::EMPTY });
+        let grid = |cells: Range<usize>| Grid::from_checked(text[cells].first_chunk().unwrap_or(&[0; 81]));
+        let (batch, given) = (&mut self.batch, group.has_solutions && self.plan.solutions);
+        let first = batch.records.len();
+        batch.grids.extend(members.clone().map(|member| grid(group.puzzle(member))));
+        batch.records.extend(members.clone().map(|member| {
+            let ((index, line, raw), puzzle) = (place(member), group.puzzle(member).into());
+            let solution = if given { group.solution(member).into() } else { Span::default() };
+            Record { index, line, raw, puzzle, solution, repaired: false, fault: None }
+        }));
+        if self.plan.extras && given {
+            batch.solutions.resize(first, Grid::EMPTY);
+            batch.solutions.extend(members.clone().map(|member| grid(group.solution(member))));
+        }
+        for member in ones(faulty & bits(&members)) {
+            let listed = first + member - members.start;
+            batch.records[listed].fault = Some(match given && batch.grids[listed].is_valid() {
+                true => Fault::Solution(Box::new(Ok(grid(group.solution(member))))),
+                false => Fault::Repeat,
+            });
         }
     }
 
@@ -237,13 +242,8 @@ impl Scanner<'_> {
                     continue;
                 }
                 if faulty || self.every {
-                    self.list_proven(
-                        &parcel.text,
-                        &group,
-                        index,
-                        faulty,
-                        (self.batch.entries, entry.line, raw),
-                    );
+                    let place = (self.batch.entries, entry.line, raw);
+                    self.list_proven(&parcel.text, &group, index..index + 1, suspects.faulty, |_| place);
                 }
                 self.batch.entries += 1;
             }
@@ -285,9 +285,116 @@ impl Scanner<'_> {
                 repaired: repaired.is_some(),
                 fault,
             });
+            if let Some(solved) = solved.filter(|_| self.plan.extras) {
+                self.batch.solutions.resize(self.batch.grids.len(), Grid::EMPTY);
+                self.batch.solutions.push(solved);
+            }
             self.batch.grids.push(grid);
-            self.batch.solutions.extend(self.plan.extras.then_some(solved.unwrap_or(Grid::EMPTY)));
         }
         self.batch.entries += 1;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::format::detect::detect;
+    use crate::format::{Guess, Layout, Row};
+    use crate::input::Name;
+    use crate::simd::Kernel;
+    use crate::sudoku::testing::{keep_clues, solution};
+
+    /// A format that never guesses, and so uses no kernel.
+    struct Plainly<'r>(&'r dyn Rows);
+
+    impl Rows for Plainly<'_> {
+        fn has_solutions(&self) -> bool {
+            self.0.has_solutions()
+        }
+
+        fn parse<'t>(&self, text: &'t [u8], at: usize, last: bool) -> Result<Row<'t>, NoRow> {
+            self.0.parse(text, at, last)
+        }
+
+        fn guess(&self, _: &[u8], _: usize) -> Option<Guess> {
+            None
+        }
+    }
+
+    fn scanned(plan: &Plan, rows: &impl Rows, text: &[u8], every: bool) -> Vec<String> {
+        let mut scanner = Scanner { plan, every, room: usize::MAX, batch: Batch::default() };
+        assert_eq!(scanner.rows(rows, text, true).0, text.len());
+        let Batch { entries, lines, skipped, records, grids, .. } = scanner.batch;
+        let listed = records.iter().zip(grids).map(|pair| format!("{pair:?}"));
+        listed.chain([format!("{entries} {lines} {skipped}")]).collect()
+    }
+
+    /// The damage is sparse, so that frames are found and then broken, and half of it lies between the grids.
+    #[test]
+    fn guesses_frames_and_kernels_find_what_the_plain_parser_does() {
+        const SHAPES: [&str; 12] = [
+            "P\n",
+            "P\r\n",
+            "P\r",
+            "P #\n",
+            "P,S\n",
+            "S;P\r\n",
+            "\"P\"\n",
+            "N,P,S,7.5\n",
+            "\"a, N\",\"P\",\"S\"\n",
+            "P  ED=1.2 #N\n",
+            "pN P S\n",
+            "{\"id\": N, \"puzzle\": \"P\", \"solution\": \"S\"}\n",
+        ];
+        let mut rng = fastrand::Rng::with_seed(12);
+        let solutions: Vec<_> = (0..400).map(|_| solution(&mut rng)).collect();
+        for shape in SHAPES {
+            let row = |(n, full): (usize, &Grid)| {
+                let puzzle = keep_clues(full, 30, &mut rng).to_string();
+                shape.replace('P', &puzzle).replace('S', &full.to_string()).replace('N', &n.to_string())
+            };
+            let sound = solutions.iter().enumerate().map(row).collect::<String>().into_bytes();
+            let name = Name { path: "input".into(), explicit: true };
+            let Ok(Layout::Rows(dialect)) =
+                detect(&sound, true, &name, &Default::default()).map(|found| found.layout)
+            else {
+                panic!("{shape:?} has rows");
+            };
+            assert!(dialect.rows().guess(&sound, 0).is_some(), "{shape:?}");
+            for round in 0..120 {
+                let mut text = sound.clone();
+                for _ in 0..1 + round % 4 {
+                    let (at, byte) = (
+                        rng.usize(..text.len() - 400),
+                        *rng.choice(b"\n\r\t\0 ,;#/\"\\:{}.059x\xc3").unwrap(),
+                    );
+                    let at = at
+                        + text[at..]
+                            .iter()
+                            .take_while(|&&byte| round % 2 == 0 && b".123456789".contains(&byte))
+                            .count();
+                    match rng.u8(..4) {
+                        0 => _ = text.remove(at),
+                        1 => text.insert(at, byte),
+                        _ => text[at] = byte,
+                    }
+                }
+                let (plan, every) = (Plan { solutions: round % 5 > 0, ..Plan::default() }, round % 3 == 0);
+                let expected = scanned(&plan, &Plainly(dialect.rows()), &text, every);
+                for plan in Kernel::available().map(|kernel| Plan { kernel, ..plan.clone() }) {
+                    let found = match &dialect {
+                        Dialect::Lines(rows) => scanned(&plan, rows, &text, every),
+                        Dialect::Csv(rows) => scanned(&plan, rows, &text, every),
+                        Dialect::Jsonl(rows) => scanned(&plan, rows, &text, every),
+                    };
+                    assert_eq!(
+                        found.iter().zip(&expected).find(|(a, b)| a != b),
+                        None,
+                        "{shape:?} {}",
+                        plan.kernel
+                    );
+                }
+            }
+        }
     }
 }

@@ -2,7 +2,6 @@
 
 use super::batch::{Batch, Fault};
 use super::plan::{Level, Plan};
-use crate::sudoku::grid::Grid;
 use crate::sudoku::solver;
 
 pub(super) fn check(plan: &Plan, batch: &mut Batch) {
@@ -18,23 +17,18 @@ pub(super) fn check(plan: &Plan, batch: &mut Batch) {
         }
     }
     if plan.level > Level::Rules {
-        let limit = if plan.level == Level::Solvable { 1 } else { 2 };
+        let unique = plan.level >= Level::Unique;
         // A verified solution settles that there is one.
         let faults = batch.with_sound(
-            |record| limit == 2 || record.solution.is_empty(),
+            |record| unique || record.solution.is_empty(),
             |grids, indices| {
-                let (mut first, mut faults) = (vec![None::<Grid>; grids.len()], Vec::new());
-                solver::enumerate(plan.kernel, grids, limit, |at, _, &solution| match first[at] {
-                    None => first[at] = Some(solution),
-                    Some(first) => faults.push((indices[at], Fault::Multiple(Box::new([first, solution])))),
+                let mut faults = Vec::new();
+                solver::find_improper(plan.kernel, grids, unique, |at, two| {
+                    faults.push((
+                        indices[at],
+                        two.map_or(Fault::NoSolution, |two| Fault::Multiple(Box::new(two))),
+                    ));
                 });
-                faults.extend(
-                    first
-                        .iter()
-                        .zip(indices)
-                        .filter(|(first, _)| first.is_none())
-                        .map(|(_, &index)| (index, Fault::NoSolution)),
-                );
                 faults
             },
         );

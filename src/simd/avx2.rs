@@ -16,7 +16,7 @@ pub(super) fn is_available() -> bool {
 #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
 pub(super) fn run<T: Task>(task: T) -> T::Output {
     super::align_stack::<Avx2>();
-    task.vector::<Avx2>()
+    task.run::<Avx2>()
 }
 
 #[derive(Clone, Copy)]
@@ -109,7 +109,7 @@ impl Lanes for Avx2 {
 
 impl Bytes for Avx2 {
     binary!(look_up _mm256_shuffle_epi8,
-        saturating_add_bytes _mm256_adds_epu8, saturating_sub_bytes _mm256_subs_epu8,
+        saturating_sub_bytes _mm256_subs_epu8,
         min_bytes _mm256_min_epu8, max_bytes _mm256_max_epu8,
         zip_low_bytes _mm256_unpacklo_epi8, zip_high_bytes _mm256_unpackhi_epi8);
 

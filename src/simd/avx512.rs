@@ -5,7 +5,7 @@
 
 use std::arch::x86_64::*;
 
-use super::{Bytes, Lanes, MAX_LANES, Task};
+use super::{Bytes, Lanes, MAX_LANES, Task, riffle_bytes, write_columns};
 
 #[inline]
 pub(super) fn is_available() -> bool {
@@ -18,7 +18,7 @@ pub(super) fn is_available() -> bool {
 #[target_feature(enable = "avx2,bmi1,bmi2,popcnt,avx512bw,avx512vl,avx512bitalg")]
 pub(super) fn run<T: Task>(task: T) -> T::Output {
     super::align_stack::<Avx512>();
-    task.vector::<Avx512>()
+    task.run::<Avx512>()
 }
 
 #[derive(Clone, Copy)]
@@ -118,7 +118,7 @@ impl Lanes for Avx512 {
 
 impl Bytes for Avx512 {
     binary!(look_up _mm512_shuffle_epi8,
-        saturating_add_bytes _mm512_adds_epu8, saturating_sub_bytes _mm512_subs_epu8,
+        saturating_sub_bytes _mm512_subs_epu8,
         min_bytes _mm512_min_epu8, max_bytes _mm512_max_epu8,
         zip_low_bytes _mm512_unpacklo_epi8, zip_high_bytes _mm512_unpackhi_epi8);
 
@@ -129,20 +129,25 @@ impl Bytes for Avx512 {
     }
 
     #[inline(always)]
-    unsafe fn gather_wide(base: *const u8, offsets: &[u32]) -> [[Self; 16]; 2] {
+    unsafe fn transpose_32(base: *const u8, offsets: &[u32], out: *mut Self, skip: usize) {
+        // Loading both halves at once takes fewer inserts, and there are registers enough.
         let (mut halves, at) =
-            ([[Self::splat(0); 16]; 2], |i: usize| base.wrapping_add(offsets[i] as usize).cast());
+            ([[[Self::splat(0); 8]; 2]; 2], |i: usize| base.wrapping_add(offsets[i] as usize).cast());
         unroll!(i in 0..16 {
             // SAFETY: the caller vouches for the addresses.
             unsafe {
                 let [low, high] = [_mm256_loadu_si256(at(i)), _mm256_loadu_si256(at(32 + i))];
                 let low = _mm512_inserti64x4::<1>(_mm512_castsi256_si512(low), _mm256_loadu_si256(at(16 + i)));
                 let high = _mm512_inserti64x4::<1>(_mm512_castsi256_si512(high), _mm256_loadu_si256(at(48 + i)));
-                halves[0][i] = Self(_mm512_shuffle_i64x2::<0b10_00_10_00>(low, high));
-                halves[1][i] = Self(_mm512_shuffle_i64x2::<0b11_01_11_01>(low, high));
+                halves[0][i % 2][i / 2] = Self(_mm512_shuffle_i64x2::<0b10_00_10_00>(low, high));
+                halves[1][i % 2][i / 2] = Self(_mm512_shuffle_i64x2::<0b11_01_11_01>(low, high));
             }
         });
-        halves
+        unroll!(half [0 1] {
+            let ([even, odd], skip) = (halves[half], skip.saturating_sub(16 * half));
+            // SAFETY: the caller vouches for the vectors.
+            unsafe { write_columns([riffle_bytes(even, skip), riffle_bytes(odd, skip)], out.add(16 * half), skip) };
+        });
     }
 
     #[inline(always)]

@@ -55,11 +55,13 @@ mod stops;
 use std::fmt;
 use std::ops::{Add, BitAnd, BitOr, BitXor, Mul, Sub};
 
-pub(crate) use portable::Portable;
 pub(crate) use stops::Stops;
 
 /// The most 16-bit lanes that any back end has.
 pub(crate) const MAX_LANES: usize = 32;
+
+/// What one byte shuffle works on.
+pub(crate) type Block = [u8; 16];
 
 /// The instruction set that does the work. It changes speed, never results.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -111,7 +113,7 @@ impl Kernel {
             Self::Avx512 if avx512::is_available() => unsafe { avx512::run(task) },
             #[cfg(target_arch = "aarch64")]
             Self::Neon => neon::run(task),
-            _ => task.portable(),
+            _ => task.scalar(),
         }
     }
 }
@@ -136,10 +138,14 @@ fn align_stack<V: Lanes>() {
 }
 
 /// Work that is compiled once for each back end.
-pub(crate) trait Task {
+pub(crate) trait Task: Sized {
     type Output;
-    fn vector<V: Bytes>(self) -> Self::Output;
-    fn portable(self) -> Self::Output;
+    fn run<V: Bytes>(self) -> Self::Output;
+
+    /// For a CPU without vectors, where another algorithm may be faster.
+    fn scalar(self) -> Self::Output {
+        self.run::<portable::Portable>()
+    }
 }
 
 /// A vector of 16-bit lanes, in blocks of eight. Arithmetic wraps; a true comparison sets every bit.
@@ -193,10 +199,9 @@ pub(crate) trait Lanes:
 /// The same vector seen as unsigned bytes, in blocks of sixteen.
 pub(crate) trait Bytes: Lanes {
     /// Repeats `block` in every block.
-    fn table(block: [u8; 16]) -> Self;
+    fn table(block: Block) -> Self;
     /// Picks a byte of `self` by each index's low nibble. An index above 127 gives zero.
     fn look_up(self, indices: Self) -> Self;
-    fn saturating_add_bytes(self, other: Self) -> Self;
     fn saturating_sub_bytes(self, other: Self) -> Self;
     fn min_bytes(self, other: Self) -> Self;
     fn max_bytes(self, other: Self) -> Self;
@@ -205,21 +210,49 @@ pub(crate) trait Bytes: Lanes {
     /// One bit per byte, set where the byte is not zero.
     fn nonzero_bytes(self) -> u64;
 
-    /// Loads 32 bytes from `base` plus each offset: vector `i` of each half is as
-    /// [`Lanes::gather`] would load it from `offsets[i..]` in steps of 16.
+    /// Transposes the 32 bytes at `base` plus each of `2 * LANES` offsets: `out[i]` gets byte `i` of
+    /// each. The first `skip` are not written.
     ///
     /// # Safety
-    /// 32 bytes must be readable at each of those addresses.
+    /// 32 bytes must be readable at each of those addresses, and the vectors at `out` writable.
     #[inline(always)]
-    unsafe fn gather_wide(base: *const u8, offsets: &[u32]) -> [[Self; 16]; 2] {
-        let mut halves = [[Self::splat(0); 16]; 2];
+    unsafe fn transpose_32(base: *const u8, offsets: &[u32], out: *mut Self, skip: usize) {
         unroll!(half [0 1] {
-        unroll!(i in 0..16 {
-                // SAFETY: the caller vouches for the addresses.
-                halves[half][i] = unsafe { Self::gather(base.add(16 * half), &offsets[i..], 16) };
+            // Sixteen rows at once would not fit in the registers.
+            let mut rows = [[Self::splat(0); 8]; 2];
+            unroll!(odd [0 1] {
+                unroll!(i in 0..8 {
+                    // SAFETY: the caller vouches for the addresses.
+                    rows[odd][i] = unsafe { Self::gather(base.add(16 * half), &offsets[2 * i + odd..], 16) };
+                });
+                rows[odd] = riffle_bytes(rows[odd], skip.saturating_sub(16 * half));
             });
+            // SAFETY: as above.
+            unsafe { write_columns(rows, out.add(16 * half), skip.saturating_sub(16 * half)) };
         });
-        halves
+    }
+
+    #[inline(always)]
+    fn first_block(self) -> Block {
+        let lanes = self.to_array();
+        // SAFETY: any bytes are a block, and there are more than sixteen.
+        unsafe { lanes.as_ptr().cast::<Block>().read() }
+    }
+
+    /// [`Bytes::look_up`] on one block.
+    #[inline(always)]
+    fn pick(table: &Block, indices: &Block) -> Block {
+        Self::table(*table).look_up(Self::table(*indices)).first_block()
+    }
+
+    /// Transposes the first nine bytes of nine blocks.
+    #[inline(always)]
+    fn transpose_nine(blocks: &[Block; 9]) -> [Block; 9] {
+        let (mut rows, mut out) = ([[Self::splat(0); 8]; 2], *blocks);
+        unroll!(i in 0..9 { rows[i % 2][i / 2] = Self::table(blocks[i]) });
+        let rows = [riffle_bytes(rows[0], 16), riffle_bytes(rows[1], 16)];
+        unroll!(i in 0..9 { out[i] = column(&rows, i).first_block() });
+        out
     }
 
     /// The bits that at least two of the three have.
@@ -232,6 +265,16 @@ pub(crate) trait Bytes: Lanes {
     fn splat_byte(value: u8) -> Self {
         Self::splat(u16::from_ne_bytes([value; 2]))
     }
+}
+
+/// The offsets of `N` things that are `stride` bytes apart.
+pub(crate) const fn offsets<const N: usize>(stride: usize) -> [u32; N] {
+    let (mut offsets, mut i) = ([0; N], 0);
+    while i < N {
+        offsets[i] = (stride * i) as u32;
+        i += 1;
+    }
+    offsets
 }
 
 /// Transposes each 8x8 block of lanes.
@@ -249,19 +292,42 @@ pub(crate) fn transpose<V: Lanes>(rows: [V; 8]) -> [V; 8] {
     riffle(riffle(riffle(rows)))
 }
 
-/// Transposes each 16x16 block of bytes.
+/// Three of the four steps that transpose each 16x16 block of bytes, on its even or its odd rows.
+/// The rows for the columns from `skip` on are finished here, which frees registers.
 #[inline(always)]
-pub(crate) fn transpose_bytes<V: Bytes>(rows: [V; 16]) -> [V; 16] {
-    #[inline(always)]
-    fn riffle<V: Bytes>(rows: [V; 16]) -> [V; 16] {
-        let mut out = rows;
-        unroll!(i in 0..8 {
-            out[2 * i] = rows[i].zip_low_bytes(rows[i + 8]);
-            out[2 * i + 1] = rows[i].zip_high_bytes(rows[i + 8]);
+fn riffle_bytes<V: Bytes>(mut rows: [V; 8], skip: usize) -> [V; 8] {
+    unroll!(_step in 0..3 {
+        let before = rows;
+        unroll!(i in 0..4 {
+            rows[2 * i] = before[i].zip_low_bytes(before[i + 4]);
+            rows[2 * i + 1] = before[i].zip_high_bytes(before[i + 4]);
         });
-        out
-    }
-    riffle(riffle(riffle(riffle(rows))))
+    });
+    unroll!(i in 0..8 {
+        if 2 * i + 1 >= skip {
+            rows[i] = rows[i].settled();
+        }
+    });
+    rows
+}
+
+/// The fourth step.
+#[inline(always)]
+fn column<V: Bytes>([even, odd]: &[[V; 8]; 2], index: usize) -> V {
+    let (a, b) = (even[index / 2], odd[index / 2]);
+    if index.is_multiple_of(2) { a.zip_low_bytes(b) } else { a.zip_high_bytes(b) }
+}
+
+/// # Safety
+/// The vectors from `skip` to 16 at `out` must be writable.
+#[inline(always)]
+unsafe fn write_columns<V: Bytes>(rows: [[V; 8]; 2], out: *mut V, skip: usize) {
+    unroll!(i in 0..16 {
+        if i >= skip {
+            // SAFETY: the caller vouches for the vector.
+            unsafe { out.add(i).write(column(&rows, i)) };
+        }
+    });
 }
 
 /// Loads sixteen bytes from each of `V::LANES` places: vector `i` gets the `i`th pair of bytes of each.

@@ -5,7 +5,7 @@ use std::arch::aarch64::*;
 use super::{Bytes, Lanes, MAX_LANES, Task};
 
 pub(super) fn run<T: Task>(task: T) -> T::Output {
-    task.vector::<Neon>()
+    task.run::<Neon>()
 }
 
 #[derive(Clone, Copy)]
@@ -83,8 +83,7 @@ impl Lanes for Neon {
 }
 
 impl Bytes for Neon {
-    bytewise!(saturating_add_bytes vqaddq_u8,
-        saturating_sub_bytes vqsubq_u8, min_bytes vminq_u8, max_bytes vmaxq_u8,
+    bytewise!(saturating_sub_bytes vqsubq_u8, min_bytes vminq_u8, max_bytes vmaxq_u8,
         zip_low_bytes vzip1q_u8, zip_high_bytes vzip2q_u8);
 
     #[inline(always)]

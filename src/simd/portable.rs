@@ -2,11 +2,11 @@
 
 use std::ops::{Add, BitAnd, BitOr, BitXor, Mul, Sub};
 
-use super::{Lanes, MAX_LANES};
+use super::{Block, Bytes, Lanes, MAX_LANES};
 
 #[derive(Clone, Copy)]
 #[repr(align(16))]
-pub(crate) struct Portable([u16; 8]);
+pub(super) struct Portable([u16; 8]);
 
 impl Portable {
     #[inline(always)]
@@ -105,5 +105,50 @@ impl Lanes for Portable {
     fn zip_high(self, Self(b): Self) -> Self {
         let a = self.0;
         Self([a[4], b[4], a[5], b[5], a[6], b[6], a[7], b[7]])
+    }
+}
+
+/// Implements methods of two vectors, from each byte of the result by its index.
+macro_rules! bytewise {
+    ($($name:ident |$a:ident, $b:ident, $i:ident| $byte:expr),*) => {$(
+        #[inline(always)]
+        fn $name(self, other: Self) -> Self {
+            let ($a, $b) = (self.first_block(), other.first_block());
+            Self::table(std::array::from_fn(|$i| $byte))
+        }
+    )*};
+}
+
+impl Bytes for Portable {
+    bytewise!(
+        look_up | a,
+        b,
+        i | a[usize::from(b[i] & 15)] & (b[i] >> 7).wrapping_sub(1),
+        saturating_sub_bytes | a,
+        b,
+        i | a[i].saturating_sub(b[i]),
+        min_bytes | a,
+        b,
+        i | a[i].min(b[i]),
+        max_bytes | a,
+        b,
+        i | a[i].max(b[i]),
+        zip_low_bytes | a,
+        b,
+        i | [a, b][i % 2][i / 2],
+        zip_high_bytes | a,
+        b,
+        i | [a, b][i % 2][8 + i / 2]
+    );
+
+    #[inline(always)]
+    fn table(block: Block) -> Self {
+        // SAFETY: the block is one vector long.
+        unsafe { Self::gather(block.as_ptr(), &[0], 0) }
+    }
+
+    #[inline(always)]
+    fn nonzero_bytes(self) -> u64 {
+        self.first_block().iter().enumerate().map(|(i, &byte)| u64::from(byte != 0) << i).sum()
     }
 }

@@ -8,25 +8,45 @@
 
 use super::grid::Grid;
 use super::minlex;
-use super::symmetry::Symmetry;
-use crate::simd::{Bytes, Kernel, Lanes, MAX_LANES, Portable, Task, load_columns, unroll};
+use super::symmetry::{Lines, Symmetry};
+use crate::simd::{Bytes, Kernel, Lanes, MAX_LANES, Task, load_columns, unroll};
 
-/// Calls `take` for each valid board in turn, with a symmetry that takes it to its canonical form.
-pub(crate) fn each(kernel: Kernel, grids: &[Grid], mut take: impl FnMut(&Grid, Symmetry)) {
-    let mut rest = grids;
-    while !rest.is_empty() {
-        let ranks = kernel.run(Ranking(rest));
-        let (now, later) = rest.split_at(ranks.lanes.min(rest.len()));
-        for (lane, grid) in now.iter().enumerate() {
-            take(grid, ranks.symmetry(lane).unwrap_or_else(|| minlex::least(grid)));
+/// Calls `take` for each valid board in turn, with its canonical form and the [`Symmetry::code`] of
+/// the way there.
+pub(crate) fn each(kernel: Kernel, grids: &[Grid], take: &mut dyn FnMut(&Grid, u64)) {
+    kernel.run(Forms { kernel, grids, take });
+}
+
+struct Forms<'a> {
+    kernel: Kernel,
+    grids: &'a [Grid],
+    take: &'a mut dyn FnMut(&Grid, u64),
+}
+
+impl Task for Forms<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<V: Bytes>(self) {
+        for grids in self.grids.chunks(V::LANES) {
+            let (ranks, mut symmetries) = (rank_boards::<V>(grids), [None; MAX_LANES]);
+            // A shuffle would stall on bytes that were only just stored, so these are all made first.
+            for lane in 0..grids.len() {
+                symmetries[lane] = ranks.symmetry(lane);
+            }
+            for (grid, symmetry) in grids.iter().zip(&symmetries) {
+                let (form, symmetry) = match symmetry {
+                    Some(symmetry) => (symmetry.image::<V>(&Lines::of::<V>(grid)), *symmetry),
+                    None => minlex::least(self.kernel, grid),
+                };
+                (self.take)(&form, symmetry.code());
+            }
         }
-        rest = later;
     }
 }
 
 /// Where sorting by colour puts each line and digit, lane by lane.
 struct Ranks {
-    lanes: usize,
     /// The rows, then the columns.
     lines: [[[u16; MAX_LANES]; 9]; 2],
     digits: [[u16; MAX_LANES]; 9],
@@ -35,7 +55,7 @@ struct Ranks {
 }
 
 impl Ranks {
-    #[inline]
+    #[inline(always)]
     fn symmetry(&self, lane: usize) -> Option<Symmetry> {
         if self.tied[lane] != 0 {
             return None;
@@ -51,22 +71,6 @@ impl Ranks {
     }
 }
 
-/// Ranks as many of the boards as one vector holds.
-struct Ranking<'a>(&'a [Grid]);
-
-impl Task for Ranking<'_> {
-    type Output = Ranks;
-
-    #[inline(always)]
-    fn vector<V: Bytes>(self) -> Ranks {
-        rank_boards::<V>(self.0)
-    }
-
-    fn portable(self) -> Ranks {
-        rank_boards::<Portable>(self.0)
-    }
-}
-
 /// Scrambles a colour, one to one. Zero, the colour of nothing, stays zero.
 #[inline(always)]
 fn mix<V: Lanes>(colour: V, odd: u16) -> V {
@@ -74,30 +78,50 @@ fn mix<V: Lanes>(colour: V, odd: u16) -> V {
     product ^ product.high_byte()
 }
 
-/// The colours of every unit and digit, as sums over their clues.
+/// The colours of every unit, as sums over its clues.
+#[derive(Clone, Copy)]
 struct Sums<V> {
     lines: [[V; 9]; 2],
     boxes: [V; 9],
-    digits: [V; 9],
 }
 
 #[inline(always)]
-fn add_up<V: Lanes>(cells: &[V; 81], colours: &[V; 81]) -> Sums<V> {
+fn by_unit<V: Lanes>(colours: &[V; 81]) -> Sums<V> {
     let zeros = [V::splat(0); 9];
-    let mut sums = Sums { lines: [zeros; 2], boxes: zeros, digits: zeros };
+    let mut sums = Sums { lines: [zeros; 2], boxes: zeros };
     for row in 0..9 {
-        for column in 0..9 {
-            let (cell, colour) = (cells[row * 9 + column], colours[row * 9 + column]);
-            let square = row / 3 * 3 + column / 3;
-            sums.lines[0][row] = sums.lines[0][row] + colour;
-            sums.lines[1][column] = sums.lines[1][column] + colour;
-            sums.boxes[square] = sums.boxes[square] + colour;
-            unroll!(d in 0..9 {
-                sums.digits[d] = sums.digits[d] + (colour & cell.equals(V::splat(d as u16 + 1)));
-            });
-        }
+        let mut line = V::splat(0);
+        unroll!(stack in 0..3 {
+            let (three, square) = (&colours[9 * row + 3 * stack..][..3], &mut sums.boxes[row / 3 * 3 + stack]);
+            let segment = three[0] + three[1] + three[2];
+            (line, *square) = (line + segment, *square + segment);
+            unroll!(c in 0..3 { sums.lines[1][3 * stack + c] = sums.lines[1][3 * stack + c] + three[c] });
+        });
+        sums.lines[0][row] = line;
     }
     sums
+}
+
+#[inline(always)]
+fn by_digit<V: Lanes>(cells: &[V; 81], colours: &[V; 81]) -> [V; 9] {
+    let mut sums = [V::splat(0); 9];
+    for (&cell, &colour) in cells.iter().zip(colours) {
+        unroll!(d in 0..9 {
+            sums[d] = sums[d] + (colour & cell.equals(V::splat(d as u16 + 1)));
+        });
+    }
+    sums
+}
+
+/// Mixes the colour of each clue's digit into its own. This costs more than all the units together.
+#[inline(always)]
+fn spread<V: Lanes>(cells: &[V; 81], colours: &mut [V; 81], mut digits: [V; 9]) {
+    unroll!(d in 0..9 { digits[d] = mix(mix(digits[d], 0x7f4b), 0x1657) });
+    for (&cell, colour) in cells.iter().zip(colours) {
+        unroll!(d in 0..9 {
+            *colour = *colour + (digits[d] & cell.equals(V::splat(d as u16 + 1)));
+        });
+    }
 }
 
 #[inline(always)]
@@ -115,20 +139,13 @@ fn refine<V: Lanes>(cells: &[V; 81], colours: &mut [V; 81], mut sums: Sums<V>) {
             }
         }
     }
-    for k in 0..9 {
-        sums.boxes[k] = mix(mix(sums.boxes[k], 0xc2b3), 0x27d5);
-        sums.digits[k] = mix(mix(sums.digits[k], 0x7f4b), 0x1657);
-    }
+    unroll!(k in 0..9 { sums.boxes[k] = mix(mix(sums.boxes[k], 0xc2b3), 0x27d5) });
     for row in 0..9 {
-        for column in 0..9 {
+        unroll!(column in 0..9 {
             let (cell, colour) = (cells[row * 9 + column], &mut colours[row * 9 + column]);
-            let mut around =
-                sums.lines[0][row] + sums.lines[1][column] + sums.boxes[row / 3 * 3 + column / 3];
-            unroll!(d in 0..9 {
-                around = around + (sums.digits[d] & cell.equals(V::splat(d as u16 + 1)));
-            });
+            let around = sums.lines[0][row] + sums.boxes[row / 3 * 3 + column / 3] + sums.lines[1][column];
             *colour = mix(mix(*colour + around, 0xb529), 0x68e3).without(cell.equals(V::splat(0)));
-        }
+        });
     }
 }
 
@@ -169,6 +186,7 @@ fn load<V: Lanes>(grids: &[Grid]) -> [V; 81] {
     cells
 }
 
+/// Takes as many boards as a vector has lanes, or fewer.
 #[inline(always)]
 fn rank_boards<V: Lanes>(grids: &[Grid]) -> Ranks {
     let cells = load::<V>(grids);
@@ -176,16 +194,17 @@ fn rank_boards<V: Lanes>(grids: &[Grid]) -> Ranks {
     for colour in &mut colours {
         *colour = (*colour).min(V::splat(1));
     }
-    let clues = add_up(&cells, &colours);
-    let mut sums = Sums { ..clues };
-    for _ in 0..3 {
+    let (clues, counts) = (by_unit(&colours), by_digit(&cells, &colours));
+    let (mut sums, mut digits) = (clues, counts);
+    // One round leaves too many boards tied, and a third costs more than the ties that it breaks.
+    for _ in 0..2 {
+        spread(&cells, &mut colours, digits);
         refine(&cells, &mut colours, sums);
-        sums = add_up(&cells, &colours);
+        (sums, digits) = (by_unit(&colours), by_digit(&cells, &colours));
     }
 
     let (zero, none) = (V::splat(0), [0; MAX_LANES]);
-    let mut ranks =
-        Ranks { lanes: V::LANES, lines: [[none; 9]; 2], digits: [none; 9], transposed: none, tied: none };
+    let mut ranks = Ranks { lines: [[none; 9]; 2], digits: [none; 9], transposed: none, tied: none };
     let (mut tied, mut sides) = (zero, [zero; 2]);
     for side in 0..2 {
         let (lines, counts) = (sums.lines[side].as_chunks::<3>().0, clues.lines[side].as_chunks::<3>().0);
@@ -202,7 +221,7 @@ fn rank_boards<V: Lanes>(grids: &[Grid]) -> Ranks {
         }
         sides[side] = band_colour(&bands);
     }
-    let places = rank(&sums.digits, &clues.digits, &mut tied);
+    let places = rank(&digits, &counts, &mut tied);
     for d in 0..9 {
         ranks.digits[d] = places[d].to_array();
     }
@@ -232,19 +251,27 @@ mod tests {
         }
         for kernel in Kernel::available() {
             let (mut form_of, mut grid_of) = (HashMap::new(), HashMap::new());
-            each(kernel, &grids, |grid, symmetry| {
-                let form = symmetry.apply(grid);
+            let mut remaining = grids.iter();
+            each(kernel, &grids, &mut |&form, code| {
+                let grid = remaining.next().unwrap();
                 assert_eq!(form.minlex(), grid.minlex(), "{kernel}: {grid}");
                 assert_eq!(*form_of.entry(grid.minlex()).or_insert(form), form, "{kernel}: {grid}");
-                assert_eq!(grid_of.entry((form, symmetry.code())).or_insert(*grid), grid);
+                assert_eq!(grid_of.entry((form, code)).or_insert(*grid), grid);
             });
+            assert_eq!(remaining.len(), 0);
         }
     }
 
     #[test]
     fn ordinary_puzzles_rarely_need_minlex() {
+        struct IsTied(Grid);
+        impl Task for IsTied {
+            type Output = bool;
+            fn run<V: Bytes>(self) -> bool {
+                rank_boards::<V>(&[self.0]).tied[0] != 0
+            }
+        }
         let mut rng = fastrand::Rng::with_seed(8);
-        let tied = |_: &usize| Kernel::best().run(Ranking(&[board(25, &mut rng)])).tied[0] != 0;
-        assert!((0..500).filter(tied).count() < 15);
+        assert!((0..500).filter(|_| Kernel::Scalar.run(IsTied(board(25, &mut rng)))).count() < 15);
     }
 }

@@ -7,8 +7,8 @@ use super::solver::{self, Flow, Searches, Start};
 use super::symmetry::{Symmetry, shuffle};
 use crate::simd::Kernel;
 
-/// The fewest clues that removing them at random reaches in reasonable time: about one minimal
-/// puzzle in 400 has 21, and one in 15,000 has 20.
+/// The fewest clues that removing them at random reaches in reasonable time. A few minimal puzzles in
+/// a thousand have 21, and far fewer have 20.
 pub(crate) const FEWEST_UNIQUE_CLUES: u8 = 21;
 
 /// Full boards, each solved from its own three random boxes.

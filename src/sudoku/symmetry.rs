@@ -3,6 +3,7 @@
 use fastrand::Rng;
 
 use super::grid::Grid;
+use crate::simd::{Block, Bytes, unroll};
 
 /// The six orders of three things.
 pub(crate) const TRIPLES: [[u8; 3]; 6] = [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]];
@@ -11,9 +12,14 @@ pub(crate) const TRIPLES: [[u8; 3]; 6] = [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2
 pub(crate) type Order = [u8; 9];
 
 /// Order number `n` of the 1,296.
-pub(crate) fn order(n: usize) -> Order {
+pub(crate) const fn order(n: usize) -> Order {
     let (bands, within) = (TRIPLES[n / 216], [TRIPLES[n / 36 % 6], TRIPLES[n / 6 % 6], TRIPLES[n % 6]]);
-    std::array::from_fn(|i| 3 * bands[i / 3] + within[i / 3][i % 3])
+    let (mut order, mut i) = ([0; 9], 0);
+    while i < 9 {
+        order[i] = 3 * bands[i / 3] + within[i / 3][i % 3];
+        i += 1;
+    }
+    order
 }
 
 /// The inverse of [`order`].
@@ -21,6 +27,31 @@ fn number(order: &Order) -> u64 {
     let triple = |a: u8, b: u8, c: u8| 2 * (u64::from(a > b) + u64::from(a > c)) + u64::from(b > c);
     let bands = triple(order[0], order[3], order[6]);
     order.as_chunks().0.iter().fold(bands, |n, &[a, b, c]| 6 * n + triple(a, b, c))
+}
+
+/// A board's rows, then its columns, ready to be shuffled. Bytes past the ninth mean nothing.
+pub(super) struct Lines(pub(super) [[Block; 9]; 2]);
+
+impl Lines {
+    #[inline(always)]
+    pub(super) fn of<V: Bytes>(grid: &Grid) -> Self {
+        let mut rows = [[0; 16]; 9];
+        unroll!(row in 0..8 { rows[row].copy_from_slice(&grid.0[9 * row..][..16]) });
+        let mut last = [0; 16];
+        last.copy_from_slice(&grid.0[65..]);
+        rows[8] = V::pick(&last, &[7, 8, 9, 10, 11, 12, 13, 14, 15, 0, 0, 0, 0, 0, 0, 0]);
+        Self([rows, V::transpose_nine(&rows)])
+    }
+
+    /// The rows without a clue, and the columns, as bits.
+    #[inline(always)]
+    pub(super) fn empty<V: Bytes>(&self) -> [u16; 2] {
+        let mut any = [V::splat(0); 2];
+        unroll!(k in 0..9 {
+            any = [any[0] | V::table(self.0[1][k]), any[1] | V::table(self.0[0][k])];
+        });
+        [!any[0].nonzero_bytes() as u16 & 0x1ff, !any[1].nonzero_bytes() as u16 & 0x1ff]
+    }
 }
 
 /// A transposition or none, then new orders of rows and columns, then new labels.
@@ -64,8 +95,23 @@ impl Symmetry {
         image
     }
 
+    /// As [`Self::apply`], with two shuffles for each row.
+    #[inline(always)]
+    pub(super) fn image<V: Bytes>(&self, lines: &Lines) -> Grid {
+        let (lines, mut columns, mut cells) = (&lines.0[usize::from(self.transposed)], [0; 16], [0; 88]);
+        columns[..9].copy_from_slice(&self.columns);
+        unroll!(row in 0..9 {
+            let line = V::pick(&lines[usize::from(self.rows[row])], &columns);
+            cells[9 * row..][..16].copy_from_slice(&V::pick(&self.labels, &line));
+        });
+        let mut image = Grid::EMPTY;
+        image.0.copy_from_slice(&cells[..81]);
+        image
+    }
+
     /// Packs the symmetry into 48 bits. Two boards with the same image and the same code are equal:
     /// the label of 9 is left out, but follows from the image and the other labels.
+    #[inline(always)]
     pub(crate) fn code(&self) -> u64 {
         let labels = self.labels[1..9].iter().fold(0, |n, &label| 9 * n + u64::from(label.saturating_sub(1)));
         ((labels * 2 + u64::from(self.transposed)) * 1296 + number(&self.rows)) * 1296 + number(&self.columns)

@@ -15,7 +15,8 @@ use data::{Answer, Data, Tile};
 use results::{LIMIT, Machine, Results, Row, Source};
 use sudoku_sieve::{Input, Kernel, Level, Sieve};
 
-use super::destination::{Destination, refuse_clashes};
+use super::clashes::refuse_clashes;
+use super::destination::Destination;
 use super::options::{LEVELS, Messages, Reading, one_of, thread_count};
 use super::process::Outcome;
 use super::{progress, terminal};

@@ -3,13 +3,13 @@
 use super::split::Split;
 use super::{Columns, Table, names};
 use crate::error::Trouble;
-use crate::format::cells::{self, is_cell, is_grid_like, is_large_board, is_rounded, join_groups};
+use crate::format::cells::{
+    self, is_cell, is_grid_like, is_large_board, is_rounded, is_separator, join_groups,
+};
 use crate::format::columns::{self, ENOUGH_ROWS, Tally, is_puzzle_name, is_solution_name};
-use crate::format::detect::Detected;
 use crate::format::head::{self, Head, Opening, holds_grid};
-use crate::format::lines::is_separator;
 use crate::format::skip::{is_comment, is_filler};
-use crate::format::{Dialect, Field, Format, Hints};
+use crate::format::{Detected, Dialect, Field, Format, Hints};
 use crate::text::{line_at, trim};
 
 /// In order of preference. A comma comes last, as it also stands inside numbers and lists.

@@ -1,6 +1,7 @@
 //! One board as candidate sets.
 
 use super::sweep::ALL;
+use crate::simd::{Block, Bytes, unroll};
 use crate::sudoku::grid::Grid;
 
 /// Whether a search should look for another solution.
@@ -15,11 +16,24 @@ impl Board {
     pub(super) const OPEN: Self = Self([ALL; 88]);
 
     #[inline(always)]
-    pub(super) fn set(&mut self, grid: &Grid, denied: Option<usize>) {
-        for i in 0..81 {
-            let digit = u16::from(grid.0[i] & 15);
-            self.0[i] = if digit == 0 { ALL } else { (1 << digit) >> 1 };
-        }
+    pub(super) fn set<V: Bytes>(&mut self, grid: &Grid, denied: Option<usize>) {
+        const LOW: Block = [255, 1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0];
+        const HIGH: Block = [1, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0];
+        const STARTS: [u32; 8] = [0, 16, 32, 48, 64, 65, 65, 65];
+        let (tables, out) =
+            (if cfg!(target_endian = "big") { [HIGH, LOW] } else { [LOW, HIGH] }, self.0.as_mut_ptr());
+        unroll!(first [0 1 2 3 4 5] {
+            if first.is_multiple_of(V::LANES / 8) {
+                let targets = &const { [0, 32, 64, 96, 128, 130, 130, 130] }[first..];
+                // SAFETY: each start has sixteen cells after it, and each target is its place in a board.
+                unsafe {
+                    let digits = V::gather(grid.0.as_ptr(), &STARTS[first..], 1);
+                    let (a, b) = (V::table(tables[0]).look_up(digits), V::table(tables[1]).look_up(digits));
+                    a.zip_low_bytes(b).scatter(out.cast(), targets, 1);
+                    a.zip_high_bytes(b).scatter(out.add(8).cast(), targets, 1);
+                }
+            }
+        });
         if let Some(cell) = denied {
             self.0[cell] ^= ALL;
         }

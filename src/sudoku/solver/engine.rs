@@ -7,12 +7,12 @@
 
 use super::board::{Board, Flow};
 use super::rescue;
-use super::sweep::{self, SOLVED_SUM, State};
-use crate::simd::{Bytes, Kernel, Lanes, MAX_LANES, Portable, Task, load_columns, ones, transpose, unroll};
+use super::sweep::{self, SOLVED_SUM, Scratch, State};
+use crate::simd::{Bytes, Kernel, Lanes, MAX_LANES, Task, load_columns, offsets, ones, transpose, unroll};
 use crate::sudoku::grid::Grid;
 
-/// After this many guesses without a solution, a board goes to [`rescue`]. The hardest known proper
-/// puzzles stay below it.
+/// After this many guesses without a solution, a board goes to [`rescue`]. That is far slower for each
+/// guess, so the limit is well above the hundred or so that the hardest proper puzzles take on average.
 const PATIENCE: u32 = 1500;
 
 /// A supply of searches, and the taker of their results. A ticket names one search.
@@ -21,8 +21,12 @@ pub(crate) trait Searches {
     fn start(&mut self) -> Option<Start<'_>>;
     /// Takes solution number `count`, from 1.
     fn solution(&mut self, ticket: usize, count: u64, solution: &Grid) -> Flow;
-    /// The search has ended, with `count` solutions taken.
+    /// The search has ended, with `count` solutions found.
     fn finish(&mut self, ticket: usize, count: u64);
+    /// If not, a search may end with a count of 1 without handing over its board's only solution.
+    fn wants_every_solution(&self) -> bool {
+        false
+    }
 }
 
 pub(crate) struct Start<'g> {
@@ -43,12 +47,8 @@ impl Task for Engine<'_> {
     type Output = ();
 
     #[inline(always)]
-    fn vector<V: Bytes>(self) {
+    fn run<V: Bytes>(self) {
         run::<V>(self.0);
-    }
-
-    fn portable(self) {
-        run::<Portable>(self.0);
     }
 }
 
@@ -60,57 +60,41 @@ struct Lane {
     guesses: u32,
 }
 
-/// Every lane's stack. Level `n` of lane `l` is board `n * MAX_LANES + l`.
+/// Every lane's stack. The tops have fixed places, which spares the transposition all arithmetic.
 struct Stacks {
-    boards: Vec<Board>,
-    /// The byte offset of each lane's top board, always within `boards`.
-    tops: [u32; MAX_LANES],
+    tops: [Board; MAX_LANES],
+    /// The alternatives to each lane's guesses.
+    below: [Vec<Board>; MAX_LANES],
 }
 
-const BOARD: u32 = size_of::<Board>() as u32;
-const LEVEL: u32 = BOARD * MAX_LANES as u32;
+/// The byte offset of each top.
+const TOPS: [u32; MAX_LANES] = offsets(size_of::<Board>());
 
 impl Stacks {
-    fn new() -> Self {
-        Self { boards: vec![Board::OPEN; MAX_LANES], tops: std::array::from_fn(|lane| lane as u32 * BOARD) }
-    }
-
-    #[inline(always)]
-    fn top(&mut self, lane: usize) -> &mut Board {
-        &mut self.boards[(self.tops[lane] / BOARD) as usize]
-    }
-
-    /// Tries the cell's lowest candidate on a new level, and leaves the others on the old one.
+    /// Tries the cell's lowest candidate, and saves the others for later.
     #[inline(always)]
     fn guess(&mut self, lane: usize, cell: usize) {
-        let old = (self.tops[lane] / BOARD) as usize;
-        let new = old + MAX_LANES;
-        if new >= self.boards.len() {
-            self.boards.resize(self.boards.len() + MAX_LANES, Board::OPEN);
-        }
-        self.boards[new] = self.boards[old];
-        let candidates = self.boards[old].0[cell];
+        let top = &mut self.tops[lane];
+        let candidates = top.0[cell];
         let lowest = candidates & candidates.wrapping_neg();
-        (self.boards[old].0[cell], self.boards[new].0[cell]) = (candidates ^ lowest, lowest);
-        self.tops[lane] += LEVEL;
+        self.below[lane].extend_from_slice(std::slice::from_ref(top));
+        if let Some(saved) = self.below[lane].last_mut() {
+            saved.0[cell] = candidates ^ lowest;
+        }
+        top.0[cell] = lowest;
     }
 
     /// Returns to the last guess's alternatives, if there are any.
     #[inline(always)]
     fn backtrack(&mut self, lane: usize) -> bool {
-        let deep = self.tops[lane] >= LEVEL;
-        self.tops[lane] -= if deep { LEVEL } else { 0 };
-        deep
+        let Some(saved) = self.below[lane].last() else { return false };
+        self.tops[lane] = *saved;
+        self.below[lane].pop().is_some()
     }
 
     /// The boards whose solutions are the ones that this lane has not yet reached.
     fn remaining(&self, lane: usize) -> Vec<Board> {
-        self.boards[lane..=(self.tops[lane] / BOARD) as usize].iter().step_by(MAX_LANES).copied().collect()
-    }
-
-    #[inline(always)]
-    fn clear(&mut self, lane: usize) {
-        self.tops[lane] = lane as u32 * BOARD;
+        [&self.below[lane], &self.tops[lane..=lane]].concat()
     }
 
     #[inline(always)]
@@ -118,7 +102,7 @@ impl Stacks {
         for block in 0..11 {
             // SAFETY: each top is a board of eleven blocks.
             let columns =
-                unsafe { load_columns::<V>(self.boards.as_ptr().cast::<u8>().add(16 * block), &self.tops) };
+                unsafe { load_columns::<V>(self.tops.as_ptr().cast::<u8>().add(16 * block), &TOPS) };
             cells[8 * block..][..8].copy_from_slice(&columns);
         }
     }
@@ -130,7 +114,7 @@ impl Stacks {
             unroll!(i in 0..8 {
                 // SAFETY: each top is a board of eleven blocks.
                 unsafe {
-                    rows[i].scatter(self.boards.as_mut_ptr().cast::<u8>().add(16 * block), &self.tops[i..], 8)
+                    rows[i].scatter(self.tops.as_mut_ptr().cast::<u8>().add(16 * block), &TOPS[i..], 8)
                 };
             });
         }
@@ -144,48 +128,58 @@ struct Outcome {
     stalled: u32,
 }
 
-/// Sweeps until at most a third of the busy lanes are still changing.
+/// Sweeps until the lanes that wait would have lost about as much as ending the round costs. `sums`
+/// holds each lane's sum after its last sweep, or zero if its board has been changed since.
 #[inline(always)]
-fn propagate<V: Lanes>(cells: &mut State<V>, busy: u32) -> Outcome {
-    let (mut before, mut solved) = (V::splat(0), 0);
+fn propagate<V: Lanes>(
+    cells: &mut State<V>,
+    scratch: &mut Scratch<V>,
+    sums: &mut [u16; MAX_LANES],
+    busy: u32,
+) -> Outcome {
+    // SAFETY: the offsets are those of the array's four blocks.
+    let mut before = unsafe { V::gather(sums.as_ptr().cast(), &offsets::<4>(16), 1) };
+    let mut idle = 0;
     loop {
-        let (sum, least) = sweep::sweep(cells);
+        let (sum, least) = sweep::sweep(cells, scratch);
         let dead = least.zero_lanes() & busy;
-        let full = (sum ^ V::splat(SOLVED_SUM)).zero_lanes() & busy & !dead & !solved;
-        if full != 0 {
-            solved |= full & sweep::complete(cells);
-        }
-        let stalled = (sum ^ before).zero_lanes() & busy & !dead & !solved;
-        if 3 * (busy & !(dead | solved | stalled)).count_ones() <= busy.count_ones() {
-            return Outcome { dead, solved, stalled };
+        let full = (sum ^ V::splat(SOLVED_SUM)).zero_lanes() & busy & !dead;
+        let still = (sum ^ before).zero_lanes() & busy & !dead;
+        idle += (dead | full | still).count_ones();
+        if 4 * idle >= 3 * busy.count_ones() {
+            let solved = if full == 0 { 0 } else { full & sweep::complete(cells) };
+            *sums = sum.to_array();
+            return Outcome { dead, solved, stalled: still & !solved };
         }
         before = sum;
     }
 }
 
 #[inline(always)]
-fn run<V: Lanes>(searches: &mut dyn Searches) {
-    let mut stacks = Stacks::new();
+fn run<V: Bytes>(searches: &mut dyn Searches) {
+    let mut stacks = Stacks { tops: [Board::OPEN; MAX_LANES], below: Default::default() };
     let mut lanes = [Lane::default(); MAX_LANES];
     let mut cells: State<V> = [V::splat(0); 88];
-    let (all, mut busy) = (u32::MAX >> (32 - V::LANES), 0);
+    let (mut scratch, mut sums) = (Scratch::new(), [0; MAX_LANES]);
+    let (all, mut busy, wants_every) = (u32::MAX >> (32 - V::LANES), 0, searches.wants_every_solution());
     loop {
         for lane in ones(all & !busy) {
             let Some(Start { ticket, grid, denied }) = searches.start() else { break };
-            stacks.top(lane).set(grid, denied);
-            lanes[lane] = Lane { ticket, ..Lane::default() };
+            stacks.tops[lane].set::<V>(grid, denied);
+            (lanes[lane], sums[lane]) = (Lane { ticket, ..Lane::default() }, 0);
             busy |= 1 << lane;
         }
         if busy == 0 {
             return;
         }
         stacks.load(&mut cells);
-        let Outcome { mut dead, solved, stalled } = propagate(&mut cells, busy);
+        let Outcome { mut dead, solved, stalled } = propagate(&mut cells, &mut scratch, &mut sums, busy);
+        ones(dead | solved | stalled).for_each(|lane| sums[lane] = 0);
         stacks.store(&cells);
 
         let mut ended = 0;
         if stalled != 0 {
-            let chosen = sweep::choose(&cells).to_array();
+            let chosen = sweep::choose(&cells, &mut scratch).to_array();
             for lane in ones(stalled) {
                 let Lane { ticket, solutions, guesses } = &mut lanes[lane];
                 *guesses += 1;
@@ -203,9 +197,11 @@ fn run<V: Lanes>(searches: &mut dyn Searches) {
         for lane in ones(solved) {
             let Lane { ticket, solutions, guesses } = &mut lanes[lane];
             (*solutions, *guesses) = (*solutions + 1, 0);
-            match searches.solution(*ticket, *solutions, &stacks.top(lane).to_grid()) {
-                Flow::Continue(()) => dead |= 1 << lane,
-                Flow::Break(()) => ended |= 1 << lane,
+            let unwanted = !wants_every && *solutions == 1 && stacks.below[lane].is_empty();
+            if unwanted || searches.solution(*ticket, *solutions, &stacks.tops[lane].to_grid()).is_break() {
+                ended |= 1 << lane;
+            } else {
+                dead |= 1 << lane;
             }
         }
         for lane in ones(dead) {
@@ -213,7 +209,7 @@ fn run<V: Lanes>(searches: &mut dyn Searches) {
         }
         for lane in ones(ended) {
             searches.finish(lanes[lane].ticket, lanes[lane].solutions);
-            stacks.clear(lane);
+            stacks.below[lane].clear();
         }
         busy &= !ended;
     }

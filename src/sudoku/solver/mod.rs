@@ -23,7 +23,7 @@ pub enum Solutions {
 }
 
 impl Grid {
-    /// Solves the board. For many boards, [`solve_all`] is over ten times as fast.
+    /// Solves the board. For many boards, [`solve_all`] is many times as fast.
     ///
     /// ```
     /// use sudoku_sieve::{Grid, Solutions};
@@ -70,20 +70,19 @@ pub fn count_all(grids: &[Grid], limit: u64) -> Vec<u64> {
     counts
 }
 
+type Queue<'a> = std::iter::Enumerate<std::slice::Iter<'a, Grid>>;
+
 /// Calls `take` with the board's index, the count so far and the solution, for up to `limit`
 /// solutions of each board.
 pub(crate) fn enumerate(kernel: Kernel, grids: &[Grid], limit: u64, take: impl FnMut(usize, u64, &Grid)) {
     struct Each<'a, F> {
-        grids: &'a [Grid],
-        next: usize,
+        grids: Queue<'a>,
         limit: u64,
         take: F,
     }
     impl<F: FnMut(usize, u64, &Grid)> Searches for Each<'_, F> {
         fn start(&mut self) -> Option<Start<'_>> {
-            let grid = self.grids.get(self.next)?;
-            self.next += 1;
-            Some(Start { ticket: self.next - 1, grid, denied: None })
+            self.grids.next().map(|(ticket, grid)| Start { ticket, grid, denied: None })
         }
 
         fn solution(&mut self, index: usize, count: u64, solution: &Grid) -> Flow {
@@ -92,8 +91,55 @@ pub(crate) fn enumerate(kernel: Kernel, grids: &[Grid], limit: u64, take: impl F
         }
 
         fn finish(&mut self, _: usize, _: u64) {}
+
+        fn wants_every_solution(&self) -> bool {
+            true
+        }
     }
-    search(kernel, &mut Each { grids, next: 0, limit, take });
+    search(kernel, &mut Each { grids: grids.iter().enumerate(), limit, take });
+}
+
+/// Calls `take` with the index of each board that has no solution and, if `unique`, with that of each
+/// board that has several and with its first two.
+pub(crate) fn find_improper(
+    kernel: Kernel,
+    grids: &[Grid],
+    unique: bool,
+    take: impl FnMut(usize, Option<[Grid; 2]>),
+) {
+    struct Doubts<'a, F> {
+        grids: Queue<'a>,
+        unique: bool,
+        /// The first solutions of the searches that are running.
+        firsts: Vec<(usize, Grid)>,
+        take: F,
+    }
+    impl<F: FnMut(usize, Option<[Grid; 2]>)> Searches for Doubts<'_, F> {
+        fn start(&mut self) -> Option<Start<'_>> {
+            self.grids.next().map(|(ticket, grid)| Start { ticket, grid, denied: None })
+        }
+
+        fn solution(&mut self, index: usize, _: u64, solution: &Grid) -> Flow {
+            match self.firsts.iter().find(|first| first.0 == index) {
+                Some(&(_, first)) => (self.take)(index, Some([first, *solution])),
+                None if self.unique => {
+                    self.firsts.push((index, *solution));
+                    return Flow::Continue(());
+                }
+                None => {}
+            }
+            Flow::Break(())
+        }
+
+        fn finish(&mut self, index: usize, count: u64) {
+            if count == 0 {
+                (self.take)(index, None);
+            } else if let Some(at) = self.firsts.iter().position(|first| first.0 == index) {
+                self.firsts.swap_remove(at);
+            }
+        }
+    }
+    search(kernel, &mut Doubts { grids: grids.iter().enumerate(), unique, firsts: Vec::new(), take });
 }
 
 /// For each proper puzzle, the first clue without which it is still proper.
@@ -171,6 +217,16 @@ mod tests {
         assert!([0, 1, 5].iter().all(|&n| expected.iter().filter(|found| found.len() == n).count() > 100));
         for kernel in Kernel::available() {
             assert_eq!(solutions(kernel, &grids, 5), expected, "{kernel}");
+            for unique in [false, true] {
+                let mut found = vec![None; grids.len()];
+                find_improper(kernel, &grids, unique, |index, two| found[index] = Some(two));
+                let improper = |all: &Vec<Grid>| match all[..] {
+                    [] => Some(None),
+                    [first, second, ..] if unique => Some(Some([first, second])),
+                    _ => None,
+                };
+                assert_eq!(found, expected.iter().map(improper).collect::<Vec<_>>(), "{kernel}");
+            }
             for size in 0..=66 {
                 assert_eq!(solutions(kernel, &grids[size * 9..][..size], 5), expected[size * 9..][..size]);
             }

@@ -128,7 +128,9 @@ mod tests {
             let mut grid = board(24 + round % 20, &mut rng);
             grid.0[rng.usize(..81)] = rng.u8(..10);
             let (mut start, mut found) = (Board::OPEN, std::collections::HashSet::new());
-            start.set(&grid, None);
+            (0..81)
+                .filter(|&cell| grid.0[cell] != 0)
+                .for_each(|cell| start.0[cell] = 1 << (grid.0[cell] - 1));
             search(&[start], &mut |board| {
                 assert!(board.to_grid().solves(&grid) && found.insert(board.to_grid()));
                 if found.len() < 200 { Flow::Continue(()) } else { Flow::Break(()) }
