@@ -4,7 +4,6 @@
 //! takes one segment in each row and in each box, so its nine segments form a 3x3 permutation.
 //! Stacks are the same with columns. Narrowing those permutations covers naked singles and locked
 //! candidates, and two equal digits in a unit empty each other's cells, so clashes need no test.
-//! Stronger rules, such as that a segment holds only three digits, save no more than they cost.
 
 use crate::simd::{Lanes, unroll};
 
@@ -19,10 +18,15 @@ pub(super) type State<V> = [V; 88];
 /// One set of digits for each segment of a band or stack, by line and then by box.
 type Segments<V> = [[V; 3]; 3];
 
+#[inline(always)]
+fn less_lowest<V: Lanes>(set: V) -> V {
+    set & (set + V::splat(u16::MAX))
+}
+
 /// The set if it has one digit, and otherwise nothing.
 #[inline(always)]
 fn if_single<V: Lanes>(set: V) -> V {
-    set & is_empty(set & (set + V::splat(u16::MAX)))
+    set & is_empty(less_lowest(set))
 }
 
 #[inline(always)]
@@ -48,8 +52,11 @@ fn narrow<V: Lanes>(may: &mut Segments<V>, must: &mut Segments<V>) -> V {
             kept[b] = kept[b] & ((next[x] & last[y]) | (next[y] & last[x]));
         });
         unroll!(b in 0..3 {
-            may[line][b] = kept[b];
-            must[line][b] = kept[b].without(kept[(b + 1) % 3] | kept[(b + 2) % 3]);
+            let only_here = kept[b].without(kept[(b + 1) % 3] | kept[(b + 2) % 3]);
+            // A segment that must hold three digits holds no other. Ordinary puzzles gain nothing by
+            // this, but without it a sparse board can hide a contradiction for millions of guesses.
+            let has_room = is_empty(less_lowest(less_lowest(only_here)));
+            (may[line][b], must[line][b]) = (only_here | (kept[b] & has_room), only_here);
         });
     });
     may[0][0] | may[0][1] | may[0][2]
@@ -188,4 +195,28 @@ pub(super) fn choose<V: Lanes>(cells: &State<V>, scratch: &mut Scratch<V>) -> V 
         });
     }
     best & V::splat(127)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::simd::{Bytes, Kernel, Task};
+
+    /// Peter Norvig's impossible board leaves two cells of a segment for the digits 1, 5 and 6.
+    #[test]
+    fn a_crowded_segment_is_noticed_without_a_guess() {
+        struct Dies(&'static [u8]);
+        impl Task for Dies {
+            type Output = bool;
+            fn run<V: Bytes>(self) -> bool {
+                let (mut cells, mut scratch) = ([V::splat(ALL); 88], Scratch::new());
+                for (cell, digit) in cells.iter_mut().zip(self.0).filter(|pair| *pair.1 != b'.') {
+                    *cell = V::splat(1 << (digit - b'1'));
+                }
+                (0..20).any(|_| sweep(&mut cells, &mut scratch).1.zero_lanes() != 0)
+            }
+        }
+        let trap = b".....5.8....6.1.43..........1.5........1.6...3.......553.....61........4.........";
+        assert!(Kernel::Scalar.run(Dies(trap)) && !Kernel::Scalar.run(Dies(&trap[..27])));
+    }
 }
