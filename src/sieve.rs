@@ -105,7 +105,8 @@ impl Sieve {
     }
 
     /// Reads `inputs` now, and makes every entry that also occurs in them invalid. A second call
-    /// replaces the first. Of the format settings, only column names apply, where a file has them.
+    /// replaces the first. Only settings made before this call apply to the reading; of the format
+    /// settings, only column names do, where a file has them.
     ///
     /// Anything unreadable or malformed in them is an [`Error::Input`], since it could hide a match.
     pub fn against<'a>(
@@ -224,7 +225,8 @@ impl Sieve {
         self.with(|plan| plan.walk.no_mmap = !mmap)
     }
 
-    /// The bytes of text in one job, from 1 to 16 MiB. The default depends on the checks.
+    /// The bytes of text in one job. It is for tests, and no part of the stable API.
+    #[doc(hidden)]
     pub fn chunk_bytes(self, bytes: usize) -> Self {
         self.with(|plan| plan.chunk_bytes = Some(bytes.clamp(1, 16 << 20)))
     }

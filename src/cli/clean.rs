@@ -1,13 +1,13 @@
 //! `clean`: writes the valid entries.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
 use sudoku_sieve::{Blank, Cleaning, Format, Target};
 
 use super::dataset::Dataset;
 use super::options::one_of;
-use super::packing::extension;
+use super::packing::{inner_extension, promised};
 use super::process::Outcome;
 use super::progress::Beside;
 use super::{summary, terminal};
@@ -58,16 +58,6 @@ pub struct Clean {
     pub dataset: Dataset,
 }
 
-/// The format that a name such as `a.jsonl.gz` promises.
-fn promised(path: &Path) -> Option<Format> {
-    match &*extension(path) {
-        "gz" | "zst" => promised(Path::new(path.file_stem()?)),
-        "parquet" => Some(Format::Parquet),
-        "jsonl" => Some(Format::Jsonl),
-        _ => None,
-    }
-}
-
 impl Clean {
     pub fn run(self) -> anyhow::Result<Outcome> {
         let others = [self.rejects.as_deref(), self.report.as_deref()];
@@ -97,6 +87,21 @@ impl Clean {
                 ]
                 .concat(),
             );
+        }
+        if let (Some(path), Some(file)) = (&self.output, totals.files.first()) {
+            let own = Some(file.format).filter(|_| self.to.is_none());
+            match (&*inner_extension(path), own) {
+                ("csv" | "tsv" | "txt", Some(Format::Parquet)) => terminal::warning(&format!(
+                    "{} holds Parquet; --to csv or --to lines converts",
+                    path.display()
+                )),
+                ("json", Some(Format::Jsonl)) => {}
+                ("json" | "xml", _) => terminal::warning(&format!(
+                    "{} holds lines or CSV; clean writes no JSON or XML documents",
+                    path.display()
+                )),
+                _ => {}
+            }
         }
         if let Some(path) =
             self.output.filter(|path| !totals.complete && path.metadata().map_or(true, |old| old.is_file()))

@@ -9,6 +9,7 @@ use sudoku_sieve::Generator;
 
 use super::destination::Destination;
 use super::options::{Messages, thread_count};
+use super::packing::promised;
 use super::process::Outcome;
 use super::progress::{self, Beside};
 use super::terminal;
@@ -56,6 +57,11 @@ pub struct Generate {
 impl Generate {
     pub fn run(self) -> anyhow::Result<Outcome> {
         self.messages.set_colors();
+        if let Some(format) = self.output.as_deref().and_then(promised) {
+            anyhow::bail!(
+                "the output is named as {format}, but generate writes lines, or CSV with --solutions"
+            );
+        }
         let seed = self
             .seed
             .unwrap_or_else(|| std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), 0) >> 32);

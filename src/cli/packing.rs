@@ -1,9 +1,10 @@
-//! Compresses an output whose name ends in `.gz` or `.zst`.
+//! What an output's name asks for: a final `.gz` or `.zst` compresses it.
 
 use std::io::{self, Write};
 use std::path::Path;
 
 use anyhow::bail;
+use sudoku_sieve::Format;
 
 pub enum Packing<W: Write> {
     Plain(W),
@@ -32,14 +33,31 @@ impl<W: Write> Encoder<W> {
 }
 
 /// The extension in lower case.
-pub fn extension(path: &Path) -> String {
+fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// The extension under any of compression: `csv` for `a.csv.gz`.
+pub fn inner_extension(path: &Path) -> String {
+    match (extension(path), path.file_stem()) {
+        (outer, Some(stem)) if outer == "gz" || outer == "zst" => extension(Path::new(stem)),
+        (outer, _) => outer,
+    }
+}
+
+/// The format that a name such as `a.jsonl.gz` promises.
+pub fn promised(path: &Path) -> Option<Format> {
+    match &*inner_extension(path) {
+        "parquet" => Some(Format::Parquet),
+        "jsonl" => Some(Format::Jsonl),
+        _ => None,
+    }
 }
 
 impl<W: Write> Packing<W> {
     pub fn new(name: Option<&Path>, writer: W) -> anyhow::Result<Self> {
         Ok(match &*name.map(extension).unwrap_or_default() {
-            // Digits compress little better at gzip's usual level 6, and three times as slowly.
+            // Digits compress little better at gzip's usual level 6, and far more slowly.
             #[cfg(feature = "compression")]
             "gz" => Self::Packed(
                 Vec::new(),

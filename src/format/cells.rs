@@ -59,9 +59,42 @@ fn frequent_mark(text: &[u8]) -> Option<(u8, usize)> {
         .filter(|pair| pair.1 >= 9)
 }
 
-/// Whether more than half of the characters are digits and blanks.
+/// The character that stands wherever the text has no cell, if that is always the same one, as in a
+/// puzzle whose blanks are `·` or `o`.
+pub(super) fn sole_stranger(text: &[u8]) -> Option<char> {
+    let mut strangers = characters(text).filter(|&c| !u8::try_from(c).is_ok_and(is_cell));
+    strangers.next().filter(|&first| strangers.all(|other| other == first))
+}
+
+/// Whether more than half of the characters are digits and blanks, or what must be meant as blanks.
 pub(super) fn is_mostly_cells(text: &[u8]) -> bool {
-    2 * (count(text, is_cell) + frequent_mark(text).map_or(0, |pair| pair.1)) > count_characters(text)
+    let (cells, length) = (count(text, is_cell), count_characters(text));
+    2 * (cells + frequent_mark(text).map_or(0, |pair| pair.1)) > length
+        || cells >= 8
+            && length > 64
+            && sole_stranger(text).is_some_and(|c| !c.is_ascii() || !is_separator(c as u8))
+}
+
+/// The runs of 81 cells or more.
+fn long_runs(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let mut at = 80;
+    std::iter::from_fn(move || {
+        // Such a run cannot lie between two places that are 81 apart.
+        while at < text.len() {
+            let start = text[..=at].iter().rposition(|&byte| !is_cell(byte)).map_or(0, |before| before + 1);
+            let end = at + text[at..].iter().take_while(|&&byte| is_cell(byte)).count();
+            at = end + 81;
+            if end >= start + 81 {
+                return Some(&text[start..end]);
+            }
+        }
+        None
+    })
+}
+
+/// Whether text that is not checked has a whole puzzle in it, with both clues and blanks.
+pub(crate) fn hides_puzzle(text: &[u8]) -> bool {
+    long_runs(text).any(|run| run.len() < 100 && (9..run.len() - 8).contains(&count_blanks(run)))
 }
 
 pub(super) fn is_grid_like(text: &[u8]) -> bool {
@@ -89,7 +122,7 @@ pub(super) fn is_rounded(text: &[u8]) -> bool {
         [b'1'..=b'9', b'.' | b',', fraction @ ..] => digits(fraction),
         _ => false,
     };
-    mantissa && (2..=3).contains(&exponent.len()) && digits(exponent)
+    mantissa && (2..=3).contains(&exponent.len()) && digits(exponent) && exponent[0] != b'0'
 }
 
 /// Whether this is what a spreadsheet prints for a rounded number in full: at most 17 digits, then zeros.
@@ -140,6 +173,9 @@ pub(super) fn join_groups(text: &[u8]) -> Option<Vec<u8>> {
     if count(text, is_spacer) < 8 {
         return None;
     }
+    if let Some(cells) = join_floats(text).filter(|cells| cells.len() > 64) {
+        return Some(cells);
+    }
     let groups = || tokens(text, 0..text.len(), is_spacer).map(|group| &text[strip(text, group, QUOTES)]);
     let width = groups().next()?.len();
     let regular = matches!(width, 1 | 3 | 9) && groups().all(|group| group.len() == width);
@@ -147,14 +183,30 @@ pub(super) fn join_groups(text: &[u8]) -> Option<Vec<u8>> {
     (joined.len() >= GRID_LIKE && is_mostly_cells(&joined)).then_some(joined)
 }
 
-/// Adds a value that stands for one cell: nothing is a blank, and `5.0` is how pandas writes 5 in a
-/// column that has blanks. Anything else longer than a character becomes one bad character.
+/// The digit of `5.`, `5.0` or `5.000e+00`, as NumPy and pandas write it.
+fn float_digit(value: &[u8]) -> Option<u8> {
+    let [digit @ b'0'..=b'9', b'.', zeros @ ..] = value.strip_suffix(b"e+00").unwrap_or(value) else {
+        return None;
+    };
+    zeros.iter().all(|&byte| byte == b'0').then_some(*digit)
+}
+
+/// The cells, if the text is nothing but such numbers.
+pub(super) fn join_floats(text: &[u8]) -> Option<Vec<u8>> {
+    tokens(text, 0..text.len(), is_spacer).map(|number| float_digit(&text[number])).collect()
+}
+
+/// Adds a value that stands for one cell. Nothing is a blank, and anything else that is longer than a
+/// character and no whole number becomes one bad character.
 pub(super) fn push_cell(value: &[u8], cells: &mut Vec<u8>) {
     match value {
         [] | b"null" | b"None" | b"NaN" | b"nan" => cells.push(b'.'),
-        [cell] | [cell, b'.', b'0'] => cells.push(*cell),
+        [cell] => cells.push(*cell),
         _ if count_characters(value) == 1 => cells.extend_from_slice(value),
-        _ => cells.extend_from_slice("\u{fffd}".as_bytes()),
+        _ => match float_digit(value) {
+            Some(digit) => cells.push(digit),
+            None => cells.extend_from_slice("\u{fffd}".as_bytes()),
+        },
     }
 }
 
@@ -178,7 +230,11 @@ pub(crate) fn read(field: &Field<'_>) -> Result<Grid, Malformed> {
     } else if is_rounded(text) || is_rounded_in_full(text) {
         (Problem::NumberDamage, "a spreadsheet rounded it to a number; import the original as text".into())
     } else if !is_mostly_cells(text) && !is_large_board(text) {
-        (Problem::NotAPuzzle, "not digits and blanks".into())
+        (
+            Problem::NotAPuzzle,
+            if hides_puzzle(text) { "there is text around the puzzle" } else { "not digits and blanks" }
+                .into(),
+        )
     } else if length != 81 {
         (Problem::WrongLength, explain_length(text, length))
     } else {
@@ -217,6 +273,8 @@ fn read_marked(text: &[u8]) -> Result<Grid, (Cells, String)> {
     }
     if let (Some(frequent), None) = (frequent, mark) {
         words = vec![format!("'{frequent}' is a blank only in an entry without '.' or '0'")];
+    } else if bad.len() >= 9 && sole_stranger(text).is_some() {
+        words = vec![format!("{}, like {} more cells; write blanks as '.' or '0'", words[0], bad.len() - 1)];
     }
     Err((bad, words.join("; ")))
 }
@@ -232,6 +290,7 @@ fn explain_length(text: &[u8], length: usize) -> String {
         _ if length > 40 && with_leading_zeros(text).is_some() => {
             ": leading zeros lost when it was read as a number? (clean --repair)"
         }
+        _ if long_runs(text).any(|run| run.len() == 81) => ": there is text around the puzzle",
         _ => "",
     };
     format!("{length} cell{}, not 81{cause}", if length == 1 { "" } else { "s" })

@@ -69,6 +69,8 @@ pub(super) struct Tally {
     /// Shorter grids, and those of them that cannot be a long number.
     pub(super) short: u32,
     pub(super) dotted: u32,
+    /// Values that are no grid, but have room and digits enough to hold a puzzle, as a prompt does.
+    pub(super) veiled: u32,
 }
 
 impl Tally {
@@ -94,7 +96,16 @@ impl Tally {
                 1..=8 => self.dense += 1,
                 _ => self.sparse += 1,
             }
+        } else {
+            self.add_other(cells);
         }
+    }
+
+    pub(super) fn add_other(&mut self, text: &[u8]) {
+        let is_hash = text.iter().all(u8::is_ascii_hexdigit);
+        self.veiled += u32::from(
+            text.len() >= 81 && !is_hash && text.iter().filter(|b| b.is_ascii_digit()).nth(16).is_some(),
+        );
     }
 
     pub(super) fn grids(&self) -> u32 {
@@ -146,6 +157,12 @@ pub(super) struct Choice {
     pub(super) doubt: Option<String>,
 }
 
+/// A doubt if about every other entry is a full grid, as where each solution follows its puzzle.
+pub(super) fn mixture(puzzles: u64, full: u64) -> Option<String> {
+    let words = "about half of its entries are full grids; they are checked as puzzles, not as solutions";
+    (puzzles > 0 && full > 0 && 4 * puzzles.abs_diff(full) <= full).then(|| words.into())
+}
+
 /// `None` if no column has a puzzle's name or content.
 pub(super) fn choose(tallies: &[Tally], hints: &Hints) -> Result<Option<Choice>, Trouble> {
     let label = |index: usize| match tallies[index].name.as_deref().filter(|name| !name.is_empty()) {
@@ -183,7 +200,14 @@ pub(super) fn choose(tallies: &[Tally], hints: &Hints) -> Result<Option<Choice>,
     };
     let named_solution = |i: usize| is_solution_name(tallies[i].leaf());
     let named = told_puzzle.or_else(|| best(&|i| tallies[i].is_named_puzzle()));
+    // A sound solution must not stand in for a puzzle that cannot be read.
+    let solutions = (0..tallies.len()).filter(|&i| named_solution(i) && tallies[i].likeness() == 2);
+    let veiled = solutions.map(|i| tallies[i].full).max().and_then(|solutions| {
+        (0..tallies.len())
+            .find(|&i| 2 * tallies[i].veiled > solutions && !named_solution(i) && Some(i) != told_solution)
+    });
     let by_content = best(&|i| tallies[i].likeness() > 2 && !named_solution(i))
+        .or(veiled)
         .or_else(|| best(&|i| tallies[i].likeness() > 0));
     let Some(puzzle) = named.or(by_content) else { return Ok(None) };
 
@@ -207,11 +231,8 @@ pub(super) fn choose(tallies: &[Tally], hints: &Hints) -> Result<Option<Choice>,
         Some(rival) if named.is_none() || tallies[puzzle].grids() == 0 => {
             Some(format!("{} holds puzzles too", label(rival)))
         }
-        None if named.is_none()
-            && tallies.len() > 1
-            && tallies[puzzle].likeness() == 2
-            && !named_solution(puzzle) =>
-        {
+        None if named.is_none() && veiled == Some(puzzle) => Some("it holds no plain grids".into()),
+        None if named.is_none() && tallies.len() > 1 && tallies[puzzle].likeness() == 2 => {
             Some("its grids are full, and may be the solutions of lost puzzles".into())
         }
         _ => None,

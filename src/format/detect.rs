@@ -3,14 +3,16 @@
 //! 1. Known non-data: an empty file, a Git LFS pointer, binary data, an HTML page.
 //! 2. XML, by its first tag.
 //! 3. JSON Lines, if lines are whole values with one board each; else JSON, if it starts as JSON.
-//! 4. Grids, if there are five rows of nine cells.
+//! 4. Grids, if there are five rows of nine cells, unless they are in the quoted fields of a table.
 //! 5. A table, if a delimiter sets a known header or most grids apart.
 //! 6. Lines.
 
-use super::cells::{is_mostly_cells, is_separator, tokens};
+use std::borrow::Cow;
+
+use super::cells::{hides_puzzle, is_mostly_cells, is_separator, tokens};
 use super::head::{Head, Part, holds_grid};
 use super::json::{holds_board, values};
-use super::json_value::{Value, as_utf8, straighten, too_deep};
+use super::json_value::{Value, as_utf8, mend, too_deep};
 use super::skip::is_filler;
 use super::{Detected, Format, Hints, Layout, csv, grids, jsonl, lines};
 use crate::error::Trouble;
@@ -39,8 +41,9 @@ pub(crate) fn detect(start: &[u8], whole: bool, name: &Name, hints: &Hints) -> R
         Some(format) => Some(format),
         None if hints.delimiter.is_some() => Some(Format::Csv),
         None if is_xml(content) => Some(Format::Xml),
-        None => json_kind(start, sample, whole, name)
-            .or_else(|| grids::is_likely(sample).then_some(Format::Grids)),
+        None => json_kind(start, sample, whole, name).or_else(|| {
+            (grids::is_likely(sample) && !csv::has_quoted_grids(sample)).then_some(Format::Grids)
+        }),
     };
     let detected = match format {
         Some(Format::Parquet) => return Err(Trouble::Other("this is not a Parquet file".into())),
@@ -54,8 +57,16 @@ pub(crate) fn detect(start: &[u8], whole: bool, name: &Name, hints: &Hints) -> R
 
     let body = &sample[detected.head.text.len()..];
     let has_titles = detected.head.parts.iter().any(|part| part.0 == Part::Title);
-    if text::lines(body).all(is_filler) && (whole || has_titles) && !matches!(detected.layout, Layout::Grids)
-    {
+    let is_empty = match &detected.layout {
+        Layout::Rows(dialect) => text::lines(body).all(|line| {
+            is_filler(line) && dialect.rows().parse(line, 0, true).is_ok_and(|row| row.entry.is_none())
+        }),
+        _ => false,
+    };
+    if is_empty && whole && !has_titles && hides_puzzle(sample) {
+        return Err(Trouble::Other("no entries: every puzzle in it is in a comment".into()));
+    }
+    if is_empty && (whole || has_titles) {
         return Err(Trouble::NoEntries(match (whole, has_titles) {
             (false, _) => "there is only text in the first MiB",
             (true, true) => "there is only text",
@@ -86,7 +97,13 @@ fn non_data(content: &[u8], whole: bool, name: &Name) -> Option<Trouble> {
         let is_gap = |byte: u8| is_separator(byte) || byte == b'\n' || byte == b'\r';
         tokens(text, 0..text.len(), is_gap).any(|word| word.len() == 81 && is_mostly_cells(&text[word]))
     };
-    let is_binary = memchr::memchr(0, content).is_some_and(|at| !has_puzzle(&content[..at]));
+    // A crash can leave zeros in a list, which is then damaged and not binary.
+    let is_list = |at: usize| {
+        has_puzzle(&content[..at])
+            || text::lines(content).any(|line| !line.contains(&0) && has_puzzle(line))
+            || grids::is_likely(content)
+    };
+    let is_binary = memchr::memchr(0, content).is_some_and(|at| !is_list(at));
     let opening = &content[..content.len().min(512)];
     let is_html = starts_with_any(content, &["<!doctype html", "<html", "<head", "<body"])
         || content.starts_with(b"<") && memchr::memmem::find(opening, b"<html").is_some();
@@ -137,12 +154,10 @@ fn entries_in(value: Value<'_>) -> usize {
 fn json_kind(start: &[u8], sample: &[u8], whole: bool, name: &Name) -> Option<Format> {
     memchr::memchr2(b'{', b'[', start)?;
     let text = as_utf8(start.strip_prefix(BOM).unwrap_or(start));
+    let is_broken = values(&text).take(400).any(|value| value.is_err_and(|error| !error.is_eof()));
+    let text = is_broken.then(|| mend(&text)).flatten().map_or(text, Cow::Owned);
     let text = text.trim_start();
-    let first = values(text).next()?.or_else(|error| {
-        let mended =
-            straighten(text).is_some_and(|text| values(&text).next().is_some_and(|value| value.is_ok()));
-        if mended { Ok(Value("[\n]")) } else { Err(error) }
-    });
+    let first = values(text).next()?;
     let opens = text.starts_with(['{', '[']);
     if opens && first.as_ref().is_ok_and(|value| value.0.contains(['\n', '\r'])) {
         return Some(Format::Json);
@@ -152,6 +167,10 @@ fn json_kind(start: &[u8], sample: &[u8], whole: bool, name: &Name) -> Option<Fo
     let (mut single, mut several, mut other, mut count) = (0, 0, 0, 0);
     for line in text::lines(sample).map(trim).filter(|line| !is_filler(line)).take(400) {
         let json = as_utf8(line);
+        let json = (is_broken && json.starts_with(['{', '[']))
+            .then(|| mend(&json))
+            .flatten()
+            .map_or(json, Cow::Owned);
         let value = (json.starts_with(['{', '[']) && too_deep(line).is_none())
             .then(|| Value::parse(&json).ok())
             .flatten();

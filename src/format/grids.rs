@@ -6,7 +6,7 @@
 use std::borrow::Cow;
 use std::collections::VecDeque;
 
-use super::cells::{MARKS, is_cell, push_cell};
+use super::cells::{MARKS, is_cell, join_floats, push_cell, sole_stranger};
 use super::head::{Head, Opening, holds_grid};
 use super::lines::{self, Lines};
 use super::skip::{has_only_separators, is_box_drawing, is_comment, is_label, is_placeholder, is_rule};
@@ -37,7 +37,9 @@ fn kind(line: &[u8]) -> Kind {
     if line.len() == 9 && line.iter().all(|&byte| is_cell(byte)) {
         return Kind::Row(line.to_vec());
     }
-    if let Some(cells) = row_of_fields(line) {
+    if let Some(cells) =
+        row_of_fields(line).or_else(|| join_floats(line).filter(|cells| (7..=12).contains(&cells.len())))
+    {
         return Kind::Row(cells);
     }
     let line = trim(line);
@@ -70,18 +72,23 @@ fn kind(line: &[u8]) -> Kind {
         Kind::Filler
     } else if holds_grid(line) {
         Kind::Alone
-    } else if 3 * known >= 2 * length && length > 3 && !is_date {
+    } else if 3 * known >= 2 * length && length > 3 && !is_date
+        || length == 9 && sole_stranger(&cells).is_some()
+    {
         Kind::Row(cells)
     } else {
         Kind::Text
     }
 }
 
-/// A row of nine delimited fields in which blanks are empty, or numbers have become `5.0`.
+/// A row of nine delimited fields in which blanks are empty, as in a table of Markdown.
 fn row_of_fields(line: &[u8]) -> Option<Vec<u8>> {
-    let delimiter =
-        b",;\t".iter().copied().find(|&delimiter| memchr::memchr_iter(delimiter, line).nth(6).is_some())?;
-    let body = if line.len() < 200 { trim_brackets(line) } else { return None };
+    let has = |delimiter: u8, count: usize| memchr::memchr_iter(delimiter, line).nth(count - 1).is_some();
+    let (delimiter, body) = match trim(line) {
+        _ if line.len() >= 200 => return None,
+        [b'|', inner @ .., b'|'] if has(b'|', 10) && !has(b'|', 11) => (b'|', inner),
+        _ => (b",;\t".iter().copied().find(|&delimiter| has(delimiter, 7))?, trim_brackets(line)),
+    };
     let mut fields: Vec<&[u8]> =
         body.split(|&byte| byte == delimiter).map(|f| &f[super::cells::unwrap(f, 0..f.len())]).collect();
     if fields.len() == 10 && fields[9].is_empty() {
@@ -122,7 +129,9 @@ pub(super) fn is_likely(sample: &[u8]) -> bool {
     let (mut rows, mut long_lines) = (0, 0);
     for line in text::lines(sample) {
         // Most lines of other formats are settled by their length and first cells alone.
-        let long = line.len() > 80 && line.iter().filter(|&&byte| is_cell(byte)).count() > 60;
+        let long = line.len() > 80
+            && line.iter().filter(|&&byte| is_cell(byte)).count() > 60
+            && !line.ends_with(b"e+00");
         match if long { Kind::Alone } else { kind(line) } {
             Kind::Row(cells) if cells.len() == 9 && cells.iter().any(u8::is_ascii_digit) => rows += 1,
             Kind::Row(cells) if cells.len() == 9 && rows > 0 => rows += 1,
@@ -156,9 +165,17 @@ pub(crate) fn has_solutions(sample: &[u8]) -> bool {
 }
 
 pub(super) fn head(sample: &[u8]) -> Head {
+    let rows_from = |at: usize| {
+        let kinds = text::lines(&sample[at..]).map(kind).filter(|kind| *kind != Kind::Filler);
+        kinds.take_while(|kind| matches!(kind, Kind::Row(_))).take(27).count()
+    };
     let mut head = Head::read(sample, 6, |at| {
         let (line, next) = line_at(sample, at);
         let opening = match kind(&sample[line]) {
+            // pandas numbers the columns of a grid that it saves.
+            Kind::Row(cells) if at == 0 && cells == b"012345678" && rows_from(next) == 9 => {
+                Opening::MaybeHeader
+            }
             Kind::Empty | Kind::Filler | Kind::Label => Opening::Filler,
             Kind::Text => Opening::Title,
             Kind::Row(_) | Kind::Alone => Opening::Entry,
@@ -166,9 +183,8 @@ pub(super) fn head(sample: &[u8]) -> Head {
         (opening, next)
     });
     // A count has whole bands after it. Otherwise it is what is left of the first row.
-    let rows = text::lines(&sample[head.text.len()..]).map(kind).filter(|kind| *kind != Kind::Filler);
     if let Some((super::head::Part::Count, line)) = head.parts.last().cloned()
-        && rows.take_while(|kind| matches!(kind, Kind::Row(_))).take(27).count() % 3 == 2
+        && rows_from(head.text.len()) % 3 == 2
     {
         head.parts.pop();
         head.text.truncate(line.start);

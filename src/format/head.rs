@@ -130,7 +130,7 @@ pub(super) fn opening(line: &[u8]) -> Opening {
     let line = trim(line);
     if is_filler(line) || is_label(line) {
         Opening::Filler
-    } else if holds_grid(line) || has_only_cells(line) {
+    } else if holds_grid(line) || has_only_cells(line) || line.contains(&0) {
         Opening::Entry
     } else {
         Opening::Title

@@ -2,8 +2,9 @@
 
 use serde_json::value::RawValue;
 
+use super::cells::is_grid_like;
 use super::columns::{ENOUGH_ROWS, is_puzzle_name, is_solution_name};
-use super::json_value::{self, Keys, Member, Survey, Value, as_utf8, straighten, too_deep};
+use super::json_value::{self, Keys, Member, Survey, Value, as_utf8, mend, too_deep};
 use super::parcel::LineCounter;
 use super::{Hints, Packer};
 use crate::error::Trouble;
@@ -47,19 +48,20 @@ pub(crate) fn read<T>(
     if let Some(at) = too_deep(bytes) {
         return Err(Trouble::TooDeep.at(count_line_ends(&bytes[..at]) + 1));
     }
-    let (text, straight);
+    let (text, mended);
     text = as_utf8(bytes);
     let (text, roots): (&str, Vec<Value<'_>>) = match values(&text).collect() {
         Ok(roots) => (&text, roots),
         Err(error) => {
-            straight = straighten(&text).ok_or_else(|| broken(&error))?;
-            (&straight, values(&straight).collect::<Result<_, _>>().map_err(|_| broken(&error))?)
+            mended = mend(&text).ok_or_else(|| broken(&error))?;
+            (&mended, values(&mended).collect::<Result<_, _>>().map_err(|_| broken(&error))?)
         }
     };
     let mut search = Search {
         hints,
         document: Document { text, found: Vec::new(), words: String::new(), doubt: None },
         complaint: None,
+        under_puzzle_key: false,
     };
     match roots[..] {
         [root] => search.visit(root, true),
@@ -114,6 +116,7 @@ struct Search<'h, 't> {
     document: Document<'t>,
     /// Why a wanted key was not found in some object. It matters if no other object has it.
     complaint: Option<Trouble>,
+    under_puzzle_key: bool,
 }
 
 impl<'t> Search<'_, 't> {
@@ -151,7 +154,10 @@ impl<'t> Search<'_, 't> {
             let has_one = |item: &Value<'_>| {
                 item.columns().iter().filter(|(key, v)| is_nested_puzzle(key, *v)).count() < 2
             };
-            !survey.nested && sample().all(has_one)
+            let is_named = self.hints.puzzle.is_some() || count(|tally| tally.is_named_puzzle()) > 0;
+            !survey.nested
+                && sample().all(has_one)
+                && (is_named || !sample().any(|item| holds_more(&item.columns())))
         } else {
             count(|tally| tally.has_blanks()) == 1
                 && count(|tally| tally.grids() > 0) <= 2
@@ -200,15 +206,15 @@ impl<'t> Search<'_, 't> {
         let boards = members.iter().filter(|(_, value)| value.is_board()).count();
         let is_pair = boards == 2 && survey.tallies.iter().filter(|tally| tally.has_blanks()).count() == 1;
         let alone = || {
-            members
-                .iter()
-                .filter(|(key, _)| members.iter().any(|(other, v)| v.is_board() && stem(other) == stem(key)))
-                .count()
-                == boards
+            let stems: Vec<String> =
+                members.iter().filter(|member| member.1.is_board()).map(|member| stem(&member.0)).collect();
+            members.iter().filter(|(key, _)| stems.contains(&stem(key))).count() == boards
         };
-        let holds_more = || members.iter().any(|(_, value)| value.is_container() && holds_board(*value));
-        let is_entry =
-            if named { expected || boards > 0 } else { (boards == 1 || is_pair) && alone() && !holds_more() };
+        let is_entry = if named {
+            expected || boards > 0
+        } else {
+            (boards == 1 || is_pair) && alone() && !holds_more(&members)
+        };
         if let Some(keys) = is_entry.then(|| self.choose(&survey)).flatten() {
             let (puzzle, solution) = keys.pick(object);
             return self.document.found.push(Found { whole: object, puzzle, solution });
@@ -221,7 +227,9 @@ impl<'t> Search<'_, 't> {
         let before = self.document.found.len();
         let items = puzzles.members();
         if puzzles.is_object() {
+            let outer = std::mem::replace(&mut self.under_puzzle_key, true);
             self.object(puzzles, false);
+            self.under_puzzle_key = outer;
         } else {
             self.list(&items.iter().map(|item| item.1).collect::<Vec<_>>(), true);
         }
@@ -243,7 +251,8 @@ impl<'t> Search<'_, 't> {
     }
 
     /// An object whose members are entries or collections. A member without an entry is a ruined one
-    /// if its key differs only in digits from that of a member that is one entry.
+    /// if its key differs only in digits from that of a member that is one entry. Beside a list of
+    /// entries, so are the items of a list that has part of a grid, or stands under a puzzle key.
     fn map(&mut self, members: &[Member<'t>]) {
         let outer = std::mem::take(&mut self.document.found);
         let mut stems = std::collections::HashSet::new();
@@ -256,7 +265,20 @@ impl<'t> Search<'_, 't> {
             groups.push(std::mem::take(&mut self.document.found));
         }
         self.document.found = outer;
+        let is_list = |value: Value<'_>| value.0.starts_with('[') && !value.is_board();
+        let has_lists =
+            members.iter().zip(&groups).any(|(member, group)| !group.is_empty() && is_list(member.1));
         for ((key, value), group) in members.iter().zip(groups) {
+            if group.is_empty() && has_lists && is_list(*value) {
+                let items: Vec<_> = value.members().into_iter().map(|member| member.1).collect();
+                let is_ruin = |item: &Value<'_>| {
+                    item.0.starts_with('"') && item.0.len() > 42 && is_grid_like(&item.evidence())
+                };
+                if items.is_empty() || self.under_puzzle_key || items.iter().any(is_ruin) {
+                    self.document.found.extend(items.into_iter().map(Found::bare));
+                    continue;
+                }
+            }
             if group.is_empty() && stems.contains(&stem(key)) {
                 let (puzzle, solution) = Keys::default().pick(*value);
                 self.document.found.push(Found { whole: *value, puzzle, solution });
@@ -264,6 +286,11 @@ impl<'t> Search<'_, 't> {
             self.document.found.extend(group);
         }
     }
+}
+
+/// Whether a member is a collection of boards.
+fn holds_more(members: &[Member<'_>]) -> bool {
+    members.iter().any(|(_, value)| value.is_container() && holds_board(*value))
 }
 
 fn stem(key: &str) -> String {

@@ -10,6 +10,7 @@ use serde_json::value::RawValue;
 
 use super::cells::{self, GRID_LIKE, Spelling, is_grid_like, is_large_board, push_cell};
 use super::columns::{self, Choice, PATH_SEPARATOR, Tally, is_puzzle_name, is_solution_name};
+use super::skip::is_comment;
 use super::{Entry, Field, Flaw, Hints};
 use crate::error::{DEPTH_LIMIT, ENTRY_LIMIT, Trouble};
 use crate::problem::Problem;
@@ -34,17 +35,35 @@ pub(super) fn as_utf8(text: &[u8]) -> Cow<'_, str> {
     )
 }
 
-/// Straightens curly quotes, padding with spaces on their outer side so that nothing moves.
-pub(super) fn straighten(text: &str) -> Option<String> {
-    let mut inside = false;
-    let straight = |character: char| -> Cow<'static, str> {
-        inside ^= matches!(character, '"' | '“' | '”');
-        match character {
-            '“' | '”' => if inside { "  \"" } else { "\"  " }.into(),
-            _ => character.to_string().into(),
+/// Makes JSON of what people save as JSON, if it has any of these: curly quotes, Python's `NaN` and
+/// `Infinity`, and lines that any format skips. Spaces fill the gaps, so that nothing moves.
+pub(super) fn mend(text: &str) -> Option<String> {
+    const WORDS: [(&str, &str); 2] = [("NaN", "0.0"), ("Infinity", "1e300   ")];
+    let (mut mended, mut inside, mut escaped) = (String::with_capacity(text.len()), false, false);
+    for line in text.split_inclusive(['\n', '\r']) {
+        let content = line.trim_end_matches(['\n', '\r']);
+        let skipped = if !inside && is_comment(trim(content.as_bytes())) { content.len() } else { 0 };
+        mended.extend(std::iter::repeat_n(' ', skipped));
+        let mut rest = &line[skipped..];
+        while let Some(character) = rest.chars().next() {
+            let is_quote = matches!(character, '"' | '“' | '”') && !escaped;
+            (inside, escaped) = (inside ^ is_quote, character == '\\' && !escaped);
+            let piece = match WORDS.iter().find(|(word, _)| !inside && rest.starts_with(word)) {
+                Some((_, number)) => number,
+                None if is_quote && character != '"' => {
+                    if inside {
+                        "  \""
+                    } else {
+                        "\"  "
+                    }
+                }
+                None => &rest[..character.len_utf8()],
+            };
+            mended += piece;
+            rest = &rest[piece.len()..];
         }
-    };
-    text.contains(['“', '”']).then(|| text.chars().map(straight).collect())
+    }
+    (mended != text).then_some(mended)
 }
 
 /// Where nesting first passes the limit.
@@ -133,7 +152,12 @@ impl<'t> Value<'t> {
                 } else {
                     format!("{prefix}{}{key}", char::from(PATH_SEPARATOR)).into()
                 };
-                if inner.is_object() && depth < 3 {
+                // Each inner member gets a copy of the path, which must not multiply a large input.
+                if inner.is_object()
+                    && depth < 3
+                    && out.len() < 4096
+                    && path.len().saturating_mul(inner.0.len()) < 1 << 26
+                {
                     add(inner, &path, depth + 1, out)
                 } else {
                     out.push((path, inner))
@@ -267,7 +291,10 @@ impl Survey {
                 self.tallies.push(Tally::named(key.as_bytes()));
             }
             let index = known.unwrap_or(self.tallies.len() - 1);
-            self.tallies[index].add(&value.evidence());
+            match value.evidence() {
+                cells if cells.is_empty() => self.tallies[index].add_other(value.0.as_bytes()),
+                cells => self.tallies[index].add(&cells),
+            }
             self.nested |= self.tallies[index].is_named_puzzle() && value.is_container();
         }
     }
@@ -278,7 +305,9 @@ impl Survey {
         };
         let is_plausible = |choice: &Choice| {
             let tally = &self.tallies[choice.puzzle];
-            hints.puzzle.is_some() || tally.is_named_puzzle() || tally.grids() + tally.dotted > 0
+            hints.puzzle.is_some()
+                || tally.is_named_puzzle()
+                || tally.grids() + tally.dotted + tally.veiled > 0
         };
         let choice = columns::choose(&self.tallies, hints)?.filter(is_plausible);
         Ok(choice.map(|choice| {

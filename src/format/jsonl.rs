@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::columns::{ENOUGH_ROWS, is_solution_name};
 use super::head::{self, Head, Opening};
-use super::json_value::{self, Keys, Survey, Value, as_utf8, straighten, too_deep};
+use super::json_value::{self, Keys, Survey, Value, as_utf8, mend, too_deep};
 use super::skip::is_filler;
 use super::{Detected, Dialect, Entry, Field, Guess, Hints, NoRow, Row, Rows};
 use crate::error::{DEPTH_LIMIT, ENTRY_LIMIT, Trouble};
@@ -24,7 +24,11 @@ pub(super) fn detect(sample: &[u8], hints: &Hints) -> Result<Detected, Trouble> 
     });
     let mut survey = Survey::default();
     for line in text::lines(&sample[head.text.len()..]).filter(|line| too_deep(line).is_none()) {
-        if let Some(row) = Value::parse(&as_utf8(trim(line))).ok().filter(|row| row.is_container()) {
+        let json = as_utf8(trim(line));
+        let mended = Value::parse(&json).is_err().then(|| mend(&json)).flatten();
+        if let Some(row) =
+            Value::parse(mended.as_deref().unwrap_or(&json)).ok().filter(|row| row.is_container())
+        {
             survey.add(&row.columns());
         }
         if survey.tallies.iter().any(|tally| tally.sparse >= ENOUGH_ROWS) {
@@ -84,7 +88,7 @@ impl Rows for JsonLines {
         let copy = content.to_vec();
         let json = as_utf8(&copy);
         let entry = self.entry(&json).map(placed).unwrap_or_else(|error| {
-            let second_try = straighten(&json).and_then(|json| self.entry(&json).map(placed).ok());
+            let second_try = mend(&json).and_then(|json| self.entry(&json).map(placed).ok());
             let cause = if error.is_eof() { "the JSON is cut short" } else { "broken JSON" };
             second_try.unwrap_or_else(|| {
                 Field::absent(text, line.clone(), format!("{cause} at column {}", error.column())).into()

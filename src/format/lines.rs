@@ -74,7 +74,16 @@ pub(super) fn detect(sample: &[u8], hints: &Hints) -> Result<Detected, Trouble> 
     }
     let mut lines = Lines { header, ..Lines::default() };
     let (mut words, mut doubt) = (String::new(), None);
-    if let Some(choice) = columns::choose(&tallies, hints)? {
+    let choice = columns::choose(&tallies, hints)?;
+    let is_spaced =
+        |line: &[u8]| spaced(line, 0..line.len()).is_some_and(|entry| entry.puzzle.cells.len() > 64);
+    // Full grids after many words may be the solutions of puzzles whose cells are those words.
+    if choice.as_ref().is_some_and(|choice| choice.puzzle >= 9 && !tallies[choice.puzzle].has_blanks())
+        && hints.puzzle.is_none()
+        && text::lines(&sample[head.text.len()..]).any(is_spaced)
+    {
+        lines.solution = Solution::Anywhere;
+    } else if let Some(choice) = choice {
         let puzzles = &tallies[choice.puzzle];
         // Grids in two places on different lines are one column that moves, not two.
         let lines_seen = tallies[0].values;
@@ -94,6 +103,7 @@ pub(super) fn detect(sample: &[u8], hints: &Hints) -> Result<Detected, Trouble> 
             None => Solution::None,
         };
         doubt = choice.doubt.filter(|_| lines.crowded || lines.full && choice.puzzle > 0);
+        doubt = doubt.or(columns::mixture(puzzles.sparse.into(), puzzles.full.into()));
         words = if choice.solution.is_some() || choice.puzzle > 0 { choice.words } else { words };
     }
     Ok(Detected::rows(Dialect::Lines(lines), head, words, doubt))
@@ -206,7 +216,16 @@ impl Lines {
         body: Range<usize>,
         words: &[Range<usize>],
     ) -> Entry<'t> {
-        if let Some(entry) = spaced(text, body) {
+        if cells::join_floats(&text[body.clone()]).is_some_and(|cells| cells.len() > 64) {
+            return Field::within(text, body).into();
+        }
+        if let Some(mut entry) = spaced(text, body) {
+            let is_solution = |word: &&Range<usize>| {
+                self.solution != Solution::None && word.len() > 64 && is_mostly_cells(&text[(*word).clone()])
+            };
+            entry.solution = entry
+                .solution
+                .or_else(|| words.iter().find(is_solution).map(|word| Field::within(text, word.clone())));
             return entry;
         }
         let whole = &text[line.clone()];

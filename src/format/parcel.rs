@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use super::cells::is_full_grid;
+use super::columns::mixture;
 use super::{Entry, Field, Flaw};
 use crate::error::Trouble;
 
@@ -58,18 +60,25 @@ pub(crate) struct Packer<'p> {
     capacity: usize,
     /// Bytes of input to count as read with the next parcel.
     bytes: u64,
+    /// The entries so far that have blanks, and those that have none.
+    kinds: [u64; 2],
     send: &'p mut dyn FnMut(Parcel, u64) -> Result<(), Trouble>,
 }
 
 impl<'p> Packer<'p> {
     pub(crate) fn new(capacity: usize, send: &'p mut dyn FnMut(Parcel, u64) -> Result<(), Trouble>) -> Self {
-        Self { parcel: Parcel::default(), capacity, bytes: 0, send }
+        Self { parcel: Parcel::default(), capacity, bytes: 0, kinds: [0; 2], send }
     }
 
     pub(super) fn push(&mut self, line: u64, entry: Entry<'_>, note: &[u8]) -> Result<(), Trouble> {
+        self.kinds[usize::from(is_full_grid(&entry.puzzle.cells))] += 1;
         self.parcel.push(line, entry, note);
         let full = self.parcel.entries.len() >= self.capacity || self.parcel.text.len() > 1 << 20;
         if full { self.flush() } else { Ok(()) }
+    }
+
+    pub(crate) fn doubt(&self) -> Option<String> {
+        mixture(self.kinds[0], self.kinds[1])
     }
 
     pub(crate) fn count_bytes(&mut self, bytes: u64) {

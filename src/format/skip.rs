@@ -11,13 +11,17 @@ pub(super) fn is_placeholder(line: &[u8]) -> bool {
         || NULLS.iter().any(|null| line.eq_ignore_ascii_case(null))
 }
 
-/// Takes a trimmed line. A spreadsheet error is no comment, nor is a puzzle whose first cell became `#`.
+/// Takes a trimmed line. Markdown's code fence counts; a spreadsheet error does not, nor does a puzzle
+/// whose first cell became `#`.
 pub(super) fn is_comment(line: &[u8]) -> bool {
     let first = || {
         line.split(|&byte| matches!(byte, b' ' | b'\t' | b',' | b';' | b':' | b'|')).next().unwrap_or(line)
     };
     let is_puzzle = |word: &[u8]| word.len() == 81 && is_mostly_cells(word) && count_blanks(word) < 80;
-    (line.starts_with(b"#") || line.starts_with(b"//")) && !is_placeholder(line) && !is_puzzle(first())
+    let is_fence =
+        line.strip_prefix(b"```").is_some_and(|language| language.iter().all(u8::is_ascii_alphabetic));
+    is_fence
+        || (line.starts_with(b"#") || line.starts_with(b"//")) && !is_placeholder(line) && !is_puzzle(first())
 }
 
 pub(super) fn is_box_drawing(character: char) -> bool {

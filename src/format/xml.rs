@@ -5,6 +5,7 @@ use std::ops::Range;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
+use super::cells::is_grid_like;
 use super::json_value::as_utf8;
 use super::parcel::LineCounter;
 use super::{Field, Packer};
@@ -36,7 +37,9 @@ pub(crate) fn read(bytes: &[u8], packer: &mut Packer<'_>) -> Result<(), Trouble>
             }
             Event::Eof => break,
             // A game that has lost its opening bracket would otherwise pass as text.
-            Event::Text(_) if text[place.clone()].contains("data=\"") => {
+            Event::Text(_)
+                if ["data=\"", "data='"].iter().any(|start| text[place.clone()].contains(start)) =>
+            {
                 return Err(Trouble::Other("broken XML: a game's data stands outside its tag".into())
                     .at(line_at(place.end as u64)));
             }
@@ -44,7 +47,9 @@ pub(crate) fn read(bytes: &[u8], packer: &mut Packer<'_>) -> Result<(), Trouble>
         }
         if let Event::Start(tag) | Event::Empty(tag) = &event
             && (tag.local_name().into_inner() == "game"
-                || tag.try_get_attribute("data").is_ok_and(|data| data.is_some_and(|d| d.value.len() == 81)))
+                || tag.try_get_attribute("data").is_ok_and(|data| {
+                    data.is_some_and(|d| d.value.len() > 40 && is_grid_like(d.value.as_bytes()))
+                }))
         {
             let (data, note) = attributes(tag).map_err(|error| broken(&error, start))?;
             let whole = |data: &String| -> Range<usize> { 0..data.len() };

@@ -76,6 +76,8 @@ pub(crate) struct Batch {
     pub(crate) entries: u64,
     pub(crate) lines: u64,
     pub(crate) skipped: u64,
+    /// The first line with a puzzle that is no entry: in a comment, or after the line's own.
+    pub(crate) stray: Option<u64>,
     /// The entries that the plan lists.
     pub(crate) records: Vec<Record>,
     /// One for each record; empty where it is malformed.

@@ -18,6 +18,8 @@ pub(super) struct Group {
     starts: [u32; GROUP + 1],
     pub(super) count: usize,
     pub(super) has_solutions: bool,
+    /// Whether a row has room for one more grid.
+    pub(super) has_long_rows: bool,
     /// If the rows are alike but for their cells, the other bytes of each: a delimiter and a line end.
     /// Later rows with those bytes in those places have the same offsets.
     frame: Vec<(usize, u8)>,
@@ -26,7 +28,16 @@ pub(super) struct Group {
 impl Group {
     pub(super) fn new(has_solutions: bool) -> Self {
         let (puzzles, solutions, starts) = ([0; GROUP], [0; GROUP], [0; GROUP + 1]);
-        Self { base: 0, puzzles, solutions, starts, count: 0, has_solutions, frame: Vec::new() }
+        Self {
+            base: 0,
+            puzzles,
+            solutions,
+            starts,
+            count: 0,
+            has_solutions,
+            has_long_rows: false,
+            frame: Vec::new(),
+        }
     }
 
     /// Places one entry of a text that is not in rows.
@@ -58,15 +69,16 @@ impl Group {
         if !self.frame.is_empty() && self.fits(text) {
             return;
         }
-        let (mut count, mut next) = (0, 0);
+        let (mut count, mut next, mut longest) = (0, 0, 0);
         while count < GROUP
             && let Some(guess) = rows.guess(text, next)
         {
             (self.puzzles[count], self.solutions[count]) = (guess.puzzle as u32, guess.solution as u32);
             self.starts[count] = next as u32;
-            (count, next) = (count + 1, guess.next);
+            (count, next, longest) = (count + 1, guess.next, longest.max(guess.next - next));
         }
         (self.count, self.starts[count]) = (count, next as u32);
+        self.has_long_rows = longest > 81 + (81 << u8::from(self.has_solutions));
         self.frame.clear();
         if count < GROUP {
             self.puzzles[count..].fill(0);
@@ -102,12 +114,10 @@ impl Group {
         let Some(text) = text.get(..self.starts[GROUP] as usize) else { return false };
         let length = text.len() / GROUP;
         self.is_bare()
-            || self.frame.iter().all(|&(at, byte)| {
-                assert!(at < length);
-                // SAFETY: `at` is within a row, and the text is `GROUP` rows long.
-                let found = |row: usize| unsafe { *text.get_unchecked(row * length + at) };
-                (0..GROUP).all(|row| found(row) == byte)
-            })
+            || self
+                .frame
+                .iter()
+                .all(|&(at, byte)| at < length && text.chunks_exact(length).all(|row| row[at] == byte))
     }
 
     #[inline(always)]

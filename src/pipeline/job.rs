@@ -1,7 +1,7 @@
 //! What moves through the pipeline.
 
-use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, OnceLock};
 
 use super::batch::{Batch, Record};
 use super::table::Keys;
@@ -56,6 +56,8 @@ pub(crate) struct FileInfo {
     pub(crate) has_solutions: bool,
     pub(super) words: String,
     pub(super) doubt: Option<String>,
+    /// One that only reading all of it raises.
+    pub(super) afterthought: OnceLock<Option<String>>,
     pub(super) mapping: Option<Arc<Mapping>>,
     /// Set when nothing more of the file will be used, so that its reader can stop.
     pub(super) abandoned: AtomicBool,

@@ -151,6 +151,7 @@ impl<'a> Reading<'_, 'a> {
             has_solutions,
             words: String::new(),
             doubt: None,
+            afterthought: Default::default(),
             mapping,
             abandoned,
         }
@@ -185,6 +186,7 @@ impl<'a> Reading<'_, 'a> {
             let mut send = |parcel, bytes| send(Part::new(file, Source::Parcel(parcel)).into(), bytes);
             let mut packer = Packer::new(capacity, &mut send);
             let result = body(file, &mut packer);
+            file.afterthought.get_or_init(|| packer.doubt());
             packer.flush().and(result)
         })
     }

@@ -144,6 +144,14 @@ impl Scanner<'_> {
                 match rows.parse(text, at, last) {
                     Err(why) => return (at, Some(why)),
                     Ok(row) => {
+                        let grids =
+                            row.entry.iter().flat_map(|entry| [Some(&entry.puzzle), entry.solution.as_ref()]);
+                        self.seek_stray(
+                            text,
+                            at..row.next,
+                            grids.flatten().map(|field| field.at.clone()),
+                            self.batch.lines,
+                        );
                         match row.entry {
                             Some(entry) => self.judge(&entry, (at..row.next).into(), self.batch.lines),
                             None => self.batch.skipped += row.lines,
@@ -162,6 +170,23 @@ impl Scanner<'_> {
         (at, None)
     }
 
+    /// Notes the row's line if it is the first with a puzzle besides its `grids`.
+    fn seek_stray(
+        &mut self,
+        text: &[u8],
+        row: Range<usize>,
+        grids: impl Iterator<Item = Range<usize>>,
+        line: u64,
+    ) {
+        let mut own = [row.end..row.end, row.end..row.end];
+        own.iter_mut().zip(grids).for_each(|(own, grid)| *own = grid);
+        own.sort_unstable_by_key(|grid| grid.start);
+        let mut gaps = [row.start..own[0].start, own[0].end..own[1].start, own[1].end..row.end].into_iter();
+        if self.batch.stray.is_none() && gaps.any(|gap| text.get(gap).is_some_and(cells::hides_puzzle)) {
+            self.batch.stray = Some(line);
+        }
+    }
+
     /// Counts a run of proven guesses, one line each, and lists those that the plan wants.
     #[inline(always)]
     fn accept(&mut self, text: &[u8], group: &Group, run: Range<usize>, faulty: u64) {
@@ -170,6 +195,12 @@ impl Scanner<'_> {
             let step = (member - run.start) as u64;
             (entries + step, lines + step, Span::from(group.start(member)..group.start(member + 1)))
         };
+        if group.has_long_rows && self.batch.stray.is_none() {
+            for member in run.clone() {
+                let grids = [Some(group.puzzle(member)), group.has_solutions.then(|| group.solution(member))];
+                self.seek_stray(text, place(member).2.range(), grids.into_iter().flatten(), place(member).1);
+            }
+        }
         if self.every {
             self.list_proven(text, group, run.clone(), faulty, place);
         } else {
@@ -324,9 +355,9 @@ mod tests {
     fn scanned(plan: &Plan, rows: &impl Rows, text: &[u8], every: bool) -> Vec<String> {
         let mut scanner = Scanner { plan, every, room: usize::MAX, batch: Batch::default() };
         assert_eq!(scanner.rows(rows, text, true).0, text.len());
-        let Batch { entries, lines, skipped, records, grids, .. } = scanner.batch;
+        let Batch { entries, lines, skipped, stray, records, grids, .. } = scanner.batch;
         let listed = records.iter().zip(grids).map(|pair| format!("{pair:?}"));
-        listed.chain([format!("{entries} {lines} {skipped}")]).collect()
+        listed.chain([format!("{entries} {lines} {skipped} {stray:?}")]).collect()
     }
 
     /// The damage is sparse, so that frames are found and then broken, and half of it lies between the grids.

@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering;
 use super::job::{FileInfo, Job, Part, Piece};
 use super::plan::{Level, Match, Plan};
 use crate::error::{Error, Trouble};
+use crate::format::cells::hides_puzzle;
 use crate::input::Name;
 use crate::problem::Problem;
 use crate::summary::{FileSummary, Summary};
@@ -26,6 +27,8 @@ pub(super) struct Tally<'t> {
     pub(super) summary: Summary,
     /// Whether the current file has failed.
     failed: bool,
+    /// Whether a stray puzzle in it would be news.
+    minds_strays: bool,
     /// The entries and errors before the current input.
     before_input: (u64, usize),
 }
@@ -62,7 +65,7 @@ impl<'t> Tally<'t> {
             threads,
             kernel: plan.kernel,
         };
-        Self { plan, summary, failed: false, before_input: (0, 0) }
+        Self { plan, summary, failed: false, minds_strays: false, before_input: (0, 0) }
     }
 
     pub(super) fn job(&mut self, job: &mut Job<'_>, sink: &mut Sink<'_>) -> Result<ControlFlow<()>, Error> {
@@ -137,6 +140,19 @@ impl<'t> Tally<'t> {
             layout,
             titles,
         });
+        self.minds_strays = file.doubt.is_none() && self.plan.hints.puzzle.is_none();
+        self.warn_of_stray(
+            file,
+            crate::text::lines(&file.head.text).position(hides_puzzle).map(|line| line as u64),
+        );
+    }
+
+    /// Takes the lines before it.
+    fn warn_of_stray(&mut self, file: &FileInfo, line: Option<u64>) {
+        if let Some(line) = line.filter(|_| std::mem::take(&mut self.minds_strays)) {
+            let what = "a puzzle in a comment, or beside the line's own, is not checked";
+            self.summary.warnings.push(format!("{}: line {}: {what}", file.name.path, line + 1));
+        }
     }
 
     fn part(&mut self, part: &Part<'_>, sink: &mut Sink<'_>) -> Result<ControlFlow<()>, Error> {
@@ -151,6 +167,7 @@ impl<'t> Tally<'t> {
         if self.failed {
             return Ok(ControlFlow::Continue(()));
         }
+        self.warn_of_stray(&part.file, batch.stray.map(|line| part.lines_before + line));
         let (summary, mut problems) = (&mut self.summary, [0; Problem::ALL.len()]);
         for record in &batch.records {
             match &record.fault {
@@ -189,6 +206,8 @@ impl<'t> Tally<'t> {
 
     fn close(&mut self, file: &FileInfo, trouble: Option<&Trouble>) {
         let entries = self.summary.files.last().map_or(0, |file| file.entries);
+        let doubts = file.afterthought.get().into_iter().flatten();
+        self.summary.warnings.extend(doubts.map(|doubt| format!("{}: {doubt}", file.name.path)));
         if file.mapping.as_ref().is_some_and(|mapping| mapping.has_shrunk()) {
             self.fail(file, &Trouble::Shrank);
         } else if let Some(trouble) = trouble {

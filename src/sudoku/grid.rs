@@ -50,6 +50,18 @@ impl Grid {
         rows.iter().flatten().collect::<String>().parse()
     }
 
+    /// Takes the cells in reading order, with 0 for a blank. `None` if one is above 9.
+    ///
+    /// ```
+    /// use sudoku_sieve::Grid;
+    ///
+    /// assert_eq!(Grid::from_digits([0; 81]).map(|grid| grid.clues()), Some(0));
+    /// assert_eq!(Grid::from_digits([10; 81]), None);
+    /// ```
+    pub fn from_digits(digits: [u8; 81]) -> Option<Self> {
+        digits.iter().all(|&digit| digit <= 9).then_some(Self(digits))
+    }
+
     /// Converts characters that are known to be digits or `.`. Any other still gives a cell from 0 to 9.
     #[inline(always)]
     pub(crate) fn from_checked(text: &[u8; 81]) -> Self {
@@ -312,11 +324,12 @@ impl Conflict {
     #[inline]
     pub(crate) fn describe(self, out: &mut Vec<u8>) {
         let (digit, number) = (b'0' + self.digit, b'1' + self.unit % 9);
-        match self.places.count_ones() as u8 {
-            2 => out.extend_from_slice(&[digit, b' ', b't', b'w', b'i', b'c', b'e']),
+        out.push(digit);
+        match self.places.count_ones() as usize {
+            ..=2 => out.extend_from_slice(b" twice"),
             times => {
-                out.extend_from_slice(&[digit, b' ', b'0' + times]);
-                out.extend_from_slice(b" times");
+                let word = ["three", "four", "five", "six", "seven", "eight", "nine"][times - 3];
+                [" ", word, " times"].iter().for_each(|piece| out.extend_from_slice(piece.as_bytes()));
             }
         }
         match self.unit / 9 {
@@ -356,7 +369,7 @@ mod tests {
     fn a_conflict_names_its_digit_unit_and_count() {
         let conflict = format!("{:.<81}", "...........7..7..7").parse::<Grid>().unwrap().conflicts()[0];
         assert_eq!((conflict.digit(), conflict.unit()), (7, Unit::Row(2)));
-        assert_eq!(conflict.to_string(), "7 3 times in row 2");
+        assert_eq!(conflict.to_string(), "7 three times in row 2");
     }
 
     #[test]

@@ -17,6 +17,7 @@ mod invariants;
 mod manual;
 #[cfg(feature = "parquet")]
 mod parquet;
+mod pitfalls;
 mod scratch;
 mod solver;
 mod views;

@@ -122,7 +122,7 @@ impl<'s> Trial<'s> {
             let named = has_known_name(sample, &row, hints);
             // A title in a spreadsheet's first cell is padded to the width with empty fields.
             let filled = row.values(sample).filter(|value| !value.is_empty()).count();
-            let is_stump = |value: &[u8]| value.len() > 4 && value.iter().all(|&byte| is_cell(byte));
+            let is_all_cells = |value: &[u8]| value.len() > 4 && value.iter().all(|&byte| is_cell(byte));
             let opening = match head::opening(&sample[at..row.end]) {
                 _ if is_numbered(sample, &row) => Opening::MaybeHeader,
                 Opening::Filler
@@ -140,7 +140,7 @@ impl<'s> Trial<'s> {
                 {
                     Opening::Header
                 }
-                Opening::Title if usual && !named && filled > 1 && row.values(sample).any(is_stump) => {
+                Opening::Title if usual && !named && filled > 1 && row.values(sample).any(is_all_cells) => {
                     Opening::Entry
                 }
                 Opening::Title if usual && (2 * filled >= width || named) => Opening::MaybeHeader,
@@ -149,6 +149,15 @@ impl<'s> Trial<'s> {
             (opening, row.next)
         })
     }
+}
+
+/// Whether the first row under any header has a whole grid in one field, over several lines.
+pub(in crate::format) fn has_quoted_grids(sample: &[u8]) -> bool {
+    let is_grid =
+        |value: &[u8]| value.contains(&b'\n') && join_groups(value).is_some_and(|cells| cells.len() > 64);
+    let holds_one = |row: Split| row.count > 1 && !row.unclosed && row.values(sample).any(is_grid);
+    sample.contains(&b'"')
+        && DELIMITERS.iter().any(|&delimiter| rows(sample, 0, delimiter).take(3).any(holds_one))
 }
 
 /// `None` if the sample is no table, or is as well read as a list of lines.

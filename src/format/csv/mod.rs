@@ -9,10 +9,10 @@ mod split;
 use std::borrow::Cow;
 use std::ops::Range;
 
-pub(super) use detect::detect;
+pub(super) use detect::{detect, has_quoted_grids};
 use split::Split;
 
-use super::cells::{self, Spelling, is_full_grid, is_grid_like, push_cell};
+use super::cells::{self, Spelling, hides_puzzle, is_full_grid, is_grid_like, push_cell};
 use super::skip::{has_only_separators, is_comment, is_label, is_rule};
 use super::{Entry, Field, Guess, NoRow, Row, Rows};
 use crate::error::ENTRY_LIMIT;
@@ -123,7 +123,12 @@ impl Table {
                 let field =
                     |index: usize| row.fields.get(index).map(|field| Field::within(text, field.clone()));
                 let given = solution.and_then(field).filter(|field| !field.cells.is_empty());
+                let last_grid =
+                    row.fields.get(puzzle.max(solution.unwrap_or(0))).map_or(row.end, |field| field.end);
                 match field(puzzle) {
+                    _ if row.count > self.width && hides_puzzle(&text[last_grid..row.end]) => {
+                        Field::absent(text, whole, "two rows run together; is a line end missing?").into()
+                    }
                     None => {
                         Field::absent(text, whole, format!("the row has no column {}", puzzle + 1)).into()
                     }
@@ -156,6 +161,11 @@ impl Table {
                 Entry { puzzle: field(puzzle), solution: given.then(|| field(solution)) }
             }
         }
+    }
+
+    #[inline(never)]
+    fn may_be_two_rows(&self, row: &[u8], tail: usize) -> bool {
+        memchr::memchr_iter(self.delimiter, row).count() >= self.width && hides_puzzle(&row[tail..])
     }
 
     /// Where the field that starts at `at` ends, if it is on one line and plainly quoted or unquoted.
@@ -245,9 +255,13 @@ impl Rows for Table {
                 at += 1;
             }
         }
+        let tail = at;
         loop {
             match *text.get(at)? {
                 _ if at - start > ENTRY_LIMIT => return None,
+                b'\n' | b'\r' if at - tail > 81 && self.may_be_two_rows(&text[start..at], tail - start) => {
+                    return None;
+                }
                 b'\n' => return Some(Guess { next: at + 1, ..guess }),
                 b'\r' => return Some(Guess { next: past_line_end(text, at), ..guess }),
                 byte if byte != self.delimiter => return None,
