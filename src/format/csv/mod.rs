@@ -185,6 +185,34 @@ impl Table {
         }
         Some(at)
     }
+
+    #[inline(always)]
+    fn past_delimiter(&self, text: &[u8], at: usize) -> Option<usize> {
+        (*text.get(at)? == self.delimiter).then_some(at + 1)
+    }
+
+    /// Where the field that is `count` fields after the one at `at` starts.
+    #[inline(always)]
+    fn skip_fields(&self, text: &[u8], mut at: usize, count: usize) -> Option<usize> {
+        for _ in 0..count {
+            at = self.past_delimiter(text, self.skip_field(text, at)?)?;
+        }
+        Some(at)
+    }
+}
+
+/// Where the cells of the field at `at` start and where the field ends, if it has 81.
+#[inline(always)]
+fn grid_at(text: &[u8], at: usize) -> Option<(usize, usize)> {
+    let first = *text.get(at)?;
+    if first > b'"' {
+        return Some((at, at + 81));
+    }
+    let at = at + usize::from(first == b' ');
+    match *text.get(at)? {
+        b'"' => (*text.get(at + 82)? == b'"').then_some((at + 1, at + 83)),
+        _ => Some((at, at + 81)),
+    }
 }
 
 impl Rows for Table {
@@ -228,33 +256,13 @@ impl Rows for Table {
         if !matches!(*text.get(start)?, b'"' | b','..=b'.' | b'0'..=b'~') {
             return None;
         }
-        let (mut guess, mut at, last_grid) =
-            (Guess { puzzle: 0, solution: 0, next: 0 }, start, puzzle.max(solution));
-        for column in 0..=last_grid {
-            if column == puzzle || column == solution {
-                let mut first = *text.get(at)?;
-                if first == b' ' {
-                    at += 1;
-                    first = *text.get(at)?;
-                }
-                if first == b'"' {
-                    at += 1;
-                }
-                guess.puzzle = if column == puzzle { at } else { guess.puzzle };
-                guess.solution = if column == solution { at } else { guess.solution };
-                at += 81;
-                if first == b'"' {
-                    text.get(at).filter(|&&byte| byte == b'"')?;
-                    at += 1;
-                }
-            } else {
-                at = self.skip_field(text, at)?;
-            }
-            if column < last_grid {
-                text.get(at).filter(|&&byte| byte == self.delimiter)?;
-                at += 1;
-            }
-        }
+        let (before, between) = (puzzle.min(solution), puzzle.abs_diff(solution));
+        let (first, end) = grid_at(text, self.skip_fields(text, start, before)?)?;
+        let (second, mut at) = match between {
+            0 => (first, end),
+            _ => grid_at(text, self.skip_fields(text, self.past_delimiter(text, end)?, between - 1)?)?,
+        };
+        let (puzzle, solution) = if puzzle < solution { (first, second) } else { (second, first) };
         let tail = at;
         loop {
             match *text.get(at)? {
@@ -262,8 +270,8 @@ impl Rows for Table {
                 b'\n' | b'\r' if at - tail > 81 && self.may_be_two_rows(&text[start..at], tail - start) => {
                     return None;
                 }
-                b'\n' => return Some(Guess { next: at + 1, ..guess }),
-                b'\r' => return Some(Guess { next: past_line_end(text, at), ..guess }),
+                b'\n' => return Some(Guess { puzzle, solution, next: at + 1 }),
+                b'\r' => return Some(Guess { puzzle, solution, next: past_line_end(text, at) }),
                 byte if byte != self.delimiter => return None,
                 // Only a quote can change where the row ends, so unquoted fields are passed together.
                 _ => at = Stops([b'"'; 2]).find(text, at + 1),
