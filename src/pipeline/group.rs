@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::format::Rows;
 use crate::simd::Kernel;
-use crate::sudoku::rules::{Boards, GROUP, Offsets, Places, Suspects};
+use crate::sudoku::rules::{Boards, Frame, GROUP, Offsets, Places, Suspects};
 
 /// The most bytes besides its grids that a row may have and still be compared instead of guessed.
 const FRAME_LIMIT: usize = 3;
@@ -61,12 +61,12 @@ impl Group {
         start..start + 81
     }
 
-    /// Takes the rows from `at` on, for as long as their cells can be guessed.
+    /// Takes the rows from `at` on, for as long as their cells can be guessed. A frame guesses them all.
     #[inline(always)]
     pub(super) fn guess(&mut self, rows: &impl Rows, text: &[u8], at: usize) {
         let text = &text[at..];
         self.base = at;
-        if !self.frame.is_empty() && self.fits(text) {
+        if !self.frame.is_empty() && text.len() >= self.starts[GROUP] as usize {
             return;
         }
         let (mut count, mut next, mut longest) = (0, 0, 0);
@@ -103,35 +103,22 @@ impl Group {
         }
     }
 
-    /// Whether the rows are bare lines, whose frame the kernel compares itself.
-    fn is_bare(&self) -> bool {
-        self.frame == [(81, b'\n')] && !self.has_solutions
-    }
-
-    /// Whether `text` starts with a whole group of rows in this frame.
+    /// With `pass`, the group moves on for as long as it has a frame and no suspect.
     #[inline(always)]
-    fn fits(&self, text: &[u8]) -> bool {
-        let Some(text) = text.get(..self.starts[GROUP] as usize) else { return false };
-        let length = text.len() / GROUP;
-        self.is_bare()
-            || self
-                .frame
-                .iter()
-                .all(|&(at, byte)| at < length && text.chunks_exact(length).all(|row| row[at] == byte))
-    }
-
-    #[inline(always)]
-    pub(super) fn check(&mut self, kernel: Kernel, text: &[u8]) -> Suspects {
-        let places = match self.has_solutions {
-            true => Places::Pairs(&self.puzzles, &self.solutions),
-            false if self.is_bare() => Places::Lines,
-            false => Places::Puzzles(&self.puzzles),
+    pub(super) fn check(&mut self, kernel: Kernel, text: &[u8], pass: bool) -> Suspects {
+        let (places, bytes) = match self.has_solutions {
+            true => (Places::Pairs(&self.puzzles, &self.solutions), &self.frame[..]),
+            false if self.frame == [(81, b'\n')] => (Places::Lines, &[][..]),
+            false => (Places::Puzzles(&self.puzzles), &self.frame[..]),
         };
+        let (text, end) = (&text[self.base..], self.starts[self.count] as usize);
+        let passes = if pass && !self.frame.is_empty() { text.len() / end - 1 } else { 0 };
+        let frame = Frame { length: end / GROUP, bytes, passes };
         // The next group is about to be guessed, which reads it. So fetch the one after that.
-        let end = self.starts[self.count] as usize;
         let length = end.min(32 << 10);
         let ahead = end + length..end + 2 * length;
-        let suspects = Boards { text: &text[self.base..], places, count: self.count, ahead }.check(kernel);
+        let suspects = Boards { text, places, frame, count: self.count, ahead }.check(kernel);
+        self.base += suspects.passed * end;
         if suspects.garbled != 0 {
             self.frame.clear();
         }

@@ -132,8 +132,10 @@ impl Scanner<'_> {
         let (mut group, mut at) = (Group::new(rows.has_solutions()), 0);
         'groups: while at < text.len() && self.has_room() {
             group.guess(rows, text, at);
-            let (count, next, suspects) =
-                (group.count, group.start(group.count), group.check(self.plan.kernel, text));
+            let suspects = group.check(self.plan.kernel, text, !self.every);
+            let (count, next) = (group.count, group.start(group.count));
+            self.batch.entries += (GROUP * suspects.passed) as u64;
+            self.batch.lines += (GROUP * suspects.passed) as u64;
 
             let (mut done, unsure) =
                 (0, suspects.garbled | if self.plan.solutions { 0 } else { suspects.faulty });
@@ -264,7 +266,7 @@ impl Scanner<'_> {
                     plain |= 1 << index;
                 }
             }
-            let suspects = group.check(self.plan.kernel, &parcel.text);
+            let suspects = group.check(self.plan.kernel, &parcel.text, false);
             for (index, entry) in entries.iter().enumerate() {
                 let (raw, faulty) =
                     ((entry.puzzle.start..entry.end).into(), suspects.faulty >> index & 1 == 1);

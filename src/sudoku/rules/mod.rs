@@ -21,11 +21,13 @@ pub(crate) type Offsets = [u32; GROUP];
 /// One bit per board.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Suspects {
-    /// Every board with a character that is not a cell (a digit, or `.` in a puzzle), and perhaps
-    /// some that are only faulty.
+    /// Every board that breaks the frame or has a character that is not a cell (a digit, or `.` in a
+    /// puzzle), and perhaps some that are only faulty.
     pub(crate) garbled: u64,
     /// Of the others, exactly those that break a rule or whose solution is wrong.
     pub(crate) faulty: u64,
+    /// How many whole groups without a suspect came before these boards.
+    pub(crate) passed: usize,
 }
 
 /// Where the boards of one call are.
@@ -42,10 +44,39 @@ pub(crate) enum Places<'a> {
 /// The offsets of [`Places::Lines`].
 pub(crate) const LINES: Offsets = offsets(82);
 
+/// Rows of one length that are alike but for their cells, so that every group has the same places.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Frame<'a> {
+    pub(crate) length: usize,
+    /// The bytes that a row must have, and where.
+    pub(crate) bytes: &'a [(usize, u8)],
+    /// How many groups without a suspect the kernel may pass over.
+    pub(crate) passes: usize,
+}
+
+impl Frame<'_> {
+    /// The rows of the group at the start of `text` that lack one of the bytes.
+    #[inline(always)]
+    fn misfits(&self, text: &[u8]) -> u64 {
+        let mut misfits = 0;
+        for &(at, byte) in self.bytes {
+            let text = &text[..GROUP * self.length];
+            assert!(at < self.length);
+            // SAFETY: `row` is less than `GROUP`, and `at` than the length of a row.
+            let error = |row: usize| unsafe { text.get_unchecked(row * self.length + at) } ^ byte;
+            if (0..GROUP).fold(0, |any, row| any | error(row)) != 0 {
+                misfits |= (0..GROUP).map(|row| u64::from(error(row) != 0) << row).sum::<u64>();
+            }
+        }
+        misfits
+    }
+}
+
 /// A call of the kernel.
 pub(crate) struct Boards<'a> {
     pub(crate) text: &'a [u8],
     pub(crate) places: Places<'a>,
+    pub(crate) frame: Frame<'a>,
     pub(crate) count: usize,
     /// Text that a later call will need. It is fetched a little at a time, so that memory works
     /// while the kernel does.
@@ -64,31 +95,30 @@ impl Boards<'_> {
         let mut found = kernel.run(&self);
         // A clue that disagrees with its solution may be no cell at all.
         if let (Places::Pairs(puzzles, _), 1..) = (self.places, found.faulty & used & !found.garbled) {
+            let (text, places) = (self.group(found.passed), Places::Puzzles(puzzles));
             found.garbled |=
-                kernel.run(&Boards { places: Places::Puzzles(puzzles), ahead: 0..0, ..self }).garbled;
+                kernel.run(&Boards { text, places, frame: Frame::default(), ahead: 0..0, ..self }).garbled;
         }
-        Suspects { garbled: found.garbled & used, faulty: found.faulty & used & !found.garbled }
+        Suspects { garbled: found.garbled & used, faulty: found.faulty & used & !found.garbled, ..found }
     }
-}
 
-impl Task for &Boards<'_> {
-    type Output = Suspects;
-
+    /// The text after `passed` groups.
     #[inline(always)]
-    fn run<V: Bytes>(self) -> Suspects {
-        let end = match self.places {
-            Places::Lines => 82 * GROUP,
-            Places::Puzzles(puzzles) => end_of(puzzles),
-            Places::Pairs(puzzles, solutions) => end_of(puzzles).max(end_of(solutions)),
-        };
-        assert!(end <= self.text.len());
+    fn group(&self, passed: usize) -> &[u8] {
+        &self.text[passed * GROUP * self.frame.length..]
+    }
 
-        let (text, width) = (self.text.as_ptr(), 2 * V::LANES);
-        let mut ahead = Ahead(text.wrapping_add(self.ahead.start), text.wrapping_add(self.ahead.end));
+    /// Checks the cells of one group.
+    ///
+    /// # Safety
+    /// Every board, and every line's end, must be readable from `text`.
+    #[inline(always)]
+    unsafe fn check_group<V: Bytes>(&self, text: *const u8, mut ahead: Ahead) -> Suspects {
+        let width = 2 * V::LANES;
         let mut suspects = Suspects::default();
         for first in (0..self.count).step_by(width) {
             let (mut clues, mut digits) = (MaybeUninit::uninit(), MaybeUninit::uninit());
-            // SAFETY: the assertion above keeps every board, and every line's end, within the text.
+            // SAFETY: the caller vouches for the addresses.
             let (clues, unended): (&[V], V) = unsafe {
                 match self.places {
                     Places::Lines => {
@@ -117,9 +147,36 @@ impl Task for &Boards<'_> {
         }
         suspects
     }
+}
+
+impl Task for &Boards<'_> {
+    type Output = Suspects;
+
+    #[inline(always)]
+    fn run<V: Bytes>(self) -> Suspects {
+        let end = match self.places {
+            Places::Lines => 82 * GROUP,
+            Places::Puzzles(puzzles) => end_of(puzzles),
+            Places::Pairs(puzzles, solutions) => end_of(puzzles).max(end_of(solutions)),
+        };
+        let mut passed = 0;
+        loop {
+            let text = self.group(passed);
+            assert!(end <= text.len());
+            let start = text.as_ptr();
+            let ahead = Ahead(start.wrapping_add(self.ahead.start), start.wrapping_add(self.ahead.end));
+            // SAFETY: see the assertion.
+            let Suspects { garbled, faulty, .. } = unsafe { self.check_group::<V>(start, ahead) };
+            let garbled = garbled | self.frame.misfits(text);
+            if garbled | faulty != 0 || passed == self.frame.passes {
+                return Suspects { garbled, faulty, passed };
+            }
+            passed += 1;
+        }
+    }
 
     fn scalar(self) -> Suspects {
-        let mut suspects = Suspects::default();
+        let mut suspects = Suspects { garbled: self.frame.misfits(self.text), ..Suspects::default() };
         let board =
             |offsets: &Offsets, i: usize| self.text[offsets[i] as usize..].first_chunk().expect("81 bytes");
         for i in 0..self.count {
@@ -175,7 +232,9 @@ mod tests {
             };
             for (kernel, &places) in Kernel::available().flat_map(|k| all_places.iter().map(move |p| (k, p)))
             {
-                let found = Boards { text: &text, places, count: group.len(), ahead: 0..0 }.check(kernel);
+                let found =
+                    Boards { text: &text, places, frame: Frame::default(), count: group.len(), ahead: 0..0 }
+                        .check(kernel);
                 for (i, (puzzle, solution)) in group.iter().enumerate() {
                     let readable = read(puzzle).is_some() && solution.is_none_or(|s| read(&s).is_some());
                     let solved = |p: &Grid| solution.is_none_or(|s| read(&s).is_some_and(|s| s.solves(p)));
@@ -213,9 +272,39 @@ mod tests {
         {
             let mut text = format!("{GOOD}\n").repeat(GROUP).into_bytes();
             text[82 * line + 81] = b"0\r"[line % 2];
-            let found =
-                Boards { text: &text, places: Places::Lines, count: GROUP, ahead: 0..0 }.check(kernel);
-            assert_eq!(found, Suspects { garbled: 1 << line, faulty: 0 }, "{kernel}");
+            let found = Boards {
+                text: &text,
+                places: Places::Lines,
+                frame: Frame::default(),
+                count: GROUP,
+                ahead: 0..0,
+            }
+            .check(kernel);
+            assert_eq!(found, Suspects { garbled: 1 << line, faulty: 0, passed: 0 }, "{kernel}");
+        }
+    }
+
+    #[test]
+    fn a_frame_passes_over_sound_groups_and_stops_at_the_first_suspect() {
+        let (firsts, seconds) = (offsets(165), offsets(165).map(|offset| offset + 82));
+        let frame = Frame { length: 165, bytes: &[(81, b','), (163, b'\r'), (164, b'\n')], passes: 2 };
+        // The 5 in the first cell becomes a 3, an x, or stays; then each byte of the frame is lost.
+        let damage = [(0, b'3'), (0, b'x'), (0, b'5'), (81, b';'), (163, b'0'), (164, b'0')];
+        for (row, (at, byte)) in (0..3 * GROUP).flat_map(|row| damage.map(|damage| (row, damage))) {
+            let mut text = format!("{GOOD},{SOLVED}\r\n").repeat(3 * GROUP).into_bytes();
+            text[165 * row + at] = byte;
+            for kernel in Kernel::available() {
+                let places = Places::Pairs(&firsts, &seconds);
+                let found = Boards { text: &text, places, frame, count: GROUP, ahead: 0..0 }.check(kernel);
+                let passed = match kernel {
+                    Kernel::Scalar => 0,
+                    _ if byte == b'5' => 2,
+                    _ => row / GROUP,
+                };
+                let bit = u64::from(byte != b'5' && passed == row / GROUP) << (row % GROUP);
+                let (garbled, faulty) = if byte == b'3' { (0, bit) } else { (bit, 0) };
+                assert_eq!(found, Suspects { garbled, faulty, passed }, "{kernel} {row} {at}");
+            }
         }
     }
 
