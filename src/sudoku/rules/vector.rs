@@ -20,14 +20,16 @@ use crate::simd::{Bytes, prefetch, unroll};
 pub(super) struct Ahead(pub(super) *const u8, pub(super) *const u8);
 
 impl Ahead {
-    /// Fetches eight bytes for each board of a vector.
+    /// Fetches six bytes for each board of a vector. The kernel takes 14 steps for each grid, so that
+    /// spreads a line's 82 bytes over all of them.
     #[inline(always)]
     pub(super) fn step<V: Bytes>(&mut self) {
         if self.0 < self.1 {
-            for line in 0..V::LANES / 4 {
+            let lines = (6 * 2 * V::LANES).div_ceil(64);
+            for line in 0..lines {
                 prefetch(self.0.wrapping_add(64 * line));
             }
-            self.0 = self.0.wrapping_add(16 * V::LANES);
+            self.0 = self.0.wrapping_add(64 * lines);
         }
     }
 }
