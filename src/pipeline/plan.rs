@@ -132,6 +132,8 @@ impl Plan {
         let usual = self.entries_per_job().saturating_mul(row_bytes).min(1 << 20);
         self.chunk_bytes.unwrap_or(match left {
             _ if self.listing < Listing::All && left.is_some() => 2 << 20,
+            // A stream's chunk should stay in the cache, but waking a worker for it holds up the decoder.
+            _ if self.listing < Listing::All && self.threads > 1 => 1 << 20,
             _ if self.listing < Listing::All => 256 << 10,
             // Chunks shrink towards the end, so that the workers finish together.
             Some(left) if self.threads > 1 && (self.level > Level::Rules || self.slow_output) => {
