@@ -86,8 +86,9 @@ pub(crate) fn count_characters(text: &[u8]) -> usize {
 /// other control characters U+FFFD.
 pub(crate) fn printable(text: &[u8], limit: usize) -> Cow<'_, str> {
     let start = &text[..text.len().min(limit)];
-    if let (true, Ok(plain)) = (start.iter().all(|byte| (b' '..=b'~').contains(byte)), str::from_utf8(start))
-    {
+    // Without an early exit, the compiler tests a vector of bytes at a time.
+    let is_plain = start.iter().fold(true, |all, byte| all & (b' '..=b'~').contains(byte));
+    if let (true, Ok(plain)) = (is_plain, str::from_utf8(start)) {
         return Cow::Borrowed(plain);
     }
     let mut out = String::new();

@@ -31,15 +31,15 @@ pub(super) fn is_cell(byte: u8) -> bool {
 /// Whether a byte sets the words of a line apart.
 #[inline(always)]
 pub(super) fn is_separator(byte: u8) -> bool {
-    const SEPARATORS: u128 = {
-        let (bytes, mut mask, mut i) = (b" \t,;:|#\"'", 0, 0);
+    static SEPARATORS: [bool; 256] = {
+        let (bytes, mut table, mut i) = (b" \t,;:|#\"'", [false; 256], 0);
         while i < bytes.len() {
-            mask |= 1 << bytes[i];
+            table[bytes[i] as usize] = true;
             i += 1;
         }
-        mask
+        table
     };
-    byte < 128 && SEPARATORS >> byte & 1 == 1
+    SEPARATORS[usize::from(byte)]
 }
 
 fn count(text: &[u8], test: impl Fn(u8) -> bool) -> usize {
@@ -149,7 +149,7 @@ pub(super) fn unwrap(text: &[u8], at: Range<usize>) -> Range<usize> {
 pub(super) fn tokens(
     text: &[u8],
     range: Range<usize>,
-    is_gap: fn(u8) -> bool,
+    is_gap: impl Fn(u8) -> bool,
 ) -> impl Iterator<Item = Range<usize>> {
     let (text, mut at) = (&text[..range.end], range.start);
     std::iter::from_fn(move || {
@@ -170,7 +170,7 @@ pub(super) fn is_spacer(byte: u8) -> bool {
 /// Joins cells that are set apart singly, in threes or in rows. Groups of mixed sizes are no such
 /// layout, so a stray space in a puzzle stays a fault.
 pub(super) fn join_groups(text: &[u8]) -> Option<Vec<u8>> {
-    if count(text, is_spacer) < 8 {
+    if text.len() - count(text, is_cell) < 8 || count(text, is_spacer) < 8 {
         return None;
     }
     if let Some(cells) = join_floats(text).filter(|cells| cells.len() > 64) {
@@ -253,21 +253,19 @@ fn read_marked(text: &[u8]) -> Result<Grid, (Cells, String)> {
     let frequent = frequent_mark(text).map(|pair| char::from(pair.0));
     let mark = frequent.filter(|_| !text.contains(&b'.') && !text.contains(&b'0'));
     let (mut grid, mut bad, mut words) = (Grid::EMPTY, Cells::default(), Vec::new());
-    for (index, character) in characters(text).enumerate() {
-        match character {
-            '0'..='9' => grid.0[index] = character as u8 - b'0',
-            _ if character == '.' || Some(character) == mark => {}
-            _ => {
-                bad.insert(Cell(index as u8));
-                let shown = match character {
-                    '\u{fffd}' => "an unreadable value".into(),
-                    _ if character.is_ascii_graphic() => format!("'{character}'"),
-                    _ => format!("U+{:04X}", u32::from(character)),
-                };
-                words.push(format!("{} is {shown}", Cell(index as u8)));
-            }
+    characters(text).enumerate().for_each(|(index, character)| {
+        let (cell, byte) = (Cell(index as u8), u8::try_from(character).unwrap_or(0));
+        if is_cell(byte) {
+            grid.0[index] = byte.saturating_sub(b'0');
+        } else if Some(character) != mark {
+            bad.insert(cell);
+            words.push(match character {
+                '\u{fffd}' => format!("{cell} is an unreadable value"),
+                _ if character.is_ascii_graphic() => format!("{cell} is '{character}'"),
+                _ => format!("{cell} is U+{:04X}", u32::from(character)),
+            });
         }
-    }
+    });
     if bad.is_empty() {
         return Ok(grid);
     }

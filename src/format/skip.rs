@@ -1,6 +1,6 @@
 //! The lines that hold no entry, wherever they stand.
 
-use super::cells::{count_blanks, is_mostly_cells};
+use super::cells::{count_blanks, is_cell, is_mostly_cells};
 use crate::text::{characters, trim};
 
 /// What programs write in place of a lost value.
@@ -32,7 +32,8 @@ pub(super) fn is_box_drawing(character: char) -> bool {
 pub(super) fn is_rule(line: &[u8]) -> bool {
     let is_stroke = |c: &char| matches!(c, '-' | '=' | '_' | '*' | '~' | '–' | '—') || is_box_drawing(*c);
     let is_joint = |c: &char| matches!(c, '+' | '|' | ':' | '!' | ' ' | '\t' | ',' | ';');
-    characters(line).all(|c| is_stroke(&c) || is_joint(&c))
+    line.first().is_some_and(|&byte| !is_cell(byte))
+        && characters(line).all(|c| is_stroke(&c) || is_joint(&c))
         && characters(line).filter(is_stroke).nth(2).is_some()
 }
 
