@@ -324,7 +324,7 @@ impl Sieve {
     pub fn stats<'a>(&self, inputs: impl IntoIterator<Item = Input<'a>>) -> Result<Stats, Error> {
         let totals = Mutex::new(Counts::default());
         let count = |part: &Part<'_>| {
-            let counts = Counts::of(&part.batch);
+            let counts = Counts::of(&part.batch, self.plan.kernel);
             lock(&totals).add(&counts);
             Rendered::default()
         };

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use crate::pipeline::batch::{Batch, Fault};
+use crate::simd::{Bytes, Kernel, MAX_LANES, Task, offsets, unroll};
 use crate::sudoku::grid::Grid;
 use crate::summary::Summary;
 
@@ -41,33 +42,35 @@ impl Default for Counts {
 }
 
 impl Counts {
-    pub(crate) fn of(batch: &Batch) -> Self {
-        let is_board = |index: &usize| !matches!(batch.records[*index].fault, Some(Fault::Malformed(_)));
-        let mut counts = Self::default();
-        (0..batch.records.len()).filter(is_board).for_each(|index| counts.add_pattern(&batch.grids[index]));
-        // A malformed entry's grid is empty, and adds nothing to these.
-        counts.add_cells(&batch.grids[..batch.records.len()]);
+    pub(crate) fn of(batch: &Batch, kernel: Kernel) -> Self {
+        let mut counts = kernel.run(Counting(&batch.grids[..batch.records.len()]));
+        let malformed =
+            batch.records.iter().filter(|record| matches!(record.fault, Some(Fault::Malformed(_))));
+        counts.forget_empty(malformed.count());
         counts
     }
 
-    fn add_pattern(&mut self, grid: &Grid) {
-        let pattern = grid.clue_cells().0;
-        self.clues[pattern.count_ones() as usize] += 1;
-        self.symmetric += u64::from(is_symmetric(pattern));
+    /// Takes for each cell a bit for each of the `boards` that has a clue there.
+    #[inline(always)]
+    fn add_patterns(&mut self, filled: &[u64; 81], boards: usize) {
+        let mut changed = [0; 5];
+        for r in 0..9 {
+            unroll!(c in 0..9 {
+                self.positions[9 * r + c] += u64::from(filled[9 * r + c].count_ones());
+                let images = [80 - 9 * r - c, 72 - 9 * r + c, 9 * r + 8 - c, 9 * c + r, 80 - 9 * c - r];
+                for (changed, image) in changed.iter_mut().zip(images) {
+                    *changed |= filled[9 * r + c] ^ filled[image];
+                }
+            });
+        }
+        let asymmetric = changed.iter().fold(u64::MAX, |all, changed| all & changed);
+        self.symmetric += boards as u64 - u64::from(asymmetric.count_ones());
     }
 
-    /// Counts in bytes, 255 grids at a time, so that the compiler can use whole vectors.
-    fn add_cells(&mut self, grids: &[Grid]) {
-        for grids in grids.chunks(255) {
-            let mut blanks = [0u8; 81];
-            for grid in grids {
-                (0..81).for_each(|i| blanks[i] += u8::from(grid.0[i] == 0));
-            }
-            (0..81).for_each(|i| self.positions[i] += grids.len() as u64 - u64::from(blanks[i]));
-            for (digit, total) in (1..).zip(&mut self.digits) {
-                *total += memchr::memchr_iter(digit, Grid::as_bytes(grids)).count() as u64;
-            }
-        }
+    /// Takes back the empty grids that stood for no board.
+    fn forget_empty(&mut self, grids: usize) {
+        self.clues[0] -= grids as u64;
+        self.symmetric -= grids as u64;
     }
 
     pub(crate) fn add(&mut self, other: &Self) {
@@ -88,24 +91,68 @@ impl Counts {
     }
 }
 
-/// Takes one bit for each cell. A mirror followed by a half turn is the mirror at right angles to it.
-fn is_symmetric(pattern: u128) -> bool {
-    /// The cells `k` columns to the right of the main diagonal.
-    const DIAGONALS: [u128; 9] = {
-        let (mut diagonals, mut cell) = ([0; 9], 0);
-        while cell < 81 {
-            if cell % 9 >= cell / 9 {
-                diagonals[cell % 9 - cell / 9] |= 1 << cell;
+/// Counts a vector of boards at a time, each vector holding one cell of them all.
+struct Counting<'g>(&'g [Grid]);
+
+impl Task for Counting<'_> {
+    type Output = Counts;
+
+    #[inline(always)]
+    fn run<V: Bytes>(self) -> Counts {
+        const STARTS: [u32; 2 * MAX_LANES] = offsets(81);
+        let (width, zero, mut counts) = (2 * V::LANES, V::splat(0), Counts::default());
+        let (mut padded, mut cells) = ([Grid::EMPTY; 2 * MAX_LANES], [zero; 81]);
+        for mut grids in self.0.chunks(width) {
+            let padding = width - grids.len();
+            if padding > 0 {
+                padded[..grids.len()].copy_from_slice(grids);
+                grids = &padded;
             }
-            cell += 1;
+            for first in [0, 32, 49] {
+                let (bytes, out) = (&Grid::as_bytes(grids)[first..], &mut cells[first..first + 32]);
+                // SAFETY: there are `width` grids, and each has 32 cells from `first` on.
+                unsafe { V::transpose_32(bytes.as_ptr(), &STARTS, out.as_mut_ptr(), 0) };
+            }
+            let (mut filled, mut clues, mut digits) = ([0; 81], zero, [zero; 9]);
+            for (index, &cell) in cells.iter().enumerate() {
+                filled[index] = cell.nonzero_bytes();
+                // No byte passes 81, so adding them in pairs carries nothing.
+                clues = clues + cell.min_bytes(V::splat_byte(1));
+                unroll!(d in 0..9 {
+                    digits[d] = digits[d] + V::table((1u128 << (8 * (d + 1))).to_le_bytes()).look_up(cell);
+                });
+            }
+            bytes_of(clues.to_array(), V::LANES).for_each(|clues| counts.clues[usize::from(clues)] += 1);
+            for d in 0..9 {
+                counts.digits[d] += bytes_of(digits[d].to_array(), V::LANES).map(u64::from).sum::<u64>();
+            }
+            counts.add_patterns(&filled, width);
+            counts.forget_empty(padding);
         }
-        diagonals
-    };
-    let turned = pattern.reverse_bits() >> 47;
-    let flipped = (0..9).fold(0, |flipped, row| flipped | (pattern >> (9 * row) & 0x1ff) << (72 - 9 * row));
-    let transposed = (0..9)
-        .fold(0, |out, k| out | (pattern & DIAGONALS[k]) << (8 * k) | pattern >> (8 * k) & DIAGONALS[k]);
-    pattern == turned || [flipped, transposed].iter().any(|&image| image == pattern || image == turned)
+        counts
+    }
+
+    fn scalar(self) -> Counts {
+        let (mut counts, mut digits) = (Counts::default(), [0; 16]);
+        for grids in self.0.chunks(64) {
+            let mut filled = [0; 81];
+            for (board, grid) in grids.iter().enumerate() {
+                counts.clues[grid.clues()] += 1;
+                grid.clue_cells().each(|cell| {
+                    filled[cell.index()] |= 1 << board;
+                    digits[usize::from(grid.0[cell.index()] & 15)] += 1;
+                });
+            }
+            counts.add_patterns(&filled, grids.len());
+        }
+        counts.digits.copy_from_slice(&digits[1..10]);
+        counts
+    }
+}
+
+#[inline(always)]
+fn bytes_of(lanes: [u16; MAX_LANES], used: usize) -> impl Iterator<Item = u8> {
+    (0..2 * used).map(move |byte| lanes[byte / 2].to_ne_bytes()[byte % 2])
 }
 
 #[cfg(test)]
@@ -123,7 +170,7 @@ mod tests {
             |r, c| 9 * r + c,
         ];
         let mut rng = fastrand::Rng::with_seed(11);
-        let (mut grids, mut plain, mut fast) = (Vec::new(), Counts::default(), Counts::default());
+        let (mut grids, mut plain) = (Vec::new(), Counts::default());
         for round in 0..900 {
             let mut grid = Grid::EMPTY;
             for cell in (0..rng.usize(..40)).map(|_| rng.usize(..81)) {
@@ -138,11 +185,12 @@ mod tests {
                 plain.positions[i] += 1;
                 plain.digits[usize::from(grid.0[i]) - 1] += 1;
             }
-            fast.add_pattern(&grid);
             grids.push(grid);
+            if !(130..899).contains(&round) {
+                Kernel::available()
+                    .for_each(|kernel| assert_eq!(kernel.run(Counting(&grids)), plain, "{kernel}"));
+            }
         }
-        fast.add_cells(&grids);
-        assert_eq!(fast, plain);
         assert!((750..800).contains(&plain.symmetric));
     }
 }
