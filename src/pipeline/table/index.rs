@@ -87,7 +87,10 @@ impl Index {
         let huge = full >= HUGE_PAGE / 6;
         let bytes =
             if huge { (full / 4 * 7).next_multiple_of(HUGE_PAGE) } else { (3 * full).next_multiple_of(4096) };
-        let old = std::mem::replace(self, Self { pages: Some(memory::pages(bytes, huge)?) });
+        let mut pages = memory::pages(bytes, huge)?;
+        // A page that is read first is shared, and replacing it at the first write interrupts every core.
+        pages.iter_mut().step_by(4096).for_each(|byte| *byte = 0);
+        let old = std::mem::replace(self, Self { pages: Some(pages) });
         for bucket in old.buckets() {
             for (tag, number) in bucket.tags.iter().map_while(|&tag| NonZeroU32::new(tag)).zip(bucket.numbers)
             {
