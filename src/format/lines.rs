@@ -114,6 +114,11 @@ fn is_stump(word: &[u8]) -> bool {
     word.len() > 4 && word.iter().all(|&byte| is_cell(byte)) && word.windows(2).any(|pair| pair == b"..")
 }
 
+/// Whether a word is enough of a grid to be a solution, sound or damaged.
+fn is_long_grid(word: &[u8]) -> bool {
+    word.len() > 64 && is_mostly_cells(word)
+}
+
 fn words(text: &[u8], line: Range<usize>) -> impl Iterator<Item = Range<usize>> {
     let words = cells::tokens(text, line, is_separator).take(WORD_LIMIT);
     // A no-break space, as web pages have, is only looked for where a puzzle would end.
@@ -162,7 +167,7 @@ impl Lines {
         let Some(index) = self.find_puzzle(text, &words) else {
             return self.irregular(text, line, body, &words);
         };
-        let is_long_grid = |word: &&Range<usize>| word.len() > 64 && is_mostly_cells(&text[(*word).clone()]);
+        let is_long_grid = |word: &&Range<usize>| is_long_grid(&text[(*word).clone()]);
         let anywhere = || words.iter().filter(|word| **word != words[index]).find(is_long_grid);
         let solution = match self.solution {
             Solution::None => None,
@@ -221,7 +226,7 @@ impl Lines {
         }
         if let Some(mut entry) = spaced(text, body) {
             let is_solution = |word: &&Range<usize>| {
-                self.solution != Solution::None && word.len() > 64 && is_mostly_cells(&text[(*word).clone()])
+                self.solution != Solution::None && is_long_grid(&text[(*word).clone()])
             };
             entry.solution = entry
                 .solution
