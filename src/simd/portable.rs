@@ -120,26 +120,14 @@ macro_rules! bytewise {
 }
 
 impl Bytes for Portable {
-    bytewise!(
-        look_up | a,
-        b,
-        i | a[usize::from(b[i] & 15)] & (b[i] >> 7).wrapping_sub(1),
-        saturating_sub_bytes | a,
-        b,
-        i | a[i].saturating_sub(b[i]),
-        min_bytes | a,
-        b,
-        i | a[i].min(b[i]),
-        max_bytes | a,
-        b,
-        i | a[i].max(b[i]),
-        zip_low_bytes | a,
-        b,
-        i | [a, b][i % 2][i / 2],
-        zip_high_bytes | a,
-        b,
-        i | [a, b][i % 2][8 + i / 2]
-    );
+    bytewise! {
+        look_up |a, b, i| a[usize::from(b[i] & 15)] & (b[i] >> 7).wrapping_sub(1),
+        saturating_sub_bytes |a, b, i| a[i].saturating_sub(b[i]),
+        min_bytes |a, b, i| a[i].min(b[i]),
+        max_bytes |a, b, i| a[i].max(b[i]),
+        zip_low_bytes |a, b, i| [a, b][i % 2][i / 2],
+        zip_high_bytes |a, b, i| [a, b][i % 2][8 + i / 2]
+    }
 
     #[inline(always)]
     fn table(block: Block) -> Self {
