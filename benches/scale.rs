@@ -10,8 +10,9 @@ fn main() {
 
 #[cfg(target_os = "linux")]
 fn main() {
-    let lines =
-        std::env::var("ENTRIES").map_or(10_000_000, |lines| lines.parse().expect("ENTRIES is a number"));
+    let lines = std::env::var("ENTRIES").map_or(10_000_000, |lines| {
+        lines.parse().expect("ENTRIES is a number")
+    });
     let missed = linux::measure(lines);
     assert!(missed.is_empty(), "missed: {missed:?}");
 }
@@ -41,16 +42,29 @@ mod linux {
     /// The seconds and the peak resident bytes of one run on two threads.
     fn run(folder: &Path, arguments: &str) -> (f64, u64) {
         let mut command = Command::new(env!("CARGO_BIN_EXE_sudoku-sieve"));
-        command.args(arguments.split(' ')).args(["-j2", "-q"]).current_dir(folder).stdout(Stdio::null());
-        let (started, child) = (Instant::now(), command.spawn().map(|child| child.id()).expect("the binary"));
+        command
+            .args(arguments.split(' '))
+            .args(["-j2", "-q"])
+            .current_dir(folder)
+            .stdout(Stdio::null());
+        let (started, child) = (
+            Instant::now(),
+            command.spawn().map(|child| child.id()).expect("the binary"),
+        );
         // SAFETY: all zeros is a valid `rusage`, and the process is our child.
         let (status, usage) = unsafe {
             let (mut status, mut usage) = (0, std::mem::zeroed::<libc::rusage>());
             libc::wait4(child as i32, &mut status, 0, &mut usage);
             (status, usage)
         };
-        assert!(libc::WIFEXITED(status) && libc::WEXITSTATUS(status) < 2, "{arguments} failed");
-        (started.elapsed().as_secs_f64(), (usage.ru_maxrss as u64) << 10)
+        assert!(
+            libc::WIFEXITED(status) && libc::WEXITSTATUS(status) < 2,
+            "{arguments} failed"
+        );
+        (
+            started.elapsed().as_secs_f64(),
+            (usage.ru_maxrss as u64) << 10,
+        )
     }
 
     /// Prints a row for each case and size, and returns the targets that were missed.
@@ -63,17 +77,26 @@ mod linux {
                 if !folder.join(&name).exists() {
                     run(
                         folder,
-                        &format!("generate -n {lines} --seed 1 --clues 36 --invalid {share} -o {name}"),
+                        &format!(
+                            "generate -n {lines} --seed 1 --clues 36 --invalid {share} -o {name}"
+                        ),
                     );
                 }
-                let runs = [(); 3].map(|()| run(folder, &format!("{arguments} {name} --summary s.json")));
+                let runs =
+                    [(); 3].map(|()| run(folder, &format!("{arguments} {name} --summary s.json")));
                 let summary = std::fs::read(folder.join("s.json")).expect("a summary");
                 let summary: serde_json::Value = serde_json::from_slice(&summary).expect("JSON");
-                assert!(summary["entries"] == lines && summary["invalid"] == share * lines, "{summary}");
+                assert!(
+                    summary["entries"] == lines && summary["invalid"] == share * lines,
+                    "{summary}"
+                );
 
                 let seconds = runs.iter().map(|run| run.0).fold(f64::MAX, f64::min);
                 let peak = runs.iter().map(|run| run.1).fold(0, u64::max);
-                println!("{arguments:30} {name:18} {seconds:8.3} s {:6} MiB", peak >> 20);
+                println!(
+                    "{arguments:30} {name:18} {seconds:8.3} s {:6} MiB",
+                    peak >> 20
+                );
                 if peak > BASE_BYTES + bytes_each * lines {
                     missed.push(format!("memory of {arguments} {name}"));
                 }

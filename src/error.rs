@@ -37,7 +37,9 @@ pub(crate) enum Trouble {
     Shrank,
     #[error("no entries: {0}")]
     NoEntries(&'static str),
-    #[error("no entries: this is a Git LFS pointer, not the data; fetch the data with `git lfs pull`")]
+    #[error(
+        "no entries: this is a Git LFS pointer, not the data; fetch the data with `git lfs pull`"
+    )]
     LfsPointer,
     /// Only a warning, about a file in a directory or an archive.
     #[error("{0}")]
@@ -68,7 +70,10 @@ impl Trouble {
     pub(crate) fn ends_stream(&self) -> bool {
         match self {
             Self::At(_, trouble) => trouble.ends_stream(),
-            _ => matches!(self, Self::Io(_) | Self::EntryTooLong | Self::DocumentTooLarge | Self::Abandoned),
+            _ => matches!(
+                self,
+                Self::Io(_) | Self::EntryTooLong | Self::DocumentTooLarge | Self::Abandoned
+            ),
         }
     }
 

@@ -46,12 +46,22 @@ struct Job {
 impl Generator {
     /// Makes solvable puzzles of 30 clues, on all cores.
     pub fn new(seed: u64) -> Self {
-        Self { seed, clues: None, unique: false, solutions: false, invalid: 0.0, threads: 0 }
+        Self {
+            seed,
+            clues: None,
+            unique: false,
+            solutions: false,
+            invalid: 0.0,
+            threads: 0,
+        }
     }
 
     /// The number of clues in each puzzle: up to 81, and at least 21 for unique ones.
     pub fn clues(self, clues: usize) -> Self {
-        Self { clues: Some(clues), ..self }
+        Self {
+            clues: Some(clues),
+            ..self
+        }
     }
 
     /// Whether each puzzle has exactly one solution. Unless a clue count is set, they are minimal.
@@ -66,7 +76,10 @@ impl Generator {
 
     /// The share of the entries, from 0 to 1, that get one fault.
     pub fn invalid(self, share: f64) -> Self {
-        Self { invalid: share, ..self }
+        Self {
+            invalid: share,
+            ..self
+        }
     }
 
     /// The number of workers, counting the calling thread. Zero means one for each core.
@@ -77,7 +90,11 @@ impl Generator {
     /// Writes `count` entries, and returns how many of them have a fault.
     pub fn write(&self, count: u64, mut out: impl Write + Send) -> Result<u64, Error> {
         self.validate()?;
-        out.write_all(if self.solutions { b"puzzle,solution\n" } else { b"" })?;
+        out.write_all(if self.solutions {
+            b"puzzle,solution\n"
+        } else {
+            b""
+        })?;
         let (stop, mut written) = (AtomicBool::new(false), Ok(()));
         let stages = [
             Stage::parallel(|job: &mut Job| {
@@ -94,9 +111,13 @@ impl Generator {
         ];
         let size = if self.unique { 256 } else { 2048 };
         Workers::start(thread_count(self.threads)).run(&stages, &stop, |feed| {
-            let job =
-                |first: u64| Job { entries: first..count.min(first.saturating_add(size)), text: Vec::new() };
-            (0..count).step_by(size as usize).all(|first| feed.push(job(first), 1));
+            let job = |first: u64| Job {
+                entries: first..count.min(first.saturating_add(size)),
+                text: Vec::new(),
+            };
+            (0..count)
+                .step_by(size as usize)
+                .all(|first| feed.push(job(first), 1));
         });
         drop(stages);
         written.and_then(|()| out.flush())?;
@@ -115,7 +136,10 @@ impl Generator {
                 )
             }
             _ if !(0.0..=1.0).contains(&self.invalid) => {
-                format!("the invalid share must be from 0 to 1, not {}", self.invalid)
+                format!(
+                    "the invalid share must be from 0 to 1, not {}",
+                    self.invalid
+                )
             }
             _ => return Ok(()),
         }))
@@ -143,12 +167,18 @@ impl Generator {
     }
 
     fn puzzles(&self, count: usize, rng: &mut Rng) -> Vec<(Grid, Grid)> {
-        let (kernel, clues, mut made) =
-            (Kernel::best(), self.clues.map(|clues| clues as u8), Vec::with_capacity(count));
+        let (kernel, clues, mut made) = (
+            Kernel::best(),
+            self.clues.map(|clues| clues as u8),
+            Vec::with_capacity(count),
+        );
         while made.len() < count {
             // Digging can end above the clue count, and a retry should still fill the lanes.
-            let solutions =
-                generate::solutions(kernel, (count - made.len()).max(if self.unique { 64 } else { 0 }), rng);
+            let solutions = generate::solutions(
+                kernel,
+                (count - made.len()).max(if self.unique { 64 } else { 0 }),
+                rng,
+            );
             let puzzles = match self.unique {
                 true => generate::dig(kernel, &solutions, clues.unwrap_or(0), rng),
                 false => solutions
@@ -176,7 +206,10 @@ impl Generator {
         rng: &mut Rng,
         out: &mut Vec<u8>,
     ) {
-        let (fault, start) = (faulty.then(|| (rng.u8(..8), rng.u32(..81) as usize)), out.len());
+        let (fault, start) = (
+            faulty.then(|| (rng.u8(..8), rng.u32(..81) as usize)),
+            out.len(),
+        );
         match fault {
             None | Some((0 | 1, _)) => {}
             Some((2 | 3, cell)) if self.solutions => solution.0[cell] = solution.0[cell] % 9 + 1,

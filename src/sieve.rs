@@ -67,7 +67,9 @@ impl Default for Sieve {
 
 impl std::fmt::Debug for Sieve {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Sieve").field("plan", &self.plan).finish_non_exhaustive()
+        f.debug_struct("Sieve")
+            .field("plan", &self.plan)
+            .finish_non_exhaustive()
     }
 }
 
@@ -75,7 +77,12 @@ impl std::fmt::Debug for Sieve {
 impl Sieve {
     /// The default settings.
     pub fn new() -> Self {
-        Self { plan: Plan::default(), exclude: Vec::new(), reference: None, watcher: None }
+        Self {
+            plan: Plan::default(),
+            exclude: Vec::new(),
+            reference: None,
+            watcher: None,
+        }
     }
 
     fn with(mut self, change: impl FnOnce(&mut Plan)) -> Self {
@@ -114,15 +121,24 @@ impl Sieve {
         inputs: impl IntoIterator<Item = Input<'a>>,
         matching: Match,
     ) -> Result<Self, Error> {
-        let by_name =
-            |column: &Option<Column>| column.clone().filter(|column| matches!(column, Column::Name(_)));
+        let by_name = |column: &Option<Column>| {
+            column
+                .clone()
+                .filter(|column| matches!(column, Column::Name(_)))
+        };
         let hints = Hints {
             puzzle: by_name(&self.plan.hints.puzzle),
             solution: by_name(&self.plan.hints.solution),
             optional: true,
             ..Hints::default()
         };
-        let Plan { threads, kernel, walk, chunk_bytes, .. } = self.plan.clone();
+        let Plan {
+            threads,
+            kernel,
+            walk,
+            chunk_bytes,
+            ..
+        } = self.plan.clone();
         let plan = Plan {
             threads,
             kernel,
@@ -148,9 +164,10 @@ impl Sieve {
                     finding.place, finding.detail
                 )))
             }
-            Event::Pause(summary) => {
-                summary.errors.first().map_or(GO_ON, |error| Err(Error::Input(error.clone())))
-            }
+            Event::Pause(summary) => summary
+                .errors
+                .first()
+                .map_or(GO_ON, |error| Err(Error::Input(error.clone()))),
             Event::Open(_) => GO_ON,
         };
         let mut seen = Seen::new(matching);
@@ -163,7 +180,10 @@ impl Sieve {
             sink,
         };
         let warnings = run.over(&mut inputs.into_iter())?.warnings;
-        Ok(Self { reference: Some((Arc::new(seen), warnings)), ..self })
+        Ok(Self {
+            reference: Some((Arc::new(seen), warnings)),
+            ..self
+        })
     }
 
     /// Whether [`Sieve::check`] and [`Sieve::report`] stop after the first invalid entry.
@@ -197,7 +217,8 @@ impl Sieve {
     /// Leaves out the files in directories and archives whose name or path matches a pattern such as `*.md`.
     pub fn exclude(mut self, pattern: &str) -> Result<Self, Error> {
         let usage = |error: globset::Error| Error::Usage(error.to_string());
-        self.exclude.push(globset::Glob::new(pattern.trim_end_matches('/')).map_err(usage)?);
+        self.exclude
+            .push(globset::Glob::new(pattern.trim_end_matches('/')).map_err(usage)?);
         self.plan.walk.exclude = globset::GlobSet::new(&self.exclude).map_err(usage)?;
         Ok(self)
     }
@@ -233,7 +254,10 @@ impl Sieve {
 
     /// Calls `watcher` with the totals so far after each job, on any of the workers.
     pub fn on_progress(self, watcher: impl Fn(&Summary) + Send + Sync + 'static) -> Self {
-        Self { watcher: Some(Arc::new(watcher)), ..self }
+        Self {
+            watcher: Some(Arc::new(watcher)),
+            ..self
+        }
     }
 }
 
@@ -279,16 +303,24 @@ impl Sieve {
     ) -> Result<Summary, Error> {
         self.plan.validate()?;
         out.write_all(report::HEADER)?;
-        let render = |part: &Part<'_>| Rendered { report: report::render(part), ..Rendered::default() };
-        let summary =
-            self.run(self.plan.clone(), &mut inputs.into_iter(), &|_| true, &render, &mut |event| {
+        let render = |part: &Part<'_>| Rendered {
+            report: report::render(part),
+            ..Rendered::default()
+        };
+        let summary = self.run(
+            self.plan.clone(),
+            &mut inputs.into_iter(),
+            &|_| true,
+            &render,
+            &mut |event| {
                 match event {
                     Event::Part(part) => out.write_all(&part.rendered.report)?,
                     Event::Pause(_) => out.flush()?,
                     Event::Open(_) => {}
                 }
                 GO_ON
-            })?;
+            },
+        )?;
         out.flush()?;
         Ok(summary)
     }
@@ -314,9 +346,13 @@ impl Sieve {
         cleaning.adjust(&mut plan);
         let render = cleaning.renderer();
         cleaning.start()?;
-        let summary = self.run(plan, &mut inputs.into_iter(), &|_| true, &render, &mut |event| {
-            cleaning.take(&event).and(GO_ON)
-        })?;
+        let summary = self.run(
+            plan,
+            &mut inputs.into_iter(),
+            &|_| true,
+            &render,
+            &mut |event| cleaning.take(&event).and(GO_ON),
+        )?;
         cleaning.finish().map(|()| summary)
     }
 
@@ -328,8 +364,18 @@ impl Sieve {
             lock(&totals).add(&counts);
             Rendered::default()
         };
-        let plan = Plan { listing: Listing::All, fail_fast: false, ..self.plan.clone() };
-        let summary = self.run(plan, &mut inputs.into_iter(), &|_| true, &count, &mut |_| GO_ON)?;
+        let plan = Plan {
+            listing: Listing::All,
+            fail_fast: false,
+            ..self.plan.clone()
+        };
+        let summary = self.run(
+            plan,
+            &mut inputs.into_iter(),
+            &|_| true,
+            &count,
+            &mut |_| GO_ON,
+        )?;
         Ok(std::mem::take(&mut *lock(&totals)).with(summary))
     }
 
@@ -340,8 +386,20 @@ impl Sieve {
             Position::Line(line) => part.line(record) == Some(line),
             Position::Entry(entry) => part.entry(record) == entry,
         };
-        let index_in = |part: &Part<'_>| part.batch.records.iter().position(|record| is_wanted(part, record));
-        let (plan, mut found) = (Plan { listing: Listing::All, fail_fast: false, ..self.plan.clone() }, None);
+        let index_in = |part: &Part<'_>| {
+            part.batch
+                .records
+                .iter()
+                .position(|record| is_wanted(part, record))
+        };
+        let (plan, mut found) = (
+            Plan {
+                listing: Listing::All,
+                fail_fast: false,
+                ..self.plan.clone()
+            },
+            None,
+        );
         let summary = self.run(
             plan,
             &mut [input].into_iter(),
@@ -351,10 +409,18 @@ impl Sieve {
                 if let Event::Part(part) = event {
                     found = index_in(part).map(|index| entry::entry(part, index));
                 }
-                if found.is_some() { Ok(ControlFlow::Break(())) } else { GO_ON }
+                if found.is_some() {
+                    Ok(ControlFlow::Break(()))
+                } else {
+                    GO_ON
+                }
             },
         )?;
-        summary.errors.into_iter().next().map_or(Ok(found), |error| Err(Error::Input(error)))
+        summary
+            .errors
+            .into_iter()
+            .next()
+            .map_or(Ok(found), |error| Err(Error::Input(error)))
     }
 
     fn run<'a>(
@@ -382,7 +448,11 @@ impl Sieve {
             sink,
         }
         .over(inputs)?;
-        summary.warnings.extend(reference.into_iter().flat_map(|pair| pair.1.iter().cloned()));
+        summary.warnings.extend(
+            reference
+                .into_iter()
+                .flat_map(|pair| pair.1.iter().cloned()),
+        );
         Ok(summary)
     }
 }

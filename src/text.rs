@@ -32,25 +32,31 @@ pub(crate) fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
 }
 
 pub(crate) fn count_line_ends(text: &[u8]) -> u64 {
-    let lone_returns = memchr::memchr_iter(b'\r', text).filter(|&at| text.get(at + 1) != Some(&b'\n'));
+    let lone_returns =
+        memchr::memchr_iter(b'\r', text).filter(|&at| text.get(at + 1) != Some(&b'\n'));
     (memchr::memchr_iter(b'\n', text).count() + lone_returns.count()) as u64
 }
 
 /// The length of the whole lines in `text`. A final CR is not counted on, as LF may follow it.
 pub(crate) fn whole_lines(text: &[u8]) -> usize {
-    memchr::memrchr2(b'\n', b'\r', text.strip_suffix(b"\r").unwrap_or(text)).map_or(0, |end| end + 1)
+    memchr::memrchr2(b'\n', b'\r', text.strip_suffix(b"\r").unwrap_or(text))
+        .map_or(0, |end| end + 1)
 }
 
 /// Shrinks `range` past any of `marks` at either end.
 pub(crate) fn strip(text: &[u8], mut range: Range<usize>, marks: &[&[u8]]) -> Range<usize> {
     let plain = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'.';
     while !text[range.clone()].first().is_none_or(plain)
-        && let Some(mark) = marks.iter().find(|mark| text[range.clone()].starts_with(mark))
+        && let Some(mark) = marks
+            .iter()
+            .find(|mark| text[range.clone()].starts_with(mark))
     {
         range.start += mark.len();
     }
     while !text[range.clone()].last().is_none_or(plain)
-        && let Some(mark) = marks.iter().find(|mark| text[range.clone()].ends_with(mark))
+        && let Some(mark) = marks
+            .iter()
+            .find(|mark| text[range.clone()].ends_with(mark))
     {
         range.end -= mark.len();
     }
@@ -58,8 +64,17 @@ pub(crate) fn strip(text: &[u8], mut range: Range<usize>, marks: &[&[u8]]) -> Ra
 }
 
 /// What cannot be seen: white space, a stray BOM, no-break and zero-width spaces, and DOS's end of file.
-pub(crate) const INVISIBLE: &[&[u8]] =
-    &[b" ", b"\t", b"\r", b"\n", b"\x0c", b"\x1a", BOM, b"\xc2\xa0", b"\xe2\x80\x8b"];
+pub(crate) const INVISIBLE: &[&[u8]] = &[
+    b" ",
+    b"\t",
+    b"\r",
+    b"\n",
+    b"\x0c",
+    b"\x1a",
+    BOM,
+    b"\xc2\xa0",
+    b"\xe2\x80\x8b",
+];
 
 pub(crate) fn trim(text: &[u8]) -> &[u8] {
     &text[strip(text, 0..text.len(), INVISIBLE)]
@@ -69,17 +84,27 @@ pub(crate) fn trim(text: &[u8]) -> &[u8] {
 pub(crate) fn around<'t>(text: &'t [u8], holes: &[Range<usize>]) -> impl Iterator<Item = &'t [u8]> {
     let starts = std::iter::once(0).chain(holes.iter().map(|hole| hole.end));
     let ends = holes.iter().map(|hole| hole.start).chain([text.len()]);
-    starts.zip(ends).map(|(start, end)| text.get(start..end).unwrap_or_default())
+    starts
+        .zip(ends)
+        .map(|(start, end)| text.get(start..end).unwrap_or_default())
 }
 
 /// The characters of `text`, with U+FFFD for each byte that is not UTF-8.
 pub(crate) fn characters(text: &[u8]) -> impl Iterator<Item = char> {
-    text.utf8_chunks()
-        .flat_map(|chunk| chunk.valid().chars().chain(chunk.invalid().iter().map(|_| '\u{fffd}')))
+    text.utf8_chunks().flat_map(|chunk| {
+        chunk
+            .valid()
+            .chars()
+            .chain(chunk.invalid().iter().map(|_| '\u{fffd}'))
+    })
 }
 
 pub(crate) fn count_characters(text: &[u8]) -> usize {
-    if text.is_ascii() { text.len() } else { characters(text).count() }
+    if text.is_ascii() {
+        text.len()
+    } else {
+        characters(text).count()
+    }
 }
 
 /// At most `limit` bytes of UTF-8 that cannot steer a terminal: white space becomes a space, and
@@ -87,7 +112,9 @@ pub(crate) fn count_characters(text: &[u8]) -> usize {
 pub(crate) fn printable(text: &[u8], limit: usize) -> Cow<'_, str> {
     let start = &text[..text.len().min(limit)];
     // Without an early exit, the compiler tests a vector of bytes at a time.
-    let is_plain = start.iter().fold(true, |all, byte| all & (b' '..=b'~').contains(byte));
+    let is_plain = start
+        .iter()
+        .fold(true, |all, byte| all & (b' '..=b'~').contains(byte));
     if let (true, Ok(plain)) = (is_plain, str::from_utf8(start)) {
         return Cow::Borrowed(plain);
     }
@@ -114,14 +141,20 @@ mod tests {
     #[test]
     fn each_kind_of_line_end_counts_once() {
         let text = b"a\nb\r\nc\r\rd";
-        assert_eq!(lines(text).collect::<Vec<_>>(), [&b"a"[..], b"b", b"c", b"", b"d"]);
+        assert_eq!(
+            lines(text).collect::<Vec<_>>(),
+            [&b"a"[..], b"b", b"c", b"", b"d"]
+        );
         assert_eq!(count_line_ends(text), 4);
         assert_eq!(whole_lines(b"a\nb\r"), 2);
     }
 
     #[test]
     fn printable_text_has_no_controls_and_ends_on_a_character() {
-        assert_eq!(printable(b"a\x1b[2J\tcaf\xe9", 99), "a\u{fffd}[2J caf\u{fffd}");
+        assert_eq!(
+            printable(b"a\x1b[2J\tcaf\xe9", 99),
+            "a\u{fffd}[2J caf\u{fffd}"
+        );
         assert_eq!(printable("ééé".as_bytes(), 5), "éé");
     }
 }

@@ -17,7 +17,10 @@ const FEW: u64 = 40_000;
 
 fn kept(sieve: Sieve, text: &str, minlex: bool) -> u64 {
     let input = Input::slice("puzzles", text.as_bytes());
-    sieve.clean([input], Cleaning::new(&mut std::io::sink()).minlex(minlex)).expect("a sink").valid
+    sieve
+        .clean([input], Cleaning::new(&mut std::io::sink()).minlex(minlex))
+        .expect("a sink")
+        .valid
 }
 
 #[divan::bench]
@@ -29,13 +32,17 @@ fn plain_newline_count(bencher: Bencher<'_, '_>) {
 #[divan::bench]
 fn plain_sieve(bencher: Bencher<'_, '_>) {
     let text = generate(Generator::new(1).invalid(0.001), MANY);
-    time(bencher, MANY, MANY - MANY / 1000, || kept(one_thread(), &text, false));
+    time(bencher, MANY, MANY - MANY / 1000, || {
+        kept(one_thread(), &text, false)
+    });
 }
 
 #[divan::bench]
 fn exact_sieve(bencher: Bencher<'_, '_>) {
     let text = generate(Generator::new(1), MANY);
-    time(bencher, MANY, MANY, || kept(one_thread().duplicates(Match::Exact), &text, false));
+    time(bencher, MANY, MANY, || {
+        kept(one_thread().duplicates(Match::Exact), &text, false)
+    });
 }
 
 #[divan::bench(sample_count = 3)]
@@ -43,8 +50,11 @@ fn exact_sort(bencher: Bencher<'_, '_>) {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, generate(Generator::new(1), MANY)).unwrap();
     time(bencher, MANY, MANY, || {
-        let sorted =
-            Command::new("sort").args(["-u", "--parallel=1"]).arg(file.path()).env("LC_ALL", "C").output();
+        let sorted = Command::new("sort")
+            .args(["-u", "--parallel=1"])
+            .arg(file.path())
+            .env("LC_ALL", "C")
+            .output();
         sorted.expect("sort is installed").stdout.len() as u64 / 82
     });
 }
@@ -53,11 +63,16 @@ fn exact_sort(bencher: Bencher<'_, '_>) {
 fn set(name: &str, count: u64) -> (String, u64) {
     let proper = |count| generate(Generator::new(1).unique(true), count);
     let disguised = |text: &str| -> String {
-        for_the_crate(text).map(|board| format!("{}\n", &*board.shuffled().to_str_line())).collect()
+        for_the_crate(text)
+            .map(|board| format!("{}\n", &*board.shuffled().to_str_line()))
+            .collect()
     };
     match name {
         "distinct" => (proper(count), count),
-        "half_disguises" => (proper(count / 2) + &disguised(&proper(count / 2)), count / 2),
+        "half_disguises" => (
+            proper(count / 2) + &disguised(&proper(count / 2)),
+            count / 2,
+        ),
         "one_puzzle" => (disguised(&proper(1).repeat(count as usize)), 1),
         _ => (generate(Generator::new(1).clues(81), count), count),
     }
@@ -68,7 +83,9 @@ const SETS: [&str; 4] = ["distinct", "half_disguises", "one_puzzle", "full_grids
 #[divan::bench(args = SETS)]
 fn equivalent_sieve(bencher: Bencher<'_, '_>, name: &str) {
     let (text, classes) = set(name, FEW);
-    time(bencher, FEW, classes, || kept(one_thread().duplicates(Match::Equivalent), &text, false));
+    time(bencher, FEW, classes, || {
+        kept(one_thread().duplicates(Match::Equivalent), &text, false)
+    });
 }
 
 #[divan::bench(args = SETS)]
@@ -76,14 +93,22 @@ fn minlex_sieve(bencher: Bencher<'_, '_>, name: &str) {
     let (text, classes) = set(name, FEW);
     let mut forms = Vec::new();
     let input = Input::slice(name, text.as_bytes());
-    one_thread().clean([input], Cleaning::new(&mut forms).minlex(true)).expect("a vector");
-    assert_eq!(forms.chunks(82).collect::<HashSet<_>>().len() as u64, classes);
+    one_thread()
+        .clean([input], Cleaning::new(&mut forms).minlex(true))
+        .expect("a vector");
+    assert_eq!(
+        forms.chunks(82).collect::<HashSet<_>>().len() as u64,
+        classes
+    );
     time(bencher, FEW, FEW, || kept(one_thread(), &text, true));
 }
 
 #[divan::bench(args = SETS)]
 fn canonical_sudoku_crate(bencher: Bencher<'_, '_>, name: &str) {
     let (text, classes) = set(name, 1000);
-    let forms = || for_the_crate(&text).filter_map(|board| Some(board.canonicalized()?.0.to_bytes()));
-    time(bencher, 1000, classes, || forms().collect::<HashSet<_>>().len() as u64);
+    let forms =
+        || for_the_crate(&text).filter_map(|board| Some(board.canonicalized()?.0.to_bytes()));
+    time(bencher, 1000, classes, || {
+        forms().collect::<HashSet<_>>().len() as u64
+    });
 }

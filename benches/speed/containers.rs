@@ -43,31 +43,50 @@ fn compressed_decoder_alone(bencher: Bencher<'_, '_>, codec: &str) {
             "bzip2" => Box::new(bzip2::bufread::BzDecoder::new(packed)),
             _ => Box::new(liblzma::bufread::XzDecoder::new(packed)),
         };
-        std::io::copy(&mut std::io::BufReader::with_capacity(256 << 10, decoder), &mut std::io::sink())
-            .unwrap()
+        std::io::copy(
+            &mut std::io::BufReader::with_capacity(256 << 10, decoder),
+            &mut std::io::sink(),
+        )
+        .unwrap()
     });
 }
 
 #[divan::bench(args = CODECS)]
 fn compressed_sieve(bencher: Bencher<'_, '_>, codec: &str) {
     let packed = pack(codec);
-    time(bencher, ENTRIES, ENTRIES, || count_valid(&Sieve::new(), Input::slice(codec, &packed)));
+    time(bencher, ENTRIES, ENTRIES, || {
+        count_valid(&Sieve::new(), Input::slice(codec, &packed))
+    });
 }
 
 /// Puzzles and solutions, packed with Snappy in six row groups.
 fn parquet_file() -> tempfile::NamedTempFile {
-    let (file, table) =
-        (tempfile::NamedTempFile::new().unwrap(), generate(Generator::new(1).solutions(true), ENTRIES));
-    let schema = "message m { required binary puzzle (STRING); required binary solution (STRING); }";
+    let (file, table) = (
+        tempfile::NamedTempFile::new().unwrap(),
+        generate(Generator::new(1).solutions(true), ENTRIES),
+    );
+    let schema =
+        "message m { required binary puzzle (STRING); required binary solution (STRING); }";
     let schema = Arc::new(parquet::schema::parser::parse_message_type(schema).unwrap());
-    let properties = WriterProperties::builder().set_compression(parquet::basic::Compression::SNAPPY).build();
-    let mut writer = SerializedFileWriter::new(file.as_file(), schema, Arc::new(properties)).unwrap();
-    for rows in table.lines().skip(1).collect::<Vec<_>>().chunks(ENTRIES as usize / 6) {
+    let properties = WriterProperties::builder()
+        .set_compression(parquet::basic::Compression::SNAPPY)
+        .build();
+    let mut writer =
+        SerializedFileWriter::new(file.as_file(), schema, Arc::new(properties)).unwrap();
+    for rows in table
+        .lines()
+        .skip(1)
+        .collect::<Vec<_>>()
+        .chunks(ENTRIES as usize / 6)
+    {
         let mut group = writer.next_row_group().unwrap();
         for start in [0, 82] {
             let values: Vec<ByteArray> = rows.iter().map(|row| row[start..][..81].into()).collect();
             let mut column = group.next_column().unwrap().unwrap();
-            column.typed::<ByteArrayType>().write_batch(&values, None, None).unwrap();
+            column
+                .typed::<ByteArrayType>()
+                .write_batch(&values, None, None)
+                .unwrap();
             column.close().unwrap();
         }
         group.close().unwrap();
@@ -82,9 +101,16 @@ fn parquet_columns_alone(bencher: Bencher<'_, '_>) {
     time(bencher, ENTRIES, 2 * ENTRIES, || {
         let reader = SerializedFileReader::new(file.reopen().unwrap()).unwrap();
         let load = |n: usize| {
-            let column = reader.get_row_group(n / 2).unwrap().get_column_reader(n % 2).unwrap();
+            let column = reader
+                .get_row_group(n / 2)
+                .unwrap()
+                .get_column_reader(n % 2)
+                .unwrap();
             let mut column = get_typed_column_reader::<ByteArrayType>(column);
-            column.read_records(ENTRIES as usize, None, None, &mut Vec::new()).unwrap().0 as u64
+            column
+                .read_records(ENTRIES as usize, None, None, &mut Vec::new())
+                .unwrap()
+                .0 as u64
         };
         (0..2 * reader.num_row_groups()).map(load).sum()
     });
@@ -93,14 +119,18 @@ fn parquet_columns_alone(bencher: Bencher<'_, '_>) {
 #[divan::bench]
 fn parquet_sieve(bencher: Bencher<'_, '_>) {
     let file = parquet_file();
-    time(bencher, ENTRIES, ENTRIES, || count_valid(&Sieve::new(), Input::path(&file)));
+    time(bencher, ENTRIES, ENTRIES, || {
+        count_valid(&Sieve::new(), Input::path(&file))
+    });
 }
 
 /// One nine-row grid to a file.
 fn folder() -> tempfile::TempDir {
     let folder = tempfile::Builder::new().prefix("grids").tempdir().unwrap();
     for (n, puzzle) in generate(Generator::new(1), FILES).lines().enumerate() {
-        let rows: String = (0..9).flat_map(|row| [&puzzle[9 * row..][..9], "\n"]).collect();
+        let rows: String = (0..9)
+            .flat_map(|row| [&puzzle[9 * row..][..9], "\n"])
+            .collect();
         std::fs::write(folder.path().join(format!("{n}.sdk")), rows).unwrap();
     }
     folder
@@ -111,12 +141,16 @@ fn small_files_read_alone(bencher: Bencher<'_, '_>) {
     let folder = folder();
     time(bencher, FILES, 90 * FILES, || {
         let entries = std::fs::read_dir(&folder).unwrap();
-        entries.map(|entry| std::fs::read(entry.unwrap().path()).unwrap().len() as u64).sum()
+        entries
+            .map(|entry| std::fs::read(entry.unwrap().path()).unwrap().len() as u64)
+            .sum()
     });
 }
 
 #[divan::bench]
 fn small_files_sieve(bencher: Bencher<'_, '_>) {
     let folder = folder();
-    time(bencher, FILES, FILES, || count_valid(&Sieve::new(), Input::path(&folder)));
+    time(bencher, FILES, FILES, || {
+        count_valid(&Sieve::new(), Input::path(&folder))
+    });
 }

@@ -20,22 +20,36 @@ fn text(shape: &str) -> String {
             "ragged" => format!("{n},{pair},{}\n", (n % 1013) as f64 / 8.0),
             "rated" => format!("{puzzle}  ED={}/1.2/1.2 #{n}\n", (n % 119) as f64 / 10.0),
             "quoted" => format!("\"set, {n}\",\"{puzzle}\",\"{solution}\"\n"),
-            "jsonl" => format!("{{\"id\": {n}, \"puzzle\": \"{puzzle}\", \"solution\": \"{solution}\"}}\n"),
-            _ => (0..9).fold(format!("Grid {n}\n"), |grid, row| grid + &puzzle[9 * row..][..9] + "\n"),
+            "jsonl" => {
+                format!("{{\"id\": {n}, \"puzzle\": \"{puzzle}\", \"solution\": \"{solution}\"}}\n")
+            }
+            _ => (0..9).fold(format!("Grid {n}\n"), |grid, row| {
+                grid + &puzzle[9 * row..][..9] + "\n"
+            }),
         }
     };
     let table = generate(Generator::new(1).solutions(true), TILE);
-    table.lines().skip(1).enumerate().map(entry).collect::<String>().repeat((ENTRIES / TILE) as usize)
+    table
+        .lines()
+        .skip(1)
+        .enumerate()
+        .map(entry)
+        .collect::<String>()
+        .repeat((ENTRIES / TILE) as usize)
 }
 
 #[divan::bench(args = SHAPES)]
 fn newline_count(bencher: Bencher<'_, '_>, shape: &str) {
     let text = text(shape);
-    time(bencher, ENTRIES, text.lines().count() as u64, || count_newlines(text.as_bytes()));
+    time(bencher, ENTRIES, text.lines().count() as u64, || {
+        count_newlines(text.as_bytes())
+    });
 }
 
 #[divan::bench(args = SHAPES)]
 fn sieve(bencher: Bencher<'_, '_>, shape: &str) {
     let text = text(shape);
-    time(bencher, ENTRIES, ENTRIES, || count_valid(&one_thread(), Input::slice(shape, text.as_bytes())));
+    time(bencher, ENTRIES, ENTRIES, || {
+        count_valid(&one_thread(), Input::slice(shape, text.as_bytes()))
+    });
 }

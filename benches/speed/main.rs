@@ -16,23 +16,33 @@ use divan::counter::ItemsCount;
 use sudoku_sieve::{Generator, Input, Sieve};
 
 fn main() {
-    divan::Divan::default().sample_count(10).sample_size(1).config_with_args().main();
+    divan::Divan::default()
+        .sample_count(10)
+        .sample_size(1)
+        .config_with_args()
+        .main();
 }
 
 fn generate(generator: Generator, count: u64) -> String {
     let mut text = Vec::new();
-    generator.write(count, &mut text).expect("settings that work");
+    generator
+        .write(count, &mut text)
+        .expect("settings that work");
     String::from_utf8(text).expect("ASCII")
 }
 
 /// Times `work`, which handles `entries` entries and must give `answer`.
 fn time(bencher: Bencher<'_, '_>, entries: u64, answer: u64, mut work: impl FnMut() -> u64) {
-    bencher.counter(ItemsCount::new(entries)).bench_local(|| assert_eq!(work(), answer));
+    bencher
+        .counter(ItemsCount::new(entries))
+        .bench_local(|| assert_eq!(work(), answer));
 }
 
 /// Writes the report, and returns the number of valid entries.
 fn count_valid(sieve: &Sieve, input: Input<'_>) -> u64 {
-    let summary = sieve.report([input], std::io::sink()).expect("a sink takes everything");
+    let summary = sieve
+        .report([input], std::io::sink())
+        .expect("a sink takes everything");
     assert!(summary.complete, "{:?}", summary.errors);
     summary.valid
 }
@@ -43,11 +53,15 @@ fn one_thread() -> Sieve {
 
 /// The limit on one thread.
 fn count_newlines(text: &[u8]) -> u64 {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().expect("one thread");
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(1)
+        .build()
+        .expect("one thread");
     pool.install(|| textbook::count_lines(text))
 }
 
 /// Bare lines as the `sudoku` crate's boards.
 fn for_the_crate(text: &str) -> impl Iterator<Item = sudoku::Sudoku> {
-    text.lines().map(|line| sudoku::Sudoku::from_str_line(line).expect("81 cells"))
+    text.lines()
+        .map(|line| sudoku::Sudoku::from_str_line(line).expect("81 cells"))
 }

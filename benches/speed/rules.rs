@@ -16,7 +16,9 @@ const TILES: u64 = 30;
 fn measure(bencher: Bencher<'_, '_>, share: f64, tiles: u64, valid_lines: impl Fn(&[u8]) -> u64) {
     let text = generate(Generator::new(1).invalid(share), TILE).repeat(tiles as usize);
     let valid = TILE - (share * TILE as f64).round() as u64;
-    time(bencher, TILE * tiles, valid * tiles, || valid_lines(text.as_bytes()));
+    time(bencher, TILE * tiles, valid * tiles, || {
+        valid_lines(text.as_bytes())
+    });
 }
 
 #[divan::bench]
@@ -26,12 +28,16 @@ fn newline_count(bencher: Bencher<'_, '_>) {
 
 #[divan::bench(args = SHARES)]
 fn hash_sets(bencher: Bencher<'_, '_>, share: f64) {
-    measure(bencher, share, 1, |text| TILE - textbook::count_invalid(text, textbook::by_hash_sets));
+    measure(bencher, share, 1, |text| {
+        TILE - textbook::count_invalid(text, textbook::by_hash_sets)
+    });
 }
 
 #[divan::bench(args = SHARES)]
 fn early_exit_bitmasks(bencher: Bencher<'_, '_>, share: f64) {
-    measure(bencher, share, 1, |text| TILE - textbook::count_invalid(text, textbook::by_bitmasks));
+    measure(bencher, share, 1, |text| {
+        TILE - textbook::count_invalid(text, textbook::by_bitmasks)
+    });
 }
 
 #[divan::bench(args = Kernel::available().flat_map(|kernel| SHARES.map(|share| (kernel, share))))]

@@ -39,7 +39,11 @@ impl Check {
     pub fn run(self) -> anyhow::Result<Outcome> {
         let (run, mut report, []) = self.dataset.start(self.output.as_deref(), [])?;
         let writer = Beside::new(&mut report, self.output.as_deref(), run.bar.as_ref());
-        let totals = run.sieve.clone().fail_fast(self.fail_fast).report(run.inputs(), writer)?;
+        let totals = run
+            .sieve
+            .clone()
+            .fail_fast(self.fail_fast)
+            .report(run.inputs(), writer)?;
         run.finish(&totals, [report])?;
         if !self.dataset.settings.messages.quiet && !totals.files.is_empty() {
             let lines = [
@@ -60,30 +64,44 @@ impl Check {
     /// Commands to paste, with the checks and reading flags of this run.
     fn next_steps(&self, totals: &Summary) -> Vec<String> {
         let (inputs, flags) = (self.dataset.paths(), self.dataset.settings.as_flags());
-        let Some((file, place)) =
-            totals.files.iter().find_map(|file| Some((file, file.first_invalid.as_ref()?)))
+        let Some((file, place)) = totals
+            .files
+            .iter()
+            .find_map(|file| Some((file, file.first_invalid.as_ref()?)))
         else {
             return Vec::new();
         };
         if inputs.contains(&Path::new("-")) {
             return Vec::new();
         }
-        let position =
-            place.line().map_or(format!("--entry {}", place.entry()), |line| format!("--line {line}"));
+        let position = place
+            .line()
+            .map_or(format!("--entry {}", place.entry()), |line| {
+                format!("--line {line}")
+            });
         let named = if inputs.len() > 3 {
             "INPUT...".into()
         } else {
-            inputs.iter().map(|path| shell_word(&path.to_string_lossy())).collect::<Vec<_>>().join(" ")
+            inputs
+                .iter()
+                .map(|path| shell_word(&path.to_string_lossy()))
+                .collect::<Vec<_>>()
+                .join(" ")
         };
-        let alike =
-            totals.files.iter().all(|other| (other.format, &other.layout) == (file.format, &file.layout));
+        let alike = totals
+            .files
+            .iter()
+            .all(|other| (other.format, &other.layout) == (file.format, &file.layout));
         let output = match file.format.to_string().as_str() {
             _ if !alike => "--to csv -o clean.csv".into(),
             kind @ ("csv" | "jsonl" | "parquet") => format!("-o clean.{kind}"),
             _ => "-o clean.txt".into(),
         };
         vec![
-            format!("see the first:  sudoku-sieve show {} {position}{flags}", shell_word(&file.path)),
+            format!(
+                "see the first:  sudoku-sieve show {} {position}{flags}",
+                shell_word(&file.path)
+            ),
             format!("keep the rest:  sudoku-sieve clean {named}{flags} {output}"),
         ]
     }

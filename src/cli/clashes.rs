@@ -20,9 +20,16 @@ pub fn refuse_clashes(inputs: &[&Path], outputs: &[&Path]) -> anyhow::Result<()>
         _ => a.1.is_some() && a.1 == b.1,
     };
     let shown = |path: &Path| {
-        if path == Path::new("-") { "standard output".into() } else { path.display().to_string() }
+        if path == Path::new("-") {
+            "standard output".into()
+        } else {
+            path.display().to_string()
+        }
     };
-    let written: Vec<Identity> = outputs.iter().map(|output| identify(output, "/dev/stdout")).collect();
+    let written: Vec<Identity> = outputs
+        .iter()
+        .map(|output| identify(output, "/dev/stdout"))
+        .collect();
     for (index, output) in written.iter().enumerate() {
         let both_standard =
             |other: usize| outputs[other] == outputs[index] && outputs[index] == Path::new("-");
@@ -33,7 +40,10 @@ pub fn refuse_clashes(inputs: &[&Path], outputs: &[&Path]) -> anyhow::Result<()>
             );
         }
     }
-    if written.iter().any(|output| output.0.as_ref().is_some_and(Metadata::is_file)) {
+    if written
+        .iter()
+        .any(|output| output.0.as_ref().is_some_and(Metadata::is_file))
+    {
         for &input in inputs {
             // Of `archive.zip/member`, it is the archive that would be lost.
             let input = input
@@ -43,7 +53,10 @@ pub fn refuse_clashes(inputs: &[&Path], outputs: &[&Path]) -> anyhow::Result<()>
                 .unwrap_or(input);
             let read = identify(input, "/dev/stdin");
             if let Some(index) = written.iter().position(|output| clash(output, &read)) {
-                bail!("{} is also an input; write to another file", shown(outputs[index]));
+                bail!(
+                    "{} is also an input; write to another file",
+                    shown(outputs[index])
+                );
             }
         }
     }

@@ -64,7 +64,9 @@ impl Clean {
         let (run, mut output, [mut rejects, mut report]) =
             self.dataset.start(self.output.as_deref(), others)?;
         let mut writer = Beside::new(&mut output, self.output.as_deref(), run.bar.as_ref());
-        let mut cleaning = Cleaning::new(&mut writer).minlex(self.minlex).repair(self.repair);
+        let mut cleaning = Cleaning::new(&mut writer)
+            .minlex(self.minlex)
+            .repair(self.repair);
         cleaning = self.to.into_iter().fold(cleaning, Cleaning::to);
         cleaning = self.blank.into_iter().fold(cleaning, Cleaning::blank);
         cleaning = [&self.rejects, &self.output]
@@ -72,11 +74,18 @@ impl Clean {
             .flatten()
             .filter_map(|path| promised(path))
             .fold(cleaning, Cleaning::only);
-        cleaning = rejects.iter_mut().fold(cleaning, |cleaning, file| cleaning.rejects(file));
-        cleaning = report.iter_mut().fold(cleaning, |cleaning, file| cleaning.report(file));
+        cleaning = rejects
+            .iter_mut()
+            .fold(cleaning, |cleaning, file| cleaning.rejects(file));
+        cleaning = report
+            .iter_mut()
+            .fold(cleaning, |cleaning, file| cleaning.report(file));
         let totals = run.sieve.clean(run.inputs(), cleaning)?;
 
-        let data = [Some(output), rejects].into_iter().flatten().filter(|_| totals.complete);
+        let data = [Some(output), rejects]
+            .into_iter()
+            .flatten()
+            .filter(|_| totals.complete);
         run.finish(&totals, data.chain(report))?;
         if !self.dataset.settings.messages.quiet && !totals.files.is_empty() {
             summary::print(
@@ -103,11 +112,19 @@ impl Clean {
                 _ => {}
             }
         }
-        if let Some(path) =
-            self.output.filter(|path| !totals.complete && path.metadata().map_or(true, |old| old.is_file()))
+        if let Some(path) = self
+            .output
+            .filter(|path| !totals.complete && path.metadata().map_or(true, |old| old.is_file()))
         {
-            terminal::error(&format!("{} was not written, since an input failed", path.display()));
+            terminal::error(&format!(
+                "{} was not written, since an input failed",
+                path.display()
+            ));
         }
-        Ok(if totals.complete { Outcome::Done } else { Outcome::Trouble })
+        Ok(if totals.complete {
+            Outcome::Done
+        } else {
+            Outcome::Trouble
+        })
     }
 }

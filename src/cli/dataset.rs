@@ -55,32 +55,66 @@ impl Dataset {
     ) -> anyhow::Result<(Run<'_>, Destination, [Option<Destination>; N])> {
         self.settings.messages.set_colors();
         let inputs = self.paths();
-        let all_inputs: Vec<&Path> =
-            inputs.iter().copied().chain(self.settings.checks.against.iter().map(PathBuf::as_path)).collect();
-        if all_inputs.iter().filter(|path| **path == Path::new("-")).count() > 1 {
+        let all_inputs: Vec<&Path> = inputs
+            .iter()
+            .copied()
+            .chain(self.settings.checks.against.iter().map(PathBuf::as_path))
+            .collect();
+        if all_inputs
+            .iter()
+            .filter(|path| **path == Path::new("-"))
+            .count()
+            > 1
+        {
             bail!("standard input can be read only once");
         }
-        let named = others.into_iter().chain([self.summary.as_deref()]).flatten();
-        let mut outputs: Vec<&Path> = std::iter::once(main.unwrap_or(Path::new("-"))).chain(named).collect();
+        let named = others
+            .into_iter()
+            .chain([self.summary.as_deref()])
+            .flatten();
+        let mut outputs: Vec<&Path> = std::iter::once(main.unwrap_or(Path::new("-")))
+            .chain(named)
+            .collect();
         refuse_clashes(&all_inputs, &outputs)?;
 
         let open = |path: Option<&Path>| path.map(|path| Destination::open(Some(path))).transpose();
-        let (main, summary, mut opened) =
-            (Destination::open(main)?, open(self.summary.as_deref())?, [const { None }; N]);
+        let (main, summary, mut opened) = (
+            Destination::open(main)?,
+            open(self.summary.as_deref())?,
+            [const { None }; N],
+        );
         for (slot, path) in opened.iter_mut().zip(others) {
             *slot = open(path)?;
         }
         // Standard output may have been redirected into a directory that is being read.
         outputs.push(Path::new("/dev/stdout"));
         outputs.extend(
-            opened.iter().chain([&summary]).flatten().chain([&main]).filter_map(Destination::temporary_path),
+            opened
+                .iter()
+                .chain([&summary])
+                .flatten()
+                .chain([&main])
+                .filter_map(Destination::temporary_path),
         );
         let mut sieve = self.settings.sieve(&outputs)?;
-        let bar = progress::bar(&self.settings.messages, || progress::total_bytes(&inputs), "{bytes},");
+        let bar = progress::bar(
+            &self.settings.messages,
+            || progress::total_bytes(&inputs),
+            "{bytes},",
+        );
         if let Some(bar) = &bar {
             sieve = sieve.on_progress(progress::watcher(bar.clone()));
         }
-        Ok((Run { dataset: self, sieve, bar, summary }, main, opened))
+        Ok((
+            Run {
+                dataset: self,
+                sieve,
+                bar,
+                summary,
+            },
+            main,
+            opened,
+        ))
     }
 }
 
@@ -97,14 +131,21 @@ impl Run<'_> {
     ) -> anyhow::Result<()> {
         const MOST_WARNINGS: usize = 50;
         self.bar.inspect(|bar| bar.finish_and_clear());
-        summary.warnings.iter().take(MOST_WARNINGS).for_each(|warning| terminal::warning(warning));
+        summary
+            .warnings
+            .iter()
+            .take(MOST_WARNINGS)
+            .for_each(|warning| terminal::warning(warning));
         if let Some(more @ 1..) = summary.warnings.len().checked_sub(MOST_WARNINGS) {
             terminal::warning(&format!(
                 "and {} more; --summary FILE lists them all",
                 terminal::count(more as u64)
             ));
         }
-        summary.errors.iter().for_each(|error| terminal::error(error));
+        summary
+            .errors
+            .iter()
+            .for_each(|error| terminal::error(error));
         if let Some(file) = &mut self.summary {
             file.write_all((serde_json::to_string_pretty(summary)? + "\n").as_bytes())?;
         }

@@ -31,7 +31,11 @@ impl Destination {
         let (file, pending) = path
             .map_or_else(|| Ok((standard_output()?, None)), create)
             .with_context(|| format!("cannot write {name}"))?;
-        Ok(Self { name, writer: Packing::new(path, BufWriter::with_capacity(64 << 10, file))?, pending })
+        Ok(Self {
+            name,
+            writer: Packing::new(path, BufWriter::with_capacity(64 << 10, file))?,
+            pending,
+        })
     }
 
     /// The name that the file has while it is being written, if it has one.
@@ -41,14 +45,32 @@ impl Destination {
 
     /// Makes all the outputs complete, and only then gives any of them its name.
     pub fn commit_all(outputs: impl IntoIterator<Item = Self>) -> anyhow::Result<()> {
-        let complete = |Self { name, writer, pending }| {
+        let complete = |Self {
+                            name,
+                            writer,
+                            pending,
+                        }| {
             let finish = || {
-                let file = writer.finish()?.into_inner().map_err(io::IntoInnerError::into_error)?;
-                pending.as_ref().map_or(Ok(()), |_| file.sync_data()).map(|()| file)
+                let file = writer
+                    .finish()?
+                    .into_inner()
+                    .map_err(io::IntoInnerError::into_error)?;
+                pending
+                    .as_ref()
+                    .map_or(Ok(()), |_| file.sync_data())
+                    .map(|()| file)
             };
-            anyhow::Ok((finish().with_context(|| format!("cannot write {name}"))?, pending, name))
+            anyhow::Ok((
+                finish().with_context(|| format!("cannot write {name}"))?,
+                pending,
+                name,
+            ))
         };
-        for (file, pending, name) in outputs.into_iter().map(complete).collect::<Result<Vec<_>, _>>()? {
+        for (file, pending, name) in outputs
+            .into_iter()
+            .map(complete)
+            .collect::<Result<Vec<_>, _>>()?
+        {
             pending
                 .map_or(Ok(()), |pending| pending.publish(&file))
                 .with_context(|| format!("cannot write {name}"))?;
@@ -75,16 +97,24 @@ impl Write for Destination {
 
     /// Nobody can be reading a pending file, so it is flushed only at the end.
     fn flush(&mut self) -> io::Result<()> {
-        if self.pending.is_some() { Ok(()) } else { self.writer.flush().map_err(|error| self.named(error)) }
+        if self.pending.is_some() {
+            Ok(())
+        } else {
+            self.writer.flush().map_err(|error| self.named(error))
+        }
     }
 }
 
 /// Standard output without Rust's line buffer.
 fn standard_output() -> io::Result<File> {
     #[cfg(unix)]
-    return Ok(std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned()?.into());
+    return Ok(std::os::fd::AsFd::as_fd(&io::stdout())
+        .try_clone_to_owned()?
+        .into());
     #[cfg(windows)]
-    return Ok(std::os::windows::io::AsHandle::as_handle(&io::stdout()).try_clone_to_owned()?.into());
+    return Ok(std::os::windows::io::AsHandle::as_handle(&io::stdout())
+        .try_clone_to_owned()?
+        .into());
 }
 
 /// The path that writing to `path` would write, following links even to a file that is not there yet.
@@ -102,7 +132,11 @@ pub fn resolve(path: &Path) -> io::Result<Option<PathBuf>> {
         }
         match fs::read_link(&path) {
             Ok(link) => path = folder.join(link),
-            Err(_) => return Ok(Some(folder.join(path.file_name().ok_or(ErrorKind::IsADirectory)?))),
+            Err(_) => {
+                return Ok(Some(
+                    folder.join(path.file_name().ok_or(ErrorKind::IsADirectory)?),
+                ));
+            }
         }
     }
     Err(io::Error::other("too many levels of symbolic links"))
@@ -114,10 +148,16 @@ fn create(path: &Path) -> io::Result<(File, Option<Pending>)> {
         return Err(ErrorKind::IsADirectory.into());
     }
     let Some(target) = resolve(path)?.filter(|_| old.as_ref().is_none_or(Metadata::is_file)) else {
-        let own = standard_output()
-            .ok()
-            .filter(|own| own.metadata().ok().zip(old).is_some_and(|(a, b)| is_same_file(&a, &b)));
-        return Ok((own.map_or_else(|| File::options().append(true).open(path), Ok)?, None));
+        let own = standard_output().ok().filter(|own| {
+            own.metadata()
+                .ok()
+                .zip(old)
+                .is_some_and(|(a, b)| is_same_file(&a, &b))
+        });
+        return Ok((
+            own.map_or_else(|| File::options().append(true).open(path), Ok)?,
+            None,
+        ));
     };
     if old.is_some() {
         // Replacing a file needs no right to write it, but should.
@@ -125,7 +165,9 @@ fn create(path: &Path) -> io::Result<(File, Option<Pending>)> {
     }
     let (file, temporary) = match unnamed::create(folder_of(&target)) {
         Some(file) => (file, None),
-        None => beside(&target, |name| File::create_new(name)).map(|(file, name)| (file, Some(name)))?,
+        None => {
+            beside(&target, |name| File::create_new(name)).map(|(file, name)| (file, Some(name)))?
+        }
     };
     if let Some(old) = old {
         #[cfg(unix)]
@@ -143,7 +185,10 @@ fn folder_of(target: &Path) -> &Path {
 }
 
 /// Makes something under a fresh hidden name in the target's folder, and so on its file system.
-fn beside<T>(target: &Path, make: impl Fn(&Path) -> io::Result<T>) -> io::Result<(T, tempfile::TempPath)> {
+fn beside<T>(
+    target: &Path,
+    make: impl Fn(&Path) -> io::Result<T>,
+) -> io::Result<(T, tempfile::TempPath)> {
     let guarded = |name: &Path| {
         remove_if_killed(name);
         make(name)
@@ -181,17 +226,34 @@ mod unnamed {
     }
 
     pub(super) fn create(folder: &Path) -> Option<File> {
-        let file = File::options().write(true).custom_flags(libc::O_TMPFILE).open(folder).ok()?;
+        let file = File::options()
+            .write(true)
+            .custom_flags(libc::O_TMPFILE)
+            .open(folder)
+            .ok()?;
         fs::symlink_metadata(handle(&file)).is_ok().then_some(file)
     }
 
     pub(super) fn link(file: &File, name: &Path) -> io::Result<()> {
-        let (from, to) = (CString::new(handle(file))?, CString::new(name.as_os_str().as_bytes())?);
+        let (from, to) = (
+            CString::new(handle(file))?,
+            CString::new(name.as_os_str().as_bytes())?,
+        );
         // SAFETY: both are C strings that outlive the call.
         let result = unsafe {
-            libc::linkat(libc::AT_FDCWD, from.as_ptr(), libc::AT_FDCWD, to.as_ptr(), libc::AT_SYMLINK_FOLLOW)
+            libc::linkat(
+                libc::AT_FDCWD,
+                from.as_ptr(),
+                libc::AT_FDCWD,
+                to.as_ptr(),
+                libc::AT_SYMLINK_FOLLOW,
+            )
         };
-        if result == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
+        if result == 0 {
+            Ok(())
+        } else {
+            Err(io::Error::last_os_error())
+        }
     }
 }
 

@@ -62,10 +62,12 @@ impl Generate {
                 "the output is named as {format}, but generate writes lines, or CSV with --solutions"
             );
         }
-        let seed = self
-            .seed
-            .unwrap_or_else(|| std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), 0) >> 32);
-        let mut generator = Generator::new(seed).unique(self.unique).solutions(self.solutions);
+        let seed = self.seed.unwrap_or_else(|| {
+            std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), 0) >> 32
+        });
+        let mut generator = Generator::new(seed)
+            .unique(self.unique)
+            .solutions(self.solutions);
         generator = self.clues.into_iter().fold(generator, Generator::clues);
         generator = self.invalid.into_iter().fold(generator, Generator::invalid);
         generator = self.threads.into_iter().fold(generator, Generator::threads);
@@ -74,13 +76,18 @@ impl Generate {
         let bar = progress::bar(&self.messages, || Some(self.count), "{human_pos} made,");
         let planted = generator.write(
             self.count,
-            Counting(Beside::new(&mut output, self.output.as_deref(), bar.as_ref()), bar),
+            Counting(
+                Beside::new(&mut output, self.output.as_deref(), bar.as_ref()),
+                bar,
+            ),
         )?;
         Destination::commit_all([output])?;
         if !self.messages.quiet {
             // Without separators, so that a script can compare it with a report's length.
-            let planted =
-                self.invalid.map(|_| format!("; {planted} with a planted fault")).unwrap_or_default();
+            let planted = self
+                .invalid
+                .map(|_| format!("; {planted} with a planted fault"))
+                .unwrap_or_default();
             terminal::say(&format!(
                 "{} made from seed {seed}{planted}",
                 terminal::counted(self.count, "entry", "entries")
@@ -96,7 +103,9 @@ struct Counting<W>(W, Option<ProgressBar>);
 impl<W: Write> Write for Counting<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let written = self.0.write(bytes)?;
-        self.1.as_ref().inspect(|bar| bar.inc(memchr::memchr_iter(b'\n', &bytes[..written]).count() as u64));
+        self.1
+            .as_ref()
+            .inspect(|bar| bar.inc(memchr::memchr_iter(b'\n', &bytes[..written]).count() as u64));
         Ok(written)
     }
 

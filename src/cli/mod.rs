@@ -32,7 +32,9 @@ Exit codes: 0 valid or done, 1 something is invalid, 2 trouble.";
 /// Validates and cleans Sudoku datasets: lines, CSV, grids, JSON, Parquet and XML, plain or packed
 #[derive(Parser)]
 #[command(version, args_conflicts_with_subcommands = true, after_help = HELP, max_term_width = 100)]
-#[command(override_usage = "sudoku-sieve [check] [OPTIONS] [INPUT]...\n       sudoku-sieve <COMMAND> ...")]
+#[command(
+    override_usage = "sudoku-sieve [check] [OPTIONS] [INPUT]...\n       sudoku-sieve <COMMAND> ..."
+)]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -69,7 +71,9 @@ enum Command {
         shell: clap_complete::Shell,
     },
     /// Print the manual page
-    #[command(after_help = "Examples:\n  sudoku-sieve man | man -l -\n\nExit codes: 0 done, 2 trouble.")]
+    #[command(
+        after_help = "Examples:\n  sudoku-sieve man | man -l -\n\nExit codes: 0 done, 2 trouble."
+    )]
     Man,
 }
 
@@ -99,7 +103,9 @@ pub fn run() -> anyhow::Result<Outcome> {
 fn help(name: Option<&str>) -> anyhow::Result<Outcome> {
     let mut command = Cli::command();
     command.build();
-    name.and_then(|name| command.find_subcommand(name).cloned()).unwrap_or(command).print_help()?;
+    name.and_then(|name| command.find_subcommand(name).cloned())
+        .unwrap_or(command)
+        .print_help()?;
     Ok(Outcome::Trouble)
 }
 
@@ -112,12 +118,22 @@ fn manual() -> anyhow::Result<Vec<u8>> {
     top.render_name_section(&mut page)?;
     top.render_description_section(&mut page)?;
     let verbatim = |text: String| {
-        format!(".nf\n{}\n.fi\n", text.replace('\\', "\\e").replace('-', "\\-").replace('\'', "\\(aq"))
+        format!(
+            ".nf\n{}\n.fi\n",
+            text.replace('\\', "\\e")
+                .replace('-', "\\-")
+                .replace('\'', "\\(aq")
+        )
     };
     page.extend(verbatim(format!("\n{HELP}")).bytes());
     for command in root.get_subcommands() {
-        let (mut options, about) =
-            (Vec::new(), command.get_about().map(ToString::to_string).unwrap_or_default());
+        let (mut options, about) = (
+            Vec::new(),
+            command
+                .get_about()
+                .map(ToString::to_string)
+                .unwrap_or_default(),
+        );
         clap_mangen::Man::new(command.clone()).render_options_section(&mut options)?;
         page.extend(format!(".SH {}\n{about}.\n.PP\n", command.get_name().to_uppercase()).bytes());
         page.extend(verbatim(command.clone().render_usage().to_string()).bytes());
@@ -125,7 +141,12 @@ fn manual() -> anyhow::Result<Vec<u8>> {
         page.extend(
             format!(
                 ".PP\n{}",
-                verbatim(command.get_after_help().map(ToString::to_string).unwrap_or_default())
+                verbatim(
+                    command
+                        .get_after_help()
+                        .map(ToString::to_string)
+                        .unwrap_or_default()
+                )
             )
             .bytes(),
         );

@@ -18,19 +18,31 @@ pub fn one_of<T: Copy + Send + Sync + 'static>(
         _ => PossibleValue::new(name).help(help),
     };
     PossibleValuesParser::new(values.iter().map(possible)).try_map(|given| {
-        values.iter().find(|value| value.0 == given).map(|value| value.2).ok_or("unknown value")
+        values
+            .iter()
+            .find(|value| value.0 == given)
+            .map(|value| value.2)
+            .ok_or("unknown value")
     })
 }
 
 pub const LEVELS: &[(&str, &str, Level)] = &[
-    ("rules", "No digit twice in a row, column or box", Level::Rules),
+    (
+        "rules",
+        "No digit twice in a row, column or box",
+        Level::Rules,
+    ),
     ("solvable", "Also at least one solution", Level::Solvable),
     ("unique", "Also no second solution", Level::Unique),
     ("minimal", "Also no clue to spare", Level::Minimal),
 ];
 
 const MATCHES: &[(&str, &str, Match)] = &[
-    ("exact", "The same cells, whatever the blank mark", Match::Exact),
+    (
+        "exact",
+        "The same cells, whatever the blank mark",
+        Match::Exact,
+    ),
     (
         "equivalent",
         "Also relabelled, transposed, or with bands, stacks or their lines reordered",
@@ -60,7 +72,10 @@ const KERNELS: &[(&str, &str, KernelChoice)] = &[
 ];
 
 pub fn thread_count(text: &str) -> Result<usize, &'static str> {
-    text.parse().ok().filter(|threads| (1..=1024).contains(threads)).ok_or("give a number from 1 to 1024")
+    text.parse()
+        .ok()
+        .filter(|threads| (1..=1024).contains(threads))
+        .ok_or("give a number from 1 to 1024")
 }
 
 fn delimiter(text: &str) -> Result<u8, &'static str> {
@@ -121,9 +136,20 @@ impl Reading {
     pub fn apply(&self, mut sieve: Sieve) -> anyhow::Result<Sieve> {
         sieve = self.from.into_iter().fold(sieve, Sieve::format);
         sieve = self.delimiter.into_iter().fold(sieve, Sieve::delimiter);
-        sieve = self.puzzle_column.as_deref().into_iter().fold(sieve, Sieve::puzzle_column);
-        sieve = self.solution_column.as_deref().into_iter().fold(sieve, Sieve::solution_column);
-        Ok(self.exclude.iter().try_fold(sieve, |sieve, pattern| sieve.exclude(pattern))?)
+        sieve = self
+            .puzzle_column
+            .as_deref()
+            .into_iter()
+            .fold(sieve, Sieve::puzzle_column);
+        sieve = self
+            .solution_column
+            .as_deref()
+            .into_iter()
+            .fold(sieve, Sieve::solution_column);
+        Ok(self
+            .exclude
+            .iter()
+            .try_fold(sieve, |sieve, pattern| sieve.exclude(pattern))?)
     }
 }
 
@@ -160,7 +186,8 @@ impl Messages {
         let allowed = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
             && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
         let wanted = |is_terminal: bool| {
-            self.color == ColorChoice::Always || self.color == ColorChoice::Auto && allowed && is_terminal
+            self.color == ColorChoice::Always
+                || self.color == ColorChoice::Auto && allowed && is_terminal
         };
         console::set_colors_enabled(wanted(std::io::stdout().is_terminal()));
         console::set_colors_enabled_stderr(wanted(std::io::stderr().is_terminal()));
@@ -184,7 +211,10 @@ impl Settings {
     /// The flags that decide verdicts, as they would be typed, each after a space.
     pub fn as_flags(&self) -> String {
         fn name<T: PartialEq>(values: &[(&str, &str, T)], wanted: Option<T>) -> Option<String> {
-            values.iter().find(|value| Some(&value.2) == wanted.as_ref()).map(|value| value.0.into())
+            values
+                .iter()
+                .find(|value| Some(&value.2) == wanted.as_ref())
+                .map(|value| value.0.into())
         }
         let (checks, reading) = (&self.checks, &self.reading);
         let single = [
@@ -192,31 +222,50 @@ impl Settings {
             ("min-clues", checks.min_clues.map(|clues| clues.to_string())),
             ("max-clues", checks.max_clues.map(|clues| clues.to_string())),
             ("duplicates", name(MATCHES, checks.duplicates)),
-            ("against-match", name(&MATCHES[..1], Some(checks.against_match))),
+            (
+                "against-match",
+                name(&MATCHES[..1], Some(checks.against_match)),
+            ),
             ("from", name(FORMATS, reading.from)),
             (
                 "delimiter",
-                reading
-                    .delimiter
-                    .map(|byte| if byte == b'\t' { "tab".into() } else { char::from(byte).to_string() }),
+                reading.delimiter.map(|byte| {
+                    if byte == b'\t' {
+                        "tab".into()
+                    } else {
+                        char::from(byte).to_string()
+                    }
+                }),
             ),
             ("puzzle-column", reading.puzzle_column.clone()),
             ("solution-column", reading.solution_column.clone()),
         ];
-        let against = checks.against.iter().map(|path| ("against", Some(path.display().to_string())));
-        let all = single
-            .into_iter()
-            .chain(against)
-            .chain(reading.exclude.iter().map(|glob| ("exclude", Some(glob.clone()))));
-        let flags: String =
-            all.filter_map(|(flag, value)| Some(format!(" --{flag} {}", shell_word(&value?)))).collect();
-        flags + if checks.ignore_solutions { " --ignore-solutions" } else { "" }
+        let against = checks
+            .against
+            .iter()
+            .map(|path| ("against", Some(path.display().to_string())));
+        let all = single.into_iter().chain(against).chain(
+            reading
+                .exclude
+                .iter()
+                .map(|glob| ("exclude", Some(glob.clone()))),
+        );
+        let flags: String = all
+            .filter_map(|(flag, value)| Some(format!(" --{flag} {}", shell_word(&value?))))
+            .collect();
+        flags
+            + if checks.ignore_solutions {
+                " --ignore-solutions"
+            } else {
+                ""
+            }
     }
 
     /// A sieve that passes over `outputs`. This reads the inputs of `--against`.
     pub fn sieve(&self, outputs: &[&Path]) -> anyhow::Result<Sieve> {
         let (checks, speed) = (&self.checks, &self.speed);
-        let clues = checks.min_clues.map_or(0, usize::from)..=checks.max_clues.map_or(81, usize::from);
+        let clues =
+            checks.min_clues.map_or(0, usize::from)..=checks.max_clues.map_or(81, usize::from);
         let mut sieve = Sieve::new()
             .require(checks.require)
             .clues(clues)
@@ -225,15 +274,23 @@ impl Settings {
         sieve = checks.duplicates.into_iter().fold(sieve, Sieve::duplicates);
         sieve = speed.threads.into_iter().fold(sieve, Sieve::threads);
         sieve = speed.kernel.0.into_iter().fold(sieve, Sieve::kernel);
-        sieve = self.reading.apply(outputs.iter().fold(sieve, Sieve::exclude_file))?;
+        sieve = self
+            .reading
+            .apply(outputs.iter().fold(sieve, Sieve::exclude_file))?;
         if checks.against.is_empty() {
             return Ok(sieve);
         }
         let reference = checks.against.iter().map(|path| input(path));
-        sieve.against(reference, checks.against_match).map_err(|error| anyhow::anyhow!("--against: {error}"))
+        sieve
+            .against(reference, checks.against_match)
+            .map_err(|error| anyhow::anyhow!("--against: {error}"))
     }
 }
 
 pub fn input(path: &Path) -> Input<'static> {
-    if path == Path::new("-") { Input::stdin() } else { Input::path(path) }
+    if path == Path::new("-") {
+        Input::stdin()
+    } else {
+        Input::path(path)
+    }
 }

@@ -34,7 +34,10 @@ impl<W: Write> Encoder<W> {
 
 /// The extension in lower case.
 fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+    path.extension()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase()
 }
 
 /// The extension under any of compression: `csv` for `a.csv.gz`.
@@ -61,7 +64,10 @@ impl<W: Write> Packing<W> {
             #[cfg(feature = "compression")]
             "gz" => Self::Packed(
                 Vec::new(),
-                Encoder::Gzip(Box::new(flate2::write::GzEncoder::new(writer, flate2::Compression::new(3)))),
+                Encoder::Gzip(Box::new(flate2::write::GzEncoder::new(
+                    writer,
+                    flate2::Compression::new(3),
+                ))),
             ),
             #[cfg(feature = "compression")]
             "zst" => {
@@ -70,7 +76,9 @@ impl<W: Write> Packing<W> {
                 Self::Packed(Vec::new(), Encoder::Zstd(encoder))
             }
             #[cfg(not(feature = "compression"))]
-            "gz" | "zst" => bail!("this build cannot compress; install it with `--features compression`"),
+            "gz" | "zst" => {
+                bail!("this build cannot compress; install it with `--features compression`")
+            }
             kind @ ("bz2" | "xz" | "zip") => {
                 bail!("cannot write .{kind} files; name the output .gz or .zst to compress it")
             }
@@ -82,10 +90,12 @@ impl<W: Write> Packing<W> {
         match self {
             Self::Plain(writer) => Ok(writer),
             #[cfg(feature = "compression")]
-            Self::Packed(block, mut encoder) => encoder.write_all(&block).and_then(|()| match encoder {
-                Encoder::Gzip(encoder) => encoder.finish(),
-                Encoder::Zstd(encoder) => encoder.finish(),
-            }),
+            Self::Packed(block, mut encoder) => {
+                encoder.write_all(&block).and_then(|()| match encoder {
+                    Encoder::Gzip(encoder) => encoder.finish(),
+                    Encoder::Zstd(encoder) => encoder.finish(),
+                })
+            }
         }
     }
 }

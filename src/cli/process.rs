@@ -19,7 +19,9 @@ pub fn run(command: fn() -> anyhow::Result<Outcome>) -> ExitCode {
     // The library catches the Parquet reader's panics and reports a corrupt file, so a panic is
     // printed only if it gets this far.
     static PANIC: Mutex<String> = Mutex::new(String::new());
-    std::panic::set_hook(Box::new(|info| _ = PANIC.lock().map(|mut last| *last = info.to_string())));
+    std::panic::set_hook(Box::new(|info| {
+        _ = PANIC.lock().map(|mut last| *last = info.to_string())
+    }));
     system::prepare();
     let outcome = match std::panic::catch_unwind(command) {
         Ok(Ok(outcome)) => outcome,
@@ -118,14 +120,19 @@ mod system {
     /// Has a file removed if a signal or lack of memory ends the process.
     pub fn remove_if_killed(path: &Path) {
         if let Ok(name) = CString::new(path.as_os_str().as_bytes()).map(CString::into_raw) {
-            TEMPORARY
-                .iter()
-                .any(|slot| slot.compare_exchange(std::ptr::null_mut(), name, SeqCst, SeqCst).is_ok());
+            TEMPORARY.iter().any(|slot| {
+                slot.compare_exchange(std::ptr::null_mut(), name, SeqCst, SeqCst)
+                    .is_ok()
+            });
         }
     }
 
     fn remove_temporary_files() {
-        for name in TEMPORARY.iter().map(|slot| slot.load(SeqCst)).filter(|name| !name.is_null()) {
+        for name in TEMPORARY
+            .iter()
+            .map(|slot| slot.load(SeqCst))
+            .filter(|name| !name.is_null())
+        {
             // SAFETY: the name is a C string that lives for ever.
             unsafe { libc::unlink(name) };
         }

@@ -14,30 +14,47 @@ use super::options::Messages;
 use super::terminal::{self, brief, count};
 
 /// A bar that is cleared when the last clone is dropped, or `None` if none is to be shown.
-pub fn bar(messages: &Messages, length: impl FnOnce() -> Option<u64>, amount: &str) -> Option<ProgressBar> {
+pub fn bar(
+    messages: &Messages,
+    length: impl FnOnce() -> Option<u64>,
+    amount: &str,
+) -> Option<ProgressBar> {
     let target = match messages.progress {
         _ if messages.quiet => return None,
         ColorChoice::Never => return None,
-        ColorChoice::Auto => Some(ProgressDrawTarget::stderr()).filter(|target| !target.is_hidden())?,
-        ColorChoice::Always => ProgressDrawTarget::term_like_with_hz(Box::new(Term::buffered_stderr()), 20),
+        ColorChoice::Auto => {
+            Some(ProgressDrawTarget::stderr()).filter(|target| !target.is_hidden())?
+        }
+        ColorChoice::Always => {
+            ProgressDrawTarget::term_like_with_hz(Box::new(Term::buffered_stderr()), 20)
+        }
     };
-    let (length, wide) = (length(), terminal::width(&Term::stderr()).is_none_or(|width| width >= 76));
+    let (length, wide) = (
+        length(),
+        terminal::width(&Term::stderr()).is_none_or(|width| width >= 76),
+    );
     let template = match length {
         Some(_) if wide => format!("{{wide_bar:.cyan}} {amount} {{msg}} {{eta}} left"),
         Some(_) => "{percent}% {eta} left {wide_msg}".into(),
         None => format!("{{spinner:.cyan}} {amount} {{wide_msg}}"),
     };
-    let style = ProgressStyle::with_template(&template).unwrap_or_else(|_| ProgressStyle::default_bar());
-    let bar =
-        ProgressBar::with_draw_target(length, target).with_style(style).with_finish(ProgressFinish::AndClear);
+    let style =
+        ProgressStyle::with_template(&template).unwrap_or_else(|_| ProgressStyle::default_bar());
+    let bar = ProgressBar::with_draw_target(length, target)
+        .with_style(style)
+        .with_finish(ProgressFinish::AndClear);
     Some(bar)
 }
 
 /// The stored size of the inputs, if all are files or directories.
 pub fn total_bytes(inputs: &[&Path]) -> Option<u64> {
     let size = |path: &&Path| {
-        let metadata =
-            std::fs::metadata(if *path == Path::new("-") { Path::new("/dev/stdin") } else { path }).ok()?;
+        let metadata = std::fs::metadata(if *path == Path::new("-") {
+            Path::new("/dev/stdin")
+        } else {
+            path
+        })
+        .ok()?;
         let files = || {
             walkdir::WalkDir::new(path)
                 .follow_links(true)
@@ -45,8 +62,16 @@ pub fn total_bytes(inputs: &[&Path]) -> Option<u64> {
                 .flatten()
                 .filter(|entry| entry.file_type().is_file())
         };
-        let below = || files().filter_map(|entry| entry.metadata().ok()).map(|metadata| metadata.len()).sum();
-        metadata.is_dir().then(below).or(metadata.is_file().then_some(metadata.len()))
+        let below = || {
+            files()
+                .filter_map(|entry| entry.metadata().ok())
+                .map(|metadata| metadata.len())
+                .sum()
+        };
+        metadata
+            .is_dir()
+            .then(below)
+            .or(metadata.is_file().then_some(metadata.len()))
     };
     inputs.iter().map(size).sum()
 }
@@ -55,7 +80,9 @@ pub fn total_bytes(inputs: &[&Path]) -> Option<u64> {
 pub fn watcher(bar: ProgressBar) -> impl Fn(&Summary) + Send + Sync {
     let last_drawn = Mutex::new(None::<Instant>);
     move |summary| {
-        let Ok(mut last) = last_drawn.lock() else { return };
+        let Ok(mut last) = last_drawn.lock() else {
+            return;
+        };
         if last.is_none_or(|last| last.elapsed() > Duration::from_millis(40)) {
             *last = Some(Instant::now());
             let rate = brief(summary.entries as f64 / summary.seconds.max(1e-6));
@@ -82,9 +109,9 @@ impl<W: Write> Beside<W> {
 impl<W: Write> Write for Beside<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         match &self.1 {
-            Some(bar) => {
-                bar.suspend(|| self.0.write_all(bytes).and_then(|()| self.0.flush())).map(|()| bytes.len())
-            }
+            Some(bar) => bar
+                .suspend(|| self.0.write_all(bytes).and_then(|()| self.0.flush()))
+                .map(|()| bytes.len()),
             None => self.0.write(bytes),
         }
     }

@@ -43,31 +43,69 @@ pub struct Show {
 impl Show {
     pub fn run(self) -> anyhow::Result<Outcome> {
         self.settings.messages.set_colors();
-        let typed = self.source.to_str().filter(|text| is_puzzle(text) && !self.source.exists());
-        let position = self.line.map_or(Position::Entry(self.entry.unwrap_or(1)), Position::Line);
+        let typed = self
+            .source
+            .to_str()
+            .filter(|text| is_puzzle(text) && !self.source.exists());
+        let position = self
+            .line
+            .map_or(Position::Entry(self.entry.unwrap_or(1)), Position::Line);
         if self.source.is_dir() {
-            bail!("{} is a directory; name one file in it", self.source.display());
-        }
-        let input = typed
-            .map_or_else(|| options::input(&self.source), |text| Input::slice("the puzzle", text.as_bytes()));
-        let entry = self.settings.sieve(&[])?.find(input, position)?.with_context(|| match self.line {
-            Some(line) => format!(
-                "{}: no entry starts on line {line}; give the report's line, or --entry",
+            bail!(
+                "{} is a directory; name one file in it",
                 self.source.display()
-            ),
-            None => format!("{}: there is no entry {}", self.source.display(), self.entry.unwrap_or(1)),
-        })?;
-        let mut lines = Vec::from_iter(typed.is_none().then(|| style(&entry.place).bold().to_string()));
-        lines.extend(draw(&entry, &self.settings.as_flags(), terminal::width(&Term::stdout())));
+            );
+        }
+        let input = typed.map_or_else(
+            || options::input(&self.source),
+            |text| Input::slice("the puzzle", text.as_bytes()),
+        );
+        let entry = self
+            .settings
+            .sieve(&[])?
+            .find(input, position)?
+            .with_context(|| match self.line {
+                Some(line) => format!(
+                    "{}: no entry starts on line {line}; give the report's line, or --entry",
+                    self.source.display()
+                ),
+                None => format!(
+                    "{}: there is no entry {}",
+                    self.source.display(),
+                    self.entry.unwrap_or(1)
+                ),
+            })?;
+        let mut lines = Vec::from_iter(
+            typed
+                .is_none()
+                .then(|| style(&entry.place).bold().to_string()),
+        );
+        lines.extend(draw(
+            &entry,
+            &self.settings.as_flags(),
+            terminal::width(&Term::stdout()),
+        ));
         Destination::save(None::<&Path>, (lines.join("\n") + "\n").as_bytes())?;
-        Ok(if entry.finding.is_some() { Outcome::Invalid } else { Outcome::Done })
+        Ok(if entry.finding.is_some() {
+            Outcome::Invalid
+        } else {
+            Outcome::Done
+        })
     }
 }
 
 /// Whether an argument that names no file was meant as a puzzle, however damaged.
 fn is_puzzle(text: &str) -> bool {
-    let cells = text.chars().filter(|c| c.is_ascii_digit() || "._-*?xX".contains(*c)).count();
-    cells >= 16 && 2 * cells > text.chars().filter(|c| !c.is_whitespace() && !",[]\"|".contains(*c)).count()
+    let cells = text
+        .chars()
+        .filter(|c| c.is_ascii_digit() || "._-*?xX".contains(*c))
+        .count();
+    cells >= 16
+        && 2 * cells
+            > text
+                .chars()
+                .filter(|c| !c.is_whitespace() && !",[]\"|".contains(*c))
+                .count()
 }
 
 fn characters(grid: &Grid) -> Vec<char> {
@@ -76,16 +114,21 @@ fn characters(grid: &Grid) -> Vec<char> {
 
 fn draw(entry: &Entry, flags: &str, width: Option<usize>) -> Vec<String> {
     let Some(finding) = &entry.finding else {
-        let mut lines =
-            entry.grid.map_or_else(Vec::new, |grid| board("", &characters(&grid), &[], entry.grid.as_ref()));
+        let mut lines = entry.grid.map_or_else(Vec::new, |grid| {
+            board("", &characters(&grid), &[], entry.grid.as_ref())
+        });
         let clues = entry.grid.map_or(0, |grid| grid.clues());
-        let unchecked = if flags.contains("--require unique") || flags.contains("--require minimal") {
+        let unchecked = if flags.contains("--require unique") || flags.contains("--require minimal")
+        {
             ""
         } else {
             "; uniqueness not checked (--require unique)"
         };
         lines.push(terminal::wrap(
-            &format!("{}: {clues} clues{unchecked}", style("valid").green().bold()),
+            &format!(
+                "{}: {clues} clues{unchecked}",
+                style("valid").green().bold()
+            ),
             width,
         ));
         return lines;
@@ -95,16 +138,29 @@ fn draw(entry: &Entry, flags: &str, width: Option<usize>) -> Vec<String> {
         lines.push(format!("found: {}", finding.puzzle));
     }
     lines.push(style(finding.problem).red().bold().to_string());
-    lines.extend(finding.detail.split("; ").map(|part| terminal::wrap(&format!("  {part}"), width)));
-    lines.extend(finding.original.as_ref().map(|original| format!("  see {original}")));
+    lines.extend(
+        finding
+            .detail
+            .split("; ")
+            .map(|part| terminal::wrap(&format!("  {part}"), width)),
+    );
+    lines.extend(
+        finding
+            .original
+            .as_ref()
+            .map(|original| format!("  see {original}")),
+    );
     lines
 }
 
 fn boards(entry: &Entry, finding: &Finding) -> Vec<Vec<String>> {
     let faulty: Vec<usize> = finding.cells.iter().map(|cell| cell.index()).collect();
     let Some(grid) = &entry.grid else {
-        let cells: Vec<char> =
-            finding.puzzle.chars().map(|c| if c.is_ascii_graphic() { c } else { '?' }).collect();
+        let cells: Vec<char> = finding
+            .puzzle
+            .chars()
+            .map(|c| if c.is_ascii_graphic() { c } else { '?' })
+            .collect();
         let drawable = finding.problem == Problem::BadCharacter
             || finding.problem == Problem::WrongLength && cells.len() < 81;
         return Vec::from_iter(drawable.then(|| board("", &cells, &faulty, None)));
@@ -122,10 +178,17 @@ fn boards(entry: &Entry, finding: &Finding) -> Vec<Vec<String>> {
         }
         _ => faulty.clone(),
     };
-    let titles: &[&str] =
-        if finding.solutions.len() > 1 { &["one solution", "another"] } else { &["its solution"] };
+    let titles: &[&str] = if finding.solutions.len() > 1 {
+        &["one solution", "another"]
+    } else {
+        &["its solution"]
+    };
     let puzzle = board(
-        if finding.solutions.is_empty() { "" } else { "puzzle" },
+        if finding.solutions.is_empty() {
+            ""
+        } else {
+            "puzzle"
+        },
         &characters(grid),
         &marked,
         Some(grid),
@@ -143,7 +206,12 @@ const BOARD_WIDTH: usize = 25;
 /// A mark takes the spaces on either side of its cell, so neighbours share one pair of brackets.
 fn board(title: &str, cells: &[char], marked: &[usize], clues: Option<&Grid>) -> Vec<String> {
     let rule = |left: &str, middle: &str, right: &str| {
-        style(format!("{left}{0}{middle}{0}{middle}{0}{right}", "─".repeat(7))).dim().to_string()
+        style(format!(
+            "{left}{0}{middle}{0}{middle}{0}{right}",
+            "─".repeat(7)
+        ))
+        .dim()
+        .to_string()
     };
     let segment = |first: usize| {
         let is_marked = |k: usize| k < 3 && marked.contains(&(first + k));
@@ -157,7 +225,16 @@ fn board(title: &str, cells: &[char], marked: &[usize], clues: Option<&Grid>) ->
             cell if clues.is_some_and(|grid| grid.digits()[first + k] != 0) => cell.bold(),
             cell => cell,
         };
-        format!("{}{}{}{}{}{}{}", gap(0), cell(0), gap(1), cell(1), gap(2), cell(2), gap(3))
+        format!(
+            "{}{}{}{}{}{}{}",
+            gap(0),
+            cell(0),
+            gap(1),
+            cell(1),
+            gap(2),
+            cell(2),
+            gap(3)
+        )
     };
     let mut lines = Vec::from_iter((!title.is_empty()).then(|| title.to_owned()));
     for row in 0..9 {
@@ -179,13 +256,21 @@ fn board(title: &str, cells: &[char], marked: &[usize], clues: Option<&Grid>) ->
 }
 
 fn side_by_side(boards: Vec<Vec<String>>, width: Option<usize>) -> Vec<String> {
-    let across = width.map_or(3, |width| (width + 2) / (BOARD_WIDTH + 2)).max(1);
-    let padded =
-        |line: &String| console::pad_str(line, BOARD_WIDTH + 2, console::Alignment::Left, None).into_owned();
+    let across = width
+        .map_or(3, |width| (width + 2) / (BOARD_WIDTH + 2))
+        .max(1);
+    let padded = |line: &String| {
+        console::pad_str(line, BOARD_WIDTH + 2, console::Alignment::Left, None).into_owned()
+    };
     let band = |boards: &[Vec<String>]| -> Vec<String> {
         (0..boards[0].len())
             .map(|row| {
-                boards.iter().map(|board| padded(&board[row])).collect::<String>().trim_end().to_owned()
+                boards
+                    .iter()
+                    .map(|board| padded(&board[row]))
+                    .collect::<String>()
+                    .trim_end()
+                    .to_owned()
             })
             .collect()
     };

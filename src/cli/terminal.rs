@@ -10,11 +10,19 @@ pub fn say(text: &str) {
 }
 
 pub fn error(message: &str) {
-    say(&format!("{} {}", style("sudoku-sieve:").red().bold().for_stderr(), harmless(message)));
+    say(&format!(
+        "{} {}",
+        style("sudoku-sieve:").red().bold().for_stderr(),
+        harmless(message)
+    ));
 }
 
 pub fn warning(message: &str) {
-    say(&format!("{} {}", style("sudoku-sieve: warning:").yellow().for_stderr(), harmless(message)));
+    say(&format!(
+        "{} {}",
+        style("sudoku-sieve: warning:").yellow().for_stderr(),
+        harmless(message)
+    ));
 }
 
 /// Text that cannot steer a terminal.
@@ -88,6 +96,13 @@ pub fn bar(share: f64, width: usize) -> String {
 
 /// A word as a shell needs it.
 pub fn shell_word(word: &str) -> String {
-    let plain = !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "_-./=+,:@%".contains(c));
-    if plain { word.into() } else { format!("'{}'", harmless(word).replace('\'', r"'\''")) }
+    let plain = !word.is_empty()
+        && word
+            .chars()
+            .all(|c| c.is_alphanumeric() || "_-./=+,:@%".contains(c));
+    if plain {
+        word.into()
+    } else {
+        format!("'{}'", harmless(word).replace('\'', r"'\''"))
+    }
 }

@@ -44,7 +44,9 @@ pub(super) fn is_separator(byte: u8) -> bool {
 
 fn count(text: &[u8], test: impl Fn(u8) -> bool) -> usize {
     // Byte-wide sums let the compiler use whole vectors.
-    text.chunks(255).map(|part| usize::from(part.iter().map(|&byte| u8::from(test(byte))).sum::<u8>())).sum()
+    text.chunks(255)
+        .map(|part| usize::from(part.iter().map(|&byte| u8::from(test(byte))).sum::<u8>()))
+        .sum()
 }
 
 /// The commonest of [`MARKS`], if it occurs nine times or more, and how often.
@@ -63,7 +65,9 @@ fn frequent_mark(text: &[u8]) -> Option<(u8, usize)> {
 /// puzzle whose blanks are `·` or `o`.
 pub(super) fn sole_stranger(text: &[u8]) -> Option<char> {
     let mut strangers = characters(text).filter(|&c| !u8::try_from(c).is_ok_and(is_cell));
-    strangers.next().filter(|&first| strangers.all(|other| other == first))
+    strangers
+        .next()
+        .filter(|&first| strangers.all(|other| other == first))
 }
 
 /// Whether more than half of the characters are digits and blanks, or what must be meant as blanks.
@@ -81,7 +85,10 @@ fn long_runs(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     std::iter::from_fn(move || {
         // Such a run cannot lie between two places that are 81 apart.
         while at < text.len() {
-            let start = text[..=at].iter().rposition(|&byte| !is_cell(byte)).map_or(0, |before| before + 1);
+            let start = text[..=at]
+                .iter()
+                .rposition(|&byte| !is_cell(byte))
+                .map_or(0, |before| before + 1);
             let end = at + text[at..].iter().take_while(|&&byte| is_cell(byte)).count();
             at = end + 81;
             if end >= start + 81 {
@@ -102,7 +109,8 @@ pub(super) fn is_grid_like(text: &[u8]) -> bool {
 }
 
 pub(super) fn count_blanks(text: &[u8]) -> usize {
-    count(text, |byte| (byte == b'.') | (byte == b'0')) + frequent_mark(text).map_or(0, |pair| pair.1)
+    count(text, |byte| (byte == b'.') | (byte == b'0'))
+        + frequent_mark(text).map_or(0, |pair| pair.1)
 }
 
 pub(super) fn is_full_grid(text: &[u8]) -> bool {
@@ -111,11 +119,16 @@ pub(super) fn is_full_grid(text: &[u8]) -> bool {
 
 /// Whether this is a large number in scientific notation, such as `4.30E+78` or `4,3e78`.
 pub(super) fn is_rounded(text: &[u8]) -> bool {
-    let Some(e) = text.iter().take(32).position(|byte| byte.eq_ignore_ascii_case(&b'e')) else {
+    let Some(e) = text
+        .iter()
+        .take(32)
+        .position(|byte| byte.eq_ignore_ascii_case(&b'e'))
+    else {
         return false;
     };
-    let (signed, exponent) =
-        text[e + 1..].strip_prefix(b"+").map_or((false, &text[e + 1..]), |rest| (true, rest));
+    let (signed, exponent) = text[e + 1..]
+        .strip_prefix(b"+")
+        .map_or((false, &text[e + 1..]), |rest| (true, rest));
     let digits = |text: &[u8]| !text.is_empty() && text.iter().all(u8::is_ascii_digit);
     let mantissa = match &text[..e] {
         [b'1'..=b'9'] => signed || exponent.len() == 2,
@@ -134,7 +147,15 @@ fn is_rounded_in_full(text: &[u8]) -> bool {
         && count(text, |byte| byte != b'0') > 1
 }
 
-const QUOTES: &[&[u8]] = &[b"\"", b"'", b"`", "“".as_bytes(), "”".as_bytes(), "‘".as_bytes(), "’".as_bytes()];
+const QUOTES: &[&[u8]] = &[
+    b"\"",
+    b"'",
+    b"`",
+    "“".as_bytes(),
+    "”".as_bytes(),
+    "‘".as_bytes(),
+    "’".as_bytes(),
+];
 
 /// Shrinks a field past spaces, quotes, and the `=` of a spreadsheet's `="004…"`.
 pub(super) fn unwrap(text: &[u8], at: Range<usize>) -> Range<usize> {
@@ -142,7 +163,11 @@ pub(super) fn unwrap(text: &[u8], at: Range<usize>) -> Range<usize> {
     inner.start += usize::from(text[inner.clone()].starts_with(b"=\""));
     let inner = strip(text, strip(text, inner, QUOTES), INVISIBLE);
     // In 81 characters, a quote or space at either end is a bad cell, and worth naming as one.
-    if at.len() == 81 && inner.len() == 80 { at } else { inner }
+    if at.len() == 81 && inner.len() == 80 {
+        at
+    } else {
+        inner
+    }
 }
 
 /// The runs of `text[range]` between separators.
@@ -154,7 +179,10 @@ pub(super) fn tokens(
     let (text, mut at) = (&text[..range.end], range.start);
     std::iter::from_fn(move || {
         let start = at + text[at..].iter().position(|&byte| !is_gap(byte))?;
-        at = text[start..].iter().position(|&byte| is_gap(byte)).map_or(text.len(), |length| start + length);
+        at = text[start..]
+            .iter()
+            .position(|&byte| is_gap(byte))
+            .map_or(text.len(), |length| start + length);
         Some(start..at)
     })
 }
@@ -163,7 +191,19 @@ pub(super) fn tokens(
 pub(super) fn is_spacer(byte: u8) -> bool {
     matches!(
         byte,
-        b' ' | b'\t' | b'\n' | b'\r' | b',' | b';' | b'|' | b'/' | b'[' | b']' | b'(' | b')' | b'\'' | b'"'
+        b' ' | b'\t'
+            | b'\n'
+            | b'\r'
+            | b','
+            | b';'
+            | b'|'
+            | b'/'
+            | b'['
+            | b']'
+            | b'('
+            | b')'
+            | b'\''
+            | b'"'
     )
 }
 
@@ -176,16 +216,22 @@ pub(super) fn join_groups(text: &[u8]) -> Option<Vec<u8>> {
     if let Some(cells) = join_floats(text).filter(|cells| cells.len() > 64) {
         return Some(cells);
     }
-    let groups = || tokens(text, 0..text.len(), is_spacer).map(|group| &text[strip(text, group, QUOTES)]);
+    let groups =
+        || tokens(text, 0..text.len(), is_spacer).map(|group| &text[strip(text, group, QUOTES)]);
     let width = groups().next()?.len();
     let regular = matches!(width, 1 | 3 | 9) && groups().all(|group| group.len() == width);
-    let joined: Vec<u8> = groups().take_while(|_| regular).flatten().copied().collect();
+    let joined: Vec<u8> = groups()
+        .take_while(|_| regular)
+        .flatten()
+        .copied()
+        .collect();
     (joined.len() >= GRID_LIKE && is_mostly_cells(&joined)).then_some(joined)
 }
 
 /// The digit of `5.`, `5.0` or `5.000e+00`, as NumPy and pandas write it.
 fn float_digit(value: &[u8]) -> Option<u8> {
-    let [digit @ b'0'..=b'9', b'.', zeros @ ..] = value.strip_suffix(b"e+00").unwrap_or(value) else {
+    let [digit @ b'0'..=b'9', b'.', zeros @ ..] = value.strip_suffix(b"e+00").unwrap_or(value)
+    else {
         return None;
     };
     zeros.iter().all(|&byte| byte == b'0').then_some(*digit)
@@ -193,7 +239,9 @@ fn float_digit(value: &[u8]) -> Option<u8> {
 
 /// The cells, if the text is nothing but such numbers.
 pub(super) fn join_floats(text: &[u8]) -> Option<Vec<u8>> {
-    tokens(text, 0..text.len(), is_spacer).map(|number| float_digit(&text[number])).collect()
+    tokens(text, 0..text.len(), is_spacer)
+        .map(|number| float_digit(&text[number]))
+        .collect()
 }
 
 /// Adds a value that stands for one cell. Nothing is a blank, and anything else that is longer than a
@@ -221,31 +269,45 @@ pub(crate) fn read(field: &Field<'_>) -> Result<Grid, Malformed> {
     if let Some(Flaw(problem, detail)) = &field.flaw {
         return Err(malformed(*problem, Cells::default(), detail.to_string()));
     }
-    if let (Ok(cells), true) = (text.try_into(), text.len() == 81 && count(text, is_cell) == 81) {
+    if let (Ok(cells), true) = (
+        text.try_into(),
+        text.len() == 81 && count(text, is_cell) == 81,
+    ) {
         return Ok(Grid::from_checked(cells));
     }
     let length = count_characters(text);
     let (problem, detail) = if text.is_empty() {
         (Problem::NotAPuzzle, "the field is empty".into())
     } else if is_rounded(text) || is_rounded_in_full(text) {
-        (Problem::NumberDamage, "a spreadsheet rounded it to a number; import the original as text".into())
+        (
+            Problem::NumberDamage,
+            "a spreadsheet rounded it to a number; import the original as text".into(),
+        )
     } else if !is_mostly_cells(text) && !is_large_board(text) {
         (
             Problem::NotAPuzzle,
-            if hides_puzzle(text) { "there is text around the puzzle" } else { "not digits and blanks" }
-                .into(),
+            if hides_puzzle(text) {
+                "there is text around the puzzle"
+            } else {
+                "not digits and blanks"
+            }
+            .into(),
         )
     } else if length != 81 {
         (Problem::WrongLength, explain_length(text, length))
     } else {
-        return read_marked(text).map_err(|(cells, detail)| malformed(Problem::BadCharacter, cells, detail));
+        return read_marked(text)
+            .map_err(|(cells, detail)| malformed(Problem::BadCharacter, cells, detail));
     };
     Err(malformed(problem, Cells::default(), detail))
 }
 
 /// A 16x16 or 25x25 board, which may be mostly letters.
 pub(super) fn is_large_board(text: &[u8]) -> bool {
-    matches!(text.len(), 256 | 625) && text.iter().all(|&byte| is_cell(byte) || byte.is_ascii_uppercase())
+    matches!(text.len(), 256 | 625)
+        && text
+            .iter()
+            .all(|&byte| is_cell(byte) || byte.is_ascii_uppercase())
 }
 
 /// Reads 81 characters that are not all digits and dots.
@@ -270,9 +332,15 @@ fn read_marked(text: &[u8]) -> Result<Grid, (Cells, String)> {
         return Ok(grid);
     }
     if let (Some(frequent), None) = (frequent, mark) {
-        words = vec![format!("'{frequent}' is a blank only in an entry without '.' or '0'")];
+        words = vec![format!(
+            "'{frequent}' is a blank only in an entry without '.' or '0'"
+        )];
     } else if bad.len() >= 9 && sole_stranger(text).is_some() {
-        words = vec![format!("{}, like {} more cells; write blanks as '.' or '0'", words[0], bad.len() - 1)];
+        words = vec![format!(
+            "{}, like {} more cells; write blanks as '.' or '0'",
+            words[0],
+            bad.len() - 1
+        )];
     }
     Err((bad, words.join("; ")))
 }
@@ -291,12 +359,16 @@ fn explain_length(text: &[u8], length: usize) -> String {
         _ if long_runs(text).any(|run| run.len() == 81) => ": there is text around the puzzle",
         _ => "",
     };
-    format!("{length} cell{}, not 81{cause}", if length == 1 { "" } else { "s" })
+    format!(
+        "{length} cell{}, not 81{cause}",
+        if length == 1 { "" } else { "s" }
+    )
 }
 
 /// The puzzle that `text` was, if all it has lost is its leading zeros.
 pub(crate) fn with_leading_zeros(text: &[u8]) -> Option<Grid> {
-    let shortened = text.len() < 81 && *text.first()? != b'0' && text.iter().all(u8::is_ascii_digit);
+    let shortened =
+        text.len() < 81 && *text.first()? != b'0' && text.iter().all(u8::is_ascii_digit);
     shortened.then(|| {
         let mut padded = [b'0'; 81];
         padded[81 - text.len()..].copy_from_slice(text);
@@ -319,7 +391,17 @@ pub(super) fn respell(old: &[u8], new: Spelling, out: &mut Vec<u8>) {
     if old.len() <= 81 || count(old, is_old_cell) != 81 {
         return out.extend_from_slice(&new.grid.to_text(new.blank));
     }
-    let blank = if old.starts_with(b"[") && !new.insist { b'0' } else { new.blank };
+    let blank = if old.starts_with(b"[") && !new.insist {
+        b'0'
+    } else {
+        new.blank
+    };
     let mut cells = new.grid.to_text(blank).into_iter();
-    out.extend(old.iter().map(|&byte| if is_old_cell(byte) { cells.next().unwrap_or(byte) } else { byte }));
+    out.extend(old.iter().map(|&byte| {
+        if is_old_cell(byte) {
+            cells.next().unwrap_or(byte)
+        } else {
+            byte
+        }
+    }));
 }

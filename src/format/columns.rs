@@ -7,20 +7,32 @@ use super::cells::{count_blanks, is_grid_like, is_large_board, is_rounded};
 use crate::error::Trouble;
 use crate::text::printable;
 
-const PUZZLE_NAMES: [&str; 8] =
-    ["puzzle", "puzzles", "quizzes", "question", "sudoku", "grid", "board", "initial_board"];
+const PUZZLE_NAMES: [&str; 8] = [
+    "puzzle",
+    "puzzles",
+    "quizzes",
+    "question",
+    "sudoku",
+    "grid",
+    "board",
+    "initial_board",
+];
 const SOLUTION_NAMES: [&str; 3] = ["solution", "solutions", "answer"];
 
 /// Detection looks no further than this many rows with a sound puzzle.
 pub(super) const ENOUGH_ROWS: u32 = 200;
 
 pub(super) fn is_puzzle_name(name: &[u8]) -> bool {
-    PUZZLE_NAMES.iter().any(|known| name.eq_ignore_ascii_case(known.as_bytes()))
+    PUZZLE_NAMES
+        .iter()
+        .any(|known| name.eq_ignore_ascii_case(known.as_bytes()))
 }
 
 #[inline]
 pub(super) fn is_solution_name(name: &[u8]) -> bool {
-    SOLUTION_NAMES.iter().any(|known| name.eq_ignore_ascii_case(known.as_bytes()))
+    SOLUTION_NAMES
+        .iter()
+        .any(|known| name.eq_ignore_ascii_case(known.as_bytes()))
 }
 
 /// A column of a table, or a key of a JSON object.
@@ -42,7 +54,8 @@ impl Column {
 /// Digits make a position, and anything else a name.
 impl From<&str> for Column {
     fn from(text: &str) -> Self {
-        text.parse().map_or_else(|_| Self::Name(text.trim().into()), Self::Number)
+        text.parse()
+            .map_or_else(|_| Self::Name(text.trim().into()), Self::Number)
     }
 }
 
@@ -75,7 +88,10 @@ pub(super) struct Tally {
 
 impl Tally {
     pub(super) fn named(name: &[u8]) -> Self {
-        Self { name: Some(name.to_vec()), ..Self::default() }
+        Self {
+            name: Some(name.to_vec()),
+            ..Self::default()
+        }
     }
 
     pub(super) fn add(&mut self, cells: &[u8]) {
@@ -86,7 +102,11 @@ impl Tally {
             match count_blanks(cells) {
                 // Hashes are this long too, and mostly digits.
                 _ if cells.len() < 65
-                    || cells.iter().filter(|byte| (b'a'..=b'f').contains(byte)).nth(8).is_some() =>
+                    || cells
+                        .iter()
+                        .filter(|byte| (b'a'..=b'f').contains(byte))
+                        .nth(8)
+                        .is_some() =>
                 {
                     self.short += 1;
                     let dots = cells.iter().filter(|&&byte| byte == b'.').count();
@@ -104,7 +124,9 @@ impl Tally {
     pub(super) fn add_other(&mut self, text: &[u8]) {
         let is_hash = text.iter().all(u8::is_ascii_hexdigit);
         self.veiled += u32::from(
-            text.len() >= 81 && !is_hash && text.iter().filter(|b| b.is_ascii_digit()).nth(16).is_some(),
+            text.len() >= 81
+                && !is_hash
+                && text.iter().filter(|b| b.is_ascii_digit()).nth(16).is_some(),
         );
     }
 
@@ -125,14 +147,19 @@ impl Tally {
             self.grids() > 0,
             self.short > 0,
         ];
-        signs.iter().position(|&sign| sign).map_or(0, |rank| 5 - rank as u8)
+        signs
+            .iter()
+            .position(|&sign| sign)
+            .map_or(0, |rank| 5 - rank as u8)
     }
 
     /// The last part of a name such as `row.puzzle`.
     fn leaf(&self) -> &[u8] {
-        self.name
-            .as_deref()
-            .map_or(&[], |name| name.rsplit(|&byte| byte == PATH_SEPARATOR).next().unwrap_or(name))
+        self.name.as_deref().map_or(&[], |name| {
+            name.rsplit(|&byte| byte == PATH_SEPARATOR)
+                .next()
+                .unwrap_or(name)
+        })
     }
 
     pub(super) fn is_named_puzzle(&self) -> bool {
@@ -144,7 +171,9 @@ impl Tally {
 pub(super) const PATH_SEPARATOR: u8 = 0;
 
 fn dotted(name: &[u8]) -> Vec<u8> {
-    name.iter().map(|&byte| if byte == PATH_SEPARATOR { b'.' } else { byte }).collect()
+    name.iter()
+        .map(|&byte| if byte == PATH_SEPARATOR { b'.' } else { byte })
+        .collect()
 }
 
 #[derive(Clone, Debug)]
@@ -159,20 +188,31 @@ pub(super) struct Choice {
 
 /// A doubt if about every other entry is a full grid, as where each solution follows its puzzle.
 pub(super) fn mixture(puzzles: u64, full: u64) -> Option<String> {
-    let words = "about half of its entries are full grids; they are checked as puzzles, not as solutions";
+    let words =
+        "about half of its entries are full grids; they are checked as puzzles, not as solutions";
     (puzzles > 0 && full > 0 && 4 * puzzles.abs_diff(full) <= full).then(|| words.into())
 }
 
 /// `None` if no column has a puzzle's name or content.
 pub(super) fn choose(tallies: &[Tally], hints: &Hints) -> Result<Option<Choice>, Trouble> {
-    let label = |index: usize| match tallies[index].name.as_deref().filter(|name| !name.is_empty()) {
+    let label = |index: usize| match tallies[index]
+        .name
+        .as_deref()
+        .filter(|name| !name.is_empty())
+    {
         Some(name) => format!("{:?}", printable(&dotted(name), 60)),
         None => format!("column {}", index + 1),
     };
     let find = |wanted: &Option<Column>, flag: &str| {
-        let Some(wanted) = wanted else { return Ok(None) };
-        let is_named =
-            |tally: &Tally| tally.name.as_deref().is_some_and(|name| wanted.is_named(&dotted(name)));
+        let Some(wanted) = wanted else {
+            return Ok(None);
+        };
+        let is_named = |tally: &Tally| {
+            tally
+                .name
+                .as_deref()
+                .is_some_and(|name| wanted.is_named(&dotted(name)))
+        };
         let index = match wanted {
             Column::Number(number) => number.checked_sub(1).filter(|&index| index < tallies.len()),
             Column::Name(_) => tallies
@@ -189,8 +229,10 @@ pub(super) fn choose(tallies: &[Tally], hints: &Hints) -> Result<Option<Choice>,
         }
         Ok(index)
     };
-    let (told_puzzle, told_solution) =
-        (find(&hints.puzzle, "--puzzle-column")?, find(&hints.solution, "--solution-column")?);
+    let (told_puzzle, told_solution) = (
+        find(&hints.puzzle, "--puzzle-column")?,
+        find(&hints.solution, "--solution-column")?,
+    );
     // The first of the best, where `max_by_key` alone would give the last.
     let best = |allowed: &dyn Fn(usize) -> bool| {
         (0..tallies.len())
@@ -202,27 +244,43 @@ pub(super) fn choose(tallies: &[Tally], hints: &Hints) -> Result<Option<Choice>,
     let named = told_puzzle.or_else(|| best(&|i| tallies[i].is_named_puzzle()));
     // A sound solution must not stand in for a puzzle that cannot be read.
     let solutions = (0..tallies.len()).filter(|&i| named_solution(i) && tallies[i].likeness() == 2);
-    let veiled = solutions.map(|i| tallies[i].full).max().and_then(|solutions| {
-        (0..tallies.len())
-            .find(|&i| 2 * tallies[i].veiled > solutions && !named_solution(i) && Some(i) != told_solution)
-    });
+    let veiled = solutions
+        .map(|i| tallies[i].full)
+        .max()
+        .and_then(|solutions| {
+            (0..tallies.len()).find(|&i| {
+                2 * tallies[i].veiled > solutions && !named_solution(i) && Some(i) != told_solution
+            })
+        });
     let by_content = best(&|i| tallies[i].likeness() > 2 && !named_solution(i))
         .or(veiled)
         .or_else(|| best(&|i| tallies[i].likeness() > 0));
-    let Some(puzzle) = named.or(by_content) else { return Ok(None) };
+    let Some(puzzle) = named.or(by_content) else {
+        return Ok(None);
+    };
 
     let others = || (0..tallies.len()).filter(|&i| i != puzzle);
     let holds_solutions = |&i: &usize| {
         let tally = &tallies[i];
-        tally.full + tally.rounded > tally.sparse || tally.dense > tally.sparse && tallies[puzzle].sparse > 0
+        tally.full + tally.rounded > tally.sparse
+            || tally.dense > tally.sparse && tallies[puzzle].sparse > 0
     };
     let solution = told_solution
-        .or_else(|| others().filter(|&i| named_solution(i)).min_by_key(|&i| tallies[i].grids() == 0))
         .or_else(|| {
-            others().filter(holds_solutions).min_by_key(|&i| tallies[i].full + tallies[i].dense == 0)
+            others()
+                .filter(|&i| named_solution(i))
+                .min_by_key(|&i| tallies[i].grids() == 0)
+        })
+        .or_else(|| {
+            others()
+                .filter(holds_solutions)
+                .min_by_key(|&i| tallies[i].full + tallies[i].dense == 0)
         });
     if solution == Some(puzzle) {
-        return Err(Trouble::Other(format!("{} cannot be both the puzzle and the solution", label(puzzle))));
+        return Err(Trouble::Other(format!(
+            "{} cannot be both the puzzle and the solution",
+            label(puzzle)
+        )));
     }
 
     let rival = others().find(|&i| Some(i) != solution && tallies[i].has_blanks());
@@ -238,7 +296,13 @@ pub(super) fn choose(tallies: &[Tally], hints: &Hints) -> Result<Option<Choice>,
         _ => None,
     };
     let mut words = format!("puzzles in {}", label(puzzle));
-    let doubt = doubt.map(|doubt| format!("reading the {words}, but {doubt}; choose with --puzzle-column"));
+    let doubt =
+        doubt.map(|doubt| format!("reading the {words}, but {doubt}; choose with --puzzle-column"));
     words.extend(solution.map(|solution| format!(", solutions in {}", label(solution))));
-    Ok(Some(Choice { puzzle, solution, words, doubt }))
+    Ok(Some(Choice {
+        puzzle,
+        solution,
+        words,
+        doubt,
+    }))
 }

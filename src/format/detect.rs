@@ -31,8 +31,17 @@ pub(crate) fn needs_more(start: &[u8]) -> bool {
 }
 
 /// `whole` says that `start` is the entire file.
-pub(crate) fn detect(start: &[u8], whole: bool, name: &Name, hints: &Hints) -> Result<Detected, Trouble> {
-    let sample = if whole { start } else { &start[..whole_lines(start)] };
+pub(crate) fn detect(
+    start: &[u8],
+    whole: bool,
+    name: &Name,
+    hints: &Hints,
+) -> Result<Detected, Trouble> {
+    let sample = if whole {
+        start
+    } else {
+        &start[..whole_lines(start)]
+    };
     let content = trim(start);
     if let Some(trouble) = non_data(content, whole, name) {
         return Err(trouble);
@@ -59,12 +68,18 @@ pub(crate) fn detect(start: &[u8], whole: bool, name: &Name, hints: &Hints) -> R
     let has_titles = detected.head.parts.iter().any(|part| part.0 == Part::Title);
     let is_empty = match &detected.layout {
         Layout::Rows(dialect) => text::lines(body).all(|line| {
-            is_filler(line) && dialect.rows().parse(line, 0, true).is_ok_and(|row| row.entry.is_none())
+            is_filler(line)
+                && dialect
+                    .rows()
+                    .parse(line, 0, true)
+                    .is_ok_and(|row| row.entry.is_none())
         }),
         _ => false,
     };
     if is_empty && whole && !has_titles && hides_puzzle(sample) {
-        return Err(Trouble::Other("no entries: every puzzle in it is in a comment".into()));
+        return Err(Trouble::Other(
+            "no entries: every puzzle in it is in a comment".into(),
+        ));
     }
     if is_empty && (whole || has_titles) {
         return Err(Trouble::NoEntries(match (whole, has_titles) {
@@ -88,14 +103,17 @@ pub(crate) fn detect(start: &[u8], whole: bool, name: &Name, hints: &Hints) -> R
 
 fn starts_with_any(content: &[u8], prefixes: &[&str]) -> bool {
     prefixes.iter().any(|prefix| {
-        content.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix.as_bytes()))
+        content
+            .get(..prefix.len())
+            .is_some_and(|start| start.eq_ignore_ascii_case(prefix.as_bytes()))
     })
 }
 
 fn non_data(content: &[u8], whole: bool, name: &Name) -> Option<Trouble> {
     let has_puzzle = |text: &[u8]| {
         let is_gap = |byte: u8| is_separator(byte) || byte == b'\n' || byte == b'\r';
-        tokens(text, 0..text.len(), is_gap).any(|word| word.len() == 81 && is_mostly_cells(&text[word]))
+        tokens(text, 0..text.len(), is_gap)
+            .any(|word| word.len() == 81 && is_mostly_cells(&text[word]))
     };
     // A crash can leave zeros in a list, which is then damaged and not binary.
     let is_list = |at: usize| {
@@ -115,7 +133,9 @@ fn non_data(content: &[u8], whole: bool, name: &Name) -> Option<Trouble> {
         Trouble::NoEntries("this is a workbook or office document; save the sheet as CSV")
     } else if is_binary
         && opening.len() > 8
-        && [0, 1].iter().any(|&odd| opening.iter().skip(odd).step_by(2).all(|&byte| byte == 0))
+        && [0, 1]
+            .iter()
+            .any(|&odd| opening.iter().skip(odd).step_by(2).all(|&byte| byte == 0))
         && opening.iter().any(|&byte| byte != 0)
     {
         Trouble::Other("this looks like UTF-16 without a byte order mark; save it as UTF-8".into())
@@ -123,7 +143,8 @@ fn non_data(content: &[u8], whole: bool, name: &Name) -> Option<Trouble> {
         Trouble::NoEntries("this is binary data")
     } else if is_html && !has_puzzle(content) {
         Trouble::NoEntries("this is an HTML page, perhaps saved in place of a download")
-    } else if !name.explicit && content.starts_with(b"file,line,entry,problem,cells,detail,puzzle,") {
+    } else if !name.explicit && content.starts_with(b"file,line,entry,problem,cells,detail,puzzle,")
+    {
         Trouble::PassedOver("it is a sudoku-sieve report")
     } else {
         return None;
@@ -141,11 +162,18 @@ fn entries_in(value: Value<'_>) -> usize {
         return usize::from(value.is_board());
     }
     let columns = value.columns();
-    let named = columns.iter().find(|(key, _)| super::columns::is_puzzle_name(key.as_bytes()));
+    let named = columns
+        .iter()
+        .find(|(key, _)| super::columns::is_puzzle_name(key.as_bytes()));
     let boards = columns.iter().filter(|(_, value)| value.is_board()).count();
     match named {
         Some((_, value)) => 1 + usize::from(value.is_container()),
-        None if columns.iter().any(|(_, value)| value.is_container() && holds_board(*value)) => 2,
+        None if columns
+            .iter()
+            .any(|(_, value)| value.is_container() && holds_board(*value)) =>
+        {
+            2
+        }
         None if boards > 2 => 2,
         None => boards.min(1),
     }
@@ -154,18 +182,31 @@ fn entries_in(value: Value<'_>) -> usize {
 fn json_kind(start: &[u8], sample: &[u8], whole: bool, name: &Name) -> Option<Format> {
     memchr::memchr2(b'{', b'[', start)?;
     let text = as_utf8(start.strip_prefix(BOM).unwrap_or(start));
-    let is_broken = values(&text).take(400).any(|value| value.is_err_and(|error| !error.is_eof()));
-    let text = is_broken.then(|| mend(&text)).flatten().map_or(text, Cow::Owned);
+    let is_broken = values(&text)
+        .take(400)
+        .any(|value| value.is_err_and(|error| !error.is_eof()));
+    let text = is_broken
+        .then(|| mend(&text))
+        .flatten()
+        .map_or(text, Cow::Owned);
     let text = text.trim_start();
     let first = values(text).next()?;
     let opens = text.starts_with(['{', '[']);
-    if opens && first.as_ref().is_ok_and(|value| value.0.contains(['\n', '\r'])) {
+    if opens
+        && first
+            .as_ref()
+            .is_ok_and(|value| value.0.contains(['\n', '\r']))
+    {
         return Some(Format::Json);
     }
 
     // Lines that are whole values with one entry or with several, and other lines that hold a grid.
     let (mut single, mut several, mut other, mut count) = (0, 0, 0, 0);
-    for line in text::lines(sample).map(trim).filter(|line| !is_filler(line)).take(400) {
+    for line in text::lines(sample)
+        .map(trim)
+        .filter(|line| !is_filler(line))
+        .take(400)
+    {
         let json = as_utf8(line);
         let json = (is_broken && json.starts_with(['{', '[']))
             .then(|| mend(&json))
@@ -177,7 +218,9 @@ fn json_kind(start: &[u8], sample: &[u8], whole: bool, name: &Name) -> Option<Fo
         match value.map(entries_in) {
             Some(1) => single += 1,
             Some(2) => several += 1,
-            None if line.ends_with(b",") || !json.starts_with(['{', '[']) && holds_grid(line) => other += 1,
+            None if line.ends_with(b",") || !json.starts_with(['{', '[']) && holds_grid(line) => {
+                other += 1
+            }
             _ => {}
         }
         count += 1;
@@ -191,7 +234,9 @@ fn json_kind(start: &[u8], sample: &[u8], whole: bool, name: &Name) -> Option<Fo
                 value.columns().iter().filter(|(_, v)| v.is_board()).count() > 1
                     && !value.0.to_lowercase().contains("solution")
             }));
-    let starts_list = text::lines(text.as_bytes()).next().is_some_and(|line| trim(line) == b"[");
+    let starts_list = text::lines(text.as_bytes())
+        .next()
+        .is_some_and(|line| trim(line) == b"[");
     if single > other.max(several) && !is_one_document && !starts_list {
         return Some(Format::Jsonl);
     }
@@ -212,7 +257,8 @@ fn json_kind(start: &[u8], sample: &[u8], whole: bool, name: &Name) -> Option<Fo
             matches!(next, Some('{' | '"' | '['))
                 && (text.contains('{')
                     || !grids::is_likely(sample)
-                        && !text::lines(sample).any(|line| super::cells::join_groups(line).is_some()))
+                        && !text::lines(sample)
+                            .any(|line| super::cells::join_groups(line).is_some()))
         }
     };
     is_json.then_some(Format::Json)

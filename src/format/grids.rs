@@ -9,7 +9,9 @@ use std::collections::VecDeque;
 use super::cells::{MARKS, is_cell, join_floats, push_cell, sole_stranger};
 use super::head::{Head, Opening, holds_grid};
 use super::lines::{self, Lines};
-use super::skip::{has_only_separators, is_box_drawing, is_comment, is_label, is_placeholder, is_rule};
+use super::skip::{
+    has_only_separators, is_box_drawing, is_comment, is_label, is_placeholder, is_rule,
+};
 use super::{Entry, Field, Flaw, Packer};
 use crate::error::{ENTRY_LIMIT, Trouble};
 use crate::problem::Problem;
@@ -37,8 +39,8 @@ fn kind(line: &[u8]) -> Kind {
     if line.len() == 9 && line.iter().all(|&byte| is_cell(byte)) {
         return Kind::Row(line.to_vec());
     }
-    if let Some(cells) =
-        row_of_fields(line).or_else(|| join_floats(line).filter(|cells| (7..=12).contains(&cells.len())))
+    if let Some(cells) = row_of_fields(line)
+        .or_else(|| join_floats(line).filter(|cells| (7..=12).contains(&cells.len())))
     {
         return Kind::Row(cells);
     }
@@ -54,18 +56,42 @@ fn kind(line: &[u8]) -> Kind {
         return Kind::Label;
     }
     if line.len() > 1000 || holds_grid(line) && !line.contains(&b'-') {
-        return if holds_grid(line) { Kind::Alone } else { Kind::Text };
+        return if holds_grid(line) {
+            Kind::Alone
+        } else {
+            Kind::Text
+        };
     }
     let cells = cells_of(line);
     let (length, blank) = (count_characters(&cells), |byte: &u8| MARKS.contains(byte));
-    let known = cells.iter().filter(|&byte| is_cell(*byte) || blank(byte)).count();
-    let is_frame =
-        cells.iter().filter(|byte| b"-=".contains(byte)).count() > 5 && !cells.iter().any(u8::is_ascii_digit);
-    let is_date =
-        matches!(line, [b'1' | b'2', _, _, _, b'-' | b'/' | b'.', _, _, b'-' | b'/' | b'.', _, _, ..])
-            && line.len() > 9
-            && [1, 2, 3, 5, 6, 8, 9].iter().all(|&i| line[i].is_ascii_digit());
-    if cells.len() == 9 && cells.iter().all(|byte| blank(byte) && *byte == cells[0]) && !line.contains(&b'+')
+    let known = cells
+        .iter()
+        .filter(|&byte| is_cell(*byte) || blank(byte))
+        .count();
+    let is_frame = cells.iter().filter(|byte| b"-=".contains(byte)).count() > 5
+        && !cells.iter().any(u8::is_ascii_digit);
+    let is_date = matches!(
+        line,
+        [
+            b'1' | b'2',
+            _,
+            _,
+            _,
+            b'-' | b'/' | b'.',
+            _,
+            _,
+            b'-' | b'/' | b'.',
+            _,
+            _,
+            ..
+        ]
+    ) && line.len() > 9
+        && [1, 2, 3, 5, 6, 8, 9]
+            .iter()
+            .all(|&i| line[i].is_ascii_digit());
+    if cells.len() == 9
+        && cells.iter().all(|byte| blank(byte) && *byte == cells[0])
+        && !line.contains(&b'+')
     {
         Kind::Row(cells)
     } else if cells.is_empty() || is_rule(line) || is_frame {
@@ -83,41 +109,66 @@ fn kind(line: &[u8]) -> Kind {
 
 /// A row of nine delimited fields in which blanks are empty, as in a table of Markdown.
 fn row_of_fields(line: &[u8]) -> Option<Vec<u8>> {
-    let has = |delimiter: u8, count: usize| memchr::memchr_iter(delimiter, line).nth(count - 1).is_some();
+    let has = |delimiter: u8, count: usize| {
+        memchr::memchr_iter(delimiter, line)
+            .nth(count - 1)
+            .is_some()
+    };
     let (delimiter, body) = match trim(line) {
         _ if line.len() >= 200 => return None,
         [b'|', inner @ .., b'|'] if has(b'|', 10) && !has(b'|', 11) => (b'|', inner),
-        _ => (b",;\t".iter().copied().find(|&delimiter| has(delimiter, 7))?, trim_brackets(line)),
+        _ => (
+            b",;\t"
+                .iter()
+                .copied()
+                .find(|&delimiter| has(delimiter, 7))?,
+            trim_brackets(line),
+        ),
     };
-    let mut fields: Vec<&[u8]> =
-        body.split(|&byte| byte == delimiter).map(|f| &f[super::cells::unwrap(f, 0..f.len())]).collect();
+    let mut fields: Vec<&[u8]> = body
+        .split(|&byte| byte == delimiter)
+        .map(|f| &f[super::cells::unwrap(f, 0..f.len())])
+        .collect();
     if fields.len() == 10 && fields[9].is_empty() {
         fields.pop();
     }
     let mut cells = Vec::with_capacity(9);
     fields.iter().for_each(|field| push_cell(field, &mut cells));
-    let known = cells.iter().filter(|&byte| is_cell(*byte) || MARKS.contains(byte)).count();
-    let is_title =
-        !is_cell(cells[0]) && fields[0].len() > 1 && fields[1..].iter().all(|field| field.is_empty());
+    let known = cells
+        .iter()
+        .filter(|&byte| is_cell(*byte) || MARKS.contains(byte))
+        .count();
+    let is_title = !is_cell(cells[0])
+        && fields[0].len() > 1
+        && fields[1..].iter().all(|field| field.is_empty());
     (fields.len() <= 12 && known + 1 >= fields.len() && !is_title).then_some(cells)
 }
 
 /// What is between a list's brackets, less any `name =` before them and any comment after.
 fn trim_brackets(line: &[u8]) -> &[u8] {
     let is_open = |byte: &u8| b"[({".contains(byte);
-    let Some(open) =
-        line.iter().rposition(is_open).filter(|&open| !line[..open].iter().any(|&b| b == b',' || b == b'#'))
+    let Some(open) = line
+        .iter()
+        .rposition(is_open)
+        .filter(|&open| !line[..open].iter().any(|&b| b == b',' || b == b'#'))
     else {
         return line;
     };
     let inner = &line[open + 1..];
-    &inner[..inner.iter().position(|byte| b"])}".contains(byte)).unwrap_or(inner.len())]
+    &inner[..inner
+        .iter()
+        .position(|byte| b"])}".contains(byte))
+        .unwrap_or(inner.len())]
 }
 
 /// The characters of a row without its frame and any comment after it.
 fn cells_of(line: &[u8]) -> Vec<u8> {
-    let comment = line.windows(2).skip(9).position(|pair| pair == b" #" || pair == b"\t#" || pair == b"//");
-    let is_frame = |c: &char| c.is_whitespace() || ",;|!+:[](){}\"'“”‘’".contains(*c) || is_box_drawing(*c);
+    let comment = line
+        .windows(2)
+        .skip(9)
+        .position(|pair| pair == b" #" || pair == b"\t#" || pair == b"//");
+    let is_frame =
+        |c: &char| c.is_whitespace() || ",;|!+:[](){}\"'“”‘’".contains(*c) || is_box_drawing(*c);
     characters(&line[..comment.map_or(line.len(), |at| at + 9)])
         .filter(|c| !is_frame(c))
         .collect::<String>()
@@ -133,9 +184,13 @@ pub(super) fn is_likely(sample: &[u8]) -> bool {
             && line.iter().filter(|&&byte| is_cell(byte)).count() > 60
             && !line.ends_with(b"e+00");
         match if long { Kind::Alone } else { kind(line) } {
-            Kind::Row(cells) if cells.len() == 9 && cells.iter().any(u8::is_ascii_digit) => rows += 1,
+            Kind::Row(cells) if cells.len() == 9 && cells.iter().any(u8::is_ascii_digit) => {
+                rows += 1
+            }
             Kind::Row(cells) if cells.len() == 9 && rows > 0 => rows += 1,
-            Kind::Row(cells) if cells.len() == 9 && cells[0] != b'-' && !has_only_separators(line) => {
+            Kind::Row(cells)
+                if cells.len() == 9 && cells[0] != b'-' && !has_only_separators(line) =>
+            {
                 rows += 1
             }
             Kind::Alone => (rows, long_lines) = (0, long_lines + 1),
@@ -151,7 +206,9 @@ pub(super) fn is_likely(sample: &[u8]) -> bool {
 /// A lone grid whose first rows are all dashes or empty fields, and so look like fillers.
 fn starts_with_blank_rows(sample: &[u8]) -> bool {
     let rows = || {
-        text::lines(sample).map(kind).filter(|kind| !matches!(kind, Kind::Empty | Kind::Filler | Kind::Label))
+        text::lines(sample)
+            .map(kind)
+            .filter(|kind| !matches!(kind, Kind::Empty | Kind::Filler | Kind::Label))
     };
     sample.len() < 1000
         && rows().count() == 9
@@ -160,14 +217,20 @@ fn starts_with_blank_rows(sample: &[u8]) -> bool {
 
 /// Whether a one-line entry among the grids has a solution.
 pub(crate) fn has_solutions(sample: &[u8]) -> bool {
-    text::lines(sample)
-        .any(|line| line.len() > 162 && Lines::loose().entry(line, 0..line.len()).solution.is_some())
+    text::lines(sample).any(|line| {
+        line.len() > 162 && Lines::loose().entry(line, 0..line.len()).solution.is_some()
+    })
 }
 
 pub(super) fn head(sample: &[u8]) -> Head {
     let rows_from = |at: usize| {
-        let kinds = text::lines(&sample[at..]).map(kind).filter(|kind| *kind != Kind::Filler);
-        kinds.take_while(|kind| matches!(kind, Kind::Row(_))).take(27).count()
+        let kinds = text::lines(&sample[at..])
+            .map(kind)
+            .filter(|kind| *kind != Kind::Filler);
+        kinds
+            .take_while(|kind| matches!(kind, Kind::Row(_)))
+            .take(27)
+            .count()
     };
     let mut head = Head::read(sample, 6, |at| {
         let (line, next) = line_at(sample, at);
@@ -239,7 +302,10 @@ impl Reader {
             gap: 0,
             band_gap: None,
             label: Vec::new(),
-            next_label: text::lines(&uncounted).filter(is_label).last().map(|label| trim(label).to_vec()),
+            next_label: text::lines(&uncounted)
+                .filter(is_label)
+                .last()
+                .map(|label| trim(label).to_vec()),
             labelled: false,
             trouble: None,
         }
@@ -263,8 +329,16 @@ impl Reader {
                 _ => &[],
             };
             // Nothing before an empty line or a one-line entry depends on what follows it.
-            let lookahead = if matches!(kind, Kind::Empty | Kind::Alone) { 0 } else { LOOKAHEAD };
-            self.ahead.push_back(Line { number: self.next_number, kind, text: trim(kept).to_vec() });
+            let lookahead = if matches!(kind, Kind::Empty | Kind::Alone) {
+                0
+            } else {
+                LOOKAHEAD
+            };
+            self.ahead.push_back(Line {
+                number: self.next_number,
+                kind,
+                text: trim(kept).to_vec(),
+            });
             self.next_number += 1;
             while self.ahead.len() > lookahead {
                 self.step(packer)?;
@@ -283,12 +357,20 @@ impl Reader {
     }
 
     fn step(&mut self, packer: &mut Packer<'_>) -> Result<(), Trouble> {
-        let Some(Line { number, kind, text }) = self.ahead.pop_front() else { return Ok(()) };
+        let Some(Line { number, kind, text }) = self.ahead.pop_front() else {
+            return Ok(());
+        };
         match kind {
             Kind::Filler => packer.skip(1),
             Kind::Row(cells) => self.add_row(GridRow { number, cells }, packer)?,
             Kind::Text | Kind::Alone if self.is_ruined_row(&kind, &text) => {
-                self.add_row(GridRow { number, cells: text[..text.len().min(200)].to_vec() }, packer)?;
+                self.add_row(
+                    GridRow {
+                        number,
+                        cells: text[..text.len().min(200)].to_vec(),
+                    },
+                    packer,
+                )?;
             }
             Kind::Empty => {
                 self.end_run(packer)?;
@@ -311,7 +393,10 @@ impl Reader {
                     .map(|f| f.at.clone())
                     .collect();
                 fields.sort_by_key(|field| field.start);
-                let note = self.next_label.take().unwrap_or_else(|| lines::note(&text, &fields));
+                let note = self
+                    .next_label
+                    .take()
+                    .unwrap_or_else(|| lines::note(&text, &fields));
                 packer.push(number, entry, &note)?;
             }
         }
@@ -321,7 +406,10 @@ impl Reader {
     /// Whether text stands where a row is needed: it completes the bands on either side of it.
     fn is_ruined_row(&self, kind: &Kind, text: &[u8]) -> bool {
         let following = self.ahead.iter().filter(|line| line.kind != Kind::Filler);
-        let after = following.take_while(|line| matches!(line.kind, Kind::Row(_))).take(18).count();
+        let after = following
+            .take_while(|line| matches!(line.kind, Kind::Row(_)))
+            .take(18)
+            .count();
         let before = self.run.len() % 9;
         if *kind == Kind::Alone && text.len() >= 81 {
             return false;
@@ -329,7 +417,8 @@ impl Reader {
         match (before, after) {
             (0, 0) => false,
             (0, _) => {
-                after % 3 == 2 && (self.next_label.is_some() || !self.labelled || !self.bands.is_empty())
+                after % 3 == 2
+                    && (self.next_label.is_some() || !self.labelled || !self.bands.is_empty())
             }
             (8, _) => true,
             (_, 18) => !before.is_multiple_of(3),
@@ -338,7 +427,10 @@ impl Reader {
     }
 
     fn has_dot_blanks(&self) -> bool {
-        self.bands.iter().chain(&self.run).any(|row| row.cells.contains(&b'.') || row.cells.contains(&b'0'))
+        self.bands
+            .iter()
+            .chain(&self.run)
+            .any(|row| row.cells.contains(&b'.') || row.cells.contains(&b'0'))
     }
 
     fn add_row(&mut self, row: GridRow, packer: &mut Packer<'_>) -> Result<(), Trouble> {
@@ -388,7 +480,9 @@ impl Reader {
         // A gap wider than the one between its bands ends a grid. So does a label, unless whole bands
         // meet at it and it is not of the kind that began the grid.
         let is_between_bands = |label: &Vec<u8>| {
-            length == 3 && self.bands.len().is_multiple_of(3) && wording(label) != wording(&self.label)
+            length == 3
+                && self.bands.len().is_multiple_of(3)
+                && wording(label) != wording(&self.label)
         };
         let joins = (1..9).contains(&self.bands.len())
             && (length <= 4 || self.bands.len() + length == 9 && length == 6)
@@ -403,11 +497,17 @@ impl Reader {
         }
         self.gap = 0;
         self.bands.append(&mut self.run);
-        if self.bands.len() >= 9 || length > 4 && length != 6 { self.end_grid(packer) } else { Ok(()) }
+        if self.bands.len() >= 9 || length > 4 && length != 6 {
+            self.end_grid(packer)
+        } else {
+            Ok(())
+        }
     }
 
     fn end_grid(&mut self, packer: &mut Packer<'_>) -> Result<(), Trouble> {
-        let Some(first) = self.bands.first() else { return Ok(()) };
+        let Some(first) = self.bands.first() else {
+            return Ok(());
+        };
         let mut words = Vec::new();
         if self.bands.len() != 9 {
             words.push(format!(
@@ -429,13 +529,25 @@ impl Reader {
         let flaw = (!words.is_empty()).then(|| Flaw(Problem::WrongLength, words.join("; ").into()));
         let (line, mut cells) = (first.number, Vec::with_capacity(81));
         self.bands.drain(..).for_each(|row| cells.extend(row.cells));
-        packer.push(line, Entry::from(Field { at: 0..0, cells: Cow::Owned(cells), flaw }), &self.label)
+        packer.push(
+            line,
+            Entry::from(Field {
+                at: 0..0,
+                cells: Cow::Owned(cells),
+                flaw,
+            }),
+            &self.label,
+        )
     }
 }
 
 /// What labels of one kind share.
 fn wording(label: &[u8]) -> Vec<u8> {
-    label.iter().filter(|byte| !byte.is_ascii_digit()).copied().collect()
+    label
+        .iter()
+        .filter(|byte| !byte.is_ascii_digit())
+        .copied()
+        .collect()
 }
 
 fn is_dashes(row: &GridRow) -> bool {

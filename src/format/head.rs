@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use super::cells::{MARKS, is_cell, is_grid_like, is_large_board, is_separator, join_groups, tokens, unwrap};
+use super::cells::{
+    MARKS, is_cell, is_grid_like, is_large_board, is_separator, join_groups, tokens, unwrap,
+};
 use super::skip::{is_filler, is_label};
 use crate::text::{BOM, count_line_ends, line_at, printable, trim};
 
@@ -43,11 +45,19 @@ impl Head {
         longest_count: usize,
         mut judge: impl FnMut(usize) -> (Opening, usize),
     ) -> Self {
-        let (mut head, mut at) = (Self::default(), if sample.starts_with(BOM) { BOM.len() } else { 0 });
+        let (mut head, mut at) = (
+            Self::default(),
+            if sample.starts_with(BOM) {
+                BOM.len()
+            } else {
+                0
+            },
+        );
         let mut header = None;
         while at < sample.len() {
             let (line, next_line) = line_at(sample, at);
-            let count = count_on(trim(&sample[line]), longest_count).filter(|_| head.count.is_none());
+            let count =
+                count_on(trim(&sample[line]), longest_count).filter(|_| head.count.is_none());
             let (opening, next) = judge(at);
             let part = match opening {
                 _ if count.is_some() && next == next_line => Part::Count,
@@ -56,8 +66,8 @@ impl Head {
                 _ => Part::Title,
             };
             if part == Part::Title {
-                header =
-                    matches!(opening, Opening::MaybeHeader | Opening::Header).then_some(head.parts.len());
+                header = matches!(opening, Opening::MaybeHeader | Opening::Header)
+                    .then_some(head.parts.len());
             }
             head.count = head.count.or(count.filter(|_| part == Part::Count));
             head.parts.push((part, at..next));
@@ -78,7 +88,10 @@ impl Head {
     }
 
     fn parts_of(&self, kind: Part) -> impl Iterator<Item = &[u8]> {
-        self.parts.iter().filter(move |part| part.0 == kind).map(|part| &self.text[part.1.clone()])
+        self.parts
+            .iter()
+            .filter(move |part| part.0 == kind)
+            .map(|part| &self.text[part.1.clone()])
     }
 
     /// The header with its line end.
@@ -87,7 +100,9 @@ impl Head {
     }
 
     pub(crate) fn titles(&self) -> Vec<String> {
-        self.parts_of(Part::Title).map(|title| printable(trim(title), 200).into_owned()).collect()
+        self.parts_of(Part::Title)
+            .map(|title| printable(trim(title), 200).into_owned())
+            .collect()
     }
 
     /// What a cleaned file keeps: all but the count, which would be wrong. After another file's
@@ -95,20 +110,30 @@ impl Head {
     pub(crate) fn kept(&self, first_file: bool) -> impl Iterator<Item = &[u8]> {
         let bom = (first_file && self.text.starts_with(BOM)).then_some(BOM);
         let stays = move |part: Part| part == Part::Filler || first_file && part != Part::Count;
-        bom.into_iter()
-            .chain(self.parts.iter().filter(move |part| stays(part.0)).map(|part| &self.text[part.1.clone()]))
+        bom.into_iter().chain(
+            self.parts
+                .iter()
+                .filter(move |part| stays(part.0))
+                .map(|part| &self.text[part.1.clone()]),
+        )
     }
 }
 
 /// The number on a line such as `49151`, or `8960 9` with the board's size. A longer number, or one
 /// with a leading zero, is more likely what is left of a puzzle.
 fn count_on(line: &[u8], longest: usize) -> Option<u64> {
-    let mut words = tokens(line, 0..line.len(), |byte| matches!(byte, b' ' | b'\t' | b',' | b';'))
-        .map(|word| &line[word]);
+    let mut words = tokens(line, 0..line.len(), |byte| {
+        matches!(byte, b' ' | b'\t' | b',' | b';')
+    })
+    .map(|word| &line[word]);
     let (count, size) = (words.next()?, words.next());
     let plausible = count.len() <= longest && matches!(count[0], b'1'..=b'9');
     let alone = matches!(size, None | Some(b"9" | b"81")) && words.next().is_none();
-    str::from_utf8(count).ok().filter(|_| plausible && alone)?.parse().ok()
+    str::from_utf8(count)
+        .ok()
+        .filter(|_| plausible && alone)?
+        .parse()
+        .ok()
 }
 
 /// Whether a line holds a rounded number, or a long field of mostly digits and blanks.
@@ -122,7 +147,8 @@ pub(super) fn holds_grid(line: &[u8]) -> bool {
 
 /// Whether a line is made of digits and blanks, and what separates fields.
 pub(super) fn has_only_cells(line: &[u8]) -> bool {
-    line.iter().all(|&byte| is_cell(byte) || MARKS.contains(&byte) || is_separator(byte))
+    line.iter()
+        .all(|&byte| is_cell(byte) || MARKS.contains(&byte) || is_separator(byte))
 }
 
 /// The judgement that every line format starts from.

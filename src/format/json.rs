@@ -27,7 +27,11 @@ struct Found<'t> {
 
 impl<'t> Found<'t> {
     fn bare(value: Value<'t>) -> Self {
-        Self { whole: value, puzzle: Some(value), solution: None }
+        Self {
+            whole: value,
+            puzzle: Some(value),
+            solution: None,
+        }
     }
 }
 
@@ -54,12 +58,22 @@ pub(crate) fn read<T>(
         Ok(roots) => (&text, roots),
         Err(error) => {
             mended = mend(&text).ok_or_else(|| broken(&error))?;
-            (&mended, values(&mended).collect::<Result<_, _>>().map_err(|_| broken(&error))?)
+            (
+                &mended,
+                values(&mended)
+                    .collect::<Result<_, _>>()
+                    .map_err(|_| broken(&error))?,
+            )
         }
     };
     let mut search = Search {
         hints,
-        document: Document { text, found: Vec::new(), words: String::new(), doubt: None },
+        document: Document {
+            text,
+            found: Vec::new(),
+            words: String::new(),
+            doubt: None,
+        },
         complaint: None,
         under_puzzle_key: false,
     };
@@ -69,7 +83,9 @@ pub(crate) fn read<T>(
     }
     match search.complaint {
         Some(trouble) if search.document.found.is_empty() => Err(trouble),
-        _ if search.document.found.is_empty() => Err(Trouble::NoEntries("this JSON holds no puzzles")),
+        _ if search.document.found.is_empty() => {
+            Err(Trouble::NoEntries("this JSON holds no puzzles"))
+        }
         _ => take(search.document),
     }
 }
@@ -77,28 +93,47 @@ pub(crate) fn read<T>(
 fn broken(error: &serde_json::Error) -> Trouble {
     let words = error.to_string();
     let words = words.split(" at line ").next().unwrap_or_default();
-    let cause = if error.is_eof() { "the JSON is cut short" } else { "broken JSON" };
+    let cause = if error.is_eof() {
+        "the JSON is cut short"
+    } else {
+        "broken JSON"
+    };
     Trouble::Other(format!("{cause} at column {}: {words}", error.column())).at(error.line() as u64)
 }
 
 impl Document<'_> {
     pub(crate) fn has_solutions(&self) -> bool {
-        self.found
-            .iter()
-            .any(|found| found.solution.is_some_and(|solution| !matches!(solution.0, "null" | "\"\"")))
+        self.found.iter().any(|found| {
+            found
+                .solution
+                .is_some_and(|solution| !matches!(solution.0, "null" | "\"\""))
+        })
     }
 
     pub(crate) fn pack(self, notes: bool, packer: &mut Packer<'_>) -> Result<(), Trouble> {
         let mut lines = LineCounter::new(self.text.as_bytes());
-        for Found { whole, puzzle, solution } in self.found {
-            let inside = |value: &Value<'_>| whole.place(self.text).contains(&value.place(self.text).start);
+        for Found {
+            whole,
+            puzzle,
+            solution,
+        } in self.found
+        {
+            let inside = |value: &Value<'_>| {
+                whole
+                    .place(self.text)
+                    .contains(&value.place(self.text).start)
+            };
             let fields: Vec<_> = [puzzle, solution]
                 .iter()
                 .flatten()
                 .filter(|v| notes && inside(v))
                 .map(|v| v.place(whole.0))
                 .collect();
-            let note = if notes { json_value::note(whole.0.as_bytes(), &fields) } else { Vec::new() };
+            let note = if notes {
+                json_value::note(whole.0.as_bytes(), &fields)
+            } else {
+                Vec::new()
+            };
             lines.pack(
                 whole.place(self.text),
                 json_value::entry(self.text, whole, puzzle, solution),
@@ -125,7 +160,14 @@ impl<'t> Search<'_, 't> {
         if value.is_object() {
             self.object(value, expected);
         } else if value.is_container() {
-            self.list(&value.members().into_iter().map(|member| member.1).collect::<Vec<_>>(), false);
+            self.list(
+                &value
+                    .members()
+                    .into_iter()
+                    .map(|member| member.1)
+                    .collect::<Vec<_>>(),
+                false,
+            );
         } else if value.is_board() {
             self.document.found.push(Found::bare(value));
         }
@@ -145,16 +187,26 @@ impl<'t> Search<'_, 't> {
     /// all are.
     fn list(&mut self, items: &[Value<'t>], expected: bool) {
         let mut survey = Survey::default();
-        let sample = || items.iter().filter(|item| item.is_container()).take(ENOUGH_ROWS as usize);
+        let sample = || {
+            items
+                .iter()
+                .filter(|item| item.is_container())
+                .take(ENOUGH_ROWS as usize)
+        };
         sample().for_each(|item| survey.add(&item.columns()));
         let count = |test: fn(&super::columns::Tally) -> bool| {
             survey.tallies.iter().filter(|tally| test(tally)).count()
         };
         let one_each = if sample().all(|item| item.is_object()) {
             let has_one = |item: &Value<'_>| {
-                item.columns().iter().filter(|(key, v)| is_nested_puzzle(key, *v)).count() < 2
+                item.columns()
+                    .iter()
+                    .filter(|(key, v)| is_nested_puzzle(key, *v))
+                    .count()
+                    < 2
             };
-            let is_named = self.hints.puzzle.is_some() || count(|tally| tally.is_named_puzzle()) > 0;
+            let is_named =
+                self.hints.puzzle.is_some() || count(|tally| tally.is_named_puzzle()) > 0;
             !survey.nested
                 && sample().all(has_one)
                 && (is_named || !sample().any(|item| holds_more(&item.columns())))
@@ -163,13 +215,21 @@ impl<'t> Search<'_, 't> {
                 && count(|tally| tally.grids() > 0) <= 2
                 && sample().all(|i| i.members().len() > 1)
         };
-        let keys = if one_each && !survey.tallies.is_empty() { self.choose(&survey) } else { None };
+        let keys = if one_each && !survey.tallies.is_empty() {
+            self.choose(&survey)
+        } else {
+            None
+        };
         let has_bare = keys.is_none() && (expected || items.iter().any(|item| item.is_board()));
         for &item in items {
             let before = self.document.found.len();
             if let Some(keys) = &keys {
                 let (puzzle, solution) = keys.pick(item);
-                self.document.found.push(Found { whole: item, puzzle, solution });
+                self.document.found.push(Found {
+                    whole: item,
+                    puzzle,
+                    solution,
+                });
                 continue;
             }
             self.visit(item, has_bare);
@@ -182,21 +242,35 @@ impl<'t> Search<'_, 't> {
     fn object(&mut self, object: Value<'t>, expected: bool) {
         let members = object.members();
         let is_puzzle_key = |key: &str| {
-            self.hints.puzzle.as_ref().map_or(is_puzzle_name(key.as_bytes()), |c| c.is_named(key.as_bytes()))
+            self.hints
+                .puzzle
+                .as_ref()
+                .map_or(is_puzzle_name(key.as_bytes()), |c| {
+                    c.is_named(key.as_bytes())
+                })
         };
         let is_solution_key = |key: &str| {
             self.hints
                 .solution
                 .as_ref()
-                .map_or(is_solution_name(key.as_bytes()), |c| c.is_named(key.as_bytes()))
+                .map_or(is_solution_name(key.as_bytes()), |c| {
+                    c.is_named(key.as_bytes())
+                })
         };
-        let is_collection =
-            |value: Value<'_>| value.is_container() || value.0.starts_with("[\"") && !value.is_board();
-        let has_board = members.iter().any(|(key, value)| is_puzzle_key(key) && value.is_board());
-        if let Some(&(_, puzzles)) =
-            members.iter().find(|(key, value)| !has_board && is_puzzle_key(key) && is_collection(*value))
+        let is_collection = |value: Value<'_>| {
+            value.is_container() || value.0.starts_with("[\"") && !value.is_board()
+        };
+        let has_board = members
+            .iter()
+            .any(|(key, value)| is_puzzle_key(key) && value.is_board());
+        if let Some(&(_, puzzles)) = members
+            .iter()
+            .find(|(key, value)| !has_board && is_puzzle_key(key) && is_collection(*value))
         {
-            let solutions = members.iter().find(|(key, _)| is_solution_key(key)).map(|member| member.1);
+            let solutions = members
+                .iter()
+                .find(|(key, _)| is_solution_key(key))
+                .map(|member| member.1);
             return self.collection(puzzles, solutions);
         }
 
@@ -204,11 +278,24 @@ impl<'t> Search<'_, 't> {
         survey.add(&members);
         let named = members.iter().any(|(key, _)| is_puzzle_key(key));
         let boards = members.iter().filter(|(_, value)| value.is_board()).count();
-        let is_pair = boards == 2 && survey.tallies.iter().filter(|tally| tally.has_blanks()).count() == 1;
+        let is_pair = boards == 2
+            && survey
+                .tallies
+                .iter()
+                .filter(|tally| tally.has_blanks())
+                .count()
+                == 1;
         let alone = || {
-            let stems: Vec<String> =
-                members.iter().filter(|member| member.1.is_board()).map(|member| stem(&member.0)).collect();
-            members.iter().filter(|(key, _)| stems.contains(&stem(key))).count() == boards
+            let stems: Vec<String> = members
+                .iter()
+                .filter(|member| member.1.is_board())
+                .map(|member| stem(&member.0))
+                .collect();
+            members
+                .iter()
+                .filter(|(key, _)| stems.contains(&stem(key)))
+                .count()
+                == boards
         };
         let is_entry = if named {
             expected || boards > 0
@@ -217,7 +304,11 @@ impl<'t> Search<'_, 't> {
         };
         if let Some(keys) = is_entry.then(|| self.choose(&survey)).flatten() {
             let (puzzle, solution) = keys.pick(object);
-            return self.document.found.push(Found { whole: object, puzzle, solution });
+            return self.document.found.push(Found {
+                whole: object,
+                puzzle,
+                solution,
+            });
         }
         self.map(&members);
     }
@@ -235,10 +326,16 @@ impl<'t> Search<'_, 't> {
         }
         let found = &mut self.document.found[before..];
         let solutions = solutions.map_or_else(Vec::new, |value| {
-            if value.is_board() { vec![("".into(), value)] } else { value.members() }
+            if value.is_board() {
+                vec![("".into(), value)]
+            } else {
+                value.members()
+            }
         });
-        let by_key: std::collections::HashMap<&str, Value<'t>> =
-            solutions.iter().map(|(key, value)| (&**key, *value)).collect();
+        let by_key: std::collections::HashMap<&str, Value<'t>> = solutions
+            .iter()
+            .map(|(key, value)| (&**key, *value))
+            .collect();
         let keyed = puzzles.is_object() && found.len() == items.len() && found.len() > 1;
         for (index, found) in found.iter_mut().enumerate() {
             let partner = if keyed {
@@ -266,8 +363,10 @@ impl<'t> Search<'_, 't> {
         }
         self.document.found = outer;
         let is_list = |value: Value<'_>| value.0.starts_with('[') && !value.is_board();
-        let has_lists =
-            members.iter().zip(&groups).any(|(member, group)| !group.is_empty() && is_list(member.1));
+        let has_lists = members
+            .iter()
+            .zip(&groups)
+            .any(|(member, group)| !group.is_empty() && is_list(member.1));
         for ((key, value), group) in members.iter().zip(groups) {
             if group.is_empty() && has_lists && is_list(*value) {
                 let items: Vec<_> = value.members().into_iter().map(|member| member.1).collect();
@@ -275,13 +374,19 @@ impl<'t> Search<'_, 't> {
                     item.0.starts_with('"') && item.0.len() > 42 && is_grid_like(&item.evidence())
                 };
                 if items.is_empty() || self.under_puzzle_key || items.iter().any(is_ruin) {
-                    self.document.found.extend(items.into_iter().map(Found::bare));
+                    self.document
+                        .found
+                        .extend(items.into_iter().map(Found::bare));
                     continue;
                 }
             }
             if group.is_empty() && stems.contains(&stem(key)) {
                 let (puzzle, solution) = Keys::default().pick(*value);
-                self.document.found.push(Found { whole: *value, puzzle, solution });
+                self.document.found.push(Found {
+                    whole: *value,
+                    puzzle,
+                    solution,
+                });
             }
             self.document.found.extend(group);
         }
@@ -290,7 +395,9 @@ impl<'t> Search<'_, 't> {
 
 /// Whether a member is a collection of boards.
 fn holds_more(members: &[Member<'_>]) -> bool {
-    members.iter().any(|(_, value)| value.is_container() && holds_board(*value))
+    members
+        .iter()
+        .any(|(_, value)| value.is_container() && holds_board(*value))
 }
 
 fn stem(key: &str) -> String {
@@ -307,7 +414,10 @@ fn is_nested_puzzle(key: &str, value: Value<'_>) -> bool {
 /// Whether a board is nested anywhere in the value.
 pub(super) fn holds_board(value: Value<'_>) -> bool {
     if value.is_container() {
-        value.members().into_iter().any(|member| holds_board(member.1))
+        value
+            .members()
+            .into_iter()
+            .any(|member| holds_board(member.1))
     } else {
         value.is_board()
     }

@@ -28,7 +28,12 @@ pub(super) fn as_utf8(text: &[u8]) -> Cow<'_, str> {
     str::from_utf8(text).map_or_else(
         |_| {
             text.utf8_chunks()
-                .flat_map(|chunk| chunk.valid().chars().chain(chunk.invalid().iter().map(|_| '?')))
+                .flat_map(|chunk| {
+                    chunk
+                        .valid()
+                        .chars()
+                        .chain(chunk.invalid().iter().map(|_| '?'))
+                })
                 .collect()
         },
         Cow::Borrowed,
@@ -42,13 +47,20 @@ pub(super) fn mend(text: &str) -> Option<String> {
     let (mut mended, mut inside, mut escaped) = (String::with_capacity(text.len()), false, false);
     for line in text.split_inclusive(['\n', '\r']) {
         let content = line.trim_end_matches(['\n', '\r']);
-        let skipped = if !inside && is_comment(trim(content.as_bytes())) { content.len() } else { 0 };
+        let skipped = if !inside && is_comment(trim(content.as_bytes())) {
+            content.len()
+        } else {
+            0
+        };
         mended.extend(std::iter::repeat_n(' ', skipped));
         let mut rest = &line[skipped..];
         while let Some(character) = rest.chars().next() {
             let is_quote = matches!(character, '"' | '“' | '”') && !escaped;
             (inside, escaped) = (inside ^ is_quote, character == '\\' && !escaped);
-            let piece = match WORDS.iter().find(|(word, _)| !inside && rest.starts_with(word)) {
+            let piece = match WORDS
+                .iter()
+                .find(|(word, _)| !inside && rest.starts_with(word))
+            {
                 Some((_, number)) => number,
                 None if is_quote && character != '"' => {
                     if inside {
@@ -83,7 +95,10 @@ pub(super) fn too_deep(text: &[u8]) -> Option<usize> {
 }
 
 fn closing_quote(text: &[u8], mut at: usize) -> usize {
-    while let Some(length) = text.get(at + 1..).and_then(|rest| memchr::memchr2(b'"', b'\\', rest)) {
+    while let Some(length) = text
+        .get(at + 1..)
+        .and_then(|rest| memchr::memchr2(b'"', b'\\', rest))
+    {
         at += 1 + length;
         if text[at] == b'"' {
             return at;
@@ -128,25 +143,34 @@ impl<'t> Value<'t> {
             fn visit_map<A: MapAccess<'t>>(self, mut map: A) -> Result<Self::Value, A::Error> {
                 let mut members = Vec::new();
                 while let Some((key, value)) = map.next_entry::<&RawValue, &RawValue>()? {
-                    let name =
-                        serde_json::from_str(key.get()).map_or(Cow::Borrowed(key.get()), |Key(name)| name);
+                    let name = serde_json::from_str(key.get())
+                        .map_or(Cow::Borrowed(key.get()), |Key(name)| name);
                     members.push((name, Value(value.get())));
                 }
                 Ok(members)
             }
         }
         if self.is_object() {
-            return serde_json::Deserializer::from_str(self.0).deserialize_map(Members).unwrap_or_default();
+            return serde_json::Deserializer::from_str(self.0)
+                .deserialize_map(Members)
+                .unwrap_or_default();
         }
         let items: Vec<&RawValue> = serde_json::from_str(self.0).unwrap_or_default();
-        items.into_iter().map(|item| (Cow::Borrowed(""), Self(item.get()))).collect()
+        items
+            .into_iter()
+            .map(|item| (Cow::Borrowed(""), Self(item.get())))
+            .collect()
     }
 
     /// The columns that it has as a row of a table: members of inner objects count too.
     pub(super) fn columns(self) -> Vec<Member<'t>> {
         fn add<'t>(value: Value<'t>, prefix: &str, depth: usize, out: &mut Vec<Member<'t>>) {
             for (index, (key, inner)) in value.members().into_iter().enumerate() {
-                let key = if value.is_object() { key } else { (index + 1).to_string().into() };
+                let key = if value.is_object() {
+                    key
+                } else {
+                    (index + 1).to_string().into()
+                };
                 let path = if depth == 0 {
                     key
                 } else {
@@ -187,20 +211,37 @@ impl<'t> Value<'t> {
                 b']' => depth -= 1,
                 b',' | b' ' | b'\t' | b'\n' | b'\r' => {}
                 _ => {
-                    let length =
-                        |rest: &[u8]| rest.iter().take_while(|byte| !b",] \t\n\r".contains(byte)).count();
-                    at =
-                        if first == b'"' { closing_quote(text, start) + 1 } else { at + length(&text[at..]) };
-                    let value = trim(if first == b'"' { &text[start + 1..at - 1] } else { &text[start..at] });
+                    let length = |rest: &[u8]| {
+                        rest.iter()
+                            .take_while(|byte| !b",] \t\n\r".contains(byte))
+                            .count()
+                    };
+                    at = if first == b'"' {
+                        closing_quote(text, start) + 1
+                    } else {
+                        at + length(&text[at..])
+                    };
+                    let value = trim(if first == b'"' {
+                        &text[start + 1..at - 1]
+                    } else {
+                        &text[start..at]
+                    });
                     if value.len() > 30 && is_grid_like(value)
                         || cells::is_rounded(value) && text.len() < 81
                         || at > ENTRY_LIMIT
                     {
                         return None;
                     }
-                    if depth == 1 && first == b'"' && value.len() > 6 && cells::is_mostly_cells(value) {
-                        let row: Vec<u8> =
-                            value.iter().copied().filter(|&byte| !cells::is_spacer(byte)).collect();
+                    if depth == 1
+                        && first == b'"'
+                        && value.len() > 6
+                        && cells::is_mostly_cells(value)
+                    {
+                        let row: Vec<u8> = value
+                            .iter()
+                            .copied()
+                            .filter(|&byte| !cells::is_spacer(byte))
+                            .collect();
                         rows.push(row.len());
                         cells.extend(row);
                         continue;
@@ -219,18 +260,31 @@ impl<'t> Value<'t> {
     /// The value as a puzzle or solution. Its place is relative to `text`.
     pub(super) fn field(self, text: &str) -> Field<'t> {
         let (at, bytes) = (self.place(text), self.0.as_bytes());
-        let moved =
-            |field: Field<'t>| Field { at: at.start + field.at.start..at.start + field.at.end, ..field };
+        let moved = |field: Field<'t>| Field {
+            at: at.start + field.at.start..at.start + field.at.end,
+            ..field
+        };
         match bytes[0] {
             b'"' if !bytes.contains(&b'\\') => moved(Field::within(bytes, 1..bytes.len() - 1)),
             b'"' => {
                 let unescaped: String = serde_json::from_str(self.0).unwrap_or_default();
-                let cells =
-                    Cow::Owned(Field::within(unescaped.as_bytes(), 0..unescaped.len()).cells.into_owned());
-                Field { at: at.start + 1..at.end - 1, cells, flaw: None }
+                let cells = Cow::Owned(
+                    Field::within(unescaped.as_bytes(), 0..unescaped.len())
+                        .cells
+                        .into_owned(),
+                );
+                Field {
+                    at: at.start + 1..at.end - 1,
+                    cells,
+                    flaw: None,
+                }
             }
             b'[' | b'{' => match self.array_cells() {
-                None => moved(Field::absent(bytes, 0..bytes.len(), "a list or object that is not one board")),
+                None => moved(Field::absent(
+                    bytes,
+                    0..bytes.len(),
+                    "a list or object that is not one board",
+                )),
                 Some((cells, rows)) => {
                     let odd = rows
                         .iter()
@@ -242,18 +296,33 @@ impl<'t> Value<'t> {
                             format!("row {} has {} cells, not 9", row + 1, rows[row]).into(),
                         )
                     });
-                    Field { at, cells: Cow::Owned(cells), flaw }
+                    Field {
+                        at,
+                        cells: Cow::Owned(cells),
+                        flaw,
+                    }
                 }
             },
-            b'n' => Field { at, cells: Cow::Borrowed(&[]), flaw: None },
-            _ => Field { at, cells: Cow::Borrowed(bytes), flaw: None },
+            b'n' => Field {
+                at,
+                cells: Cow::Borrowed(&[]),
+                flaw: None,
+            },
+            _ => Field {
+                at,
+                cells: Cow::Borrowed(bytes),
+                flaw: None,
+            },
         }
     }
 
     /// The cells to judge it by: none for a container, or for a list of other numbers.
     pub(super) fn evidence(self) -> Cow<'t, [u8]> {
         match self.field(self.0) {
-            Field { flaw: Some(Flaw(Problem::NotAPuzzle, _)), .. } => Cow::Borrowed(&[]),
+            Field {
+                flaw: Some(Flaw(Problem::NotAPuzzle, _)),
+                ..
+            } => Cow::Borrowed(&[]),
             field => field.cells,
         }
     }
@@ -261,7 +330,8 @@ impl<'t> Value<'t> {
     /// Whether it is a board beyond doubt. Timestamps and long numbers are mostly digits too.
     pub(super) fn is_board(self) -> bool {
         let cells = self.evidence();
-        let blanks_in_a_row = cells.len() >= GRID_LIKE && cells.windows(2).any(|pair| pair == b"..");
+        let blanks_in_a_row =
+            cells.len() >= GRID_LIKE && cells.windows(2).any(|pair| pair == b"..");
         let long = cells.len() > 64 || self.0.starts_with("[[") && cells.len() >= GRID_LIKE;
         is_large_board(&cells)
             || is_grid_like(&cells) && (long || blanks_in_a_row || cells::is_rounded(&cells))
@@ -286,7 +356,10 @@ pub(super) struct Survey {
 impl Survey {
     pub(super) fn add(&mut self, members: &[Member<'_>]) {
         for (key, value) in members.iter().take(256) {
-            let known = self.tallies.iter().position(|tally| tally.name.as_deref() == Some(key.as_bytes()));
+            let known = self
+                .tallies
+                .iter()
+                .position(|tally| tally.name.as_deref() == Some(key.as_bytes()));
             if known.is_none() && self.tallies.len() < 1024 {
                 self.tallies.push(Tally::named(key.as_bytes()));
             }
@@ -301,7 +374,8 @@ impl Survey {
 
     pub(super) fn choose(&self, hints: &Hints) -> Result<Option<(Keys, Choice)>, Trouble> {
         let name = |index: usize| {
-            String::from_utf8_lossy(self.tallies[index].name.as_deref().unwrap_or_default()).into_owned()
+            String::from_utf8_lossy(self.tallies[index].name.as_deref().unwrap_or_default())
+                .into_owned()
         };
         let is_plausible = |choice: &Choice| {
             let tally = &self.tallies[choice.puzzle];
@@ -311,7 +385,13 @@ impl Survey {
         };
         let choice = columns::choose(&self.tallies, hints)?.filter(is_plausible);
         Ok(choice.map(|choice| {
-            (Keys { puzzle: name(choice.puzzle), solution: choice.solution.map(name) }, choice)
+            (
+                Keys {
+                    puzzle: name(choice.puzzle),
+                    solution: choice.solution.map(name),
+                },
+                choice,
+            )
         }))
     }
 }
@@ -325,11 +405,15 @@ impl Keys {
         let columns = row.columns();
         // Of two equal keys the last counts, as in most JSON readers.
         let find = |test: &dyn Fn(&str) -> bool| columns.iter().rev().find(|(key, _)| test(key));
-        let puzzle = find(&|key| key == self.puzzle).or_else(|| find(&|key| is_puzzle_name(key.as_bytes())));
+        let puzzle =
+            find(&|key| key == self.puzzle).or_else(|| find(&|key| is_puzzle_name(key.as_bytes())));
         let is_other = |key: &str| puzzle.is_none_or(|puzzle| puzzle.0 != key);
         let solution = find(&|key| Some(key) == self.solution.as_deref() && is_other(key))
             .or_else(|| find(&|key| is_solution_name(key.as_bytes()) && is_other(key)));
-        (puzzle.map(|member| member.1), solution.map(|member| member.1))
+        (
+            puzzle.map(|member| member.1),
+            solution.map(|member| member.1),
+        )
     }
 }
 
@@ -342,17 +426,28 @@ pub(super) fn entry<'t>(
 ) -> Entry<'t> {
     let missing = || Field {
         at: row.place(text),
-        ..Field::absent(row.0.as_bytes(), 0..row.0.len(), "the puzzle's key is missing")
+        ..Field::absent(
+            row.0.as_bytes(),
+            0..row.0.len(),
+            "the puzzle's key is missing",
+        )
     };
-    let solution = solution.map(|value| value.field(text)).filter(|field| !field.cells.is_empty());
-    Entry { puzzle: puzzle.map_or_else(missing, |value| value.field(text)), solution }
+    let solution = solution
+        .map(|value| value.field(text))
+        .filter(|field| !field.cells.is_empty());
+    Entry {
+        puzzle: puzzle.map_or_else(missing, |value| value.field(text)),
+        solution,
+    }
 }
 
 /// Writes new cells in place of an array, in its shape, or in place of a number, as a string.
 pub(super) fn respell(old: &[u8], new: Spelling, out: &mut Vec<u8>) {
     let text = new.grid.to_text(new.blank);
-    let rows =
-        str::from_utf8(old).ok().filter(|old| old.starts_with('[')).and_then(|old| Value(old).array_cells());
+    let rows = str::from_utf8(old)
+        .ok()
+        .filter(|old| old.starts_with('['))
+        .and_then(|old| Value(old).array_cells());
     let Some((_, rows)) = rows else {
         return out.extend([&b"\""[..], &text, b"\""].concat());
     };
@@ -363,7 +458,11 @@ pub(super) fn respell(old: &[u8], new: Spelling, out: &mut Vec<u8>) {
         b'.' => "0".into(),
         _ => char::from(cell).to_string(),
     };
-    let separator = if old.windows(2).any(|pair| pair == b", ") { ", " } else { "," };
+    let separator = if old.windows(2).any(|pair| pair == b", ") {
+        ", "
+    } else {
+        ","
+    };
     let list = |items: Vec<String>| format!("[{}]", items.join(separator));
     let row = |row: &[u8]| {
         if nested {
@@ -397,12 +496,23 @@ pub(super) fn note(row: &[u8], fields: &[Range<usize>]) -> Vec<u8> {
                 inner
             })
         };
-        let members: Vec<String> =
-            value.is_container().then(|| value.members())?.into_iter().filter_map(kept).collect();
-        let (open, close) = if value.is_object() { ('{', '}') } else { ('[', ']') };
+        let members: Vec<String> = value
+            .is_container()
+            .then(|| value.members())?
+            .into_iter()
+            .filter_map(kept)
+            .collect();
+        let (open, close) = if value.is_object() {
+            ('{', '}')
+        } else {
+            ('[', ']')
+        };
         (!members.is_empty()).then(|| format!("{open}{}{close}", members.join(", ")))
     }
     let text = as_utf8(row);
     let value = Value::parse(text.trim_start_matches('\u{feff}')).ok();
-    value.and_then(|value| without(value, &text, fields)).unwrap_or_default().into_bytes()
+    value
+        .and_then(|value| without(value, &text, fields))
+        .unwrap_or_default()
+        .into_bytes()
 }

@@ -20,31 +20,52 @@ pub(super) fn detect(sample: &[u8], hints: &Hints) -> Result<Detected, Trouble> 
     let head = Head::read(sample, 8, |at| {
         let (line, next) = line_at(sample, at);
         let is_json = matches!(trim(&sample[line.clone()]).first(), Some(b'{' | b'['));
-        (if is_json { Opening::Entry } else { head::opening(&sample[line]) }, next)
+        (
+            if is_json {
+                Opening::Entry
+            } else {
+                head::opening(&sample[line])
+            },
+            next,
+        )
     });
     let mut survey = Survey::default();
     for line in text::lines(&sample[head.text.len()..]).filter(|line| too_deep(line).is_none()) {
         let json = as_utf8(trim(line));
         let mended = Value::parse(&json).is_err().then(|| mend(&json)).flatten();
-        if let Some(row) =
-            Value::parse(mended.as_deref().unwrap_or(&json)).ok().filter(|row| row.is_container())
+        if let Some(row) = Value::parse(mended.as_deref().unwrap_or(&json))
+            .ok()
+            .filter(|row| row.is_container())
         {
             survey.add(&row.columns());
         }
-        if survey.tallies.iter().any(|tally| tally.sparse >= ENOUGH_ROWS) {
+        if survey
+            .tallies
+            .iter()
+            .any(|tally| tally.sparse >= ENOUGH_ROWS)
+        {
             break;
         }
     }
     let (keys, words, doubt) = survey
         .choose(hints)?
-        .map_or_else(Default::default, |(keys, choice)| (keys, choice.words, choice.doubt));
-    Ok(Detected::rows(Dialect::Jsonl(JsonLines { keys }), head, words, doubt))
+        .map_or_else(Default::default, |(keys, choice)| {
+            (keys, choice.words, choice.doubt)
+        });
+    Ok(Detected::rows(
+        Dialect::Jsonl(JsonLines { keys }),
+        head,
+        words,
+        doubt,
+    ))
 }
 
 impl JsonLines {
     pub(super) fn signature(&self) -> String {
         match &*self.keys.puzzle {
-            key if key.is_empty() || super::columns::is_puzzle_name(key.as_bytes()) => "jsonl".into(),
+            key if key.is_empty() || super::columns::is_puzzle_name(key.as_bytes()) => {
+                "jsonl".into()
+            }
             key => format!("jsonl with the key {key:?}"),
         }
     }
@@ -70,9 +91,16 @@ impl Rows for JsonLines {
         let line = strip(text, line, INVISIBLE);
         let content = &text[line.clone()];
         if is_filler(content) {
-            return Ok(Row { next, lines: 1, entry: None });
+            return Ok(Row {
+                next,
+                lines: 1,
+                entry: None,
+            });
         }
-        if memchr::memchr2_iter(b'[', b'{', content).nth(DEPTH_LIMIT).is_some() && too_deep(content).is_some()
+        if memchr::memchr2_iter(b'[', b'{', content)
+            .nth(DEPTH_LIMIT)
+            .is_some()
+            && too_deep(content).is_some()
         {
             return Err(NoRow::TooDeep);
         }
@@ -82,19 +110,35 @@ impl Rows for JsonLines {
                 cells: Cow::Owned(field.cells.into_owned()),
                 flaw: field.flaw,
             };
-            Entry { puzzle: place(entry.puzzle), solution: entry.solution.map(place) }
+            Entry {
+                puzzle: place(entry.puzzle),
+                solution: entry.solution.map(place),
+            }
         };
         // A copy, since a mapped file can change after its text has been checked.
         let copy = content.to_vec();
         let json = as_utf8(&copy);
         let entry = self.entry(&json).map(placed).unwrap_or_else(|error| {
             let second_try = mend(&json).and_then(|json| self.entry(&json).map(placed).ok());
-            let cause = if error.is_eof() { "the JSON is cut short" } else { "broken JSON" };
+            let cause = if error.is_eof() {
+                "the JSON is cut short"
+            } else {
+                "broken JSON"
+            };
             second_try.unwrap_or_else(|| {
-                Field::absent(text, line.clone(), format!("{cause} at column {}", error.column())).into()
+                Field::absent(
+                    text,
+                    line.clone(),
+                    format!("{cause} at column {}", error.column()),
+                )
+                .into()
             })
         });
-        Ok(Row { next, lines: 1, entry: Some(entry) })
+        Ok(Row {
+            next,
+            lines: 1,
+            entry: Some(entry),
+        })
     }
 
     /// Knows flat objects whose strings have no escapes, and leaves the rest to serde_json.
@@ -108,7 +152,12 @@ impl Rows for JsonLines {
             cursor.expect(b':')?;
             if key == self.keys.puzzle.as_bytes() {
                 puzzle.replace(cursor.grid()?).is_none().then_some(())?;
-            } else if self.keys.solution.as_ref().is_some_and(|name| key == name.as_bytes()) {
+            } else if self
+                .keys
+                .solution
+                .as_ref()
+                .is_some_and(|name| key == name.as_bytes())
+            {
                 solution.replace(cursor.grid()?).is_none().then_some(())?;
             } else if is_solution_name(key) {
                 return None;
@@ -121,8 +170,13 @@ impl Rows for JsonLines {
         }
         cursor.expect(b'}')?;
         let solution = if self.has_solutions() { solution? } else { 0 };
-        let ended = matches!(text.get(cursor.at), Some(b'\n' | b'\r')) && cursor.at - start <= ENTRY_LIMIT;
-        ended.then_some(Guess { puzzle: puzzle?, solution, next: past_line_end(text, cursor.at) })
+        let ended =
+            matches!(text.get(cursor.at), Some(b'\n' | b'\r')) && cursor.at - start <= ENTRY_LIMIT;
+        ended.then_some(Guess {
+            puzzle: puzzle?,
+            solution,
+            next: past_line_end(text, cursor.at),
+        })
     }
 }
 
@@ -162,7 +216,10 @@ impl<'t> Cursor<'t> {
 
     #[inline(always)]
     fn digits(&mut self) -> Option<()> {
-        let count = self.text[self.at..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+        let count = self.text[self.at..]
+            .iter()
+            .take_while(|byte| byte.is_ascii_digit())
+            .count();
         self.at += count;
         (count > 0).then_some(())
     }

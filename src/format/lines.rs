@@ -50,14 +50,20 @@ pub(super) fn detect(sample: &[u8], hints: &Hints) -> Result<Detected, Trouble> 
             || hints.puzzle.as_ref().is_some_and(|c| c.is_named(name));
         let opening = match head::opening(&sample[line.clone()]) {
             Opening::Title if is_header => Opening::Header,
-            Opening::Title if words(sample, line).take(2).any(|word| is_stump(&sample[word])) => {
+            Opening::Title
+                if words(sample, line)
+                    .take(2)
+                    .any(|word| is_stump(&sample[word])) =>
+            {
                 Opening::Entry
             }
             opening => opening,
         };
         (opening, next)
     });
-    let header = head.header().map(|header| header[cells::unwrap(header, 0..header.len())].to_vec());
+    let header = head
+        .header()
+        .map(|header| header[cells::unwrap(header, 0..header.len())].to_vec());
     let mut tallies = vec![header.as_deref().map_or_else(Tally::default, Tally::named)];
     for line in text::lines(&sample[head.text.len()..]).filter(|line| !is_filler(line)) {
         for (index, word) in words(line, before_comment(line, 0..line.len())).enumerate() {
@@ -72,13 +78,19 @@ pub(super) fn detect(sample: &[u8], hints: &Hints) -> Result<Detected, Trouble> 
     if tallies[0].grids() == 0 && hints.puzzle.is_none() {
         tallies[0].name = None;
     }
-    let mut lines = Lines { header, ..Lines::default() };
+    let mut lines = Lines {
+        header,
+        ..Lines::default()
+    };
     let (mut words, mut doubt) = (String::new(), None);
     let choice = columns::choose(&tallies, hints)?;
-    let is_spaced =
-        |line: &[u8]| spaced(line, 0..line.len()).is_some_and(|entry| entry.puzzle.cells.len() > 64);
+    let is_spaced = |line: &[u8]| {
+        spaced(line, 0..line.len()).is_some_and(|entry| entry.puzzle.cells.len() > 64)
+    };
     // Full grids after many words may be the solutions of puzzles whose cells are those words.
-    if choice.as_ref().is_some_and(|choice| choice.puzzle >= 9 && !tallies[choice.puzzle].has_blanks())
+    if choice
+        .as_ref()
+        .is_some_and(|choice| choice.puzzle >= 9 && !tallies[choice.puzzle].has_blanks())
         && hints.puzzle.is_none()
         && text::lines(&sample[head.text.len()..]).any(is_spaced)
     {
@@ -87,31 +99,46 @@ pub(super) fn detect(sample: &[u8], hints: &Hints) -> Result<Detected, Trouble> 
         let puzzles = &tallies[choice.puzzle];
         // Grids in two places on different lines are one column that moves, not two.
         let lines_seen = tallies[0].values;
-        let beside =
-            |other: &Tally| other.grids() + puzzles.grids() > lines_seen || 2 * other.grids() > lines_seen;
-        let others =
-            tallies.iter().enumerate().filter(|&(i, _)| i != choice.puzzle && Some(i) != choice.solution);
+        let beside = |other: &Tally| {
+            other.grids() + puzzles.grids() > lines_seen || 2 * other.grids() > lines_seen
+        };
+        let others = tallies
+            .iter()
+            .enumerate()
+            .filter(|&(i, _)| i != choice.puzzle && Some(i) != choice.solution);
         lines.puzzle = choice.puzzle;
         lines.full = puzzles.full > 0 && !puzzles.has_blanks();
-        lines.crowded =
-            hints.puzzle.is_some() || others.clone().any(|(_, tally)| tally.has_blanks() && beside(tally));
+        lines.crowded = hints.puzzle.is_some()
+            || others
+                .clone()
+                .any(|(_, tally)| tally.has_blanks() && beside(tally));
         lines.solution = match choice.solution {
-            Some(word) if hints.solution.is_some() || 2 * tallies[word].grids() > tallies[word].values => {
+            Some(word)
+                if hints.solution.is_some() || 2 * tallies[word].grids() > tallies[word].values =>
+            {
                 Solution::Word(word)
             }
             Some(_) => Solution::Anywhere,
             None => Solution::None,
         };
-        doubt = choice.doubt.filter(|_| lines.crowded || lines.full && choice.puzzle > 0);
+        doubt = choice
+            .doubt
+            .filter(|_| lines.crowded || lines.full && choice.puzzle > 0);
         doubt = doubt.or(columns::mixture(puzzles.sparse.into(), puzzles.full.into()));
-        words = if choice.solution.is_some() || choice.puzzle > 0 { choice.words } else { words };
+        words = if choice.solution.is_some() || choice.puzzle > 0 {
+            choice.words
+        } else {
+            words
+        };
     }
     Ok(Detected::rows(Dialect::Lines(lines), head, words, doubt))
 }
 
 /// Whether a word is the start of a puzzle: cells with blanks in a row, as no id or version has.
 fn is_stump(word: &[u8]) -> bool {
-    word.len() > 4 && word.iter().all(|&byte| is_cell(byte)) && word.windows(2).any(|pair| pair == b"..")
+    word.len() > 4
+        && word.iter().all(|&byte| is_cell(byte))
+        && word.windows(2).any(|pair| pair == b"..")
 }
 
 /// Whether a word is enough of a grid to be a solution, sound or damaged.
@@ -132,7 +159,8 @@ fn words(text: &[u8], line: Range<usize>) -> impl Iterator<Item = Range<usize>> 
 
 /// The line up to a `#` that follows a grid. An earlier one may be part of an id, as in `Puzzle #7`.
 fn before_comment(text: &[u8], line: Range<usize>) -> Range<usize> {
-    let is_comment = |&at: &usize| at > LONGEST_ID || at > 0 && text[line.start + at..].starts_with(b"# ");
+    let is_comment =
+        |&at: &usize| at > LONGEST_ID || at > 0 && text[line.start + at..].starts_with(b"# ");
     let end = memchr::memchr_iter(b'#', &text[line.clone()]).find(is_comment);
     line.start..end.map_or(line.end, |end| line.start + end)
 }
@@ -140,7 +168,10 @@ fn before_comment(text: &[u8], line: Range<usize>) -> Range<usize> {
 impl Lines {
     /// For one-line puzzles among grids.
     pub(super) fn loose() -> Self {
-        Self { solution: Solution::Anywhere, ..Self::default() }
+        Self {
+            solution: Solution::Anywhere,
+            ..Self::default()
+        }
     }
 
     pub(super) fn signature(&self) -> String {
@@ -168,7 +199,12 @@ impl Lines {
             return self.irregular(text, line, body, &words);
         };
         let is_long_grid = |word: &&Range<usize>| is_long_grid(&text[(*word).clone()]);
-        let anywhere = || words.iter().filter(|word| **word != words[index]).find(is_long_grid);
+        let anywhere = || {
+            words
+                .iter()
+                .filter(|word| **word != words[index])
+                .find(is_long_grid)
+        };
         let solution = match self.solution {
             Solution::None => None,
             Solution::Word(word) if index == self.puzzle => words
@@ -186,7 +222,10 @@ impl Lines {
             return Field::absent(text, line, "a solution without its puzzle").into();
         }
         let field = |word: &Range<usize>| Field::within(text, word.clone());
-        Entry { puzzle: field(&words[index]), solution: solution.map(field) }
+        Entry {
+            puzzle: field(&words[index]),
+            solution: solution.map(field),
+        }
     }
 
     /// The word that is the puzzle, sound or damaged: the one in its usual place, or else the first
@@ -198,8 +237,11 @@ impl Lines {
             word.len() > LONGEST_ID && is_mostly_cells(word) && (self.full || !is_full_grid(word))
         };
         let usual = word(self.puzzle);
-        let elsewhere =
-            || (0..words.len()).find(|&index| is_damaged_or_whole(index)).filter(|_| !self.crowded);
+        let elsewhere = || {
+            (0..words.len())
+                .find(|&index| is_damaged_or_whole(index))
+                .filter(|_| !self.crowded)
+        };
         if usual.len() > LONGEST_ID && is_mostly_cells(usual) {
             return elsewhere()
                 .filter(|&index| index < self.puzzle && is_full_grid(usual))
@@ -208,8 +250,9 @@ impl Lines {
         if is_rounded(usual) || is_stump(usual) && usual.len() >= GRID_LIKE {
             return Some(self.puzzle);
         }
-        let lone_full_grid =
-            || !matches!(self.solution, Solution::Word(_)) && words.len() == 1 && is_full_grid(word(0));
+        let lone_full_grid = || {
+            !matches!(self.solution, Solution::Word(_)) && words.len() == 1 && is_full_grid(word(0))
+        };
         elsewhere().or_else(|| lone_full_grid().then_some(0))
     }
 
@@ -228,16 +271,23 @@ impl Lines {
             let is_solution = |word: &&Range<usize>| {
                 self.solution != Solution::None && is_long_grid(&text[(*word).clone()])
             };
-            entry.solution = entry
-                .solution
-                .or_else(|| words.iter().find(is_solution).map(|word| Field::within(text, word.clone())));
+            entry.solution = entry.solution.or_else(|| {
+                words
+                    .iter()
+                    .find(is_solution)
+                    .map(|word| Field::within(text, word.clone()))
+            });
             return entry;
         }
         let whole = &text[line.clone()];
-        let word = words.get(self.puzzle).filter(|word| is_mostly_cells(&text[(*word).clone()]));
+        let word = words
+            .get(self.puzzle)
+            .filter(|word| is_mostly_cells(&text[(*word).clone()]));
         match word {
             _ if is_rounded(whole) => Field::within(text, line).into(),
-            Some(word) if !is_full_grid(&text[word.clone()]) => Field::within(text, word.clone()).into(),
+            Some(word) if !is_full_grid(&text[word.clone()]) => {
+                Field::within(text, word.clone()).into()
+            }
             _ if words.len() == 1 && !is_full_grid(&text[words[0].clone()]) => {
                 Field::within(text, line).into()
             }
@@ -248,21 +298,35 @@ impl Lines {
 
 /// The longest run of single cells, threes or rows. A run of 162 cells is a puzzle and its solution.
 fn spaced(text: &[u8], line: Range<usize>) -> Option<Entry<'_>> {
-    let groups: Vec<Range<usize>> = cells::tokens(text, line, |byte| cells::is_spacer(byte) || byte == b':')
-        .map(|group| cells::unwrap(text, group))
-        .take(4 * WORD_LIMIT)
-        .collect();
+    let groups: Vec<Range<usize>> =
+        cells::tokens(text, line, |byte| cells::is_spacer(byte) || byte == b':')
+            .map(|group| cells::unwrap(text, group))
+            .take(4 * WORD_LIMIT)
+            .collect();
     let is_group = |group: &Range<usize>| matches!(group.len(), 1 | 3 | 9);
-    let runs = groups.chunk_by(|a, b| a.len() == b.len()).filter(|run| is_group(&run[0]));
+    let runs = groups
+        .chunk_by(|a, b| a.len() == b.len())
+        .filter(|run| is_group(&run[0]));
     let run = runs.max_by_key(|run| run.len() * run[0].len())?;
     let field = |run: &[Range<usize>]| Field {
         at: run[0].start..run[run.len() - 1].end,
-        cells: Cow::Owned(run.iter().flat_map(|group| &text[group.clone()]).copied().collect()),
+        cells: Cow::Owned(
+            run.iter()
+                .flat_map(|group| &text[group.clone()])
+                .copied()
+                .collect(),
+        ),
         flaw: None,
     };
-    let (puzzle, solution) =
-        run.split_at(if run.len() * run[0].len() == 162 { run.len() / 2 } else { run.len() });
-    let entry = Entry { puzzle: field(puzzle), solution: (!solution.is_empty()).then(|| field(solution)) };
+    let (puzzle, solution) = run.split_at(if run.len() * run[0].len() == 162 {
+        run.len() / 2
+    } else {
+        run.len()
+    });
+    let entry = Entry {
+        puzzle: field(puzzle),
+        solution: (!solution.is_empty()).then(|| field(solution)),
+    };
     (entry.puzzle.cells.len() >= GRID_LIKE && is_mostly_cells(&entry.puzzle.cells)).then_some(entry)
 }
 
@@ -291,13 +355,18 @@ impl Rows for Lines {
             return Err(NoRow::TooLong);
         }
         let content = trim(&text[line.clone()]);
-        let is_header =
-            |header: &Vec<u8>| header.eq_ignore_ascii_case(&text[cells::unwrap(text, line.clone())]);
+        let is_header = |header: &Vec<u8>| {
+            header.eq_ignore_ascii_case(&text[cells::unwrap(text, line.clone())])
+        };
         // Where puzzles follow a label on their line, a label alone has lost its puzzle.
         let skipped = is_filler(content)
             || self.puzzle == 0 && is_label(content)
             || self.header.as_ref().is_some_and(is_header);
-        Ok(Row { next, lines: 1, entry: (!skipped).then(|| self.entry(text, line)) })
+        Ok(Row {
+            next,
+            lines: 1,
+            entry: (!skipped).then(|| self.entry(text, line)),
+        })
     }
 
     #[inline(always)]
@@ -309,7 +378,11 @@ impl Rows for Lines {
                 byte if is_separator(byte) => next_line(text, start + 82)?,
                 _ => return self.guess_among_words(text, start),
             };
-            return Some(Guess { puzzle: start, solution: 0, next });
+            return Some(Guess {
+                puzzle: start,
+                solution: 0,
+                next,
+            });
         }
         self.guess_among_words(text, start)
     }
@@ -323,18 +396,30 @@ impl Lines {
             Solution::Word(word) => word,
             Solution::Anywhere => return None,
         };
-        let (mut guess, mut at) = (Guess { puzzle: 0, solution: 0, next: 0 }, start);
+        let (mut guess, mut at) = (
+            Guess {
+                puzzle: 0,
+                solution: 0,
+                next: 0,
+            },
+            start,
+        );
         for word in 0..=self.puzzle.max(solution) {
             // Any `#` may start a comment, which the plain parser decides.
             while is_separator(*text.get(at)?) && text[at] != b'#' && at - start < 1024 {
                 at += 1;
             }
             if word == self.puzzle || word == solution {
-                guess.puzzle = if word == self.puzzle { at } else { guess.puzzle };
+                guess.puzzle = if word == self.puzzle {
+                    at
+                } else {
+                    guess.puzzle
+                };
                 guess.solution = if word == solution { at } else { guess.solution };
                 at += 81;
             } else {
-                let is_id = |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'_' | b'-');
+                let is_id =
+                    |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'_' | b'-');
                 at += text[at..].iter().take(LONGEST_ID).take_while(is_id).count();
             }
             let after = *text.get(at)?;
@@ -342,22 +427,32 @@ impl Lines {
                 return None;
             }
         }
-        Some(Guess { next: next_line(text, at)?, ..guess })
+        Some(Guess {
+            next: next_line(text, at)?,
+            ..guess
+        })
     }
 }
 
 /// The line less its grids and the separators around them.
 pub(super) fn note(row: &[u8], fields: &[Range<usize>]) -> Vec<u8> {
-    let rest = text::around(trim_end(row), fields).enumerate().map(|(index, piece)| {
-        let start = piece.iter().take_while(|&&byte| index > 0 && is_separator(byte)).count();
-        let end = piece[start..]
-            .iter()
-            .rev()
-            .take_while(|&&byte| index < fields.len() && is_separator(byte))
-            .count();
-        trim(&piece[start..piece.len() - end])
-    });
-    rest.filter(|piece| !matches!(*piece, [] | b"\"" | b"'")).collect::<Vec<_>>().join(&b' ')
+    let rest = text::around(trim_end(row), fields)
+        .enumerate()
+        .map(|(index, piece)| {
+            let start = piece
+                .iter()
+                .take_while(|&&byte| index > 0 && is_separator(byte))
+                .count();
+            let end = piece[start..]
+                .iter()
+                .rev()
+                .take_while(|&&byte| index < fields.len() && is_separator(byte))
+                .count();
+            trim(&piece[start..piece.len() - end])
+        });
+    rest.filter(|piece| !matches!(*piece, [] | b"\"" | b"'"))
+        .collect::<Vec<_>>()
+        .join(&b' ')
 }
 
 fn trim_end(row: &[u8]) -> &[u8] {

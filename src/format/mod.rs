@@ -87,11 +87,21 @@ pub(crate) enum Layout {
 
 impl Detected {
     fn rows(dialect: Dialect, head: Head, words: String, doubt: Option<String>) -> Self {
-        Self { layout: Layout::Rows(dialect), head, words, doubt }
+        Self {
+            layout: Layout::Rows(dialect),
+            head,
+            words,
+            doubt,
+        }
     }
 
     fn plain(layout: Layout, head: Head) -> Self {
-        Self { layout, head, words: String::new(), doubt: None }
+        Self {
+            layout,
+            head,
+            words: String::new(),
+            doubt: None,
+        }
     }
 }
 
@@ -113,9 +123,13 @@ impl<'t> Field<'t> {
     /// The field at `at`, less quotes and spaces, with any groups of cells joined.
     fn within(text: &'t [u8], at: Range<usize>) -> Self {
         let at = cells::unwrap(text, at);
-        let cells =
-            cells::join_groups(&text[at.clone()]).map_or(Cow::Borrowed(&text[at.clone()]), Cow::Owned);
-        Self { at, cells, flaw: None }
+        let cells = cells::join_groups(&text[at.clone()])
+            .map_or(Cow::Borrowed(&text[at.clone()]), Cow::Owned);
+        Self {
+            at,
+            cells,
+            flaw: None,
+        }
     }
 
     /// No puzzle at all, but this text.
@@ -136,7 +150,10 @@ pub(crate) struct Entry<'t> {
 
 impl<'t> From<Field<'t>> for Entry<'t> {
     fn from(puzzle: Field<'t>) -> Self {
-        Self { puzzle, solution: None }
+        Self {
+            puzzle,
+            solution: None,
+        }
     }
 }
 
@@ -211,10 +228,18 @@ impl Dialect {
     }
 
     /// Writes new cells in the manner of the field at `at` in `row`.
-    pub(crate) fn respell(&self, row: &[u8], at: Range<usize>, cells: cells::Spelling, out: &mut Vec<u8>) {
+    pub(crate) fn respell(
+        &self,
+        row: &[u8],
+        at: Range<usize>,
+        cells: cells::Spelling,
+        out: &mut Vec<u8>,
+    ) {
         match self {
             Self::Csv(table) if table.has_cell_columns() => table.spell_columns(cells, out),
-            Self::Jsonl(_) if !row[..at.start].ends_with(b"\"") => json_value::respell(&row[at], cells, out),
+            Self::Jsonl(_) if !row[..at.start].ends_with(b"\"") => {
+                json_value::respell(&row[at], cells, out)
+            }
             _ => cells::respell(&row[at], cells, out),
         }
     }

@@ -37,9 +37,18 @@ impl Parcel {
         let puzzle = append(&entry.puzzle.cells);
         let solution = append(entry.solution.as_ref().map_or(&[], |field| &field.cells));
         let end = append(note).end;
-        let flaws = [entry.puzzle.flaw, entry.solution.and_then(|field| field.flaw)];
+        let flaws = [
+            entry.puzzle.flaw,
+            entry.solution.and_then(|field| field.flaw),
+        ];
         let flaws = flaws.iter().any(Option::is_some).then(|| Box::new(flaws));
-        self.entries.push(Packed { line, puzzle, solution, end, flaws });
+        self.entries.push(Packed {
+            line,
+            puzzle,
+            solution,
+            end,
+            flaws,
+        });
     }
 
     pub(crate) fn entry(&self, packed: &Packed) -> Entry<'_> {
@@ -48,9 +57,12 @@ impl Parcel {
             cells: Cow::Borrowed(&self.text[at.clone()]),
             flaw: packed.flaws.as_ref().and_then(|flaws| flaws[index].clone()),
         };
-        let solution =
-            Some(field(&packed.solution, 1)).filter(|field| !field.cells.is_empty() || field.flaw.is_some());
-        Entry { puzzle: field(&packed.puzzle, 0), solution }
+        let solution = Some(field(&packed.solution, 1))
+            .filter(|field| !field.cells.is_empty() || field.flaw.is_some());
+        Entry {
+            puzzle: field(&packed.puzzle, 0),
+            solution,
+        }
     }
 }
 
@@ -66,8 +78,17 @@ pub(crate) struct Packer<'p> {
 }
 
 impl<'p> Packer<'p> {
-    pub(crate) fn new(capacity: usize, send: &'p mut dyn FnMut(Parcel, u64) -> Result<(), Trouble>) -> Self {
-        Self { parcel: Parcel::default(), capacity, bytes: 0, kinds: [0; 2], send }
+    pub(crate) fn new(
+        capacity: usize,
+        send: &'p mut dyn FnMut(Parcel, u64) -> Result<(), Trouble>,
+    ) -> Self {
+        Self {
+            parcel: Parcel::default(),
+            capacity,
+            bytes: 0,
+            kinds: [0; 2],
+            send,
+        }
     }
 
     pub(super) fn push(&mut self, line: u64, entry: Entry<'_>, note: &[u8]) -> Result<(), Trouble> {
@@ -90,7 +111,10 @@ impl<'p> Packer<'p> {
     }
 
     pub(crate) fn flush(&mut self) -> Result<(), Trouble> {
-        (self.send)(std::mem::take(&mut self.parcel), std::mem::take(&mut self.bytes))
+        (self.send)(
+            std::mem::take(&mut self.parcel),
+            std::mem::take(&mut self.bytes),
+        )
     }
 }
 
@@ -105,13 +129,19 @@ pub(super) struct LineCounter<'t> {
 
 impl<'t> LineCounter<'t> {
     pub(super) fn new(text: &'t [u8]) -> Self {
-        Self { text, at: 0, line: 0, covered: 0 }
+        Self {
+            text,
+            at: 0,
+            line: 0,
+            covered: 0,
+        }
     }
 
     /// The lines before `at`, which is at or after the last position asked for.
     pub(super) fn lines_before(&mut self, at: usize) -> u64 {
         let at = at.clamp(self.at, self.text.len());
-        self.line += crate::text::count_line_ends(&self.text[std::mem::replace(&mut self.at, at)..at]);
+        self.line +=
+            crate::text::count_line_ends(&self.text[std::mem::replace(&mut self.at, at)..at]);
         self.line
     }
 
@@ -134,6 +164,8 @@ impl<'t> LineCounter<'t> {
 
     pub(super) fn finish(mut self, packer: &mut Packer<'_>) {
         let unended = !matches!(self.text.last(), None | Some(b'\n' | b'\r'));
-        packer.skip((self.lines_before(self.text.len()) + u64::from(unended)).saturating_sub(self.covered));
+        packer.skip(
+            (self.lines_before(self.text.len()) + u64::from(unended)).saturating_sub(self.covered),
+        );
     }
 }

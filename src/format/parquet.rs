@@ -28,12 +28,17 @@ impl ChunkReader for Store {
     type T = BufReader<Box<dyn Read + Send>>;
 
     fn get_read(&self, start: u64) -> Result<Self::T, ParquetError> {
-        Ok(BufReader::with_capacity(1024, Box::new(self.reader_at(start))))
+        Ok(BufReader::with_capacity(
+            1024,
+            Box::new(self.reader_at(start)),
+        ))
     }
 
     fn get_bytes(&self, start: u64, length: usize) -> Result<bytes::Bytes, ParquetError> {
         if start.saturating_add(length as u64) > self.length {
-            return Err(ParquetError::EOF("a page lies beyond the end of the file".into()));
+            return Err(ParquetError::EOF(
+                "a page lies beyond the end of the file".into(),
+            ));
         }
         let mut buffer = vec![0; length];
         self.reader_at(start).read_exact(&mut buffer)?;
@@ -64,27 +69,46 @@ impl Table {
     pub(crate) fn open(store: Store, hints: &Hints) -> Result<Arc<Self>, Trouble> {
         let reader = guarded(|| SerializedFileReader::new(store))?;
         let metadata = reader.metadata();
-        let rows =
-            metadata.row_groups().iter().try_fold(0i64, |sum, group| sum.checked_add(group.num_rows()));
+        let rows = metadata
+            .row_groups()
+            .iter()
+            .try_fold(0i64, |sum, group| sum.checked_add(group.num_rows()));
         if rows != Some(metadata.file_metadata().num_rows()) {
             return guarded(|| Err(ParquetError::General("its row counts disagree".into())));
         }
-        let Some(first_group) = metadata.row_groups().iter().position(|group| group.num_rows() > 0) else {
+        let Some(first_group) = metadata
+            .row_groups()
+            .iter()
+            .position(|group| group.num_rows() > 0)
+        else {
             return Err(Trouble::NoEntries("the Parquet file has no rows"));
         };
         let leaves = metadata.file_metadata().schema_descr().columns();
-        let mut tallies: Vec<Tally> = leaves.iter().map(|leaf| Tally::named(&name(leaf))).collect();
+        let mut tallies: Vec<Tally> = leaves
+            .iter()
+            .map(|leaf| Tally::named(&name(leaf)))
+            .collect();
         // Where names settle both columns, no other column is touched.
         let named = columns::choose(&tallies, hints)?.filter(|choice| choice.solution.is_some());
-        if named.is_none() || tallies.iter().filter(|tally| tally.is_named_puzzle()).count() > 1 {
+        if named.is_none()
+            || tallies
+                .iter()
+                .filter(|tally| tally.is_named_puzzle())
+                .count()
+                > 1
+        {
             for (index, tally) in tallies.iter_mut().enumerate() {
                 let mut values = Values::default();
-                guarded(|| Leaf::new(&reader, first_group, index)?.read(ENOUGH_ROWS as usize, &mut values))?;
+                guarded(|| {
+                    Leaf::new(&reader, first_group, index)?.read(ENOUGH_ROWS as usize, &mut values)
+                })?;
                 (0..values.len()).for_each(|row| tally.add(&values.field(row).cells));
             }
         }
         let choice = columns::choose(&tallies, hints)?;
-        let choice = choice.ok_or(Trouble::NoEntries("no column of the Parquet file holds puzzles"))?;
+        let choice = choice.ok_or(Trouble::NoEntries(
+            "no column of the Parquet file holds puzzles",
+        ))?;
         Ok(Arc::new(Self {
             reader,
             puzzle: choice.puzzle,
@@ -99,14 +123,21 @@ impl Table {
     }
 
     /// Each row group that has rows, and its stored size.
-    pub(crate) fn row_groups(self: &Arc<Self>, notes: bool) -> impl Iterator<Item = (RowGroup, u64)> {
-        let groups =
-            self.reader.metadata().row_groups().iter().enumerate().filter(|(_, group)| group.num_rows() > 0);
+    pub(crate) fn row_groups(
+        self: &Arc<Self>,
+        notes: bool,
+    ) -> impl Iterator<Item = (RowGroup, u64)> {
+        let groups = self
+            .reader
+            .metadata()
+            .row_groups()
+            .iter()
+            .enumerate()
+            .filter(|(_, group)| group.num_rows() > 0);
         groups.map(move |(index, group)| {
-            let size = group
-                .columns()
-                .iter()
-                .fold(0u64, |sum, column| sum.saturating_add(column.compressed_size().max(0) as u64));
+            let size = group.columns().iter().fold(0u64, |sum, column| {
+                sum.saturating_add(column.compressed_size().max(0) as u64)
+            });
             (
                 RowGroup {
                     table: self.clone(),
@@ -125,10 +156,15 @@ impl Table {
 fn name(leaf: &ColumnDescPtr) -> Vec<u8> {
     let parts = leaf.path().parts();
     let is_wrapper = |part: &&String| {
-        leaf.max_rep_level() > 0 && matches!(&part[..], "list" | "element" | "item" | "array" | "bag")
+        leaf.max_rep_level() > 0
+            && matches!(&part[..], "list" | "element" | "item" | "array" | "bag")
     };
     let kept = parts.len() - parts.iter().skip(1).rev().take_while(is_wrapper).count();
-    parts[..kept].iter().map(String::as_bytes).collect::<Vec<_>>().join(&PATH_SEPARATOR)
+    parts[..kept]
+        .iter()
+        .map(String::as_bytes)
+        .collect::<Vec<_>>()
+        .join(&PATH_SEPARATOR)
 }
 
 /// The rows of one group that are still to be read.
@@ -158,8 +194,14 @@ impl RowGroup {
                         && !grids.clone().any(|i| i == index)
                         && table.schema().column(index).max_rep_level() == 0
                 };
-                for index in grids.clone().chain((0..table.schema().num_columns()).filter(is_note)) {
-                    self.leaves.push((Leaf::new(&table.reader, self.index, index)?, Values::default()));
+                for index in grids
+                    .clone()
+                    .chain((0..table.schema().num_columns()).filter(is_note))
+                {
+                    self.leaves.push((
+                        Leaf::new(&table.reader, self.index, index)?,
+                        Values::default(),
+                    ));
                 }
             }
             for (leaf, values) in &mut self.leaves {
@@ -178,7 +220,9 @@ impl RowGroup {
 
         parcel.text.clear();
         parcel.entries.clear();
-        let (grids, others) = self.leaves.split_at(1 + usize::from(table.solution.is_some()));
+        let (grids, others) = self
+            .leaves
+            .split_at(1 + usize::from(table.solution.is_some()));
         for row in 0..rows {
             let entry = Entry {
                 puzzle: grids[0].1.field(row),
@@ -218,11 +262,17 @@ impl Values {
         if text.len() != 81 {
             return Field::within(text, 0..text.len());
         }
-        let flaw = self
-            .ragged
-            .contains(&row)
-            .then(|| Flaw(Problem::WrongLength, "its rows do not all have 9 cells".into()));
-        Field { at: 0..0, cells: Cow::Borrowed(text), flaw }
+        let flaw = self.ragged.contains(&row).then(|| {
+            Flaw(
+                Problem::WrongLength,
+                "its rows do not all have 9 cells".into(),
+            )
+        });
+        Field {
+            at: 0..0,
+            cells: Cow::Borrowed(text),
+            flaw,
+        }
     }
 }
 
@@ -246,28 +296,50 @@ impl<T> Levels<T> {
     ) -> Result<Self, ParquetError> {
         let (mut definitions, mut repetitions, mut values) =
             (Vec::new(), Vec::new(), Vec::with_capacity(rows));
-        let (_, _, levels) =
-            reader.read_records(rows, Some(&mut definitions), Some(&mut repetitions), &mut values)?;
+        let (_, _, levels) = reader.read_records(
+            rows,
+            Some(&mut definitions),
+            Some(&mut repetitions),
+            &mut values,
+        )?;
         // A column without nulls or lists stores no such levels.
         definitions.resize(levels, 0);
         repetitions.resize(levels, 0);
-        Ok(Self { definitions, repetitions, values })
+        Ok(Self {
+            definitions,
+            repetitions,
+            values,
+        })
     }
 
     /// Each definition level and repetition level, with its value if it has one.
-    pub(crate) fn slots(&self, column: &ColumnDescPtr) -> impl Iterator<Item = (i16, i16, Option<&T>)> {
+    pub(crate) fn slots(
+        &self,
+        column: &ColumnDescPtr,
+    ) -> impl Iterator<Item = (i16, i16, Option<&T>)> {
         let (mut values, defined) = (self.values.iter(), column.max_def_level());
         let levels = self.definitions.iter().zip(&self.repetitions);
         levels.map(move |(&definition, &repetition)| {
-            (definition, repetition, (definition == defined).then(|| values.next()).flatten())
+            (
+                definition,
+                repetition,
+                (definition == defined).then(|| values.next()).flatten(),
+            )
         })
     }
 }
 
 impl Leaf {
-    fn new(file: &SerializedFileReader<Store>, group: usize, index: usize) -> Result<Self, ParquetError> {
+    fn new(
+        file: &SerializedFileReader<Store>,
+        group: usize,
+        index: usize,
+    ) -> Result<Self, ParquetError> {
         let column = file.metadata().file_metadata().schema_descr().column(index);
-        Ok(Self { reader: file.get_row_group(group)?.get_column_reader(index)?, column })
+        Ok(Self {
+            reader: file.get_row_group(group)?.get_column_reader(index)?,
+            column,
+        })
     }
 
     /// Replaces `out` with up to `rows` rows, and returns their number.
@@ -276,13 +348,19 @@ impl Leaf {
             value.to_string().into_bytes().into()
         }
         fn integer<'v>(value: i64) -> Cow<'v, [u8]> {
-            let digit = usize::try_from(value).ok().and_then(|digit| b"0123456789".get(digit..=digit));
+            let digit = usize::try_from(value)
+                .ok()
+                .and_then(|digit| b"0123456789".get(digit..=digit));
             digit.map_or_else(|| value.to_string().into_bytes().into(), Cow::Borrowed)
         }
         fn float<'v>(value: f64) -> Cow<'v, [u8]> {
-            if value.abs() < 1e15 || !value.is_finite() { value.to_string() } else { format!("{value:e}") }
-                .into_bytes()
-                .into()
+            if value.abs() < 1e15 || !value.is_finite() {
+                value.to_string()
+            } else {
+                format!("{value:e}")
+            }
+            .into_bytes()
+            .into()
         }
         let column = &self.column;
         match &mut self.reader {
@@ -295,9 +373,13 @@ impl Leaf {
             ColumnReader::Int32ColumnReader(r) => {
                 out.fill(&Levels::read(r, rows)?, column, |&v| integer(v.into()))
             }
-            ColumnReader::Int64ColumnReader(r) => out.fill(&Levels::read(r, rows)?, column, |&v| integer(v)),
+            ColumnReader::Int64ColumnReader(r) => {
+                out.fill(&Levels::read(r, rows)?, column, |&v| integer(v))
+            }
             ColumnReader::FloatColumnReader(r) => out.fill(&Levels::read(r, rows)?, column, number),
-            ColumnReader::DoubleColumnReader(r) => out.fill(&Levels::read(r, rows)?, column, |&v| float(v)),
+            ColumnReader::DoubleColumnReader(r) => {
+                out.fill(&Levels::read(r, rows)?, column, |&v| float(v))
+            }
             ColumnReader::BoolColumnReader(r) => out.fill(&Levels::read(r, rows)?, column, number),
             ColumnReader::Int96ColumnReader(r) => {
                 out.fill(&Levels::read(r, rows)?, column, |v| integer(v.to_millis()))
@@ -308,20 +390,31 @@ impl Leaf {
 }
 
 impl Values {
-    fn fill<T>(&mut self, levels: &Levels<T>, column: &ColumnDescPtr, text: impl Fn(&T) -> Cow<'_, [u8]>) {
+    fn fill<T>(
+        &mut self,
+        levels: &Levels<T>,
+        column: &ColumnDescPtr,
+        text: impl Fn(&T) -> Cow<'_, [u8]>,
+    ) {
         self.text.clear();
         self.ends.clear();
         self.ragged.clear();
         let (depth, mut cells) = (column.max_rep_level(), 0);
         // One level below a value is a null item if items may be null, and else an empty list.
-        let null_item = column.self_type().is_optional().then(|| column.max_def_level() - 1);
+        let null_item = column
+            .self_type()
+            .is_optional()
+            .then(|| column.max_def_level() - 1);
         for (definition, repetition, value) in levels.slots(column) {
             if repetition == 0 {
                 self.ends.push(0);
                 cells = 0;
             }
             let row = self.ends.len().saturating_sub(1);
-            if depth == 2 && (repetition < 2) != (cells % 9 == 0) && self.ragged.last() != Some(&row) {
+            if depth == 2
+                && (repetition < 2) != (cells % 9 == 0)
+                && self.ragged.last() != Some(&row)
+            {
                 self.ragged.push(row);
             }
             match value.map(&text) {

@@ -32,7 +32,10 @@ impl Drop for Buffer {
 
 impl From<Vec<u8>> for Bytes<'_> {
     fn from(data: Vec<u8>) -> Self {
-        Self::Owned(Arc::new(Buffer { data, home: Weak::new() }))
+        Self::Owned(Arc::new(Buffer {
+            data,
+            home: Weak::new(),
+        }))
     }
 }
 
@@ -50,7 +53,10 @@ impl Deref for Bytes<'_> {
 
 impl<'a> Bytes<'a> {
     pub(super) fn mapped(mapping: Arc<Mapping>) -> Self {
-        Self::Mapped(Arc::new(Window { mapping, range: 0..0 }))
+        Self::Mapped(Arc::new(Window {
+            mapping,
+            range: 0..0,
+        }))
     }
 
     pub(crate) fn mapping(&self) -> Option<&Arc<Mapping>> {
@@ -77,15 +83,31 @@ impl<'a> Bytes<'a> {
             if let (true, Some(mapping)) = (at >= claimed, bytes.mapping()) {
                 let range = claimed..length.min((at / span + 1) * span);
                 claimed = range.end;
-                bytes = Self::Mapped(Arc::new(Window { mapping: mapping.clone(), range }));
+                bytes = Self::Mapped(Arc::new(Window {
+                    mapping: mapping.clone(),
+                    range,
+                }));
             }
             let step = size(length - at);
             // Cutting at round positions keeps two workers out of the same huge page.
-            let end = if step.is_power_of_two() { (at / step + 1) * step } else { at + step };
+            let end = if step.is_power_of_two() {
+                (at / step + 1) * step
+            } else {
+                at + step
+            };
             let range = at..end.min(if claimed > at { claimed } else { length });
-            let edges = if at == start { Edges::LooseEnd } else { Edges::Loose };
+            let edges = if at == start {
+                Edges::LooseEnd
+            } else {
+                Edges::Loose
+            };
             at = range.end;
-            Some(Chunk { bytes: bytes.clone(), range, edges, last: at == length })
+            Some(Chunk {
+                bytes: bytes.clone(),
+                range,
+                edges,
+                last: at == length,
+            })
         })
     }
 }
@@ -109,7 +131,12 @@ pub(crate) struct Chunk<'a> {
 
 impl<'a> Chunk<'a> {
     pub(crate) fn new(bytes: Bytes<'a>, range: Range<usize>, last: bool) -> Self {
-        Self { bytes, range, edges: Edges::Exact, last }
+        Self {
+            bytes,
+            range,
+            edges: Edges::Exact,
+            last,
+        }
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -133,10 +160,17 @@ impl<'a> Chunk<'a> {
             Edges::Loose => next_line(start, end),
         };
         let reach = text.len().min(end + ENTRY_LIMIT + 1);
-        self.range = start.map_or(end..end, |start| start..next_line(end, reach).unwrap_or(reach));
+        self.range = start.map_or(end..end, |start| {
+            start..next_line(end, reach).unwrap_or(reach)
+        });
         // A prefetch of a page that is not yet mapped does nothing. Linux maps 64 KiB for each fault.
         if self.bytes.mapping().is_some() {
-            std::hint::black_box(self.text().iter().step_by(64 << 10).fold(0, |any, byte| any | byte));
+            std::hint::black_box(
+                self.text()
+                    .iter()
+                    .step_by(64 << 10)
+                    .fold(0, |any, byte| any | byte),
+            );
         }
     }
 
@@ -149,7 +183,11 @@ impl<'a> Chunk<'a> {
         } else {
             self.bytes.clone()
         };
-        self.range = if length == 0 { 0..0 } else { self.range.clone() };
+        self.range = if length == 0 {
+            0..0
+        } else {
+            self.range.clone()
+        };
         Self::new(bytes, rest, std::mem::take(&mut self.last))
     }
 

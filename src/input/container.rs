@@ -33,7 +33,9 @@ impl Container {
             [b'B', b'Z', b'h', b'1'..=b'9', ..] => Self::Compressed(Codec::Bzip2),
             [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => Self::Compressed(Codec::Xz),
             [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Self::Zip,
-            _ if matches!(start.get(257..263), Some(b"ustar\0" | b"ustar ")) && start[..257].contains(&0) => {
+            _ if matches!(start.get(257..263), Some(b"ustar\0" | b"ustar "))
+                && start[..257].contains(&0) =>
+            {
                 Self::Tar
             }
             [b'P', b'A', b'R', b'1', ..] => Self::Parquet,
@@ -54,7 +56,10 @@ impl Codec {
 
     /// A reader of every member of the stream: the plain decoders stop silently after the first.
     #[cfg(feature = "compression")]
-    pub(super) fn decode<'r>(self, packed: &'r mut dyn Read) -> Result<Box<dyn Read + 'r>, Trouble> {
+    pub(super) fn decode<'r>(
+        self,
+        packed: &'r mut dyn Read,
+    ) -> Result<Box<dyn Read + 'r>, Trouble> {
         let packed = std::io::BufReader::with_capacity(128 << 10, packed);
         let decoder: Box<dyn Read> = match self {
             Self::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(packed)),
@@ -87,9 +92,10 @@ impl<R: Read> Read for Explained<R> {
         self.0.read(buffer).map_err(|error| match error.kind() {
             _ if error.raw_os_error().is_some() => error,
             ErrorKind::Interrupted => error,
-            ErrorKind::UnexpectedEof => {
-                Error::other(format!("the {} data is cut short; download it again", self.1))
-            }
+            ErrorKind::UnexpectedEof => Error::other(format!(
+                "the {} data is cut short; download it again",
+                self.1
+            )),
             _ => Error::other(format!("broken {} data: {error}", self.1)),
         })
     }

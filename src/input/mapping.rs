@@ -24,7 +24,11 @@ impl Mapping {
         // bytes give wrong findings, as they would if read, but no offset or length that unsafe
         // code relies on is read twice from the mapping.
         let map = unsafe { Mmap::map(file) }.ok()?;
-        Some(Arc::new(Self { watch: bus::Watch::new(&map)?, map, file: file.try_clone().ok()? }))
+        Some(Arc::new(Self {
+            watch: bus::Watch::new(&map)?,
+            map,
+            file: file.try_clone().ok()?,
+        }))
     }
 
     /// Whether a read has hit a missing page.
@@ -34,7 +38,11 @@ impl Mapping {
 
     /// Also notices a cut that raised no signal, because it left the last page in place.
     pub(crate) fn has_shrunk(&self) -> bool {
-        self.has_faulted() || self.file.metadata().is_ok_and(|now| now.len() < self.map.len() as u64)
+        self.has_faulted()
+            || self
+                .file
+                .metadata()
+                .is_ok_and(|now| now.len() < self.map.len() as u64)
     }
 }
 
@@ -57,7 +65,11 @@ impl Drop for Window {
         let (advice, range) = (memmap2::UncheckedAdvice::DontNeed, &self.range);
         if !range.is_empty() {
             // SAFETY: the mapping is shared and read-only, so a later read finds the same bytes.
-            let _ = unsafe { self.mapping.map.unchecked_advise_range(advice, range.start, range.len()) };
+            let _ = unsafe {
+                self.mapping
+                    .map
+                    .unchecked_advise_range(advice, range.start, range.len())
+            };
         }
     }
 }
@@ -77,7 +89,11 @@ mod bus {
     /// A signal handler can take no lock, so the mappings are listed in fixed slots. When all are
     /// taken, a file is read instead.
     static SLOTS: [Slot; 1024] = [const {
-        Slot { start: AtomicUsize::new(0), length: AtomicUsize::new(0), faulted: AtomicBool::new(false) }
+        Slot {
+            start: AtomicUsize::new(0),
+            length: AtomicUsize::new(0),
+            faulted: AtomicBool::new(false),
+        }
     }; _];
     static PREVIOUS: OnceLock<libc::sigaction> = OnceLock::new();
 
@@ -95,8 +111,11 @@ mod bus {
                     previous
                 }
             });
-            let claim =
-                |slot: &&Slot| slot.start.compare_exchange(0, map.as_ptr() as usize, SeqCst, SeqCst).is_ok();
+            let claim = |slot: &&Slot| {
+                slot.start
+                    .compare_exchange(0, map.as_ptr() as usize, SeqCst, SeqCst)
+                    .is_ok()
+            };
             let slot = SLOTS.iter().find(claim)?;
             slot.faulted.store(false, SeqCst);
             slot.length.store(map.len(), SeqCst);
@@ -115,7 +134,11 @@ mod bus {
         }
     }
 
-    extern "C" fn on_bus_error(signal: libc::c_int, info: *mut libc::siginfo_t, _: *mut libc::c_void) {
+    extern "C" fn on_bus_error(
+        signal: libc::c_int,
+        info: *mut libc::siginfo_t,
+        _: *mut libc::c_void,
+    ) {
         // SAFETY: the kernel passes a valid `siginfo_t`.
         let address = unsafe { (*info).si_addr() } as usize;
         for slot in &SLOTS {

@@ -37,17 +37,26 @@ enum Origin<'a> {
 impl<'a> Input<'a> {
     /// A file, a directory, or `archive.zip/member`.
     pub fn path(path: impl AsRef<Path>) -> Self {
-        Self { name: display(path.as_ref()), origin: Origin::Path(path.as_ref().to_owned()) }
+        Self {
+            name: display(path.as_ref()),
+            origin: Origin::Path(path.as_ref().to_owned()),
+        }
     }
 
     /// Bytes in memory, which findings call `name`.
     pub fn slice(name: &str, bytes: &'a [u8]) -> Self {
-        Self { name: display(name), origin: Origin::Slice(bytes) }
+        Self {
+            name: display(name),
+            origin: Origin::Slice(bytes),
+        }
     }
 
     /// A stream, which findings call `name`. It is read on the calling thread.
     pub fn reader(name: &str, reader: impl Read + 'a) -> Self {
-        Self { name: display(name), origin: Origin::Reader(Box::new(reader)) }
+        Self {
+            name: display(name),
+            origin: Origin::Reader(Box::new(reader)),
+        }
     }
 
     /// Standard input, which findings call `<stdin>`.
@@ -55,7 +64,10 @@ impl<'a> Input<'a> {
         // As a file it can be mapped if it was redirected from one, and it skips a buffer otherwise.
         #[cfg(unix)]
         if let Ok(handle) = std::os::fd::AsFd::as_fd(&std::io::stdin()).try_clone_to_owned() {
-            return Self { name: "<stdin>".into(), origin: Origin::File(handle.into()) };
+            return Self {
+                name: "<stdin>".into(),
+                origin: Origin::File(handle.into()),
+            };
         }
         Self::reader("<stdin>", std::io::stdin())
     }
@@ -84,13 +96,16 @@ impl Name {
     pub(crate) fn has_extension(&self, wanted: &str) -> bool {
         let packed = |extension: &&str| ["gz", "zst", "bz2", "xz"].contains(extension);
         let extension = self.path.rsplit('.').find(|extension| !packed(extension));
-        self.path.contains('.') && extension.is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
+        self.path.contains('.')
+            && extension.is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
     }
 
     /// Whether it is trouble for this file to hold no entries.
     pub(crate) fn promises_entries(&self) -> bool {
         self.explicit
-            || ["csv", "tsv", "jsonl", "parquet", "sdk", "sdm", "ss"].iter().any(|e| self.has_extension(e))
+            || ["csv", "tsv", "jsonl", "parquet", "sdk", "sdm", "ss"]
+                .iter()
+                .any(|e| self.has_extension(e))
     }
 }
 

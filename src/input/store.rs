@@ -18,14 +18,21 @@ impl Store {
         let file = match file {
             Some(file) => file.try_clone()?,
             None => {
-                let explain =
-                    |error: io::Error| io::Error::other(format!("cannot make a temporary copy: {error}"));
-                let mut spool = io::BufWriter::with_capacity(1 << 18, tempfile::tempfile().map_err(explain)?);
+                let explain = |error: io::Error| {
+                    io::Error::other(format!("cannot make a temporary copy: {error}"))
+                };
+                let mut spool =
+                    io::BufWriter::with_capacity(1 << 18, tempfile::tempfile().map_err(explain)?);
                 io::copy(reader, &mut spool)?;
-                spool.into_inner().map_err(|error| explain(error.into_error()))?
+                spool
+                    .into_inner()
+                    .map_err(|error| explain(error.into_error()))?
             }
         };
-        Ok(Self { length: file.metadata()?.len(), file: Arc::new(file) })
+        Ok(Self {
+            length: file.metadata()?.len(),
+            file: Arc::new(file),
+        })
     }
 
     #[cfg(feature = "parquet")]

@@ -20,7 +20,14 @@ pub(crate) struct Stream<'r> {
 
 impl<'r> Stream<'r> {
     pub(crate) fn new(reader: &'r mut dyn Read) -> Self {
-        Self { reader, buffer: Vec::new(), filled: 0, spares: Arc::default(), end: None, finished: false }
+        Self {
+            reader,
+            buffer: Vec::new(),
+            filled: 0,
+            spares: Arc::default(),
+            end: None,
+            finished: false,
+        }
     }
 
     fn fill(&mut self, wanted: usize) {
@@ -46,7 +53,9 @@ impl<'r> Stream<'r> {
 
     /// The error that ended reading, if one has.
     pub(crate) fn take_error(&mut self) -> io::Result<()> {
-        self.end.as_mut().map_or(Ok(()), |end| std::mem::replace(end, Ok(())))
+        self.end
+            .as_mut()
+            .map_or(Ok(()), |end| std::mem::replace(end, Ok(())))
     }
 
     pub(crate) fn skip(&mut self, length: usize) {
@@ -72,14 +81,27 @@ impl<'r> Stream<'r> {
                 None => wanted = (wanted + wanted.min(1 << 20)).min(ENTRY_LIMIT + 2),
             }
         };
-        let spare = self.spares.lock().ok().and_then(|mut spares| spares.pop()).unwrap_or_default();
+        let spare = self
+            .spares
+            .lock()
+            .ok()
+            .and_then(|mut spares| spares.pop())
+            .unwrap_or_default();
         let data = std::mem::replace(&mut self.buffer, spare);
         let rest = &data[length..self.filled];
         self.filled = rest.len();
         self.buffer.resize(self.buffer.len().max(rest.len()), 0);
         self.buffer[..rest.len()].copy_from_slice(rest);
-        let home = if data.len() <= 2 * size { Arc::downgrade(&self.spares) } else { Default::default() };
-        Ok(Some(Chunk::new(Bytes::Owned(Arc::new(Buffer { data, home })), 0..length, self.finished)))
+        let home = if data.len() <= 2 * size {
+            Arc::downgrade(&self.spares)
+        } else {
+            Default::default()
+        };
+        Ok(Some(Chunk::new(
+            Bytes::Owned(Arc::new(Buffer { data, home })),
+            0..length,
+            self.finished,
+        )))
     }
 
     /// Everything that is left, for the formats that are read whole.
@@ -88,7 +110,8 @@ impl<'r> Stream<'r> {
             self.fill(self.filled + (self.filled / 8).max(1 << 20));
         }
         self.buffer.truncate(self.filled);
-        self.take_error().map_err(|error| Trouble::from(error).at(count_line_ends(&self.buffer) + 1))?;
+        self.take_error()
+            .map_err(|error| Trouble::from(error).at(count_line_ends(&self.buffer) + 1))?;
         self.filled = 0;
         Ok(std::mem::take(&mut self.buffer))
     }

@@ -51,14 +51,19 @@ struct Counted<'c, R>(R, &'c Cell<u64>);
 
 impl<R: Read> Read for Counted<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.read(buffer).inspect(|&count| self.1.set(self.1.get() + count as u64))
+        self.0
+            .read(buffer)
+            .inspect(|&count| self.1.set(self.1.get() + count as u64))
     }
 }
 
 impl<'a, V: Visitor<'a>> Walk<'_, V> {
     /// Fails only with [`Trouble::Stopped`].
     pub(crate) fn input(&mut self, input: Input<'a>) -> Result<(), Trouble> {
-        let name = Name { path: input.name.into(), explicit: true };
+        let name = Name {
+            path: input.name.into(),
+            explicit: true,
+        };
         let result = match input.origin {
             Origin::Path(path) => self.path(&name, &path),
             Origin::File(mut file) => {
@@ -68,11 +73,16 @@ impl<'a, V: Visitor<'a>> Walk<'_, V> {
             Origin::Slice(slice) => self.unpack(
                 &name,
                 &mut Counted(slice, self.progress),
-                Context { slice: Some(slice), ..Context::default() },
+                Context {
+                    slice: Some(slice),
+                    ..Context::default()
+                },
             ),
-            Origin::Reader(reader) => {
-                self.unpack(&name, &mut Counted(reader, self.progress), Context::default())
-            }
+            Origin::Reader(reader) => self.unpack(
+                &name,
+                &mut Counted(reader, self.progress),
+                Context::default(),
+            ),
         };
         self.settle(&name, result)?;
         self.visitor.end_of_input(&name)
@@ -90,7 +100,10 @@ impl<'a, V: Visitor<'a>> Walk<'_, V> {
         if path.is_dir() {
             return self.directory(path);
         }
-        match (File::open(path), path.ancestors().skip(1).find(|outer| outer.is_file())) {
+        match (
+            File::open(path),
+            path.ancestors().skip(1).find(|outer| outer.is_file()),
+        ) {
             (Ok(file), _) => self.file(name, &file, true, None),
             (Err(error), None) => Err(error.into()),
             (Err(_), Some(outer)) => {
@@ -101,7 +114,10 @@ impl<'a, V: Visitor<'a>> Walk<'_, V> {
                     .map(display)
                     .collect::<Vec<_>>()
                     .join("/");
-                let archive = Name { path: display(outer).into(), explicit: true };
+                let archive = Name {
+                    path: display(outer).into(),
+                    explicit: true,
+                };
                 self.file(&archive, &File::open(outer)?, true, Some(&member))
             }
         }
@@ -109,19 +125,30 @@ impl<'a, V: Visitor<'a>> Walk<'_, V> {
 
     fn directory(&mut self, root: &Path) -> Result<(), Trouble> {
         // Siblings share all but their names, so comparing paths sorts by name without parsing them.
-        let by_name =
-            |a: &walkdir::DirEntry, b: &walkdir::DirEntry| a.path().as_os_str().cmp(b.path().as_os_str());
-        let mut entries =
-            walkdir::WalkDir::new(root).follow_links(true).min_depth(1).sort_by(by_name).into_iter();
+        let by_name = |a: &walkdir::DirEntry, b: &walkdir::DirEntry| {
+            a.path().as_os_str().cmp(b.path().as_os_str())
+        };
+        let mut entries = walkdir::WalkDir::new(root)
+            .follow_links(true)
+            .min_depth(1)
+            .sort_by(by_name)
+            .into_iter();
         while let Some(entry) = entries.next() {
-            let path = entry.as_ref().map_or_else(|error| error.path().unwrap_or(root), |entry| entry.path());
-            let name = Name { path: display(path).into(), explicit: false };
+            let path = entry
+                .as_ref()
+                .map_or_else(|error| error.path().unwrap_or(root), |entry| entry.path());
+            let name = Name {
+                path: display(path).into(),
+                explicit: false,
+            };
             let leaf = path.file_name().unwrap_or_default();
-            let is_output =
-                |output: &PathBuf| output.ends_with(leaf) && path.canonicalize().is_ok_and(|p| p == *output);
+            let is_output = |output: &PathBuf| {
+                output.ends_with(leaf) && path.canonicalize().is_ok_and(|p| p == *output)
+            };
             let excluded = self.excludes(path, || path.strip_prefix(root).unwrap_or(path));
             let hidden = path != root && leaf.as_encoded_bytes().starts_with(b".");
-            if (excluded || hidden) && entry.as_ref().is_ok_and(|entry| entry.file_type().is_dir()) {
+            if (excluded || hidden) && entry.as_ref().is_ok_and(|entry| entry.file_type().is_dir())
+            {
                 entries.skip_current_dir();
             }
             let result = match &entry {
@@ -136,7 +163,9 @@ impl<'a, V: Visitor<'a>> Walk<'_, V> {
                     .and_then(|file| self.file(&name, &file, true, None)),
                 Err(error) => Err(match error.io_error() {
                     Some(error) => Trouble::Io(io::Error::other(error.to_string())),
-                    None => Trouble::PassedOver("it is a symbolic link loop, back to a folder above it"),
+                    None => {
+                        Trouble::PassedOver("it is a symbolic link loop, back to a folder above it")
+                    }
                 }),
             };
             self.settle(&name, result)?;
@@ -169,9 +198,20 @@ impl<'a, V: Visitor<'a>> Walk<'_, V> {
         if !metadata.is_file() {
             // A larger pipe lets the writer run on while a chunk is checked.
             // SAFETY: the descriptor is open, and on anything but a pipe the call only fails.
-            unsafe { libc::fcntl(std::os::fd::AsRawFd::as_raw_fd(file), libc::F_SETPIPE_SZ, 1 << 20) };
+            unsafe {
+                libc::fcntl(
+                    std::os::fd::AsRawFd::as_raw_fd(file),
+                    libc::F_SETPIPE_SZ,
+                    1 << 20,
+                )
+            };
         }
-        let context = Context { file: regular.then_some(file), member, origin: before, ..Context::default() };
+        let context = Context {
+            file: regular.then_some(file),
+            member,
+            origin: before,
+            ..Context::default()
+        };
         let result = self.unpack(name, &mut Counted(file, self.progress), context);
         if regular {
             let unread = self.progress.replace(before + metadata.len()) < before + metadata.len();
@@ -192,11 +232,16 @@ impl<'a, V: Visitor<'a>> Walk<'_, V> {
         reader.take(SMALL as u64 + 1).read_to_end(&mut start)?;
         let container = Container::of(&start);
         let mut all = start.as_slice().chain(reader);
-        let inner = Context { file: None, slice: None, layers: context.layers + 1, ..context };
+        let inner = Context {
+            file: None,
+            slice: None,
+            layers: context.layers + 1,
+            ..context
+        };
         match container {
-            _ if context.layers > LAYER_LIMIT => {
-                Err(Trouble::Other("compressed more than four times over".into()))
-            }
+            _ if context.layers > LAYER_LIMIT => Err(Trouble::Other(
+                "compressed more than four times over".into(),
+            )),
             Container::Compressed(codec) => self.unpack(name, &mut codec.decode(&mut all)?, inner),
             Container::Zip | Container::Tar => {
                 let archive = match container {
@@ -205,16 +250,26 @@ impl<'a, V: Visitor<'a>> Walk<'_, V> {
                 };
                 self.archive(name, archive, context)
             }
-            _ if context.member.is_some() => Err(Trouble::Other(format!("{} is not an archive", name.path))),
+            _ if context.member.is_some() => {
+                Err(Trouble::Other(format!("{} is not an archive", name.path)))
+            }
             Container::Utf16 => {
-                let mut decoded = encoding_rs_io::DecodeReaderBytesBuilder::new().strip_bom(true).build(all);
+                let mut decoded = encoding_rs_io::DecodeReaderBytesBuilder::new()
+                    .strip_bom(true)
+                    .build(all);
                 self.visitor.file(name, Content::Stream(&mut decoded))
             }
-            Container::Parquet => {
-                self.visitor.file(name, Content::Parquet(Store::new(context.file, &mut all)?))
+            Container::Parquet => self
+                .visitor
+                .file(name, Content::Parquet(Store::new(context.file, &mut all)?)),
+            Container::None if start.len() <= SMALL => {
+                self.visitor.file(name, Content::Small(start.clone()))
             }
-            Container::None if start.len() <= SMALL => self.visitor.file(name, Content::Small(start.clone())),
-            Container::None => match context.slice.map(Bytes::Borrowed).or_else(|| self.map(context.file?)) {
+            Container::None => match context
+                .slice
+                .map(Bytes::Borrowed)
+                .or_else(|| self.map(context.file?))
+            {
                 Some(whole) => {
                     self.progress.set(self.progress.get() - start.len() as u64);
                     self.visitor.file(name, Content::Whole(whole))
@@ -236,20 +291,34 @@ impl<'a, V: Visitor<'a>> Walk<'_, V> {
         context: Context<'_, 'a>,
     ) -> Result<(), Trouble> {
         if archive.is_workbook() {
-            return Err(Trouble::NoEntries("this is a workbook or office document; save the sheet as CSV"));
+            return Err(Trouble::NoEntries(
+                "this is a workbook or office document; save the sheet as CSV",
+            ));
         }
         if context.in_archive {
-            return Err(Trouble::Other("an archive inside an archive; unpack the outer one first".into()));
+            return Err(Trouble::Other(
+                "an archive inside an archive; unpack the outer one first".into(),
+            ));
         }
         let (sequential, origin) = (matches!(archive, Archive::Tar(_)), context.origin);
-        let (mut found, inner) = (false, Context { in_archive: true, ..Context::default() });
+        let (mut found, inner) = (
+            false,
+            Context {
+                in_archive: true,
+                ..Context::default()
+            },
+        );
         archive::each_member(archive, &mut |path, stored_before, content| {
             let path = display(path.trim_start_matches("./"));
             let wanted = |member: &str| {
-                path.strip_prefix(member).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+                path.strip_prefix(member)
+                    .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
             };
             let explicit = context.member == Some(&path);
-            let member = Name { path: Arc::from(format!("{}/{path}", name.path)), explicit };
+            let member = Name {
+                path: Arc::from(format!("{}/{path}", name.path)),
+                explicit,
+            };
             if !context.member.is_none_or(wanted)
                 || !explicit && self.excludes(Path::new(&*member.path), || Path::new(&path))
             {
@@ -260,14 +329,21 @@ impl<'a, V: Visitor<'a>> Walk<'_, V> {
                 self.progress.set(origin + stored);
             }
             if !explicit
-                && path.split('/').any(|part| part.starts_with('.') && part != ".." || part == "__MACOSX")
+                && path
+                    .split('/')
+                    .any(|part| part.starts_with('.') && part != ".." || part == "__MACOSX")
             {
-                return self.visitor.trouble(&member, Trouble::PassedOver("it is hidden"));
+                return self
+                    .visitor
+                    .trouble(&member, Trouble::PassedOver("it is hidden"));
             }
             let result = content.and_then(|reader| {
                 let result = self.unpack(&member, reader, inner);
                 // Damage can make a member look like no data at all. Only its checksum tells.
-                if matches!(result, Ok(()) | Err(Trouble::NoEntries(_) | Trouble::PassedOver(_))) {
+                if matches!(
+                    result,
+                    Ok(()) | Err(Trouble::NoEntries(_) | Trouble::PassedOver(_))
+                ) {
                     io::copy(reader, &mut io::sink())?;
                 }
                 result
@@ -275,7 +351,11 @@ impl<'a, V: Visitor<'a>> Walk<'_, V> {
             // Getting past an endless member of a tar would mean unpacking all of it.
             let hopeless = sequential && result.as_ref().is_err_and(Trouble::ends_stream);
             self.settle(&member, result)?;
-            if hopeless { Err(Trouble::Other(format!("not read beyond {path}"))) } else { Ok(()) }
+            if hopeless {
+                Err(Trouble::Other(format!("not read beyond {path}")))
+            } else {
+                Ok(())
+            }
         })?;
         match context.member {
             Some(_) if !found => Err(Trouble::Other(format!("{} has no such member", name.path))),

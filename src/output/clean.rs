@@ -58,12 +58,18 @@ impl<'w> Cleaning<'w> {
 
     /// Also writes the dropped entries, as they were found.
     pub fn rejects(self, rejects: &'w mut (dyn Write + Send)) -> Self {
-        Self { rejects: Some(Stream::new(rejects)), ..self }
+        Self {
+            rejects: Some(Stream::new(rejects)),
+            ..self
+        }
     }
 
     /// Also writes the CSV report of what was dropped.
     pub fn report(self, report: &'w mut (dyn Write + Send)) -> Self {
-        Self { report: Some(report), ..self }
+        Self {
+            report: Some(report),
+            ..self
+        }
     }
 
     /// Converts every input to one layout. Inputs of different layouts need this.
@@ -91,29 +97,42 @@ impl<'w> Cleaning<'w> {
 
     /// Fails with [`Error::Usage`] rather than write any other format, as when the output's name promises one.
     pub fn only(self, format: Format) -> Self {
-        Self { expected: Some(format), ..self }
+        Self {
+            expected: Some(format),
+            ..self
+        }
     }
 
     pub(crate) fn adjust(&mut self, plan: &mut Plan) {
         self.changes.minlex = self.changes.minlex.and(Some(plan.kernel));
         let Changes { target, minlex, .. } = self.changes;
-        plan.listing =
-            if target.is_some() || self.changes.rewrites_cells() { Listing::All } else { Listing::Converted };
+        plan.listing = if target.is_some() || self.changes.rewrites_cells() {
+            Listing::All
+        } else {
+            Listing::Converted
+        };
         plan.extras = target != Some(Target::Lines);
         plan.notes = target == Some(Target::Csv);
         (plan.repair, plan.slow_output, plan.fail_fast) = (self.repair, minlex.is_some(), false);
     }
 
     pub(crate) fn renderer(&self) -> impl Fn(&Part<'_>) -> Rendered + Sync + use<> {
-        let (changes, rejects, reports) = (self.changes, self.rejects.is_some(), self.report.is_some());
+        let (changes, rejects, reports) =
+            (self.changes, self.rejects.is_some(), self.report.is_some());
         move |part| Rendered {
-            report: if reports { report::render(part) } else { Vec::new() },
+            report: if reports {
+                report::render(part)
+            } else {
+                Vec::new()
+            },
             ..changes.render(part, rejects)
         }
     }
 
     pub(crate) fn start(&mut self) -> io::Result<()> {
-        self.report.as_mut().map_or(Ok(()), |report| report.write_all(report::HEADER))
+        self.report
+            .as_mut()
+            .map_or(Ok(()), |report| report.write_all(report::HEADER))
     }
 
     pub(crate) fn take(&mut self, event: &Event<'_, '_>) -> Result<(), Error> {
@@ -127,14 +146,20 @@ impl<'w> Cleaning<'w> {
     pub(crate) fn finish(&mut self) -> Result<(), Error> {
         #[cfg(feature = "parquet")]
         if let Some(filter) = self.parquet.take() {
-            filter.finish(self.kept.writer, self.rejects.as_mut().map(|rejects| &mut *rejects.writer))?;
+            filter.finish(
+                self.kept.writer,
+                self.rejects.as_mut().map(|rejects| &mut *rejects.writer),
+            )?;
         }
         let writers = [
             Some(&mut self.kept.writer),
             self.rejects.as_mut().map(|rejects| &mut rejects.writer),
             self.report.as_mut(),
         ];
-        Ok(writers.into_iter().flatten().try_for_each(|writer| writer.flush())?)
+        Ok(writers
+            .into_iter()
+            .flatten()
+            .try_for_each(|writer| writer.flush())?)
     }
 
     fn open(&mut self, file: &FileInfo) -> Result<(), Error> {
@@ -148,13 +173,22 @@ impl<'w> Cleaning<'w> {
             _ if self.changes.target.is_some() => String::new(),
             Shape::Rows(dialect) => dialect.signature(),
             Shape::Parsed(format) => {
-                format!("{format}{}", if file.has_solutions { " with solutions" } else { "" })
+                format!(
+                    "{format}{}",
+                    if file.has_solutions {
+                        " with solutions"
+                    } else {
+                        ""
+                    }
+                )
             }
             #[cfg(feature = "parquet")]
             Shape::Parquet(table) => super::parquet::signature(table),
         };
         let is_first = self.first.is_none();
-        let (first_path, first_layout) = self.first.get_or_insert_with(|| (path.to_string(), layout.clone()));
+        let (first_path, first_layout) = self
+            .first
+            .get_or_insert_with(|| (path.to_string(), layout.clone()));
         if *first_layout != layout {
             let advice = "merge them with --to lines or --to csv";
             return Err(Error::Usage(format!(
@@ -170,7 +204,9 @@ impl<'w> Cleaning<'w> {
             }
             (None, Shape::Rows(_)) => {
                 self.kept.new_file();
-                file.head.kept(is_first).try_for_each(|line| self.kept.write(line))?;
+                file.head
+                    .kept(is_first)
+                    .try_for_each(|line| self.kept.write(line))?;
                 if let Some(rejects) = &mut self.rejects {
                     rejects.new_file();
                     rejects.write(file.head.header().filter(|_| is_first).unwrap_or_default())?;
@@ -180,7 +216,11 @@ impl<'w> Cleaning<'w> {
             (None, Shape::Parquet(table)) => match &mut self.parquet {
                 Some(filter) => filter.next_file(file, table),
                 None => {
-                    self.parquet = Some(super::parquet::Filter::new(file, table, self.rejects.is_some())?)
+                    self.parquet = Some(super::parquet::Filter::new(
+                        file,
+                        table,
+                        self.rejects.is_some(),
+                    )?)
                 }
             },
             _ => {}
@@ -204,7 +244,11 @@ impl<'w> Cleaning<'w> {
         }
         let converted = self.changes.target_for(&part.file).is_some();
         let dropped = || {
-            part.batch.records.iter().filter(|record| record.fault.is_some()).map(|record| record.raw.range())
+            part.batch
+                .records
+                .iter()
+                .filter(|record| record.fault.is_some())
+                .map(|record| record.raw.range())
         };
         if converted || self.changes.needs_rewrite(part) {
             self.kept.write(&rendered.kept)?;
@@ -232,7 +276,12 @@ struct Stream<'w> {
 
 impl<'w> Stream<'w> {
     fn new(writer: Writer<'w>) -> Self {
-        Self { writer, mid_line: false, new_file: false, line_end: b"\n" }
+        Self {
+            writer,
+            mid_line: false,
+            new_file: false,
+            line_end: b"\n",
+        }
     }
 
     fn new_file(&mut self) {
@@ -248,8 +297,10 @@ impl<'w> Stream<'w> {
         }
         self.mid_line = !matches!(last, b'\n' | b'\r');
         if let Some(end) = memchr::memrchr2(b'\n', b'\r', bytes) {
-            self.line_end =
-                [&b"\r\n"[..], b"\r"].into_iter().find(|kind| bytes[..=end].ends_with(kind)).unwrap_or(b"\n");
+            self.line_end = [&b"\r\n"[..], b"\r"]
+                .into_iter()
+                .find(|kind| bytes[..=end].ends_with(kind))
+                .unwrap_or(b"\n");
         }
         self.writer.write_all(bytes)
     }

@@ -49,8 +49,13 @@ impl Changes {
 
     /// The layout that a file is converted to, if it does not keep its own.
     pub(super) fn target_for(self, file: &FileInfo) -> Option<Target> {
-        let fallback = if file.has_solutions { Target::Csv } else { Target::Lines };
-        self.target.or(matches!(file.shape, Shape::Parsed(_)).then_some(fallback))
+        let fallback = if file.has_solutions {
+            Target::Csv
+        } else {
+            Target::Lines
+        };
+        self.target
+            .or(matches!(file.shape, Shape::Parsed(_)).then_some(fallback))
     }
 
     pub(super) fn format_for(self, file: &FileInfo) -> Format {
@@ -65,7 +70,13 @@ impl Changes {
     #[inline]
     fn grids(self, part: &Part<'_>, index: usize) -> (Grid, Option<Grid>) {
         let puzzle = part.batch.grids[index];
-        match (self.minlex, part.batch.solutions.get(index).filter(|solution| solution.0[0] != 0)) {
+        match (
+            self.minlex,
+            part.batch
+                .solutions
+                .get(index)
+                .filter(|solution| solution.0[0] != 0),
+        ) {
             (Some(kernel), Some(solution)) => {
                 let (puzzle, solution) = minlex::least_pair(kernel, &puzzle, solution);
                 (puzzle, Some(solution))
@@ -76,10 +87,16 @@ impl Changes {
     }
 
     fn spelling(self, grid: Grid, usual: u8) -> Spelling {
-        let blank = self.blank.map_or(if self.minlex.is_some() { b'.' } else { usual }, |blank| {
-            if blank == Blank::Dot { b'.' } else { b'0' }
-        });
-        Spelling { grid, blank, insist: self.blank.is_some() }
+        let blank = self
+            .blank
+            .map_or(if self.minlex.is_some() { b'.' } else { usual }, |blank| {
+                if blank == Blank::Dot { b'.' } else { b'0' }
+            });
+        Spelling {
+            grid,
+            blank,
+            insist: self.blank.is_some(),
+        }
     }
 
     /// Renders what the write stage cannot take straight from the part's text.
@@ -93,12 +110,20 @@ impl Changes {
             (None, Shape::Rows(_)) => {}
             // For Parquet: the puzzle and solution of each entry that changes, end to end.
             (None, _) => {
-                for (index, _) in
-                    part.batch.records.iter().enumerate().filter(|(_, record)| self.rewrites(record))
+                for (index, _) in part
+                    .batch
+                    .records
+                    .iter()
+                    .enumerate()
+                    .filter(|(_, record)| self.rewrites(record))
                 {
                     let (puzzle, solution) = self.grids(part, index);
-                    rendered.kept.extend(puzzle.to_text(self.spelling(puzzle, b'0').blank));
-                    rendered.kept.extend(solution.map_or([0; 81], |solution| solution.to_text(b'.')));
+                    rendered
+                        .kept
+                        .extend(puzzle.to_text(self.spelling(puzzle, b'0').blank));
+                    rendered
+                        .kept
+                        .extend(solution.map_or([0; 81], |solution| solution.to_text(b'.')));
                 }
             }
         }
@@ -110,7 +135,10 @@ impl Changes {
     }
 
     pub(super) fn needs_rewrite(self, part: &Part<'_>) -> bool {
-        part.batch.records.iter().any(|record| self.rewrites(record))
+        part.batch
+            .records
+            .iter()
+            .any(|record| self.rewrites(record))
     }
 
     /// The part's text less its invalid rows, with new cells in the others.
@@ -125,11 +153,19 @@ impl Changes {
                 let (puzzle, solution) = self.grids(part, index);
                 let mut fields = [
                     Some((record.puzzle, puzzle)),
-                    solution.filter(|_| self.minlex.is_some()).map(|grid| (record.solution, grid)),
+                    solution
+                        .filter(|_| self.minlex.is_some())
+                        .map(|grid| (record.solution, grid)),
                 ];
                 fields.sort_unstable_by_key(|field| field.map(|(span, _)| span.range().start));
-                for (place, grid) in fields.into_iter().flatten().map(|(span, grid)| (span.range(), grid)) {
-                    out.extend_from_slice(&text[std::mem::replace(&mut at, place.end)..place.start]);
+                for (place, grid) in fields
+                    .into_iter()
+                    .flatten()
+                    .map(|(span, grid)| (span.range(), grid))
+                {
+                    out.extend_from_slice(
+                        &text[std::mem::replace(&mut at, place.end)..place.start],
+                    );
                     dialect.respell(text, place, self.spelling(grid, b'0'), &mut out);
                 }
             }
@@ -146,28 +182,47 @@ impl Changes {
             let out = match record.fault {
                 None => {
                     let (puzzle, solution) = self.grids(part, index);
-                    rendered.kept.extend_from_slice(&puzzle.to_text(self.spelling(puzzle, b'.').blank));
+                    rendered
+                        .kept
+                        .extend_from_slice(&puzzle.to_text(self.spelling(puzzle, b'.').blank));
                     if target == Target::Csv {
                         rendered.kept.push(b',');
-                        rendered.kept.extend(solution.iter().flat_map(|solution| solution.to_text(b'.')));
+                        rendered
+                            .kept
+                            .extend(solution.iter().flat_map(|solution| solution.to_text(b'.')));
                     }
                     &mut rendered.kept
                 }
                 Some(_) if !with_rejects => continue,
                 Some(_) if target == Target::Lines => {
                     // A row is kept whole, since its fault may lie beside its puzzle.
-                    let found =
-                        if matches!(part.file.shape, Shape::Rows(_)) { record.raw } else { record.puzzle };
+                    let found = if matches!(part.file.shape, Shape::Rows(_)) {
+                        record.raw
+                    } else {
+                        record.puzzle
+                    };
                     let found = text[found.range()].trim_ascii_end();
-                    rendered.rejects.extend(
-                        found.iter().map(|&byte| if byte == b'\n' || byte == b'\r' { b' ' } else { byte }),
-                    );
+                    rendered.rejects.extend(found.iter().map(|&byte| {
+                        if byte == b'\n' || byte == b'\r' {
+                            b' '
+                        } else {
+                            byte
+                        }
+                    }));
                     &mut rendered.rejects
                 }
                 Some(_) => {
-                    quoter.field(&text[record.puzzle.range()], usize::MAX, &mut rendered.rejects);
+                    quoter.field(
+                        &text[record.puzzle.range()],
+                        usize::MAX,
+                        &mut rendered.rejects,
+                    );
                     rendered.rejects.push(b',');
-                    quoter.field(&text[record.solution.range()], usize::MAX, &mut rendered.rejects);
+                    quoter.field(
+                        &text[record.solution.range()],
+                        usize::MAX,
+                        &mut rendered.rejects,
+                    );
                     &mut rendered.rejects
                 }
             };
@@ -187,16 +242,20 @@ impl Changes {
 /// The entry's label, or its row less its grids.
 fn note(part: &Part<'_>, record: &Record) -> Vec<u8> {
     let (raw, text) = (record.raw.range(), part.text());
-    let mut fields: Vec<Range<usize>> =
-        [Some(record.puzzle), Some(record.solution).filter(|span| !span.is_empty())]
-            .iter()
-            .flatten()
-            .map(|span| span.range().start - raw.start..span.range().end - raw.start)
-            .collect();
+    let mut fields: Vec<Range<usize>> = [
+        Some(record.puzzle),
+        Some(record.solution).filter(|span| !span.is_empty()),
+    ]
+    .iter()
+    .flatten()
+    .map(|span| span.range().start - raw.start..span.range().end - raw.start)
+    .collect();
     fields.sort_unstable_by_key(|field| field.start);
     match &part.file.shape {
         // One grid and a line end, or two and a delimiter, leave nothing.
-        Shape::Rows(_) if raw.len() <= 82 * fields.len() && record.fault.is_none() && !record.repaired => {
+        Shape::Rows(_)
+            if raw.len() <= 82 * fields.len() && record.fault.is_none() && !record.repaired =>
+        {
             Vec::new()
         }
         Shape::Rows(dialect) => dialect.note(&text[raw], &fields),

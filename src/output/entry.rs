@@ -43,7 +43,11 @@ pub struct Entry {
 
 /// The finding for record number `index` of a part.
 pub(crate) fn finding(part: &Part<'_>, index: usize) -> Option<Finding> {
-    let (record, grid, mut detail) = (&part.batch.records[index], &part.batch.grids[index], Vec::new());
+    let (record, grid, mut detail) = (
+        &part.batch.records[index],
+        &part.batch.grids[index],
+        Vec::new(),
+    );
     let fault = record.fault.as_ref()?;
     Some(Finding {
         place: part.place(record),
@@ -59,12 +63,21 @@ pub(crate) fn finding(part: &Part<'_>, index: usize) -> Option<Finding> {
             Fault::Multiple(two) => two.to_vec(),
             _ => Vec::new(),
         },
-        original: if let Fault::Copy(_, original) = fault { Some((**original).clone()) } else { None },
+        original: if let Fault::Copy(_, original) = fault {
+            Some((**original).clone())
+        } else {
+            None
+        },
     })
 }
 
 pub(crate) fn entry(part: &Part<'_>, index: usize) -> Entry {
     let record = &part.batch.records[index];
-    let grid = (!matches!(record.fault, Some(Fault::Malformed(_)))).then_some(part.batch.grids[index]);
-    Entry { place: part.place(record), grid, finding: finding(part, index) }
+    let grid =
+        (!matches!(record.fault, Some(Fault::Malformed(_)))).then_some(part.batch.grids[index]);
+    Entry {
+        place: part.place(record),
+        grid,
+        finding: finding(part, index),
+    }
 }

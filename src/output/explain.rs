@@ -24,7 +24,9 @@ pub(super) fn explain(fault: &Fault, grid: &Grid, out: &mut Vec<u8>) -> Cells {
             cells = malformed.cells;
             out.write_all(malformed.detail.as_bytes())
         }
-        Fault::TooFewClues(least) => write!(out, "{} clues; at least {least} required", grid.clues()),
+        Fault::TooFewClues(least) => {
+            write!(out, "{} clues; at least {least} required", grid.clues())
+        }
         Fault::TooManyClues(most) => write!(out, "{} clues; at most {most} allowed", grid.clues()),
         Fault::NoSolution => out.write_all(b"it keeps the rules but cannot be completed"),
         Fault::Multiple(solutions) => {
@@ -39,9 +41,15 @@ pub(super) fn explain(fault: &Fault, grid: &Grid, out: &mut Vec<u8>) -> Cells {
         }
         Fault::SpareClue(cell) => {
             cells.insert(*cell);
-            write!(out, "the solution is still unique without the {} in {cell}", grid.0[cell.index()])
+            write!(
+                out,
+                "the solution is still unique without the {} in {cell}",
+                grid.0[cell.index()]
+            )
         }
-        Fault::Copy(Problem::Overlap, _) => out.write_all(b"also in the collection given with --against"),
+        Fault::Copy(Problem::Overlap, _) => {
+            out.write_all(b"also in the collection given with --against")
+        }
         Fault::Copy(Problem::Duplicate, _) => out.write_all(b"the same cells as an earlier entry"),
         Fault::Copy(..) => {
             out.write_all(b"an earlier entry with its digits relabelled or its lines rearranged")
@@ -64,13 +72,20 @@ fn conflicts(grid: &Grid, out: &mut Vec<u8>) -> Cells {
 }
 
 fn wrong_solution(puzzle: &Grid, solution: &Grid, out: &mut Vec<u8>) -> Cells {
-    let (blank, changed) = (Cells::matching(|i| solution.0[i] == 0), puzzle.contradicted_by(solution));
+    let (blank, changed) = (
+        Cells::matching(|i| solution.0[i] == 0),
+        puzzle.contradicted_by(solution),
+    );
     out.extend_from_slice(b"solution: ");
     let repeated = conflicts(solution, out);
     let mut separator = if repeated.is_empty() { "" } else { "; " };
     if !blank.is_empty() {
-        let _ =
-            write!(out, "{separator}{} blank cell{}", blank.len(), if blank.len() == 1 { "" } else { "s" });
+        let _ = write!(
+            out,
+            "{separator}{} blank cell{}",
+            blank.len(),
+            if blank.len() == 1 { "" } else { "s" }
+        );
         separator = "; ";
     }
     for cell in changed.to_vec() {

@@ -20,11 +20,23 @@ use crate::pipeline::{FileInfo, Part};
 pub(super) fn signature(table: &Table) -> String {
     let describe = |leaf: &ColumnDescPtr| {
         let levels = "?".repeat(leaf.max_def_level().max(0) as usize);
-        let logical = leaf.logical_type_ref().map(|logical| format!(" {logical:?}")).unwrap_or_default();
+        let logical = leaf
+            .logical_type_ref()
+            .map(|logical| format!(" {logical:?}"))
+            .unwrap_or_default();
         format!("{} {}{logical}{levels}", leaf.path(), leaf.physical_type())
     };
-    let columns = table.schema().columns().iter().map(describe).collect::<Vec<_>>().join(", ");
-    format!("parquet with {}", crate::text::printable(columns.as_bytes(), usize::MAX))
+    let columns = table
+        .schema()
+        .columns()
+        .iter()
+        .map(describe)
+        .collect::<Vec<_>>()
+        .join(", ");
+    format!(
+        "parquet with {}",
+        crate::text::printable(columns.as_bytes(), usize::MAX)
+    )
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -50,13 +62,22 @@ pub(super) struct Filter {
 }
 
 impl Filter {
-    pub(super) fn new(file: &FileInfo, table: &Arc<Table>, with_rejects: bool) -> Result<Self, Error> {
+    pub(super) fn new(
+        file: &FileInfo,
+        table: &Arc<Table>,
+        with_rejects: bool,
+    ) -> Result<Self, Error> {
         let metadata = table.reader.metadata();
         let mut properties = WriterProperties::builder()
             .set_key_value_metadata(metadata.file_metadata().key_value_metadata().cloned());
-        for column in metadata.row_groups().iter().take(1).flat_map(|group| group.columns()) {
-            properties =
-                properties.set_column_compression(column.column_path().clone(), column.compression());
+        for column in metadata
+            .row_groups()
+            .iter()
+            .take(1)
+            .flat_map(|group| group.columns())
+        {
+            properties = properties
+                .set_column_compression(column.column_path().clone(), column.compression());
         }
         let (properties, name) = (Arc::new(properties.build()), file.name.path.clone());
         let writer = || {
@@ -65,7 +86,15 @@ impl Filter {
                 .map_err(|trouble| failed(&name, &trouble))
         };
         let (kept, rejects) = (writer()?, with_rejects.then(writer).transpose()?);
-        Ok(Self { kept, rejects, name, table: table.clone(), group: 0, fates: Vec::new(), grids: Vec::new() })
+        Ok(Self {
+            kept,
+            rejects,
+            name,
+            table: table.clone(),
+            group: 0,
+            fates: Vec::new(),
+            grids: Vec::new(),
+        })
     }
 
     pub(super) fn next_file(&mut self, file: &FileInfo, table: &Arc<Table>) {
@@ -81,21 +110,35 @@ impl Filter {
         kept: &mut dyn Write,
         rejects: Option<&mut (dyn Write + Send + 'w)>,
     ) -> Result<(), Error> {
-        self.fates.extend(part.batch.records.iter().map(|record| match record.fault {
-            Some(_) => Fate::Dropped,
-            None if changes.rewrites(record) => Fate::Rewritten,
-            None => Fate::Kept,
-        }));
+        self.fates
+            .extend(part.batch.records.iter().map(|record| match record.fault {
+                Some(_) => Fate::Dropped,
+                None if changes.rewrites(record) => Fate::Rewritten,
+                None => Fate::Kept,
+            }));
         self.grids.extend_from_slice(&part.rendered.kept);
         let groups = self.table.reader.metadata().row_groups();
-        self.group += groups[self.group..].iter().take_while(|group| group.num_rows() <= 0).count();
-        if groups.get(self.group).is_none_or(|group| group.num_rows() as usize != self.fates.len()) {
+        self.group += groups[self.group..]
+            .iter()
+            .take_while(|group| group.num_rows() <= 0)
+            .count();
+        if groups
+            .get(self.group)
+            .is_none_or(|group| group.num_rows() as usize != self.fates.len())
+        {
             return Ok(());
         }
-        let rows = Rows { table: &self.table, group: self.group, fates: &self.fates, grids: &self.grids };
+        let rows = Rows {
+            table: &self.table,
+            group: self.group,
+            fates: &self.fates,
+            grids: &self.grids,
+        };
         guarded(|| {
             rows.copy(false, &mut self.kept)?;
-            self.rejects.as_mut().map_or(Ok(()), |writer| rows.copy(true, writer))
+            self.rejects
+                .as_mut()
+                .map_or(Ok(()), |writer| rows.copy(true, writer))
         })
         .map_err(|trouble| failed(&self.name, &trouble))?;
         self.group += 1;
@@ -145,19 +188,44 @@ struct Rows<'r> {
 
 impl Rows<'_> {
     /// Writes the dropped rows, or the others, as one row group.
-    fn copy(&self, dropped: bool, file: &mut SerializedFileWriter<Vec<u8>>) -> Result<(), ParquetError> {
-        if !self.fates.iter().any(|&fate| (fate == Fate::Dropped) == dropped) {
+    fn copy(
+        &self,
+        dropped: bool,
+        file: &mut SerializedFileWriter<Vec<u8>>,
+    ) -> Result<(), ParquetError> {
+        if !self
+            .fates
+            .iter()
+            .any(|&fate| (fate == Fate::Dropped) == dropped)
+        {
             return Ok(());
         }
-        let (source, mut group) = (self.table.reader.get_row_group(self.group)?, file.next_row_group()?);
-        let digit = |cells: &[u8]| if let [cell] = cells { Some(cell.saturating_sub(b'0')) } else { None };
+        let (source, mut group) = (
+            self.table.reader.get_row_group(self.group)?,
+            file.next_row_group()?,
+        );
+        let digit = |cells: &[u8]| {
+            if let [cell] = cells {
+                Some(cell.saturating_sub(b'0'))
+            } else {
+                None
+            }
+        };
         let text = |cells: &[u8]| ByteArray::from(cells.to_vec());
         for index in 0..self.table.schema().num_columns() {
-            let mut writer =
-                group.next_column()?.ok_or_else(|| ParquetError::General("a column is missing".into()))?;
-            let out = Column { rows: self, index, dropped, writer: &mut writer };
+            let mut writer = group
+                .next_column()?
+                .ok_or_else(|| ParquetError::General("a column is missing".into()))?;
+            let out = Column {
+                rows: self,
+                index,
+                dropped,
+                writer: &mut writer,
+            };
             match source.get_column_reader(index)? {
-                ColumnReader::ByteArrayColumnReader(reader) => out.copy(reader, |cells| Some(text(cells))),
+                ColumnReader::ByteArrayColumnReader(reader) => {
+                    out.copy(reader, |cells| Some(text(cells)))
+                }
                 ColumnReader::FixedLenByteArrayColumnReader(reader) => {
                     out.copy(reader, |cells| Some(text(cells).into()))
                 }
@@ -196,9 +264,16 @@ impl Column<'_, '_> {
         mut reader: ColumnReaderImpl<D>,
         value: impl Fn(&[u8]) -> Option<D::T>,
     ) -> Result<(), ParquetError> {
-        let Rows { table, fates, grids, .. } = *self.rows;
+        let Rows {
+            table,
+            fates,
+            grids,
+            ..
+        } = *self.rows;
         let column = table.schema().column(self.index);
-        let half = [Some(table.puzzle), table.solution].iter().position(|&index| index == Some(self.index));
+        let half = [Some(table.puzzle), table.solution]
+            .iter()
+            .position(|&index| index == Some(self.index));
         let mut new_grids = grids
             .as_chunks::<81>()
             .0
@@ -212,21 +287,36 @@ impl Column<'_, '_> {
             if rows.len() != fates.len() {
                 return Err(wrong("has too few rows"));
             }
-            let mut new = Levels { definitions: Vec::new(), repetitions: Vec::new(), values: Vec::new() };
-            for (row, &fate) in
-                rows.into_iter().zip(fates).filter(|(_, fate)| (**fate == Fate::Dropped) == self.dropped)
+            let mut new = Levels {
+                definitions: Vec::new(),
+                repetitions: Vec::new(),
+                values: Vec::new(),
+            };
+            for (row, &fate) in rows
+                .into_iter()
+                .zip(fates)
+                .filter(|(_, fate)| (**fate == Fate::Dropped) == self.dropped)
             {
                 new.repetitions.extend(row.iter().map(|slot| slot.1));
-                if let Some(grid) = (fate == Fate::Rewritten).then(|| new_grids.next()).flatten().flatten() {
-                    let values = grid.chunks((81 / row.len()).max(1)).map(&value).collect::<Option<Vec<_>>>();
+                if let Some(grid) = (fate == Fate::Rewritten)
+                    .then(|| new_grids.next())
+                    .flatten()
+                    .flatten()
+                {
+                    let values = grid
+                        .chunks((81 / row.len()).max(1))
+                        .map(&value)
+                        .collect::<Option<Vec<_>>>();
                     new.values.extend(
                         values
                             .filter(|values| values.len() == row.len())
                             .ok_or_else(|| wrong("cannot hold new cells"))?,
                     );
-                    new.definitions.extend(row.iter().map(|_| column.max_def_level()));
+                    new.definitions
+                        .extend(row.iter().map(|_| column.max_def_level()));
                 } else {
-                    new.values.extend(row.iter().filter_map(|slot| slot.2.cloned()));
+                    new.values
+                        .extend(row.iter().filter_map(|slot| slot.2.cloned()));
                     new.definitions.extend(row.iter().map(|slot| slot.0));
                 }
             }
@@ -235,7 +325,9 @@ impl Column<'_, '_> {
                 levels(&new.definitions[..], column.max_def_level()),
                 levels(&new.repetitions[..], column.max_rep_level()),
             );
-            self.writer.typed::<D>().write_batch(&new.values, definitions, repetitions)?;
+            self.writer
+                .typed::<D>()
+                .write_batch(&new.values, definitions, repetitions)?;
         }
         Ok(())
     }

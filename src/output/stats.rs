@@ -37,15 +37,22 @@ pub(crate) struct Counts {
 
 impl Default for Counts {
     fn default() -> Self {
-        Self { clues: [0; 82], positions: [0; 81], digits: [0; 9], symmetric: 0 }
+        Self {
+            clues: [0; 82],
+            positions: [0; 81],
+            digits: [0; 9],
+            symmetric: 0,
+        }
     }
 }
 
 impl Counts {
     pub(crate) fn of(batch: &Batch, kernel: Kernel) -> Self {
         let mut counts = kernel.run(Counting(&batch.grids[..batch.records.len()]));
-        let malformed =
-            batch.records.iter().filter(|record| matches!(record.fault, Some(Fault::Malformed(_))));
+        let malformed = batch
+            .records
+            .iter()
+            .filter(|record| matches!(record.fault, Some(Fault::Malformed(_))));
         counts.forget_empty(malformed.count());
         counts
     }
@@ -75,7 +82,10 @@ impl Counts {
 
     pub(crate) fn add(&mut self, other: &Self) {
         let add = |totals: &mut [u64], more: &[u64]| {
-            totals.iter_mut().zip(more).for_each(|(total, more)| *total += more)
+            totals
+                .iter_mut()
+                .zip(more)
+                .for_each(|(total, more)| *total += more)
         };
         add(&mut self.clues, &other.clues);
         add(&mut self.positions, &other.positions);
@@ -84,10 +94,18 @@ impl Counts {
     }
 
     pub(crate) fn with(self, summary: Summary) -> Stats {
-        let clue_positions =
-            std::array::from_fn(|row| std::array::from_fn(|column| self.positions[9 * row + column]));
+        let clue_positions = std::array::from_fn(|row| {
+            std::array::from_fn(|column| self.positions[9 * row + column])
+        });
         let (boards, clue_counts) = (self.clues.iter().sum(), self.clues.to_vec());
-        Stats { summary, boards, clue_counts, clue_positions, digits: self.digits, symmetric: self.symmetric }
+        Stats {
+            summary,
+            boards,
+            clue_counts,
+            clue_positions,
+            digits: self.digits,
+            symmetric: self.symmetric,
+        }
     }
 }
 
@@ -109,7 +127,10 @@ impl Task for Counting<'_> {
                 grids = &padded;
             }
             for first in [0, 32, 49] {
-                let (bytes, out) = (&Grid::as_bytes(grids)[first..], &mut cells[first..first + 32]);
+                let (bytes, out) = (
+                    &Grid::as_bytes(grids)[first..],
+                    &mut cells[first..first + 32],
+                );
                 // SAFETY: there are `width` grids, and each has 32 cells from `first` on.
                 unsafe { V::transpose_32(bytes.as_ptr(), &STARTS, out.as_mut_ptr(), 0) };
             }
@@ -122,9 +143,12 @@ impl Task for Counting<'_> {
                     digits[d] = digits[d] + V::table((1u128 << (8 * (d + 1))).to_le_bytes()).look_up(cell);
                 });
             }
-            bytes_of(clues.to_array(), V::LANES).for_each(|clues| counts.clues[usize::from(clues)] += 1);
+            bytes_of(clues.to_array(), V::LANES)
+                .for_each(|clues| counts.clues[usize::from(clues)] += 1);
             for d in 0..9 {
-                counts.digits[d] += bytes_of(digits[d].to_array(), V::LANES).map(u64::from).sum::<u64>();
+                counts.digits[d] += bytes_of(digits[d].to_array(), V::LANES)
+                    .map(u64::from)
+                    .sum::<u64>();
             }
             counts.add_patterns(&filled, width);
             counts.forget_empty(padding);
@@ -174,7 +198,8 @@ mod tests {
         for round in 0..900 {
             let mut grid = Grid::EMPTY;
             for cell in (0..rng.usize(..40)).map(|_| rng.usize(..81)) {
-                (grid.0[cell], grid.0[images[round % 6](cell / 9, cell % 9)]) = (1 + cell as u8 % 9, 9);
+                (grid.0[cell], grid.0[images[round % 6](cell / 9, cell % 9)]) =
+                    (1 + cell as u8 % 9, 9);
             }
             plain.clues[grid.clues()] += 1;
             let keeps = |image: &fn(usize, usize) -> usize| {

@@ -12,7 +12,10 @@ pub(super) struct Quoter {
 impl Quoter {
     /// Appends at most `limit` bytes of `text`, as a field that a spreadsheet takes for no formula.
     pub(super) fn field(&mut self, text: &[u8], limit: usize, out: &mut Vec<u8>) {
-        let is_formula = matches!(text.trim_ascii_start().first(), Some(b'=' | b'+' | b'-' | b'@'));
+        let is_formula = matches!(
+            text.trim_ascii_start().first(),
+            Some(b'=' | b'+' | b'-' | b'@')
+        );
         let mut text = printable(text, limit);
         if is_formula {
             text.to_mut().insert(0, '\'');
@@ -20,9 +23,11 @@ impl Quoter {
         if !text.contains([',', '"']) {
             return out.extend_from_slice(text.as_bytes());
         }
-        let writer = self
-            .writer
-            .get_or_insert_with(|| csv::WriterBuilder::new().buffer_capacity(512).from_writer(Vec::new()));
+        let writer = self.writer.get_or_insert_with(|| {
+            csv::WriterBuilder::new()
+                .buffer_capacity(512)
+                .from_writer(Vec::new())
+        });
         let start = writer.get_ref().len();
         // Writing one field to a vector cannot fail.
         let _ = (writer.write_record([text.as_bytes()]), writer.flush());

@@ -102,7 +102,13 @@ impl Batch {
         if indices.len() == self.grids.len() {
             return check(&self.grids, &indices);
         }
-        check(&indices.iter().map(|&index| self.grids[index as usize]).collect::<Vec<_>>(), &indices)
+        check(
+            &indices
+                .iter()
+                .map(|&index| self.grids[index as usize])
+                .collect::<Vec<_>>(),
+            &indices,
+        )
     }
 
     pub(crate) fn blame(&mut self, faults: Vec<(u32, Fault)>) {
@@ -113,7 +119,11 @@ impl Batch {
 
     /// Forgets everything after the first invalid entry.
     pub(crate) fn end_at_first_fault(&mut self) {
-        if let Some(first) = self.records.iter().position(|record| record.fault.is_some()) {
+        if let Some(first) = self
+            .records
+            .iter()
+            .position(|record| record.fault.is_some())
+        {
             let Record { index, line, .. } = self.records[first];
             self.skipped = self.skipped.min(line.saturating_sub(index));
             self.entries = index + 1;

@@ -36,7 +36,13 @@ impl Keying {
 
 impl Seen {
     pub(crate) fn new(matching: Match) -> Self {
-        Self { keying: Keying { matching, hasher: RandomState::default() }, shards: Default::default() }
+        Self {
+            keying: Keying {
+                matching,
+                hasher: RandomState::default(),
+            },
+            shards: Default::default(),
+        }
     }
 
     /// Blames the entries of `part` that are here. It changes nothing, so workers call it at once.
@@ -52,10 +58,18 @@ impl Seen {
 }
 
 /// Stores the new puzzles of one shard, and blames the later copies.
-pub(super) fn blame_copies(shard: &mut Shard, number: usize, part: &mut Part<'_>) -> Result<(), Error> {
+pub(super) fn blame_copies(
+    shard: &mut Shard,
+    number: usize,
+    part: &mut Part<'_>,
+) -> Result<(), Error> {
     let mut faults = Vec::new();
     let found = |key: &Key, original: Original| {
-        let problem = if original.same_cells { Problem::Duplicate } else { Problem::Equivalent };
+        let problem = if original.same_cells {
+            Problem::Duplicate
+        } else {
+            Problem::Equivalent
+        };
         faults.push((key.record, Fault::Copy(problem, Box::new(original.place))));
     };
     shard.insert(number, &part.keys, &part.file.name.path, found)?;

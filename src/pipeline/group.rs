@@ -73,7 +73,8 @@ impl Group {
         while count < GROUP
             && let Some(guess) = rows.guess(text, next)
         {
-            (self.puzzles[count], self.solutions[count]) = (guess.puzzle as u32, guess.solution as u32);
+            (self.puzzles[count], self.solutions[count]) =
+                (guess.puzzle as u32, guess.solution as u32);
             self.starts[count] = next as u32;
             (count, next, longest) = (count + 1, guess.next, longest.max(guess.next - next));
         }
@@ -90,16 +91,30 @@ impl Group {
 
     fn find_frame(&mut self, text: &[u8]) {
         let length = self.starts[1];
-        let grids = [self.puzzles, if self.has_solutions { self.solutions } else { self.puzzles }];
+        let grids = [
+            self.puzzles,
+            if self.has_solutions {
+                self.solutions
+            } else {
+                self.puzzles
+            },
+        ];
         let is_even = |offsets: &[u32]| offsets.windows(2).all(|pair| pair[1] - pair[0] == length);
         // Whether a CR ends a line depends on the byte after it.
         if is_even(&self.starts)
             && grids.iter().all(|grids| is_even(grids))
             && text[length as usize - 1] == b'\n'
         {
-            let is_cell = |at: u32| grids.iter().any(|grids| (grids[0]..grids[0] + 81).contains(&at));
-            self.frame
-                .extend((0..length).filter(|&at| !is_cell(at)).map(|at| (at as usize, text[at as usize])));
+            let is_cell = |at: u32| {
+                grids
+                    .iter()
+                    .any(|grids| (grids[0]..grids[0] + 81).contains(&at))
+            };
+            self.frame.extend(
+                (0..length)
+                    .filter(|&at| !is_cell(at))
+                    .map(|at| (at as usize, text[at as usize])),
+            );
         }
     }
 
@@ -107,17 +122,35 @@ impl Group {
     #[inline(always)]
     pub(super) fn check(&mut self, kernel: Kernel, text: &[u8], pass: bool) -> Suspects {
         let (places, bytes) = match self.has_solutions {
-            true => (Places::Pairs(&self.puzzles, &self.solutions), &self.frame[..]),
+            true => (
+                Places::Pairs(&self.puzzles, &self.solutions),
+                &self.frame[..],
+            ),
             false if self.frame == [(81, b'\n')] => (Places::Lines, &[][..]),
             false => (Places::Puzzles(&self.puzzles), &self.frame[..]),
         };
         let (text, end) = (&text[self.base..], self.starts[self.count] as usize);
-        let passes = if pass && !self.frame.is_empty() { text.len() / end - 1 } else { 0 };
-        let frame = Frame { length: end / GROUP, bytes, passes };
+        let passes = if pass && !self.frame.is_empty() {
+            text.len() / end - 1
+        } else {
+            0
+        };
+        let frame = Frame {
+            length: end / GROUP,
+            bytes,
+            passes,
+        };
         // The next group is about to be guessed, which reads it. So fetch the one after that.
         let length = end.min(32 << 10);
         let ahead = end + length..end + 2 * length;
-        let suspects = Boards { text, places, frame, count: self.count, ahead }.check(kernel);
+        let suspects = Boards {
+            text,
+            places,
+            frame,
+            count: self.count,
+            ahead,
+        }
+        .check(kernel);
         self.base += suspects.passed * end;
         if suspects.garbled != 0 {
             self.frame.clear();

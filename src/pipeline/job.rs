@@ -20,15 +20,24 @@ pub(super) struct Job<'a> {
 
 impl<'a> Job<'a> {
     pub(super) fn parts(&mut self) -> impl Iterator<Item = &mut Part<'a>> {
-        self.pieces
-            .iter_mut()
-            .filter_map(|piece| if let Piece::Part(part) = piece { Some(&mut **part) } else { None })
+        self.pieces.iter_mut().filter_map(|piece| {
+            if let Piece::Part(part) = piece {
+                Some(&mut **part)
+            } else {
+                None
+            }
+        })
     }
 
     /// Moves the pieces after `index` to a new job, behind `rest`.
     pub(super) fn split_after(&mut self, index: usize, rest: Part<'a>) -> Self {
-        let pieces = std::iter::once(rest.into()).chain(self.pieces.drain(index + 1..)).collect();
-        Self { pieces, progress: self.progress }
+        let pieces = std::iter::once(rest.into())
+            .chain(self.pieces.drain(index + 1..))
+            .collect();
+        Self {
+            pieces,
+            progress: self.progress,
+        }
     }
 }
 
@@ -152,6 +161,10 @@ impl<'a> Part<'a> {
     }
 
     pub(crate) fn place(&self, record: &Record) -> Place {
-        Place { file: self.file.name.path.clone(), line: self.line(record), entry: self.entry(record) }
+        Place {
+            file: self.file.name.path.clone(),
+            line: self.line(record),
+            entry: self.entry(record),
+        }
     }
 }

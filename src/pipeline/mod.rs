@@ -52,8 +52,18 @@ pub(crate) struct Run<'r> {
 }
 
 impl Run<'_> {
-    pub(crate) fn over<'a>(self, mut inputs: &mut dyn Iterator<Item = Input<'a>>) -> Result<Summary, Error> {
-        let Self { mut plan, reference, seen, worth_solving, render, sink } = self;
+    pub(crate) fn over<'a>(
+        self,
+        mut inputs: &mut dyn Iterator<Item = Input<'a>>,
+    ) -> Result<Summary, Error> {
+        let Self {
+            mut plan,
+            reference,
+            seen,
+            worth_solving,
+            render,
+            sink,
+        } = self;
         let deeper = plan.goes_deeper() || reference.is_some();
         if deeper {
             plan.listing = Listing::All;
@@ -75,23 +85,31 @@ impl Run<'_> {
         ];
         if deeper {
             stages.push(Stage::parallel(|job: &mut Job<'a>| {
-                for part in job.parts().filter(|part| keying.is_some() || worth_solving(part)) {
+                for part in job
+                    .parts()
+                    .filter(|part| keying.is_some() || worth_solving(part))
+                {
                     search::check(plan, &mut part.batch);
                     reference.inspect(|reference| reference.blame_overlaps(part, plan.kernel));
-                    part.keys = keying.map(|keying| keying.keys(part, plan.kernel)).unwrap_or_default();
+                    part.keys = keying
+                        .map(|keying| keying.keys(part, plan.kernel))
+                        .unwrap_or_default();
                 }
                 None
             }));
         }
         // With few workers, shards share a stage: each stage costs a turn at the pool's lock.
         let per_stage = table::SHARDS.div_ceil(2 * workers.count() - 1);
-        for (stage, shards) in shards.into_iter().flat_map(|shards| shards.chunks_mut(per_stage).enumerate())
+        for (stage, shards) in shards
+            .into_iter()
+            .flat_map(|shards| shards.chunks_mut(per_stage).enumerate())
         {
             let halt = &halt;
             stages.push(Stage::ordered(move |job: &mut Job<'a>| {
                 for (number, shard) in (stage * per_stage..).zip(shards.iter_mut()) {
-                    if let Err(error) =
-                        job.parts().try_for_each(|part| copies::blame_copies(shard, number, part))
+                    if let Err(error) = job
+                        .parts()
+                        .try_for_each(|part| copies::blame_copies(shard, number, part))
                     {
                         halt(Some(error));
                     }
@@ -120,12 +138,24 @@ impl Run<'_> {
         workers.run(&stages, &stop, |feed| {
             let progress = Cell::new(0);
             let mut producer = read::Producer::new(plan, feed, &progress);
-            let mut walk = Walk { options: &plan.walk, visitor: &mut producer, progress: &progress };
+            let mut walk = Walk {
+                options: &plan.walk,
+                visitor: &mut producer,
+                progress: &progress,
+            };
             // The only trouble that comes this far is that the run has stopped.
-            let _ = (&mut inputs).try_for_each(|input| walk.input(input)).and_then(|()| producer.flush(1));
+            let _ = (&mut inputs)
+                .try_for_each(|input| walk.input(input))
+                .and_then(|()| producer.flush(1));
         });
         drop(stages);
         let failure = lock(&failure).take();
-        failure.map_or(Ok(Summary { seconds: started.elapsed().as_secs_f64(), ..tally.summary }), Err)
+        failure.map_or(
+            Ok(Summary {
+                seconds: started.elapsed().as_secs_f64(),
+                ..tally.summary
+            }),
+            Err,
+        )
     }
 }

@@ -95,12 +95,22 @@ impl Default for Plan {
 
 impl Plan {
     pub(crate) fn validate(&self) -> Result<(), Error> {
-        let is_unfit = |&d: &u8| d.is_ascii_alphanumeric() || !d.is_ascii() || b".\"\n\r".contains(&d);
+        let is_unfit =
+            |&d: &u8| d.is_ascii_alphanumeric() || !d.is_ascii() || b".\"\n\r".contains(&d);
         Err(Error::Usage(if !self.kernel.is_available() {
-            let available: Vec<String> = Kernel::available().map(|kernel| kernel.to_string()).collect();
-            format!("this CPU cannot run the {} kernel; it has {}", self.kernel, available.join(", "))
+            let available: Vec<String> = Kernel::available()
+                .map(|kernel| kernel.to_string())
+                .collect();
+            format!(
+                "this CPU cannot run the {} kernel; it has {}",
+                self.kernel,
+                available.join(", ")
+            )
         } else if self.min_clues > self.max_clues {
-            format!("no puzzle has at least {} and at most {} clues", self.min_clues, self.max_clues)
+            format!(
+                "no puzzle has at least {} and at most {} clues",
+                self.min_clues, self.max_clues
+            )
         } else if let Some(delimiter) = self.hints.delimiter.filter(is_unfit) {
             format!("{:?} cannot be a delimiter", char::from(delimiter))
         } else {
@@ -129,7 +139,10 @@ impl Plan {
 
     /// The size of a chunk of rows about `row_bytes` long, with `left` bytes to go if that is known.
     pub(crate) fn chunk_size(&self, row_bytes: usize, left: Option<usize>) -> usize {
-        let usual = self.entries_per_job().saturating_mul(row_bytes).min(1 << 20);
+        let usual = self
+            .entries_per_job()
+            .saturating_mul(row_bytes)
+            .min(1 << 20);
         self.chunk_bytes.unwrap_or(match left {
             _ if self.listing < Listing::All && left.is_some() => 2 << 20,
             // A stream's chunk should stay in the cache, but waking a worker for it holds up the decoder.

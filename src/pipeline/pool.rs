@@ -19,12 +19,18 @@ pub(crate) struct Stage<'s, J> {
 
 impl<'s, J> Stage<'s, J> {
     pub(crate) fn parallel(step: impl Fn(&mut J) -> Option<J> + Sync + 's) -> Self {
-        Self { ordered: false, step: Box::new(step) }
+        Self {
+            ordered: false,
+            step: Box::new(step),
+        }
     }
 
     pub(crate) fn ordered(step: impl FnMut(&mut J) -> Option<J> + Send + 's) -> Self {
         let step = Mutex::new(step);
-        Self { ordered: true, step: Box::new(move |job| lock(&step)(job)) }
+        Self {
+            ordered: true,
+            step: Box::new(move |job| lock(&step)(job)),
+        }
     }
 }
 
@@ -47,13 +53,22 @@ pub(crate) struct Workers(Option<rayon::ThreadPool>);
 impl Workers {
     /// Starts fewer than `threads` if the system allows no more.
     pub(crate) fn start(threads: usize) -> Self {
-        let counts = std::iter::successors(Some(threads.saturating_sub(1)), |helpers| Some(helpers / 2));
-        let build = |helpers| rayon::ThreadPoolBuilder::new().num_threads(helpers).build().ok();
+        let counts =
+            std::iter::successors(Some(threads.saturating_sub(1)), |helpers| Some(helpers / 2));
+        let build = |helpers| {
+            rayon::ThreadPoolBuilder::new()
+                .num_threads(helpers)
+                .build()
+                .ok()
+        };
         Self(counts.take_while(|&helpers| helpers > 0).find_map(build))
     }
 
     pub(crate) fn count(&self) -> usize {
-        1 + self.0.as_ref().map_or(0, rayon::ThreadPool::current_num_threads)
+        1 + self
+            .0
+            .as_ref()
+            .map_or(0, rayon::ThreadPool::current_num_threads)
     }
 
     /// Runs every job that `produce` pushes through `stages`, of which the last must be ordered.
@@ -65,11 +80,22 @@ impl Workers {
         produce: impl FnOnce(&Feed<'_, J>),
     ) {
         let threads = self.count();
-        let state =
-            State { slots: VecDeque::new(), next_id: 0, sleepers: 0, producer_sleeps: false, fed: false };
+        let state = State {
+            slots: VecDeque::new(),
+            next_id: 0,
+            sleepers: 0,
+            producer_sleeps: false,
+            fed: false,
+        };
         let capacity = if threads == 1 { 1 } else { 2 * threads + 2 };
-        let feed =
-            Feed { stages, stop, threads, capacity, state: Mutex::new(state), changed: Condvar::new() };
+        let feed = Feed {
+            stages,
+            stop,
+            threads,
+            capacity,
+            state: Mutex::new(state),
+            changed: Condvar::new(),
+        };
         let lead = || {
             let _guard = StopOnPanic(&feed);
             produce(&feed);
@@ -141,7 +167,12 @@ impl<J> Feed<'_, J> {
     pub(crate) fn push(&self, job: J, weight: usize) -> bool {
         let mut state = lock(&self.state);
         state.next_id += 1;
-        let slot = Slot { id: state.next_id, stage: 0, weight, job: Some(job) };
+        let slot = Slot {
+            id: state.next_id,
+            stage: 0,
+            weight,
+            job: Some(job),
+        };
         state.slots.push_back(slot);
         self.work(state, Role::Producer);
         !self.stop.load(Ordering::Relaxed)
@@ -154,7 +185,11 @@ impl<J> Feed<'_, J> {
 
     /// The positions of the jobs that may run now.
     fn ready<'s>(&'s self, state: &'s State<J>) -> impl Iterator<Item = usize> {
-        let started = state.slots.iter().filter(|slot| slot.stage > 0 || slot.job.is_none()).count();
+        let started = state
+            .slots
+            .iter()
+            .filter(|slot| slot.stage > 0 || slot.job.is_none())
+            .count();
         let mut least_stage = usize::MAX;
         let is_ready = move |&(position, slot): &(usize, &Slot<J>)| {
             let in_turn = !self.stages[slot.stage].ordered || least_stage > slot.stage;
@@ -163,12 +198,19 @@ impl<J> Feed<'_, J> {
             let has_room = slot.stage > 0 || started < self.capacity || position < self.threads;
             slot.job.is_some() && in_turn && has_room
         };
-        state.slots.iter().enumerate().filter(is_ready).map(|(position, _)| position)
+        state
+            .slots
+            .iter()
+            .enumerate()
+            .filter(is_ready)
+            .map(|(position, _)| position)
     }
 
     fn work<'s>(&'s self, mut state: MutexGuard<'s, State<J>>, role: Role) {
         let done = |state: &State<J>| match role {
-            Role::Producer => state.slots.iter().map(|slot| slot.weight).sum::<usize>() < self.capacity,
+            Role::Producer => {
+                state.slots.iter().map(|slot| slot.weight).sum::<usize>() < self.capacity
+            }
             Role::Worker => state.fed && state.slots.is_empty(),
         };
         while !self.stop.load(Ordering::Relaxed) && !done(&state) {
@@ -176,12 +218,16 @@ impl<J> Feed<'_, J> {
                 let mut ready = self.ready(&state);
                 (ready.next(), state.sleepers > 0 && ready.next().is_some())
             };
-            let Some((id, stage, Some(mut job))) =
-                first.map(|at| &mut state.slots[at]).map(|s| (s.id, s.stage, s.job.take()))
+            let Some((id, stage, Some(mut job))) = first
+                .map(|at| &mut state.slots[at])
+                .map(|s| (s.id, s.stage, s.job.take()))
             else {
                 state.sleepers += 1;
                 state.producer_sleeps |= role == Role::Producer;
-                state = self.changed.wait(state).unwrap_or_else(PoisonError::into_inner);
+                state = self
+                    .changed
+                    .wait(state)
+                    .unwrap_or_else(PoisonError::into_inner);
                 state.sleepers -= 1;
                 state.producer_sleeps &= role != Role::Producer;
                 continue;
@@ -193,10 +239,17 @@ impl<J> Feed<'_, J> {
             let rest = (self.stages[stage].step)(&mut job);
 
             state = lock(&self.state);
-            let Some(position) = state.slots.iter().position(|slot| slot.id == id) else { continue };
+            let Some(position) = state.slots.iter().position(|slot| slot.id == id) else {
+                continue;
+            };
             if let Some(rest) = rest {
                 state.next_id += 1;
-                let slot = Slot { id: state.next_id, stage: 0, weight: 1, job: Some(rest) };
+                let slot = Slot {
+                    id: state.next_id,
+                    stage: 0,
+                    weight: 1,
+                    job: Some(rest),
+                };
                 state.slots.insert(position + 1, slot);
             }
             if stage + 1 < self.stages.len() {
@@ -204,7 +257,8 @@ impl<J> Feed<'_, J> {
                 continue;
             }
             state.slots.remove(position);
-            if state.sleepers > 0 && (state.producer_sleeps || state.fed && state.slots.is_empty()) {
+            if state.sleepers > 0 && (state.producer_sleeps || state.fed && state.slots.is_empty())
+            {
                 self.changed.notify_all();
             } else if state.sleepers > 0 && self.ready(&state).next().is_some() {
                 self.changed.notify_one();
@@ -257,9 +311,13 @@ mod tests {
 
     #[test]
     fn a_panic_in_a_stage_reaches_the_caller_and_leaves_no_thread_waiting() {
-        let stages = [Stage::ordered(|job: &mut u32| (*job == 50).then(|| panic!("job 50")))];
+        let stages = [Stage::ordered(|job: &mut u32| {
+            (*job == 50).then(|| panic!("job 50"))
+        })];
         let run = || {
-            Workers::start(4).run(&stages, &AtomicBool::new(false), |feed| _ = (0..).all(|n| feed.push(n, 1)))
+            Workers::start(4).run(&stages, &AtomicBool::new(false), |feed| {
+                _ = (0..).all(|n| feed.push(n, 1))
+            })
         };
         assert!(std::panic::catch_unwind(std::panic::AssertUnwindSafe(run)).is_err());
     }

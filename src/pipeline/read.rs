@@ -27,8 +27,18 @@ pub(super) struct Producer<'p, 'a> {
 }
 
 impl<'p, 'a> Producer<'p, 'a> {
-    pub(super) fn new(plan: &'p Plan, feed: &'p Feed<'p, Job<'a>>, progress: &'p Cell<u64>) -> Self {
-        Self { plan, feed, progress, job: Job::default(), small_bytes: 0 }
+    pub(super) fn new(
+        plan: &'p Plan,
+        feed: &'p Feed<'p, Job<'a>>,
+        progress: &'p Cell<u64>,
+    ) -> Self {
+        Self {
+            plan,
+            feed,
+            progress,
+            job: Job::default(),
+            small_bytes: 0,
+        }
     }
 
     fn send(&mut self, piece: Piece<'a>, bytes: u64) -> Result<(), Trouble> {
@@ -42,20 +52,34 @@ impl<'p, 'a> Producer<'p, 'a> {
             _ => usize::from(self.job.pieces.len() >= 256),
         };
         self.job.pieces.push(piece);
-        if weight > 0 { self.flush(weight) } else { Ok(()) }
+        if weight > 0 {
+            self.flush(weight)
+        } else {
+            Ok(())
+        }
     }
 
     pub(super) fn flush(&mut self, weight: usize) -> Result<(), Trouble> {
-        let job = Job { progress: self.progress.get(), ..std::mem::take(&mut self.job) };
+        let job = Job {
+            progress: self.progress.get(),
+            ..std::mem::take(&mut self.job)
+        };
         self.small_bytes = 0;
-        self.feed.push(job, weight).then_some(()).ok_or(Trouble::Stopped)
+        self.feed
+            .push(job, weight)
+            .then_some(())
+            .ok_or(Trouble::Stopped)
     }
 }
 
 impl<'a> Visitor<'a> for Producer<'_, 'a> {
     fn file(&mut self, name: &Name, content: Content<'a, '_>) -> Result<(), Trouble> {
         let plan = self.plan;
-        let mut reading = Reading { plan, name, send: &mut |piece, bytes| self.send(piece, bytes) };
+        let mut reading = Reading {
+            plan,
+            name,
+            send: &mut |piece, bytes| self.send(piece, bytes),
+        };
         match content {
             Content::Small(bytes) => (reading.send)(Piece::Small(name.clone(), bytes), 0),
             Content::Whole(bytes) => reading.text(Text::Whole(bytes)),
@@ -79,7 +103,13 @@ pub(super) fn open_small<'a>(plan: &Plan, name: Name, bytes: Vec<u8>, pieces: &m
         pieces.push(piece);
         Ok(())
     };
-    match (Reading { plan, name: &name, send: &mut send }).text(Text::Whole(bytes.into())) {
+    match (Reading {
+        plan,
+        name: &name,
+        send: &mut send,
+    })
+    .text(Text::Whole(bytes.into()))
+    {
         Ok(()) | Err(Trouble::Abandoned) => {}
         Err(trouble) => pieces.push(Piece::Unread(name, trouble)),
     }
@@ -108,7 +138,9 @@ impl<'a> Text<'a, '_> {
         row_bytes: usize,
         mut take: impl FnMut(Chunk<'a>, u64) -> Result<(), Trouble>,
     ) -> Result<(), Trouble> {
-        let (start, wanted) = (file.head.text.len(), || !file.abandoned.load(Ordering::Relaxed));
+        let (start, wanted) = (file.head.text.len(), || {
+            !file.abandoned.load(Ordering::Relaxed)
+        });
         match self {
             Self::Whole(bytes) => {
                 let span = (plan.threads.next_power_of_two() << 20).max(8 << 20);
@@ -183,7 +215,8 @@ impl<'a> Reading<'_, 'a> {
     ) -> Result<(), Trouble> {
         let capacity = self.plan.entries_per_job();
         self.opened(file, |file, send| {
-            let mut send = |parcel, bytes| send(Part::new(file, Source::Parcel(parcel)).into(), bytes);
+            let mut send =
+                |parcel, bytes| send(Part::new(file, Source::Parcel(parcel)).into(), bytes);
             let mut packer = Packer::new(capacity, &mut send);
             let result = body(file, &mut packer);
             file.afterthought.get_or_init(|| packer.doubt());
@@ -192,22 +225,36 @@ impl<'a> Reading<'_, 'a> {
     }
 
     fn text(&mut self, mut text: Text<'a, '_>) -> Result<(), Trouble> {
-        let (plan, mapping) =
-            (self.plan, if let Text::Whole(bytes) = &text { bytes.mapping().cloned() } else { None });
+        let (plan, mapping) = (
+            self.plan,
+            if let Text::Whole(bytes) = &text {
+                bytes.mapping().cloned()
+            } else {
+                None
+            },
+        );
         let (start, whole) = text.sample(SAMPLES[0]);
         let length = SAMPLES[usize::from(!whole && needs_more(start))];
         let (start, whole) = text.sample(length);
         let row_bytes = (start.len() / (count_line_ends(start) as usize + 1)).max(82);
         // Parsers trust text that they have checked once, so they never get a mapping, which can change.
-        let start = if mapping.is_some() { Cow::Owned(start.to_vec()) } else { Cow::Borrowed(start) };
-        let Detected { layout, head, words, doubt } =
-            detect(&start, whole, self.name, &plan.hints).map_err(|trouble| match &mut text {
-                Text::Stream(stream) => stream.take_error().err().map_or(trouble, Trouble::from),
-                Text::Whole(_) if mapping.as_ref().is_some_and(|mapping| mapping.has_shrunk()) => {
-                    Trouble::Shrank
-                }
-                Text::Whole(_) => trouble,
-            })?;
+        let start = if mapping.is_some() {
+            Cow::Owned(start.to_vec())
+        } else {
+            Cow::Borrowed(start)
+        };
+        let Detected {
+            layout,
+            head,
+            words,
+            doubt,
+        } = detect(&start, whole, self.name, &plan.hints).map_err(|trouble| match &mut text {
+            Text::Stream(stream) => stream.take_error().err().map_or(trouble, Trouble::from),
+            Text::Whole(_) if mapping.as_ref().is_some_and(|mapping| mapping.has_shrunk()) => {
+                Trouble::Shrank
+            }
+            Text::Whole(_) => trouble,
+        })?;
         match layout {
             Layout::Rows(dialect) => {
                 let has_solutions = dialect.rows().has_solutions();
@@ -225,8 +272,10 @@ impl<'a> Reading<'_, 'a> {
             }
             Layout::Grids => {
                 let has_solutions = grids::has_solutions(text.sample(length).0);
-                let file =
-                    FileInfo { head, ..self.info(Shape::Parsed(Format::Grids), has_solutions, mapping) };
+                let file = FileInfo {
+                    head,
+                    ..self.info(Shape::Parsed(Format::Grids), has_solutions, mapping)
+                };
                 self.packed(file, |file, packer| {
                     let mut reader = grids::Reader::new(&file.head);
                     let result = text.each_chunk(plan, file, row_bytes, |mut chunk, bytes| {
@@ -244,11 +293,14 @@ impl<'a> Reading<'_, 'a> {
                     Text::Stream(stream) => (Cow::Owned(stream.take_document()?), 0),
                 };
                 if document.len() > DOCUMENT_LIMIT {
-                    return Err(
-                        Trouble::DocumentTooLarge.at(count_line_ends(&document[..DOCUMENT_LIMIT]) + 1)
-                    );
+                    return Err(Trouble::DocumentTooLarge
+                        .at(count_line_ends(&document[..DOCUMENT_LIMIT]) + 1));
                 }
-                let document = if mapping.is_some() { Cow::Owned(document.into_owned()) } else { document };
+                let document = if mapping.is_some() {
+                    Cow::Owned(document.into_owned())
+                } else {
+                    document
+                };
                 if mapping.is_some_and(|mapping| mapping.has_shrunk()) {
                     return Err(Trouble::Shrank);
                 }
@@ -271,7 +323,9 @@ impl<'a> Reading<'_, 'a> {
                 ..self.info(Shape::Parsed(Format::Json), document.has_solutions(), None)
             };
             self.packed(file, |_, packer| {
-                document.pack(plan.extras, packer).map(|()| packer.count_bytes(uncounted))
+                document
+                    .pack(plan.extras, packer)
+                    .map(|()| packer.count_bytes(uncounted))
             })
         })
     }
@@ -281,18 +335,32 @@ impl<'a> Reading<'_, 'a> {
             return Err(Trouble::NoEntries("this XML has no OpenSudoku games"));
         }
         let file = self.info(Shape::Parsed(Format::Xml), false, None);
-        self.packed(file, |_, packer| xml::read(text, packer).map(|()| packer.count_bytes(uncounted)))
+        self.packed(file, |_, packer| {
+            xml::read(text, packer).map(|()| packer.count_bytes(uncounted))
+        })
     }
 
     #[cfg(feature = "parquet")]
     fn parquet(&mut self, store: crate::input::Store) -> Result<(), Trouble> {
-        let (table, notes) = (crate::format::parquet::Table::open(store, &self.plan.hints)?, self.plan.notes);
-        let file = self.info(Shape::Parquet(table.clone()), table.solution.is_some(), None);
+        let (table, notes) = (
+            crate::format::parquet::Table::open(store, &self.plan.hints)?,
+            self.plan.notes,
+        );
+        let file = self.info(
+            Shape::Parquet(table.clone()),
+            table.solution.is_some(),
+            None,
+        );
         self.opened(
-            FileInfo { words: table.words.clone(), doubt: table.doubt.clone(), ..file },
+            FileInfo {
+                words: table.words.clone(),
+                doubt: table.doubt.clone(),
+                ..file
+            },
             |file, send| {
-                let mut groups =
-                    table.row_groups(notes).take_while(|_| !file.abandoned.load(Ordering::Relaxed));
+                let mut groups = table
+                    .row_groups(notes)
+                    .take_while(|_| !file.abandoned.load(Ordering::Relaxed));
                 groups.try_for_each(|(group, bytes)| {
                     send(Part::new(file, Source::RowGroup(group)).into(), bytes)
                 })

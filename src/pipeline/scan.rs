@@ -20,7 +20,11 @@ use crate::sudoku::rules::GROUP;
 const FEWEST_REPAIRED_CLUES: usize = 8;
 
 pub(super) fn scan_job<'a>(plan: &Plan, job: &mut Job<'a>) -> Option<Job<'a>> {
-    if job.pieces.iter().any(|piece| matches!(piece, Piece::Small(..))) {
+    if job
+        .pieces
+        .iter()
+        .any(|piece| matches!(piece, Piece::Small(..)))
+    {
         let room = Vec::with_capacity(3 * job.pieces.len());
         for piece in std::mem::replace(&mut job.pieces, room) {
             match piece {
@@ -31,9 +35,15 @@ pub(super) fn scan_job<'a>(plan: &Plan, job: &mut Job<'a>) -> Option<Job<'a>> {
     }
     let mut listed = 0;
     for index in 0..job.pieces.len() {
-        let Piece::Part(part) = &mut job.pieces[index] else { continue };
+        let Piece::Part(part) = &mut job.pieces[index] else {
+            continue;
+        };
         // After a split, a job can hold parts that have been scanned already.
-        let rest = if part.scanned { None } else { scan(plan, part, BATCH_LIMIT.saturating_sub(listed)) };
+        let rest = if part.scanned {
+            None
+        } else {
+            scan(plan, part, BATCH_LIMIT.saturating_sub(listed))
+        };
         listed += part.batch.records.len();
         if let Some(rest) = rest {
             return Some(job.split_after(index, rest));
@@ -45,8 +55,12 @@ pub(super) fn scan_job<'a>(plan: &Plan, job: &mut Job<'a>) -> Option<Job<'a>> {
 /// Scans a part until about `room` entries are listed, and returns what is left of it.
 pub(super) fn scan<'a>(plan: &Plan, part: &mut Part<'a>, room: usize) -> Option<Part<'a>> {
     let every = |listing: Listing| plan.listing >= listing;
-    let mut scanner =
-        Scanner { plan, every: every(Listing::Converted), room: room.max(GROUP), batch: Batch::default() };
+    let mut scanner = Scanner {
+        plan,
+        every: every(Listing::Converted),
+        room: room.max(GROUP),
+        batch: Batch::default(),
+    };
     part.scanned = true;
     let rest = match (&mut part.source, &part.file.shape) {
         (Source::Chunk(chunk), Shape::Rows(dialect)) => {
@@ -88,7 +102,14 @@ pub(super) fn scan<'a>(plan: &Plan, part: &mut Part<'a>, room: usize) -> Option<
                 && scanner.has_room()
                 && !(scanner.every && scanner.batch.entries > 0)
             {
-                match group.read(if scanner.every { plan.entries_per_job() } else { 1024 }, &mut parcel) {
+                match group.read(
+                    if scanner.every {
+                        plan.entries_per_job()
+                    } else {
+                        1024
+                    },
+                    &mut parcel,
+                ) {
                     Ok(()) => scanner.parcel(&parcel),
                     Err(trouble) => part.trouble = Some(trouble),
                 }
@@ -137,8 +158,15 @@ impl Scanner<'_> {
             self.batch.entries += (GROUP * suspects.passed) as u64;
             self.batch.lines += (GROUP * suspects.passed) as u64;
 
-            let (mut done, unsure) =
-                (0, suspects.garbled | if self.plan.solutions { 0 } else { suspects.faulty });
+            let (mut done, unsure) = (
+                0,
+                suspects.garbled
+                    | if self.plan.solutions {
+                        0
+                    } else {
+                        suspects.faulty
+                    },
+            );
             // The row that could not be guessed, if there is one, is parsed plainly too.
             for index in ones(unsure).chain((count < GROUP && next < text.len()).then_some(count)) {
                 self.accept(text, &group, done..index, suspects.faulty);
@@ -146,8 +174,10 @@ impl Scanner<'_> {
                 match rows.parse(text, at, last) {
                     Err(why) => return (at, Some(why)),
                     Ok(row) => {
-                        let grids =
-                            row.entry.iter().flat_map(|entry| [Some(&entry.puzzle), entry.solution.as_ref()]);
+                        let grids = row
+                            .entry
+                            .iter()
+                            .flat_map(|entry| [Some(&entry.puzzle), entry.solution.as_ref()]);
                         self.seek_stray(
                             text,
                             at..row.next,
@@ -155,10 +185,13 @@ impl Scanner<'_> {
                             self.batch.lines,
                         );
                         match row.entry {
-                            Some(entry) => self.judge(&entry, (at..row.next).into(), self.batch.lines),
+                            Some(entry) => {
+                                self.judge(&entry, (at..row.next).into(), self.batch.lines)
+                            }
                             None => self.batch.skipped += row.lines,
                         }
-                        (self.batch.lines, at, done) = (self.batch.lines + row.lines, row.next, index + 1);
+                        (self.batch.lines, at, done) =
+                            (self.batch.lines + row.lines, row.next, index + 1);
                     }
                 }
                 // The guesses after a wrong one started in the wrong places.
@@ -181,10 +214,19 @@ impl Scanner<'_> {
         line: u64,
     ) {
         let mut own = [row.end..row.end, row.end..row.end];
-        own.iter_mut().zip(grids).for_each(|(own, grid)| *own = grid);
+        own.iter_mut()
+            .zip(grids)
+            .for_each(|(own, grid)| *own = grid);
         own.sort_unstable_by_key(|grid| grid.start);
-        let mut gaps = [row.start..own[0].start, own[0].end..own[1].start, own[1].end..row.end].into_iter();
-        if self.batch.stray.is_none() && gaps.any(|gap| text.get(gap).is_some_and(cells::hides_puzzle)) {
+        let mut gaps = [
+            row.start..own[0].start,
+            own[0].end..own[1].start,
+            own[1].end..row.end,
+        ]
+        .into_iter();
+        if self.batch.stray.is_none()
+            && gaps.any(|gap| text.get(gap).is_some_and(cells::hides_puzzle))
+        {
             self.batch.stray = Some(line);
         }
     }
@@ -195,19 +237,32 @@ impl Scanner<'_> {
         let (entries, lines) = (self.batch.entries, self.batch.lines);
         let place = |member: usize| {
             let step = (member - run.start) as u64;
-            (entries + step, lines + step, Span::from(group.start(member)..group.start(member + 1)))
+            (
+                entries + step,
+                lines + step,
+                Span::from(group.start(member)..group.start(member + 1)),
+            )
         };
         if group.has_long_rows && self.batch.stray.is_none() {
             for member in run.clone() {
-                let grids = [Some(group.puzzle(member)), group.has_solutions.then(|| group.solution(member))];
-                self.seek_stray(text, place(member).2.range(), grids.into_iter().flatten(), place(member).1);
+                let grids = [
+                    Some(group.puzzle(member)),
+                    group.has_solutions.then(|| group.solution(member)),
+                ];
+                self.seek_stray(
+                    text,
+                    place(member).2.range(),
+                    grids.into_iter().flatten(),
+                    place(member).1,
+                );
             }
         }
         if self.every {
             self.list_proven(text, group, run.clone(), faulty, place);
         } else {
-            ones(faulty & bits(&run))
-                .for_each(|member| self.list_proven(text, group, member..member + 1, faulty, place));
+            ones(faulty & bits(&run)).for_each(|member| {
+                self.list_proven(text, group, member..member + 1, faulty, place)
+            });
         }
         self.batch.entries += run.len() as u64;
         self.batch.lines += run.len() as u64;
@@ -224,18 +279,35 @@ impl Scanner<'_> {
         faulty: u64,
         place: impl Fn(usize) -> (u64, u64, Span),
     ) {
-        let grid = |cells: Range<usize>| Grid::from_checked(text[cells].first_chunk().unwrap_or(&[0; 81]));
+        let grid =
+            |cells: Range<usize>| Grid::from_checked(text[cells].first_chunk().unwrap_or(&[0; 81]));
         let (batch, given) = (&mut self.batch, group.has_solutions && self.plan.solutions);
         let first = batch.records.len();
-        batch.grids.extend(members.clone().map(|member| grid(group.puzzle(member))));
+        batch
+            .grids
+            .extend(members.clone().map(|member| grid(group.puzzle(member))));
         batch.records.extend(members.clone().map(|member| {
             let ((index, line, raw), puzzle) = (place(member), group.puzzle(member).into());
-            let solution = if given { group.solution(member).into() } else { Span::default() };
-            Record { index, line, raw, puzzle, solution, repaired: false, fault: None }
+            let solution = if given {
+                group.solution(member).into()
+            } else {
+                Span::default()
+            };
+            Record {
+                index,
+                line,
+                raw,
+                puzzle,
+                solution,
+                repaired: false,
+                fault: None,
+            }
         }));
         if self.plan.extras && given {
             batch.solutions.resize(first, Grid::EMPTY);
-            batch.solutions.extend(members.clone().map(|member| grid(group.solution(member))));
+            batch
+                .solutions
+                .extend(members.clone().map(|member| grid(group.solution(member))));
         }
         for member in ones(faulty & bits(&members)) {
             let listed = first + member - members.start;
@@ -249,8 +321,9 @@ impl Scanner<'_> {
     fn parcel(&mut self, parcel: &Parcel) {
         self.batch.skipped += parcel.skipped;
         for entries in parcel.entries.chunks(GROUP) {
-            let mut group =
-                Group::new(self.plan.solutions && entries.iter().any(|entry| !entry.solution.is_empty()));
+            let mut group = Group::new(
+                self.plan.solutions && entries.iter().any(|entry| !entry.solution.is_empty()),
+            );
             let mut plain = 0;
             for (index, entry) in entries.iter().enumerate() {
                 if entry.flaws.is_none()
@@ -260,7 +333,11 @@ impl Scanner<'_> {
                     group.place(
                         index,
                         entry.puzzle.start,
-                        if group.has_solutions { entry.solution.start } else { 0 },
+                        if group.has_solutions {
+                            entry.solution.start
+                        } else {
+                            0
+                        },
                     );
                 } else {
                     plain |= 1 << index;
@@ -268,15 +345,23 @@ impl Scanner<'_> {
             }
             let suspects = group.check(self.plan.kernel, &parcel.text, false);
             for (index, entry) in entries.iter().enumerate() {
-                let (raw, faulty) =
-                    ((entry.puzzle.start..entry.end).into(), suspects.faulty >> index & 1 == 1);
+                let (raw, faulty) = (
+                    (entry.puzzle.start..entry.end).into(),
+                    suspects.faulty >> index & 1 == 1,
+                );
                 if (plain | suspects.garbled) >> index & 1 == 1 {
                     self.judge(&parcel.entry(entry), raw, entry.line);
                     continue;
                 }
                 if faulty || self.every {
                     let place = (self.batch.entries, entry.line, raw);
-                    self.list_proven(&parcel.text, &group, index..index + 1, suspects.faulty, |_| place);
+                    self.list_proven(
+                        &parcel.text,
+                        &group,
+                        index..index + 1,
+                        suspects.faulty,
+                        |_| place,
+                    );
                 }
                 self.batch.entries += 1;
             }
@@ -290,13 +375,18 @@ impl Scanner<'_> {
         let mend = || {
             let padded = cells::with_leading_zeros(&entry.puzzle.cells)
                 .filter(|_| self.plan.repair && entry.puzzle.flaw.is_none())?;
-            let agrees =
-                padded.clues() >= FEWEST_REPAIRED_CLUES && solution.as_ref()?.as_ref().ok()?.solves(&padded);
+            let agrees = padded.clues() >= FEWEST_REPAIRED_CLUES
+                && solution.as_ref()?.as_ref().ok()?.solves(&padded);
             agrees.then_some(padded)
         };
         let repaired = mend();
-        let solved = solution.as_ref().and_then(|solution| solution.as_ref().ok().copied());
-        let (grid, fault) = match (repaired.map_or_else(|| cells::read(&entry.puzzle), Ok), solution) {
+        let solved = solution
+            .as_ref()
+            .and_then(|solution| solution.as_ref().ok().copied());
+        let (grid, fault) = match (
+            repaired.map_or_else(|| cells::read(&entry.puzzle), Ok),
+            solution,
+        ) {
             (Err(malformed), _) => (Grid::EMPTY, Some(Fault::Malformed(Box::new(malformed)))),
             (Ok(grid), _) if !grid.is_valid() => (grid, Some(Fault::Repeat)),
             (Ok(grid), Some(solution)) if !solved.is_some_and(|solved| solved.solves(&grid)) => {
@@ -319,7 +409,9 @@ impl Scanner<'_> {
                 fault,
             });
             if let Some(solved) = solved.filter(|_| self.plan.extras) {
-                self.batch.solutions.resize(self.batch.grids.len(), Grid::EMPTY);
+                self.batch
+                    .solutions
+                    .resize(self.batch.grids.len(), Grid::EMPTY);
                 self.batch.solutions.push(solved);
             }
             self.batch.grids.push(grid);
@@ -355,11 +447,26 @@ mod tests {
     }
 
     fn scanned(plan: &Plan, rows: &impl Rows, text: &[u8], every: bool) -> Vec<String> {
-        let mut scanner = Scanner { plan, every, room: usize::MAX, batch: Batch::default() };
+        let mut scanner = Scanner {
+            plan,
+            every,
+            room: usize::MAX,
+            batch: Batch::default(),
+        };
         assert_eq!(scanner.rows(rows, text, true).0, text.len());
-        let Batch { entries, lines, skipped, stray, records, grids, .. } = scanner.batch;
+        let Batch {
+            entries,
+            lines,
+            skipped,
+            stray,
+            records,
+            grids,
+            ..
+        } = scanner.batch;
         let listed = records.iter().zip(grids).map(|pair| format!("{pair:?}"));
-        listed.chain([format!("{entries} {lines} {skipped} {stray:?}")]).collect()
+        listed
+            .chain([format!("{entries} {lines} {skipped} {stray:?}")])
+            .collect()
     }
 
     /// The damage is sparse, so that frames are found and then broken, and half of it lies between the grids.
@@ -384,10 +491,21 @@ mod tests {
         for shape in SHAPES {
             let row = |(n, full): (usize, &Grid)| {
                 let puzzle = keep_clues(full, 30, &mut rng).to_string();
-                shape.replace('P', &puzzle).replace('S', &full.to_string()).replace('N', &n.to_string())
+                shape
+                    .replace('P', &puzzle)
+                    .replace('S', &full.to_string())
+                    .replace('N', &n.to_string())
             };
-            let sound = solutions.iter().enumerate().map(row).collect::<String>().into_bytes();
-            let name = Name { path: "input".into(), explicit: true };
+            let sound = solutions
+                .iter()
+                .enumerate()
+                .map(row)
+                .collect::<String>()
+                .into_bytes();
+            let name = Name {
+                path: "input".into(),
+                explicit: true,
+            };
             let Ok(Layout::Rows(dialect)) =
                 detect(&sound, true, &name, &Default::default()).map(|found| found.layout)
             else {
@@ -412,9 +530,18 @@ mod tests {
                         _ => text[at] = byte,
                     }
                 }
-                let (plan, every) = (Plan { solutions: round % 5 > 0, ..Plan::default() }, round % 3 == 0);
+                let (plan, every) = (
+                    Plan {
+                        solutions: round % 5 > 0,
+                        ..Plan::default()
+                    },
+                    round % 3 == 0,
+                );
                 let expected = scanned(&plan, &Plainly(dialect.rows()), &text, every);
-                for plan in Kernel::available().map(|kernel| Plan { kernel, ..plan.clone() }) {
+                for plan in Kernel::available().map(|kernel| Plan {
+                    kernel,
+                    ..plan.clone()
+                }) {
                     let found = match &dialect {
                         Dialect::Lines(rows) => scanned(&plan, rows, &text, every),
                         Dialect::Csv(rows) => scanned(&plan, rows, &text, every),

@@ -6,8 +6,11 @@ use crate::sudoku::solver;
 
 pub(super) fn check(plan: &Plan, batch: &mut Batch) {
     if plan.counts_clues() {
-        for (record, grid) in
-            batch.records.iter_mut().zip(&batch.grids).filter(|(record, _)| record.fault.is_none())
+        for (record, grid) in batch
+            .records
+            .iter_mut()
+            .zip(&batch.grids)
+            .filter(|(record, _)| record.fault.is_none())
         {
             record.fault = match grid.clues() {
                 clues if clues < plan.min_clues => Some(Fault::TooFewClues(plan.min_clues)),

@@ -26,8 +26,15 @@ impl<'a> Sequencer<'a> {
             match &mut job.pieces[index] {
                 Piece::Open(file) => {
                     // Parcels carry their own line numbers.
-                    let lines = if matches!(file.shape, Shape::Rows(_)) { file.head.lines() } else { 0 };
-                    *self = Self { lines, ..Self::default() };
+                    let lines = if matches!(file.shape, Shape::Rows(_)) {
+                        file.head.lines()
+                    } else {
+                        0
+                    };
+                    *self = Self {
+                        lines,
+                        ..Self::default()
+                    };
                 }
                 Piece::Part(part) => {
                     if let Some(rest) = self.part(plan, part) {
@@ -52,8 +59,10 @@ impl<'a> Sequencer<'a> {
         let mut rest = None;
         // The chunk was scanned as if it began outside quotes, and it did not.
         if let (Some(carry), Source::Chunk(chunk)) = (self.carry.take(), &part.source) {
-            let whole =
-                [Some(chunk), part.unfinished.as_ref()].into_iter().flatten().fold(carry, Chunk::join);
+            let whole = [Some(chunk), part.unfinished.as_ref()]
+                .into_iter()
+                .flatten()
+                .fold(carry, Chunk::join);
             *part = Part::new(&part.file, Source::Chunk(whole));
             rest = scan(plan, part, BATCH_LIMIT);
         }
@@ -63,8 +72,13 @@ impl<'a> Sequencer<'a> {
         self.carry = part.unfinished.take();
         if let Some(trouble) = part.trouble.take() {
             let has_lines = matches!(part.source, Source::Chunk(_));
-            let after = |trouble| Trouble::Other(format!("after entry {}: {trouble}", self.entries));
-            part.trouble = Some(if has_lines { trouble.at(self.lines + 1) } else { after(trouble) });
+            let after =
+                |trouble| Trouble::Other(format!("after entry {}: {trouble}", self.entries));
+            part.trouble = Some(if has_lines {
+                trouble.at(self.lines + 1)
+            } else {
+                after(trouble)
+            });
             part.file.abandoned.store(true, Ordering::Relaxed);
             (self.failed, self.carry) = (true, None);
         }

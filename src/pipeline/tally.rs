@@ -45,11 +45,18 @@ impl<'t> Tally<'t> {
             ("duplicates", plan.duplicates.is_some()),
             ("equivalents", plan.duplicates == Some(Match::Equivalent)),
         ];
-        let fewer = (threads < plan.threads)
-            .then(|| format!("only {threads} of {} threads could be started", plan.threads));
+        let fewer = (threads < plan.threads).then(|| {
+            format!(
+                "only {threads} of {} threads could be started",
+                plan.threads
+            )
+        });
         let summary = Summary {
             version: env!("CARGO_PKG_VERSION"),
-            checks: checks.into_iter().filter_map(|(name, on)| on.then_some(name)).collect(),
+            checks: checks
+                .into_iter()
+                .filter_map(|(name, on)| on.then_some(name))
+                .collect(),
             complete: true,
             entries: 0,
             valid: 0,
@@ -65,10 +72,20 @@ impl<'t> Tally<'t> {
             threads,
             kernel: plan.kernel,
         };
-        Self { plan, summary, failed: false, minds_strays: false, before_input: (0, 0) }
+        Self {
+            plan,
+            summary,
+            failed: false,
+            minds_strays: false,
+            before_input: (0, 0),
+        }
     }
 
-    pub(super) fn job(&mut self, job: &mut Job<'_>, sink: &mut Sink<'_>) -> Result<ControlFlow<()>, Error> {
+    pub(super) fn job(
+        &mut self,
+        job: &mut Job<'_>,
+        sink: &mut Sink<'_>,
+    ) -> Result<ControlFlow<()>, Error> {
         self.summary.bytes = self.summary.bytes.max(job.progress);
         for piece in &mut job.pieces {
             let flow = match piece {
@@ -106,11 +123,15 @@ impl<'t> Tally<'t> {
         let harmless = matches!(trouble, Trouble::PassedOver(_))
             || matches!(trouble, Trouble::NoEntries(_)) && !name.promises_entries();
         if harmless {
-            self.summary.warnings.push(format!("{}: passed over: {trouble}", name.path));
+            self.summary
+                .warnings
+                .push(format!("{}: passed over: {trouble}", name.path));
         } else {
             // Parsers quote the input in their messages.
             let message = format!("{}: {trouble}", name.path);
-            self.summary.errors.push(crate::text::printable(message.as_bytes(), 8192).into_owned());
+            self.summary
+                .errors
+                .push(crate::text::printable(message.as_bytes(), 8192).into_owned());
             self.summary.complete = false;
         }
     }
@@ -129,8 +150,11 @@ impl<'t> Tally<'t> {
             summary.checks.insert(1, "solutions");
         }
         summary.skipped_lines += file.head.lines();
-        summary.warnings.extend(file.doubt.as_ref().map(|doubt| format!("{path}: {doubt}")));
-        let (format, layout, titles) = (file.shape.format(), file.words.clone(), file.head.titles());
+        summary
+            .warnings
+            .extend(file.doubt.as_ref().map(|doubt| format!("{path}: {doubt}")));
+        let (format, layout, titles) =
+            (file.shape.format(), file.words.clone(), file.head.titles());
         summary.files.push(FileSummary {
             path,
             format,
@@ -143,7 +167,9 @@ impl<'t> Tally<'t> {
         self.minds_strays = file.doubt.is_none() && self.plan.hints.puzzle.is_none();
         self.warn_of_stray(
             file,
-            crate::text::lines(&file.head.text).position(hides_puzzle).map(|line| line as u64),
+            crate::text::lines(&file.head.text)
+                .position(hides_puzzle)
+                .map(|line| line as u64),
         );
     }
 
@@ -151,7 +177,9 @@ impl<'t> Tally<'t> {
     fn warn_of_stray(&mut self, file: &FileInfo, line: Option<u64>) {
         if let Some(line) = line.filter(|_| std::mem::take(&mut self.minds_strays)) {
             let what = "a puzzle in a comment, or beside the line's own, is not checked";
-            self.summary.warnings.push(format!("{}: line {}: {what}", file.name.path, line + 1));
+            self.summary
+                .warnings
+                .push(format!("{}: line {}: {what}", file.name.path, line + 1));
         }
     }
 
@@ -160,7 +188,11 @@ impl<'t> Tally<'t> {
         // A cut within a page leaves zeros without a fault, and zeros are always an invalid entry.
         let first_fault = batch.records.iter().find(|record| record.fault.is_some());
         if mapping.is_some_and(|mapping| {
-            if first_fault.is_some() { mapping.has_shrunk() } else { mapping.has_faulted() }
+            if first_fault.is_some() {
+                mapping.has_shrunk()
+            } else {
+                mapping.has_faulted()
+            }
         }) {
             self.fail(&part.file, &Trouble::Shrank);
         }
@@ -175,7 +207,11 @@ impl<'t> Tally<'t> {
                 None => summary.repaired += u64::from(record.repaired),
             }
         }
-        for (problem, count) in Problem::ALL.into_iter().zip(problems).filter(|pair| pair.1 > 0) {
+        for (problem, count) in Problem::ALL
+            .into_iter()
+            .zip(problems)
+            .filter(|pair| pair.1 > 0)
+        {
             *summary.problems.entry(problem).or_default() += count;
         }
         let invalid: u64 = problems.iter().sum();
@@ -185,8 +221,10 @@ impl<'t> Tally<'t> {
         summary.skipped_lines += batch.skipped;
         if let Some(file) = summary.files.last_mut() {
             (file.entries, file.invalid) = (file.entries + batch.entries, file.invalid + invalid);
-            file.first_invalid =
-                file.first_invalid.take().or_else(|| first_fault.map(|record| part.place(record)));
+            file.first_invalid = file
+                .first_invalid
+                .take()
+                .or_else(|| first_fault.map(|record| part.place(record)));
         }
         // Kept bytes are written straight from the mapping, so a cut can fail a write too.
         let flow = sink(Event::Part(part)).map_err(|error| match mapping {
@@ -207,15 +245,29 @@ impl<'t> Tally<'t> {
     fn close(&mut self, file: &FileInfo, trouble: Option<&Trouble>) {
         let entries = self.summary.files.last().map_or(0, |file| file.entries);
         let doubts = file.afterthought.get().into_iter().flatten();
-        self.summary.warnings.extend(doubts.map(|doubt| format!("{}: {doubt}", file.name.path)));
-        if file.mapping.as_ref().is_some_and(|mapping| mapping.has_shrunk()) {
+        self.summary
+            .warnings
+            .extend(doubts.map(|doubt| format!("{}: {doubt}", file.name.path)));
+        if file
+            .mapping
+            .as_ref()
+            .is_some_and(|mapping| mapping.has_shrunk())
+        {
             self.fail(file, &Trouble::Shrank);
         } else if let Some(trouble) = trouble {
             self.fail(file, trouble);
         } else if entries == 0 {
             self.fail(file, &Trouble::NoEntries("nothing in it is a puzzle"));
-        } else if let Some(count) = file.head.count.filter(|&count| count != entries && !self.failed) {
-            let hint = if count > entries { "; is the download cut short?" } else { "" };
+        } else if let Some(count) = file
+            .head
+            .count
+            .filter(|&count| count != entries && !self.failed)
+        {
+            let hint = if count > entries {
+                "; is the download cut short?"
+            } else {
+                ""
+            };
             self.summary.warnings.push(format!(
                 "{}: its count line says {count}, but it has {entries} entries{hint}",
                 file.name.path

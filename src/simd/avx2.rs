@@ -71,7 +71,9 @@ impl Lanes for Avx2 {
         #[target_feature(enable = "avx2")]
         fn pass(mut vector: __m256i) -> __m256i {
             // SAFETY: there is no instruction.
-            unsafe { std::arch::asm!("/* {} */", inout(ymm_reg) vector, options(nostack, preserves_flags)) };
+            unsafe {
+                std::arch::asm!("/* {} */", inout(ymm_reg) vector, options(nostack, preserves_flags))
+            };
             vector
         }
         // SAFETY: the CPU has the feature.
@@ -86,12 +88,14 @@ impl Lanes for Avx2 {
 
     #[inline(always)]
     fn count_ones(self) -> Self {
-        let (counts, nibble) =
-            (Self::table([0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4]), Self::splat_byte(15));
+        let (counts, nibble) = (
+            Self::table([0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4]),
+            Self::splat_byte(15),
+        );
         // SAFETY: the CPU has AVX2.
         unsafe {
-            let bytes =
-                counts.look_up(self & nibble) + counts.look_up(Self(_mm256_srli_epi16::<4>(self.0)) & nibble);
+            let bytes = counts.look_up(self & nibble)
+                + counts.look_up(Self(_mm256_srli_epi16::<4>(self.0)) & nibble);
             Self(_mm256_maddubs_epi16(bytes.0, _mm256_set1_epi8(1)))
         }
     }
@@ -101,7 +105,10 @@ impl Lanes for Avx2 {
         let zero = self.equals(Self::splat(0)).0;
         // SAFETY: the CPU has AVX2.
         unsafe {
-            let packed = _mm_packs_epi16(_mm256_castsi256_si128(zero), _mm256_extracti128_si256::<1>(zero));
+            let packed = _mm_packs_epi16(
+                _mm256_castsi256_si128(zero),
+                _mm256_extracti128_si256::<1>(zero),
+            );
             _mm_movemask_epi8(packed) as u32
         }
     }
@@ -122,7 +129,8 @@ impl Bytes for Avx2 {
     #[inline(always)]
     fn nonzero_bytes(self) -> u64 {
         // SAFETY: the CPU has AVX2.
-        let zero = unsafe { _mm256_movemask_epi8(_mm256_cmpeq_epi8(self.0, _mm256_setzero_si256())) };
+        let zero =
+            unsafe { _mm256_movemask_epi8(_mm256_cmpeq_epi8(self.0, _mm256_setzero_si256())) };
         u64::from(!zero as u32)
     }
 }

@@ -90,7 +90,9 @@ impl Lanes for Avx512 {
         #[target_feature(enable = "avx512f")]
         fn pass(mut vector: __m512i) -> __m512i {
             // SAFETY: there is no instruction.
-            unsafe { std::arch::asm!("/* {} */", inout(zmm_reg) vector, options(nostack, preserves_flags)) };
+            unsafe {
+                std::arch::asm!("/* {} */", inout(zmm_reg) vector, options(nostack, preserves_flags))
+            };
             vector
         }
         // SAFETY: the CPU has the feature.
@@ -131,8 +133,9 @@ impl Bytes for Avx512 {
     #[inline(always)]
     unsafe fn transpose_32(base: *const u8, offsets: &[u32], out: *mut Self, skip: usize) {
         // Loading both halves at once takes fewer inserts, and there are registers enough.
-        let (mut halves, at) =
-            ([[[Self::splat(0); 8]; 2]; 2], |i: usize| base.wrapping_add(offsets[i] as usize).cast());
+        let (mut halves, at) = ([[[Self::splat(0); 8]; 2]; 2], |i: usize| {
+            base.wrapping_add(offsets[i] as usize).cast()
+        });
         unroll!(i in 0..16 {
             // SAFETY: the caller vouches for the addresses.
             unsafe {

@@ -80,7 +80,9 @@ pub enum Kernel {
 impl Kernel {
     /// The kernels that this CPU can run, slowest first.
     pub fn available() -> impl Iterator<Item = Self> {
-        [Self::Scalar, Self::Neon, Self::Avx2, Self::Avx512].into_iter().filter(|k| k.is_available())
+        [Self::Scalar, Self::Neon, Self::Avx2, Self::Avx512]
+            .into_iter()
+            .filter(|k| k.is_available())
     }
 
     /// The fastest kernel that this CPU can run.
@@ -242,7 +244,9 @@ pub(crate) trait Bytes: Lanes {
     /// [`Bytes::look_up`] on one block.
     #[inline(always)]
     fn pick(table: &Block, indices: &Block) -> Block {
-        Self::table(*table).look_up(Self::table(*indices)).first_block()
+        Self::table(*table)
+            .look_up(Self::table(*indices))
+            .first_block()
     }
 
     /// Transposes the first nine bytes of nine blocks.
@@ -315,7 +319,11 @@ fn riffle_bytes<V: Bytes>(mut rows: [V; 8], skip: usize) -> [V; 8] {
 #[inline(always)]
 fn column<V: Bytes>([even, odd]: &[[V; 8]; 2], index: usize) -> V {
     let (a, b) = (even[index / 2], odd[index / 2]);
-    if index.is_multiple_of(2) { a.zip_low_bytes(b) } else { a.zip_high_bytes(b) }
+    if index.is_multiple_of(2) {
+        a.zip_low_bytes(b)
+    } else {
+        a.zip_high_bytes(b)
+    }
 }
 
 /// # Safety

@@ -59,7 +59,12 @@ impl Lanes for Neon {
     #[inline(always)]
     fn exceeds(self, other: Self) -> Self {
         // SAFETY: the CPU has NEON.
-        Self(unsafe { vcgtq_s16(vreinterpretq_s16_u16(self.0), vreinterpretq_s16_u16(other.0)) })
+        Self(unsafe {
+            vcgtq_s16(
+                vreinterpretq_s16_u16(self.0),
+                vreinterpretq_s16_u16(other.0),
+            )
+        })
     }
 
     #[inline(always)]
@@ -91,7 +96,10 @@ impl Bytes for Neon {
         let indices = (indices & Self::splat_byte(0x8f)).0;
         // SAFETY: the CPU has NEON.
         Self(unsafe {
-            vreinterpretq_u16_u8(vqtbl1q_u8(vreinterpretq_u8_u16(self.0), vreinterpretq_u8_u16(indices)))
+            vreinterpretq_u16_u8(vqtbl1q_u8(
+                vreinterpretq_u8_u16(self.0),
+                vreinterpretq_u8_u16(indices),
+            ))
         })
     }
 

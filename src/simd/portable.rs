@@ -44,13 +44,21 @@ impl Lanes for Portable {
     #[inline(always)]
     unsafe fn gather(base: *const u8, offsets: &[u32], _: usize) -> Self {
         // SAFETY: the caller vouches for the address.
-        Self(unsafe { base.add(offsets[0] as usize).cast::<[u16; 8]>().read_unaligned() })
+        Self(unsafe {
+            base.add(offsets[0] as usize)
+                .cast::<[u16; 8]>()
+                .read_unaligned()
+        })
     }
 
     #[inline(always)]
     unsafe fn scatter(self, base: *mut u8, offsets: &[u32], _: usize) {
         // SAFETY: the caller vouches for the address.
-        unsafe { base.add(offsets[0] as usize).cast::<[u16; 8]>().write_unaligned(self.0) }
+        unsafe {
+            base.add(offsets[0] as usize)
+                .cast::<[u16; 8]>()
+                .write_unaligned(self.0)
+        }
     }
 
     #[inline(always)]
@@ -137,6 +145,10 @@ impl Bytes for Portable {
 
     #[inline(always)]
     fn nonzero_bytes(self) -> u64 {
-        self.first_block().iter().enumerate().map(|(i, &byte)| u64::from(byte != 0) << i).sum()
+        self.first_block()
+            .iter()
+            .enumerate()
+            .map(|(i, &byte)| u64::from(byte != 0) << i)
+            .sum()
     }
 }

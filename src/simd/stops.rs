@@ -15,11 +15,14 @@ impl Stops {
             }
             at += 16;
         }
-        text.get(at..).and_then(|rest| self.plain(rest)).map_or(text.len(), |index| at + index)
+        text.get(at..)
+            .and_then(|rest| self.plain(rest))
+            .map_or(text.len(), |index| at + index)
     }
 
     fn plain(self, text: &[u8]) -> Option<usize> {
-        text.iter().position(|byte| *byte < 32 || self.0.contains(byte))
+        text.iter()
+            .position(|byte| *byte < 32 || self.0.contains(byte))
     }
 
     #[cfg(target_arch = "x86_64")]
@@ -44,10 +47,14 @@ impl Stops {
         // SAFETY: NEON is part of 64-bit Arm, and the block is one vector long.
         let nibbles = unsafe {
             let bytes = vld1q_u8(block.as_ptr());
-            let named =
-                vorrq_u8(vceqq_u8(bytes, vdupq_n_u8(self.0[0])), vceqq_u8(bytes, vdupq_n_u8(self.0[1])));
+            let named = vorrq_u8(
+                vceqq_u8(bytes, vdupq_n_u8(self.0[0])),
+                vceqq_u8(bytes, vdupq_n_u8(self.0[1])),
+            );
             let found = vorrq_u8(named, vcltq_u8(bytes, vdupq_n_u8(32)));
-            vget_lane_u64::<0>(vreinterpret_u64_u8(vshrn_n_u16::<4>(vreinterpretq_u16_u8(found))))
+            vget_lane_u64::<0>(vreinterpret_u64_u8(vshrn_n_u16::<4>(vreinterpretq_u16_u8(
+                found,
+            ))))
         };
         (nibbles != 0).then(|| nibbles.trailing_zeros() as usize / 4)
     }
@@ -69,7 +76,10 @@ mod tests {
             let mut text = [b'a'; 40];
             text[place] = byte;
             for at in [0, 3, 39, 40] {
-                assert_eq!(stops.find(&text, at), stops.plain(&text[at..]).map_or(40, |i| at + i));
+                assert_eq!(
+                    stops.find(&text, at),
+                    stops.plain(&text[at..]).map_or(40, |i| at + i)
+                );
             }
         }
     }

@@ -14,7 +14,11 @@ use crate::simd::{Bytes, Kernel, Lanes, MAX_LANES, Task, load_columns, unroll};
 /// Calls `take` for each valid board in turn, with its canonical form and the [`Symmetry::code`] of
 /// the way there.
 pub(crate) fn each(kernel: Kernel, grids: &[Grid], take: &mut dyn FnMut(&Grid, u64)) {
-    kernel.run(Forms { kernel, grids, take });
+    kernel.run(Forms {
+        kernel,
+        grids,
+        take,
+    });
 }
 
 struct Forms<'a> {
@@ -60,7 +64,10 @@ impl Ranks {
         if self.tied[lane] != 0 {
             return None;
         }
-        let mut symmetry = Symmetry { transposed: self.transposed[lane] != 0, ..Symmetry::IDENTITY };
+        let mut symmetry = Symmetry {
+            transposed: self.transposed[lane] != 0,
+            ..Symmetry::IDENTITY
+        };
         let side = usize::from(symmetry.transposed);
         for k in 0..9 {
             symmetry.rows[usize::from(self.lines[side][k][lane])] = k as u8;
@@ -88,7 +95,10 @@ struct Sums<V> {
 #[inline(always)]
 fn by_unit<V: Lanes>(colours: &[V; 81]) -> Sums<V> {
     let zeros = [V::splat(0); 9];
-    let mut sums = Sums { lines: [zeros; 2], boxes: zeros };
+    let mut sums = Sums {
+        lines: [zeros; 2],
+        boxes: zeros,
+    };
     for row in 0..9 {
         let mut line = V::splat(0);
         unroll!(stack in 0..3 {
@@ -204,19 +214,31 @@ fn rank_boards<V: Lanes>(grids: &[Grid]) -> Ranks {
     }
 
     let (zero, none) = (V::splat(0), [0; MAX_LANES]);
-    let mut ranks = Ranks { lines: [[none; 9]; 2], digits: [none; 9], transposed: none, tied: none };
+    let mut ranks = Ranks {
+        lines: [[none; 9]; 2],
+        digits: [none; 9],
+        transposed: none,
+        tied: none,
+    };
     let (mut tied, mut sides) = (zero, [zero; 2]);
     for side in 0..2 {
-        let (lines, counts) = (sums.lines[side].as_chunks::<3>().0, clues.lines[side].as_chunks::<3>().0);
+        let (lines, counts) = (
+            sums.lines[side].as_chunks::<3>().0,
+            clues.lines[side].as_chunks::<3>().0,
+        );
         let (mut bands, mut band_clues) = ([zero; 3], [zero; 3]);
         for b in 0..3 {
-            (bands[b], band_clues[b]) = (band_colour(&lines[b]), counts[b][0] | counts[b][1] | counts[b][2]);
+            (bands[b], band_clues[b]) = (
+                band_colour(&lines[b]),
+                counts[b][0] | counts[b][1] | counts[b][2],
+            );
         }
         let band_places = rank(&bands, &band_clues, &mut tied);
         for b in 0..3 {
             let places = rank(&lines[b], &counts[b], &mut tied);
             for k in 0..3 {
-                ranks.lines[side][3 * b + k] = (band_places[b] * V::splat(3) + places[k]).to_array();
+                ranks.lines[side][3 * b + k] =
+                    (band_places[b] * V::splat(3) + places[k]).to_array();
             }
         }
         sides[side] = band_colour(&bands);
@@ -255,7 +277,11 @@ mod tests {
             each(kernel, &grids, &mut |&form, code| {
                 let grid = remaining.next().unwrap();
                 assert_eq!(form.minlex(), grid.minlex(), "{kernel}: {grid}");
-                assert_eq!(*form_of.entry(grid.minlex()).or_insert(form), form, "{kernel}: {grid}");
+                assert_eq!(
+                    *form_of.entry(grid.minlex()).or_insert(form),
+                    form,
+                    "{kernel}: {grid}"
+                );
                 assert_eq!(grid_of.entry((form, code)).or_insert(*grid), grid);
             });
             assert_eq!(remaining.len(), 0);
@@ -272,6 +298,11 @@ mod tests {
             }
         }
         let mut rng = fastrand::Rng::with_seed(8);
-        assert!((0..500).filter(|_| Kernel::Scalar.run(IsTied(board(25, &mut rng)))).count() < 15);
+        assert!(
+            (0..500)
+                .filter(|_| Kernel::Scalar.run(IsTied(board(25, &mut rng))))
+                .count()
+                < 15
+        );
     }
 }

@@ -24,9 +24,14 @@ pub(crate) fn solutions(kernel: Kernel, count: usize, rng: &mut Rng) -> Vec<Grid
     };
     let starts: Vec<Grid> = (0..count).map(start).collect();
     let mut solved = starts.clone();
-    solver::enumerate(kernel, &starts, 1, |index, _, &solution| solved[index] = solution);
+    solver::enumerate(kernel, &starts, 1, |index, _, &solution| {
+        solved[index] = solution
+    });
     // The solver tries low digits first; a random symmetry spreads that bias evenly.
-    solved.iter().map(|grid| Symmetry::random(rng).apply(grid)).collect()
+    solved
+        .iter()
+        .map(|grid| Symmetry::random(rng).apply(grid))
+        .collect()
 }
 
 fn all_cells() -> [u8; 81] {
@@ -90,10 +95,18 @@ pub(crate) fn dig(kernel: Kernel, solutions: &[Grid], clues: u8, rng: &mut Rng) 
     let site = |&puzzle: &Grid| {
         let mut order = all_cells();
         shuffle(&mut order, rng);
-        Site { puzzle, order, tried: 0, clues: 81 }
+        Site {
+            puzzle,
+            order,
+            tried: 0,
+            clues: 81,
+        }
     };
-    let mut digging =
-        Digging { sites: solutions.iter().map(site).collect(), ready: (0..solutions.len()).collect(), clues };
+    let mut digging = Digging {
+        sites: solutions.iter().map(site).collect(),
+        ready: (0..solutions.len()).collect(),
+        clues,
+    };
     solver::search(kernel, &mut digging);
     digging.sites.iter().map(|site| site.puzzle).collect()
 }

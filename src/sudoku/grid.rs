@@ -59,7 +59,10 @@ impl Grid {
     /// assert_eq!(Grid::from_digits([10; 81]), None);
     /// ```
     pub fn from_digits(digits: [u8; 81]) -> Option<Self> {
-        digits.iter().all(|&digit| digit <= 9).then_some(Self(digits))
+        digits
+            .iter()
+            .all(|&digit| digit <= 9)
+            .then_some(Self(digits))
     }
 
     /// Converts characters that are known to be digits or `.`. Any other still gives a cell from 0 to 9.
@@ -109,13 +112,20 @@ impl Grid {
     #[inline]
     pub(crate) fn each_conflict(&self, mut visit: impl FnMut(Conflict)) {
         let repeats = self.repeats();
-        let digits: u16 = (1..10).map(|digit| u16::from(repeats[digit] != 0) << digit).sum();
+        let digits: u16 = (1..10)
+            .map(|digit| u16::from(repeats[digit] != 0) << digit)
+            .sum();
         for unit in ones(repeats.iter().fold(0, |any, units| any | units)) {
-            for digit in
-                ones(digits).filter(|&digit| repeats[digit] >> unit & 1 == 1).map(|digit| digit as u8)
+            for digit in ones(digits)
+                .filter(|&digit| repeats[digit] >> unit & 1 == 1)
+                .map(|digit| digit as u8)
             {
                 let holds = |k: usize| u16::from(self.0[usize::from(UNITS[unit][k])] == digit) << k;
-                visit(Conflict { digit, unit: unit as u8, places: (0..9).map(holds).sum() });
+                visit(Conflict {
+                    digit,
+                    unit: unit as u8,
+                    places: (0..9).map(holds).sum(),
+                });
             }
         }
     }
@@ -154,7 +164,11 @@ impl Grid {
     pub(crate) fn to_text(self, blank: u8) -> [u8; 81] {
         let mut text = [0; 81];
         for i in 0..81 {
-            text[i] = if self.0[i] == 0 { blank } else { b'0' + self.0[i] };
+            text[i] = if self.0[i] == 0 {
+                blank
+            } else {
+                b'0' + self.0[i]
+            };
         }
         text
     }
@@ -244,7 +258,8 @@ impl Cells {
     #[inline]
     fn nonzero(values: &[u8; 81]) -> Self {
         let gather = |eight: &[u8; 8]| {
-            let flags = (u64::from_le_bytes(*eight) + 0x0f0f_0f0f_0f0f_0f0f) >> 4 & 0x0101_0101_0101_0101;
+            let flags =
+                (u64::from_le_bytes(*eight) + 0x0f0f_0f0f_0f0f_0f0f) >> 4 & 0x0101_0101_0101_0101;
             u128::from(flags.wrapping_mul(0x0102_0408_1020_4080) >> 56)
         };
         Self(
@@ -253,7 +268,9 @@ impl Cells {
                 .0
                 .iter()
                 .rev()
-                .fold(u128::from(values[80] != 0), |set, eight| set << 8 | gather(eight)),
+                .fold(u128::from(values[80] != 0), |set, eight| {
+                    set << 8 | gather(eight)
+                }),
         )
     }
 
@@ -329,7 +346,9 @@ impl Conflict {
             ..=2 => out.extend_from_slice(b" twice"),
             times => {
                 let word = ["three", "four", "five", "six", "seven", "eight", "nine"][times - 3];
-                [" ", word, " times"].iter().for_each(|piece| out.extend_from_slice(piece.as_bytes()));
+                [" ", word, " times"]
+                    .iter()
+                    .for_each(|piece| out.extend_from_slice(piece.as_bytes()));
             }
         }
         match self.unit / 9 {
@@ -358,16 +377,30 @@ mod tests {
         for (a, b) in (0..81).flat_map(|a| (0..a).map(move |b| (a, b))) {
             let mut grid = Grid::EMPTY;
             (grid.0[a], grid.0[b]) = (4, 4);
-            let shared = [a / 9 == b / 9, a % 9 == b % 9, (a / 27, a % 9 / 3) == (b / 27, b % 9 / 3)];
-            assert_eq!(grid.conflicts().len(), shared.iter().filter(|&&s| s).count());
+            let shared = [
+                a / 9 == b / 9,
+                a % 9 == b % 9,
+                (a / 27, a % 9 / 3) == (b / 27, b % 9 / 3),
+            ];
+            assert_eq!(
+                grid.conflicts().len(),
+                shared.iter().filter(|&&s| s).count()
+            );
             assert_eq!(grid.is_valid(), !shared.contains(&true));
-            assert!(grid.conflicts().iter().all(|c| c.cells().map(Cell::index).eq([b, a])));
+            assert!(
+                grid.conflicts()
+                    .iter()
+                    .all(|c| c.cells().map(Cell::index).eq([b, a]))
+            );
         }
     }
 
     #[test]
     fn a_conflict_names_its_digit_unit_and_count() {
-        let conflict = format!("{:.<81}", "...........7..7..7").parse::<Grid>().unwrap().conflicts()[0];
+        let conflict = format!("{:.<81}", "...........7..7..7")
+            .parse::<Grid>()
+            .unwrap()
+            .conflicts()[0];
         assert_eq!((conflict.digit(), conflict.unit()), (7, Unit::Row(2)));
         assert_eq!(conflict.to_string(), "7 three times in row 2");
     }
@@ -375,6 +408,9 @@ mod tests {
     #[test]
     fn parse_errors_count_characters_and_name_the_cell() {
         assert_eq!("é1".parse::<Grid>(), Err(ParseGridError::Length(2)));
-        assert_eq!(format!("{:.<81}", ".é").parse::<Grid>(), Err(ParseGridError::Character(Cell(1), 'é')));
+        assert_eq!(
+            format!("{:.<81}", ".é").parse::<Grid>(),
+            Err(ParseGridError::Character(Cell(1), 'é'))
+        );
     }
 }

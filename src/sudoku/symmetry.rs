@@ -6,14 +6,24 @@ use super::grid::Grid;
 use crate::simd::{Block, Bytes, unroll};
 
 /// The six orders of three things.
-pub(crate) const TRIPLES: [[u8; 3]; 6] = [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]];
+pub(crate) const TRIPLES: [[u8; 3]; 6] = [
+    [0, 1, 2],
+    [0, 2, 1],
+    [1, 0, 2],
+    [1, 2, 0],
+    [2, 0, 1],
+    [2, 1, 0],
+];
 
 /// For each row (or column) of the result, the one that it comes from. Bands stay together.
 pub(crate) type Order = [u8; 9];
 
 /// Order number `n` of the 1,296.
 pub(crate) const fn order(n: usize) -> Order {
-    let (bands, within) = (TRIPLES[n / 216], [TRIPLES[n / 36 % 6], TRIPLES[n / 6 % 6], TRIPLES[n % 6]]);
+    let (bands, within) = (
+        TRIPLES[n / 216],
+        [TRIPLES[n / 36 % 6], TRIPLES[n / 6 % 6], TRIPLES[n % 6]],
+    );
     let (mut order, mut i) = ([0; 9], 0);
     while i < 9 {
         order[i] = 3 * bands[i / 3] + within[i / 3][i % 3];
@@ -26,7 +36,11 @@ pub(crate) const fn order(n: usize) -> Order {
 fn number(order: &Order) -> u64 {
     let triple = |a: u8, b: u8, c: u8| 2 * (u64::from(a > b) + u64::from(a > c)) + u64::from(b > c);
     let bands = triple(order[0], order[3], order[6]);
-    order.as_chunks().0.iter().fold(bands, |n, &[a, b, c]| 6 * n + triple(a, b, c))
+    order
+        .as_chunks()
+        .0
+        .iter()
+        .fold(bands, |n, &[a, b, c]| 6 * n + triple(a, b, c))
 }
 
 /// A board's rows, then its columns, ready to be shuffled. Bytes past the ninth mean nothing.
@@ -39,7 +53,10 @@ impl Lines {
         unroll!(row in 0..8 { rows[row].copy_from_slice(&grid.0[9 * row..][..16]) });
         let mut last = [0; 16];
         last.copy_from_slice(&grid.0[65..]);
-        rows[8] = V::pick(&last, &[7, 8, 9, 10, 11, 12, 13, 14, 15, 0, 0, 0, 0, 0, 0, 0]);
+        rows[8] = V::pick(
+            &last,
+            &[7, 8, 9, 10, 11, 12, 13, 14, 15, 0, 0, 0, 0, 0, 0, 0],
+        );
         Self([rows, V::transpose_nine(&rows)])
     }
 
@@ -50,7 +67,10 @@ impl Lines {
         unroll!(k in 0..9 {
             any = [any[0] | V::table(self.0[1][k]), any[1] | V::table(self.0[0][k])];
         });
-        [!any[0].nonzero_bytes() as u16 & 0x1ff, !any[1].nonzero_bytes() as u16 & 0x1ff]
+        [
+            !any[0].nonzero_bytes() as u16 & 0x1ff,
+            !any[1].nonzero_bytes() as u16 & 0x1ff,
+        ]
     }
 }
 
@@ -76,7 +96,12 @@ impl Symmetry {
         let mut labels = Self::IDENTITY.labels;
         shuffle(&mut labels[1..10], rng);
         let mut any_order = || order(rng.u32(..1296) as usize);
-        Self { rows: any_order(), columns: any_order(), transposed: rng.bool(), labels }
+        Self {
+            rows: any_order(),
+            columns: any_order(),
+            transposed: rng.bool(),
+            labels,
+        }
     }
 
     #[inline]
@@ -88,8 +113,8 @@ impl Symmetry {
         let (columns, mut image) = (self.columns.map(|column| column * across), Grid::EMPTY);
         for (out, row) in image.0.as_chunks_mut::<9>().0.iter_mut().zip(self.rows) {
             for column in 0..9 {
-                out[column] =
-                    self.labels[usize::from(source[usize::from(row * down + columns[column])] & 15)];
+                out[column] = self.labels
+                    [usize::from(source[usize::from(row * down + columns[column])] & 15)];
             }
         }
         image
@@ -98,7 +123,8 @@ impl Symmetry {
     /// As [`Self::apply`], with two shuffles for each row.
     #[inline(always)]
     pub(super) fn image<V: Bytes>(&self, lines: &Lines) -> Grid {
-        let (lines, mut columns, mut cells) = (&lines.0[usize::from(self.transposed)], [0; 16], [0; 88]);
+        let (lines, mut columns, mut cells) =
+            (&lines.0[usize::from(self.transposed)], [0; 16], [0; 88]);
         columns[..9].copy_from_slice(&self.columns);
         unroll!(row in 0..9 {
             let line = V::pick(&lines[usize::from(self.rows[row])], &columns);
@@ -113,8 +139,11 @@ impl Symmetry {
     /// the label of 9 is left out, but follows from the image and the other labels.
     #[inline(always)]
     pub(crate) fn code(&self) -> u64 {
-        let labels = self.labels[1..9].iter().fold(0, |n, &label| 9 * n + u64::from(label.saturating_sub(1)));
-        ((labels * 2 + u64::from(self.transposed)) * 1296 + number(&self.rows)) * 1296 + number(&self.columns)
+        let labels = self.labels[1..9]
+            .iter()
+            .fold(0, |n, &label| 9 * n + u64::from(label.saturating_sub(1)));
+        ((labels * 2 + u64::from(self.transposed)) * 1296 + number(&self.rows)) * 1296
+            + number(&self.columns)
     }
 }
 
@@ -136,7 +165,12 @@ mod tests {
 
     #[test]
     fn the_largest_code_fits_in_48_bits() {
-        let largest = Symmetry { transposed: true, rows: order(1295), columns: order(1295), labels: [9; 16] };
+        let largest = Symmetry {
+            transposed: true,
+            rows: order(1295),
+            columns: order(1295),
+            labels: [9; 16],
+        };
         assert!(largest.code() < 1 << 48);
     }
 }

@@ -11,10 +11,16 @@ pub(crate) const SOLVED: &str =
 
 /// Up to `limit` solutions of a valid board, trying digits in the given order.
 pub(crate) fn backtrack(grid: &mut Grid, order: &[u8; 9], limit: usize, found: &mut Vec<Grid>) {
-    let taken =
-        UNITS.map(|unit| unit.iter().fold(0u16, |taken, &cell| taken | 1 << grid.0[usize::from(cell)]));
-    let free = |i: usize| !(taken[i / 9] | taken[9 + i % 9] | taken[18 + i / 27 * 3 + i % 9 / 3]) & 0x3fe;
-    let Some(cell) = (0..81).filter(|&i| grid.0[i] == 0).min_by_key(|&i| free(i).count_ones()) else {
+    let taken = UNITS.map(|unit| {
+        unit.iter()
+            .fold(0u16, |taken, &cell| taken | 1 << grid.0[usize::from(cell)])
+    });
+    let free =
+        |i: usize| !(taken[i / 9] | taken[9 + i % 9] | taken[18 + i / 27 * 3 + i % 9 / 3]) & 0x3fe;
+    let Some(cell) = (0..81)
+        .filter(|&i| grid.0[i] == 0)
+        .min_by_key(|&i| free(i).count_ones())
+    else {
         return found.push(*grid);
     };
     for &digit in order {
@@ -29,7 +35,12 @@ pub(crate) fn backtrack(grid: &mut Grid, order: &[u8; 9], limit: usize, found: &
 pub(crate) fn count_plainly(grid: &Grid, limit: usize) -> usize {
     let mut found = Vec::new();
     if grid.is_valid() {
-        backtrack(&mut grid.clone(), &[1, 2, 3, 4, 5, 6, 7, 8, 9], limit, &mut found);
+        backtrack(
+            &mut grid.clone(),
+            &[1, 2, 3, 4, 5, 6, 7, 8, 9],
+            limit,
+            &mut found,
+        );
     }
     found.len()
 }

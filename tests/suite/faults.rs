@@ -19,10 +19,16 @@ fn lines(line: &str, count: usize) -> String {
 fn a_full_disk_is_trouble() {
     let scratch = Scratch::with("a.txt", GOOD);
     for command in ["check a.txt", "clean a.txt", "generate -n 1"] {
-        scratch.run(&format!("{command} -o /dev/full")).exits(2).says("cannot write /dev/full");
+        scratch
+            .run(&format!("{command} -o /dev/full"))
+            .exits(2)
+            .says("cannot write /dev/full");
     }
     for command in ["check a.txt", "stats a.txt", "show a.txt", "man"] {
-        scratch.shell(&format!("sudoku-sieve {command} >/dev/full")).exits(2).says("standard output");
+        scratch
+            .shell(&format!("sudoku-sieve {command} >/dev/full"))
+            .exits(2)
+            .says("standard output");
     }
 }
 
@@ -34,15 +40,26 @@ fn a_write_that_fails_part_way_leaves_the_old_output() {
         .shell("ulimit -f 200; sudoku-sieve clean a.txt -o out --report new")
         .exits(2)
         .says("cannot write out");
-    assert_eq!((scratch.read("out"), scratch.names()), ("old".into(), vec!["a.txt".into(), "out".into()]));
+    assert_eq!(
+        (scratch.read("out"), scratch.names()),
+        ("old".into(), vec!["a.txt".into(), "out".into()])
+    );
 }
 
 #[test]
 fn a_closed_pipe_ends_the_run_quietly_and_not_with_success() {
     let scratch = Scratch::with("a.txt", lines(BAD, 50_000));
     let mut child = scratch.command("check a.txt").spawn().unwrap();
-    child.stdout.take().unwrap().read_exact(&mut [0; 100]).unwrap();
-    assert_eq!(Ran::from(child.wait_with_output().unwrap()).exits(2).err, "");
+    child
+        .stdout
+        .take()
+        .unwrap()
+        .read_exact(&mut [0; 100])
+        .unwrap();
+    assert_eq!(
+        Ran::from(child.wait_with_output().unwrap()).exits(2).err,
+        ""
+    );
 }
 
 #[test]
@@ -59,7 +76,10 @@ fn a_signal_during_a_write_leaves_the_old_output_and_nothing_else() {
         // SAFETY: the process is our child, and has not been waited for.
         unsafe { libc::kill(child.id() as i32, signal) };
         assert_eq!(child.wait().unwrap().signal(), Some(signal));
-        assert_eq!((scratch.read("out"), scratch.names()), ("old".into(), vec!["out".into()]));
+        assert_eq!(
+            (scratch.read("out"), scratch.names()),
+            ("old".into(), vec!["out".into()])
+        );
     }
 }
 
@@ -69,20 +89,35 @@ fn outputs_keep_normal_permissions_and_follow_links() {
     scratch.write("real", "old");
     fs::set_permissions(scratch.path("real"), Permissions::from_mode(0o640)).unwrap();
     symlink("real", scratch.path("link")).unwrap();
-    scratch.shell("umask 022; sudoku-sieve clean a.txt -o link --report new").exits(0);
-    let mode = |name| fs::metadata(scratch.path(name)).unwrap().permissions().mode() & 0o777;
-    assert_eq!((mode("real"), mode("new"), scratch.read("real")), (0o640, 0o644, GOOD.into()));
+    scratch
+        .shell("umask 022; sudoku-sieve clean a.txt -o link --report new")
+        .exits(0);
+    let mode = |name| {
+        fs::metadata(scratch.path(name))
+            .unwrap()
+            .permissions()
+            .mode()
+            & 0o777
+    };
+    assert_eq!(
+        (mode("real"), mode("new"), scratch.read("real")),
+        (0o640, 0o644, GOOD.into())
+    );
     assert!(scratch.path("link").is_symlink());
-    scratch.run("clean link -o real").exits(2).says("also an input");
+    scratch
+        .run("clean link -o real")
+        .exits(2)
+        .says("also an input");
 }
 
 #[test]
 fn pipes_and_standard_streams_are_used_directly() {
     let scratch = Scratch::with("a.txt", GOOD);
-    let script =
-        "mkfifo in out; cat a.txt >in & cat out & sudoku-sieve clean in -o out && wait && test -p out";
+    let script = "mkfifo in out; cat a.txt >in & cat out & sudoku-sieve clean in -o out && wait && test -p out";
     assert_eq!(scratch.shell(script).exits(0).out, GOOD);
-    scratch.shell("echo first >log; sudoku-sieve clean a.txt -o /dev/stdout >>log").exits(0);
+    scratch
+        .shell("echo first >log; sudoku-sieve clean a.txt -o /dev/stdout >>log")
+        .exits(0);
     assert_eq!(scratch.read("log"), format!("first\n{GOOD}"));
 }
 
@@ -90,11 +125,27 @@ fn pipes_and_standard_streams_are_used_directly() {
 fn a_file_cut_while_it_is_read_is_trouble() {
     for (options, length) in [("", 0), ("", 82 * 150_000), ("--no-mmap", 82 * 150_000)] {
         let scratch = Scratch::with("a.txt", lines(BAD, 300_000));
-        let mut child = scratch.command(&format!("check a.txt -j2 {options}")).spawn().unwrap();
+        let mut child = scratch
+            .command(&format!("check a.txt -j2 {options}"))
+            .spawn()
+            .unwrap();
         // The run has begun, and cannot get far until its report is read.
-        child.stdout.as_mut().unwrap().read_exact(&mut [0; 1000]).unwrap();
-        File::options().write(true).open(scratch.path("a.txt")).unwrap().set_len(length).unwrap();
-        Ran::from(child.wait_with_output().unwrap()).exits(2).says("a.txt: ").says("shrank");
+        child
+            .stdout
+            .as_mut()
+            .unwrap()
+            .read_exact(&mut [0; 1000])
+            .unwrap();
+        File::options()
+            .write(true)
+            .open(scratch.path("a.txt"))
+            .unwrap()
+            .set_len(length)
+            .unwrap();
+        Ran::from(child.wait_with_output().unwrap())
+            .exits(2)
+            .says("a.txt: ")
+            .says("shrank");
     }
 }
 
@@ -107,22 +158,37 @@ fn a_read_error_names_its_line_and_keeps_the_findings_before_it() {
         }
     }
     let text = lines(BAD, 5000);
-    let (found, summary) = findings(&Sieve::new(), Input::reader("disk", text.as_bytes().chain(Failing)));
+    let (found, summary) = findings(
+        &Sieve::new(),
+        Input::reader("disk", text.as_bytes().chain(Failing)),
+    );
     assert_eq!((found.len(), summary.complete), (5000, false));
-    assert!(summary.errors[0].starts_with("disk: line 5001: "), "{:?}", summary.errors);
+    assert!(
+        summary.errors[0].starts_with("disk: line 5001: "),
+        "{:?}",
+        summary.errors
+    );
 }
 
 #[test]
 fn a_file_too_large_to_map_is_read_instead() {
     let scratch = Scratch::with("a.txt", lines(GOOD, 1_500_000) + BAD);
-    assert_eq!(scratch.shell("ulimit -v 110000; sudoku-sieve a.txt -j1").exits(1).rows("line"), ["1500001"]);
+    assert_eq!(
+        scratch
+            .shell("ulimit -v 110000; sudoku-sieve a.txt -j1")
+            .exits(1)
+            .rows("line"),
+        ["1500001"]
+    );
 }
 
 #[test]
 fn threads_that_cannot_start_are_done_without() {
     let scratch = Scratch::with("a.txt", lines(GOOD, 20_000));
     let ran = scratch.shell("ulimit -v 400000; RUST_MIN_STACK=1000000000 sudoku-sieve a.txt -j8");
-    ran.exits(0).says("only 1 of 8 threads").says("20,000 valid");
+    ran.exits(0)
+        .says("only 1 of 8 threads")
+        .says("20,000 valid");
 }
 
 #[test]
@@ -138,7 +204,10 @@ fn a_line_past_the_limit_is_refused_and_one_at_the_limit_is_an_entry() {
     for (length, code, words) in [(16 << 20, 1, "3 entries"), ((16 << 20) + 1, 2, "line 2: ")] {
         let scratch = Scratch::with("a.txt", format!("{GOOD}\n{}\n{GOOD}\n", "1".repeat(length)));
         for options in ["", "--no-mmap"] {
-            scratch.run(&format!("a.txt {options}")).exits(code).says(words);
+            scratch
+                .run(&format!("a.txt {options}"))
+                .exits(code)
+                .says(words);
         }
     }
 }
@@ -152,12 +221,23 @@ fn link_loops_dead_links_and_odd_names_hide_no_other_file() {
     assert_eq!(scratch.run(".").exits(1).says("loop").rows("file"), names);
     symlink("b", scratch.path("d/b")).unwrap();
     symlink("gone", scratch.path("d/c")).unwrap();
-    assert_eq!(scratch.run(".").exits(2).says("d/b: ").says("d/c: ").rows("file"), names);
+    assert_eq!(
+        scratch
+            .run(".")
+            .exits(2)
+            .says("d/b: ")
+            .says("d/c: ")
+            .rows("file"),
+        names
+    );
 }
 
 #[test]
 fn an_unreadable_file_is_trouble() {
     // Opening this succeeds and reading it fails, even for root.
     let ran = Scratch::with("a.txt", BAD).run("/proc/self/mem a.txt");
-    assert_eq!(ran.exits(2).says("/proc/self/mem: ").rows("file"), ["a.txt"]);
+    assert_eq!(
+        ran.exits(2).says("/proc/self/mem: ").rows("file"),
+        ["a.txt"]
+    );
 }

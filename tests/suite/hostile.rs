@@ -16,11 +16,18 @@ const FORMATS: [Option<Format>; 7] = [
 
 #[test]
 fn any_mixture_of_puzzles_and_punctuation_is_accounted_for() {
-    let (mut rng, marks) = (fastrand::Rng::with_seed(6), b"\n\n\n\n\r,,;\t|:\"\"' #/[]{}<>.01x-\\\xc3");
+    let (mut rng, marks) = (
+        fastrand::Rng::with_seed(6),
+        b"\n\n\n\n\r,,;\t|:\"\"' #/[]{}<>.01x-\\\xc3",
+    );
     for _ in 0..20_000 {
         let mut data = vec![rng.u8(..)];
         for _ in 0..rng.usize(..40) {
-            data.push(if rng.u8(..3) == 0 { rng.u8(0xf0..0xfe) } else { marks[rng.usize(..marks.len())] });
+            data.push(if rng.u8(..3) == 0 {
+                rng.u8(0xf0..0xfe)
+            } else {
+                marks[rng.usize(..marks.len())]
+            });
         }
         let held = std::panic::catch_unwind(|| hold(&data, &FORMATS));
         assert!(held.is_ok(), "b\"{}\"", data.escape_ascii());

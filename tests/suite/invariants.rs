@@ -4,14 +4,19 @@ use std::sync::LazyLock;
 
 use sudoku_sieve::{Blank, Cleaning, Finding, Format, Input, Kernel, Sieve, Summary, Target};
 
-const GOOD: &str = "53..7....6..195....98....6.8...6...34..8.3..17...2...6.6....28....419..5....8..79";
-const SOLVED: &str = "534678912672195348198342567859761423426853791713924856961537284287419635345286179";
+const GOOD: &str =
+    "53..7....6..195....98....6.8...6...34..8.3..17...2...6.6....28....419..5....8..79";
+const SOLVED: &str =
+    "534678912672195348198342567859761423426853791713924856961537284287419635345286179";
 
 /// Bytes from 0xf0 up stand for whole puzzles and names, which a fuzzer would take long to spell.
 fn expand(data: &[u8]) -> Vec<u8> {
     static PIECES: LazyLock<[String; 14]> = LazyLock::new(|| {
         let rows: Vec<&str> = (0..9).map(|row| &GOOD[9 * row..][..9]).collect();
-        let digits: Vec<u32> = GOOD.chars().map(|cell| cell.to_digit(10).unwrap_or(0)).collect();
+        let digits: Vec<u32> = GOOD
+            .chars()
+            .map(|cell| cell.to_digit(10).unwrap_or(0))
+            .collect();
         [
             GOOD.into(),
             SOLVED.into(),
@@ -21,7 +26,11 @@ fn expand(data: &[u8]) -> Vec<u8> {
             rows[..3].join("\n"),
             format!("{digits:?}"),
             format!("{:?}", digits.chunks(9).collect::<Vec<_>>()),
-            digits.iter().map(u32::to_string).collect::<Vec<_>>().join(","),
+            digits
+                .iter()
+                .map(u32::to_string)
+                .collect::<Vec<_>>()
+                .join(","),
             "puzzle".into(),
             "solution".into(),
             format!("{{\"puzzle\": \"{GOOD}\", \"solution\": \"{SOLVED}\"}}\n"),
@@ -29,19 +38,30 @@ fn expand(data: &[u8]) -> Vec<u8> {
             format!("{GOOD},{SOLVED}\n"),
         ]
     });
-    let piece = |byte: &u8| PIECES.get(usize::from(byte.wrapping_sub(0xf0))).map(String::as_bytes);
-    data.iter().flat_map(|byte| piece(byte).unwrap_or(std::slice::from_ref(byte))).copied().collect()
+    let piece = |byte: &u8| {
+        PIECES
+            .get(usize::from(byte.wrapping_sub(0xf0)))
+            .map(String::as_bytes)
+    };
+    data.iter()
+        .flat_map(|byte| piece(byte).unwrap_or(std::slice::from_ref(byte)))
+        .copied()
+        .collect()
 }
 
 fn check(sieve: &Sieve, input: Input<'_>) -> (Vec<Finding>, Summary) {
     let mut findings = Vec::new();
-    let summary = sieve.check([input], |finding| findings.push(finding)).unwrap();
+    let summary = sieve
+        .check([input], |finding| findings.push(finding))
+        .unwrap();
     (findings, summary)
 }
 
 fn count_lines(text: &[u8]) -> u64 {
     let ends_line = |&at: &usize| {
-        text[at] == b'\n' || text[at] == b'\r' && text.get(at + 1) != Some(&b'\n') || at + 1 == text.len()
+        text[at] == b'\n'
+            || text[at] == b'\r' && text.get(at + 1) != Some(&b'\n')
+            || at + 1 == text.len()
     };
     (0..text.len()).filter(ends_line).count() as u64
 }
@@ -49,17 +69,32 @@ fn count_lines(text: &[u8]) -> u64 {
 /// The first byte chooses a chunk size and one of `formats`.
 pub fn hold(data: &[u8], formats: &[Option<Format>]) {
     static SIEVE: LazyLock<Sieve> = LazyLock::new(|| Sieve::new().threads(1));
-    let Some((&choice, data)) = data.split_first() else { return };
+    let Some((&choice, data)) = data.split_first() else {
+        return;
+    };
     let text = expand(data);
-    let sieve = formats[usize::from(choice) % formats.len()].into_iter().fold(SIEVE.clone(), Sieve::format);
+    let sieve = formats[usize::from(choice) % formats.len()]
+        .into_iter()
+        .fold(SIEVE.clone(), Sieve::format);
     let (findings, summary) = check(&sieve, Input::slice("input", &text));
-    assert_eq!((summary.valid + summary.invalid, summary.invalid), (summary.entries, findings.len() as u64));
-    assert!(summary.entries > 0 || !summary.complete, "an input without entries passed");
+    assert_eq!(
+        (summary.valid + summary.invalid, summary.invalid),
+        (summary.entries, findings.len() as u64)
+    );
     assert!(
-        findings.is_sorted_by(|a, b| a.place.entry() < b.place.entry() && a.place.line() <= b.place.line())
+        summary.entries > 0 || !summary.complete,
+        "an input without entries passed"
+    );
+    assert!(
+        findings.is_sorted_by(
+            |a, b| a.place.entry() < b.place.entry() && a.place.line() <= b.place.line()
+        )
     );
 
-    let other = sieve.clone().chunk_bytes(1 + usize::from(choice)).kernel(Kernel::Scalar);
+    let other = sieve
+        .clone()
+        .chunk_bytes(1 + usize::from(choice))
+        .kernel(Kernel::Scalar);
     let (again, totals) = check(&other, Input::reader("input", &text[..]));
     assert_eq!(again, findings);
     assert_eq!(
@@ -68,7 +103,14 @@ pub fn hold(data: &[u8], formats: &[Option<Format>]) {
     );
 
     let is_plain = summary.complete && !matches!(text[..], [0xfe | 0xff, ..] | [0x1f, 0x8b, ..]);
-    let Some(format) = summary.files.first().map(|file| file.format).filter(|_| is_plain) else { return };
+    let Some(format) = summary
+        .files
+        .first()
+        .map(|file| file.format)
+        .filter(|_| is_plain)
+    else {
+        return;
+    };
     let (in_entries, entries) = (count_lines(&text) - summary.skipped_lines, summary.entries);
     match format {
         Format::Csv if text.contains(&b'"') => assert!(in_entries >= entries),
@@ -85,9 +127,18 @@ pub fn hold(data: &[u8], formats: &[Option<Format>]) {
     } else {
         cleaning.blank(Blank::Zero).minlex(choice & 16 == 0)
     };
-    assert_eq!(other.clean([Input::slice("input", &text)], cleaning).unwrap().valid, summary.valid);
+    assert_eq!(
+        other
+            .clean([Input::slice("input", &text)], cleaning)
+            .unwrap()
+            .valid,
+        summary.valid
+    );
     if converts {
-        assert_eq!((count_lines(&kept), count_lines(&rejects)), (1 + summary.valid, 1 + summary.invalid));
+        assert_eq!(
+            (count_lines(&kept), count_lines(&rejects)),
+            (1 + summary.valid, 1 + summary.invalid)
+        );
         let (faults, cleaned) = check(&SIEVE, Input::slice("cleaned", &kept));
         assert_eq!((faults, cleaned.entries), (Vec::new(), summary.valid));
     }

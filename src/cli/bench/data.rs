@@ -37,8 +37,14 @@ impl Tile {
     /// Its answer is known from the faults that were planted: one entry in a thousand.
     pub fn generate(count: u64, unique: bool) -> anyhow::Result<Self> {
         let mut text = Vec::new();
-        let planted = Generator::new(1).unique(unique).invalid(0.001).write(count, &mut text)?;
-        Ok(Self { text, answer: (count, planted) })
+        let planted = Generator::new(1)
+            .unique(unique)
+            .invalid(0.001)
+            .write(count, &mut text)?;
+        Ok(Self {
+            text,
+            answer: (count, planted),
+        })
     }
 
     /// The first valid puzzles of a user's file. The scalar kernel gives the answer.
@@ -46,7 +52,10 @@ impl Tile {
         let mut text = vec![0; 82 * count];
         let mut room = &mut text[..];
         // The run ends with a write error as soon as the sample is full.
-        match sieve.clean([Input::path(&data.path)], Cleaning::new(&mut room).to(Target::Lines)) {
+        match sieve.clean(
+            [Input::path(&data.path)],
+            Cleaning::new(&mut room).to(Target::Lines),
+        ) {
             Ok(_) | Err(sudoku_sieve::Error::Write(_)) => {}
             Err(error) => return Err(error.into()),
         }
@@ -72,7 +81,12 @@ impl Tile {
             .and_then(|()| file.as_file().sync_data())
             .context("cannot write a temporary file; set TMPDIR, or lower --size")?;
         let answer = (self.answer.0 * copies as u64, self.answer.1 * copies as u64);
-        Ok(Data { bytes, path: file.path().into(), answer, _temporary: Some(file.into_temp_path()) })
+        Ok(Data {
+            bytes,
+            path: file.path().into(),
+            answer,
+            _temporary: Some(file.into_temp_path()),
+        })
     }
 }
 
@@ -84,6 +98,11 @@ impl Data {
         }
         let bytes = std::fs::read(path).with_context(|| path.display().to_string())?;
         let answer = check(&sieve.clone().kernel(Kernel::Scalar), Input::path(path))?;
-        Ok(Self { bytes, path: path.into(), answer, _temporary: None })
+        Ok(Self {
+            bytes,
+            path: path.into(),
+            answer,
+            _temporary: None,
+        })
     }
 }

@@ -62,7 +62,8 @@ pub struct Bench {
 }
 
 fn size(text: &str) -> Result<usize, &'static str> {
-    let (number, unit) = text.split_at(text.find(|c: char| c.is_alphabetic()).unwrap_or(text.len()));
+    let (number, unit) =
+        text.split_at(text.find(|c: char| c.is_alphabetic()).unwrap_or(text.len()));
     let scale = match &*unit.to_lowercase() {
         "" | "b" => 1,
         "k" | "kib" => 1 << 10,
@@ -111,16 +112,24 @@ impl Bench {
             &Vec::from_iter(self.input.as_deref()),
             &Vec::from_iter(self.plot.as_deref().into_iter().chain([Path::new("-")])),
         )?;
-        let plot = self.plot.as_deref().map(|path| Destination::open(Some(path))).transpose()?;
-        let mut results =
-            Results { version: env!("CARGO_PKG_VERSION"), machine: Machine::this(), results: Vec::new() };
+        let plot = self
+            .plot
+            .as_deref()
+            .map(|path| Destination::open(Some(path)))
+            .transpose()?;
+        let mut results = Results {
+            version: env!("CARGO_PKG_VERSION"),
+            machine: Machine::this(),
+            results: Vec::new(),
+        };
         self.measure(&mut results)?;
         results.compare();
         #[cfg(feature = "plot")]
         let plot = plot
             .map(|mut file| {
                 anyhow::Ok(
-                    std::io::Write::write_all(&mut file, plot::draw(&results)?.as_bytes()).map(|()| file)?,
+                    std::io::Write::write_all(&mut file, plot::draw(&results)?.as_bytes())
+                        .map(|()| file)?,
                 )
             })
             .transpose()?;
@@ -137,21 +146,34 @@ impl Bench {
     fn cases(&self, cores: usize) -> Vec<Case> {
         let doubling = std::iter::successors(Some(1), |threads| Some(2 * threads))
             .take_while(|&threads| threads < cores);
-        let mut threads =
-            if self.threads.is_empty() { doubling.chain([cores]).collect() } else { self.threads.clone() };
+        let mut threads = if self.threads.is_empty() {
+            doubling.chain([cores]).collect()
+        } else {
+            self.threads.clone()
+        };
         threads.sort_unstable();
         threads.dedup();
         let threads = &threads;
         let sweep = |method| {
             [Source::Memory, Source::Mapped]
                 .into_iter()
-                .flat_map(move |source| threads.iter().map(move |&threads| Case { method, threads, source }))
+                .flat_map(move |source| {
+                    threads.iter().map(move |&threads| Case {
+                        method,
+                        threads,
+                        source,
+                    })
+                })
         };
         let mut cases: Vec<Case> = sweep(Method::CountLines).collect();
-        for level in self.require.map_or(vec![Level::Rules, Level::Unique], |level| vec![level]) {
+        for level in self
+            .require
+            .map_or(vec![Level::Rules, Level::Unique], |level| vec![level])
+        {
             cases.extend(sweep(Method::Pipeline(level, Kernel::best())));
-            let slower: Vec<Kernel> =
-                Kernel::available().filter(|&kernel| kernel != Kernel::best()).collect();
+            let slower: Vec<Kernel> = Kernel::available()
+                .filter(|&kernel| kernel != Kernel::best())
+                .collect();
             cases.extend(slower.iter().rev().map(|&kernel| Case {
                 method: Method::Pipeline(level, kernel),
                 threads: threads[0],
@@ -162,7 +184,11 @@ impl Bench {
                     Method::Textbook("bitmasks", textbook::by_bitmasks),
                     Method::Textbook("hash_sets", textbook::by_hash_sets),
                 ];
-                cases.extend(methods.map(|method| Case { method, threads: 1, source: Source::Memory }));
+                cases.extend(methods.map(|method| Case {
+                    method,
+                    threads: 1,
+                    source: Source::Memory,
+                }));
             }
         }
         cases
@@ -171,10 +197,19 @@ impl Bench {
     fn measure(&self, results: &mut Results) -> anyhow::Result<()> {
         let cases = self.cases(results.machine.logical_cores);
         let bar = progress::bar(&self.messages, || Some(cases.len() as u64), "{pos}/{len}");
-        bar.as_ref().inspect(|bar| bar.set_message("preparing data,"));
-        let (reader, each) = (self.reading.apply(Sieve::new())?, self.seconds / cases.len() as f64);
-        let size =
-            self.size.unwrap_or(results.machine.cache_bytes.map_or(0, |cache| 4 * cache).max(256 << 20));
+        bar.as_ref()
+            .inspect(|bar| bar.set_message("preparing data,"));
+        let (reader, each) = (
+            self.reading.apply(Sieve::new())?,
+            self.seconds / cases.len() as f64,
+        );
+        let size = self.size.unwrap_or(
+            results
+                .machine
+                .cache_bytes
+                .map_or(0, |cache| 4 * cache)
+                .max(256 << 20),
+        );
         let most = |count: usize| count.min(size / 82).max(1);
         let large = match &self.input {
             Some(path) => Data::load(&reader, path)?,
@@ -188,8 +223,9 @@ impl Bench {
         let mut sample: Option<(Level, Tile)> = None;
         for case in &cases {
             let (workload, kernel) = case.names();
-            bar.as_ref()
-                .inspect(|bar| bar.set_message(format!("{workload}, {kernel}, -j {},", case.threads)));
+            bar.as_ref().inspect(|bar| {
+                bar.set_message(format!("{workload}, {kernel}, -j {},", case.threads))
+            });
             let level = match case.method {
                 Method::CountLines | Method::Pipeline(Level::Rules, _) => None,
                 Method::Pipeline(level, _) => Some(level),
@@ -202,8 +238,11 @@ impl Bench {
                         Some(kept) => sample.insert(kept),
                         None => sample.insert((level, tile(level)?)),
                     };
-                    let trial =
-                        case.measure(&Sieve::new(), &tile.repeat(tile.text.len() * case.threads)?, 0.0)?;
+                    let trial = case.measure(
+                        &Sieve::new(),
+                        &tile.repeat(tile.text.len() * case.threads)?,
+                        0.0,
+                    )?;
                     let bytes = (trial.gigabytes_per_second * 1e9 * each / 5.0) as usize;
                     case.measure(&Sieve::new(), &tile.repeat(bytes.min(size))?, each)?
                 }
@@ -218,9 +257,13 @@ impl Case {
     fn names(&self) -> (&'static str, String) {
         match self.method {
             Method::CountLines => (LIMIT, "memchr".into()),
-            Method::Pipeline(level, kernel) => {
-                (LEVELS.iter().find(|named| named.2 == level).map_or("", |named| named.0), kernel.to_string())
-            }
+            Method::Pipeline(level, kernel) => (
+                LEVELS
+                    .iter()
+                    .find(|named| named.2 == level)
+                    .map_or("", |named| named.0),
+                kernel.to_string(),
+            ),
             Method::Textbook(name, _) => ("rules", name.into()),
         }
     }
@@ -229,12 +272,17 @@ impl Case {
     fn run(&self, sieve: &Sieve, data: &Data) -> anyhow::Result<Answer> {
         match self.method {
             Method::CountLines => {
-                let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads).build()?;
+                let pool = rayon::ThreadPoolBuilder::new()
+                    .num_threads(self.threads)
+                    .build()?;
                 // SAFETY: nothing changes the file during a benchmark.
                 let map = (self.source == Source::Mapped)
                     .then(|| unsafe { memmap2::Mmap::map(&std::fs::File::open(&data.path)?) })
                     .transpose()?;
-                Ok((pool.install(|| textbook::count_lines(map.as_deref().unwrap_or(&data.bytes))), 0))
+                Ok((
+                    pool.install(|| textbook::count_lines(map.as_deref().unwrap_or(&data.bytes))),
+                    0,
+                ))
             }
             Method::Pipeline(level, kernel) => {
                 let name = data.path.to_string_lossy();
@@ -243,11 +291,19 @@ impl Case {
                 } else {
                     Input::slice(&name, &data.bytes)
                 };
-                data::check(&sieve.clone().require(level).kernel(kernel).threads(self.threads), input)
+                data::check(
+                    &sieve
+                        .clone()
+                        .require(level)
+                        .kernel(kernel)
+                        .threads(self.threads),
+                    input,
+                )
             }
-            Method::Textbook(_, is_valid) => {
-                Ok((data.answer.0, textbook::count_invalid(&data.bytes, is_valid)))
-            }
+            Method::Textbook(_, is_valid) => Ok((
+                data.answer.0,
+                textbook::count_invalid(&data.bytes, is_valid),
+            )),
         }
     }
 
@@ -255,11 +311,16 @@ impl Case {
     fn measure(&self, sieve: &Sieve, data: &Data, seconds: f64) -> anyhow::Result<Row> {
         let (workload, kernel) = self.names();
         let expected = match self.method {
-            Method::CountLines => (data.bytes.iter().filter(|&&byte| byte == b'\n').count() as u64, 0),
+            Method::CountLines => (
+                data.bytes.iter().filter(|&&byte| byte == b'\n').count() as u64,
+                0,
+            ),
             _ => data.answer,
         };
         let (started, mut times) = (Instant::now(), Vec::new());
-        while times.len() < if seconds > 0.0 { 4 } else { 2 } || started.elapsed().as_secs_f64() < seconds {
+        while times.len() < if seconds > 0.0 { 4 } else { 2 }
+            || started.elapsed().as_secs_f64() < seconds
+        {
             let start = Instant::now();
             let answer = self.run(sieve, data)?;
             times.push(start.elapsed().as_secs_f64());

@@ -13,15 +13,26 @@ const GREY: RGBColor = RGBColor(110, 110, 110);
 /// One panel for each workload, with the default kernel.
 pub fn draw(results: &Results) -> anyhow::Result<String> {
     let machine = &results.machine;
-    let mut workloads: Vec<&str> =
-        results.results.iter().map(|row| row.workload).filter(|&name| name != LIMIT).collect();
+    let mut workloads: Vec<&str> = results
+        .results
+        .iter()
+        .map(|row| row.workload)
+        .filter(|&name| name != LIMIT)
+        .collect();
     workloads.dedup();
     let mut svg = String::new();
-    let root = SVGBackend::with_string(&mut svg, (480 * workloads.len() as u32, 420)).into_drawing_area();
+    let root =
+        SVGBackend::with_string(&mut svg, (480 * workloads.len() as u32, 420)).into_drawing_area();
     root.fill(&WHITE)?;
-    let title = format!("{}, {} cores, {} kernel", machine.cpu, machine.physical_cores, machine.kernel);
-    for (area, workload) in
-        root.titled(&title, ("sans-serif", 18))?.split_evenly((1, workloads.len())).iter().zip(workloads)
+    let title = format!(
+        "{}, {} cores, {} kernel",
+        machine.cpu, machine.physical_cores, machine.kernel
+    );
+    for (area, workload) in root
+        .titled(&title, ("sans-serif", 18))?
+        .split_evenly((1, workloads.len()))
+        .iter()
+        .zip(workloads)
     {
         let rows = |workload: &str, source: Source| -> Vec<&Row> {
             let wanted = |row: &&Row| {
@@ -32,12 +43,21 @@ pub fn draw(results: &Results) -> anyhow::Result<String> {
             results.results.iter().filter(wanted).collect()
         };
         let points = |rows: Vec<&Row>| {
-            rows.iter().map(|row| (row.threads as f64, row.entries_per_second)).collect::<Vec<_>>()
+            rows.iter()
+                .map(|row| (row.threads as f64, row.entries_per_second))
+                .collect::<Vec<_>>()
         };
-        let (memory, mapped) =
-            (points(rows(workload, Source::Memory)), points(rows(workload, Source::Mapped)));
-        let Some(&(fewest, base)) = memory.first() else { continue };
-        let ideal: Vec<_> = memory.iter().map(|&(threads, _)| (threads, base * threads / fewest)).collect();
+        let (memory, mapped) = (
+            points(rows(workload, Source::Memory)),
+            points(rows(workload, Source::Mapped)),
+        );
+        let Some(&(fewest, base)) = memory.first() else {
+            continue;
+        };
+        let ideal: Vec<_> = memory
+            .iter()
+            .map(|&(threads, _)| (threads, base * threads / fewest))
+            .collect();
         let mut series = vec![
             ("from memory", BLUE, false, memory),
             ("from a mapped file", ORANGE, false, mapped),
@@ -53,8 +73,10 @@ pub fn draw(results: &Results) -> anyhow::Result<String> {
             ));
         }
         let all = || series.iter().flat_map(|series| &series.3);
-        let (right, top) =
-            (all().map(|point| point.0).fold(1.0, f64::max), all().map(|point| point.1).fold(1.0, f64::max));
+        let (right, top) = (
+            all().map(|point| point.0).fold(1.0, f64::max),
+            all().map(|point| point.1).fold(1.0, f64::max),
+        );
 
         let mut chart = ChartBuilder::on(area)
             .caption(format!("--require {workload}"), ("sans-serif", 16))
@@ -69,7 +91,11 @@ pub fn draw(results: &Results) -> anyhow::Result<String> {
             .x_labels((right as usize + 1).min(9))
             .y_labels(7)
             .x_label_formatter(&|threads| {
-                if threads.fract() == 0.0 { threads.to_string() } else { String::new() }
+                if threads.fract() == 0.0 {
+                    threads.to_string()
+                } else {
+                    String::new()
+                }
             })
             .y_label_formatter(&|rate| brief(*rate))
             .label_style(("sans-serif", 14))
@@ -84,7 +110,9 @@ pub fn draw(results: &Results) -> anyhow::Result<String> {
                 chart.draw_series(LineSeries::new(points, stroke.filled()).point_size(3))?
             }
             .label(label)
-            .legend(move |(x, y)| PathElement::new([(x, y), (x + if dashed { 8 } else { 18 }, y)], stroke));
+            .legend(move |(x, y)| {
+                PathElement::new([(x, y), (x + if dashed { 8 } else { 18 }, y)], stroke)
+            });
         }
         chart
             .configure_series_labels()

@@ -41,23 +41,36 @@ impl Machine {
         };
         let from_macos = || {
             let output = cfg!(target_os = "macos").then(|| {
-                std::process::Command::new("sysctl").args(["-n", "machdep.cpu.brand_string"]).output()
+                std::process::Command::new("sysctl")
+                    .args(["-n", "machdep.cpu.brand_string"])
+                    .output()
             })?;
-            Some(String::from_utf8_lossy(&output.ok()?.stdout).trim().to_owned())
+            Some(
+                String::from_utf8_lossy(&output.ok()?.stdout)
+                    .trim()
+                    .to_owned(),
+            )
         };
         let cache = |index| {
-            read(&format!("/sys/devices/system/cpu/cpu0/cache/index{index}/size"))?
-                .trim()
-                .strip_suffix('K')?
-                .parse::<usize>()
-                .ok()
+            read(&format!(
+                "/sys/devices/system/cpu/cpu0/cache/index{index}/size"
+            ))?
+            .trim()
+            .strip_suffix('K')?
+            .parse::<usize>()
+            .ok()
         };
         let logical_cores = std::thread::available_parallelism().map_or(1, usize::from);
         Self {
-            cpu: from_linux().or_else(from_macos).unwrap_or_else(|| std::env::consts::ARCH.into()),
+            cpu: from_linux()
+                .or_else(from_macos)
+                .unwrap_or_else(|| std::env::consts::ARCH.into()),
             physical_cores: num_cpus::get_physical().min(logical_cores),
             logical_cores,
-            cache_bytes: (0..5).filter_map(cache).max().map(|kibibytes| kibibytes << 10),
+            cache_bytes: (0..5)
+                .filter_map(cache)
+                .max()
+                .map(|kibibytes| kibibytes << 10),
             kernel: sudoku_sieve::Kernel::best().to_string(),
         }
     }
@@ -72,7 +85,11 @@ pub enum Source {
 
 impl Source {
     pub fn name(self) -> &'static str {
-        if self == Self::Memory { "memory" } else { "mapped" }
+        if self == Self::Memory {
+            "memory"
+        } else {
+            "mapped"
+        }
     }
 }
 
@@ -102,13 +119,19 @@ impl Results {
     pub fn compare(&mut self) {
         for index in 0..self.results.len() {
             let row = &self.results[index];
-            let peers = || self.results.iter().filter(|other| other.source == row.source);
+            let peers = || {
+                self.results
+                    .iter()
+                    .filter(|other| other.source == row.source)
+            };
             let base = peers()
                 .filter(|other| (other.workload, &other.kernel) == (row.workload, &row.kernel))
                 .min_by_key(|other| other.threads);
-            let speedup = base
-                .map_or(1.0, |base| row.entries_per_second / base.entries_per_second * base.threads as f64);
-            let limit = peers().find(|other| other.workload == LIMIT && other.threads == row.threads);
+            let speedup = base.map_or(1.0, |base| {
+                row.entries_per_second / base.entries_per_second * base.threads as f64
+            });
+            let limit =
+                peers().find(|other| other.workload == LIMIT && other.threads == row.threads);
             let share = limit.map(|limit| row.gigabytes_per_second / limit.gigabytes_per_second);
             let row = &mut self.results[index];
             (row.speedup, row.efficiency, row.share_of_limit) =
@@ -117,14 +140,30 @@ impl Results {
     }
 
     pub fn table(&self, width: Option<usize>) -> String {
-        let Machine { cpu, physical_cores, logical_cores, kernel, .. } = &self.machine;
+        let Machine {
+            cpu,
+            physical_cores,
+            logical_cores,
+            kernel,
+            ..
+        } = &self.machine;
         let mut lines = vec![wrap(
             &format!("{cpu}: {physical_cores} cores, {logical_cores} threads, {kernel} kernel"),
             width,
         )];
         let columns = width.unwrap_or(100).min(100);
         let line = |cells: [&str; 9]| {
-            let [kernel, source, threads, rate, spread, speed, speedup, efficiency, share] = cells;
+            let [
+                kernel,
+                source,
+                threads,
+                rate,
+                spread,
+                speed,
+                speedup,
+                efficiency,
+                share,
+            ] = cells;
             let start = format!("{kernel:<9} {source:<6} {threads:>3} {rate:>9}");
             if columns < 72 {
                 format!("{start} {speedup:>8}")
@@ -132,16 +171,32 @@ impl Results {
                 format!("{start} {spread:>6} {speed:>6} {speedup:>8} {efficiency:>6} {share:>8}")
             }
         };
-        let header =
-            line(["kernel", "source", "-j", "entries/s", "spread", "GB/s", "speed-up", "effic.", "of limit"]);
+        let header = line([
+            "kernel",
+            "source",
+            "-j",
+            "entries/s",
+            "spread",
+            "GB/s",
+            "speed-up",
+            "effic.",
+            "of limit",
+        ]);
         for rows in self.results.chunk_by(|a, b| a.workload == b.workload) {
             let title = if rows[0].workload == LIMIT {
                 "Counting lines (the limit)".into()
             } else {
                 format!("--require {}", rows[0].workload)
             };
-            lines.push(format!("\n{}\n{}", style(title).bold(), style(&header).dim()));
-            let fastest = rows.iter().map(|row| row.entries_per_second).fold(0.0, f64::max);
+            lines.push(format!(
+                "\n{}\n{}",
+                style(title).bold(),
+                style(&header).dim()
+            ));
+            let fastest = rows
+                .iter()
+                .map(|row| row.entries_per_second)
+                .fold(0.0, f64::max);
             let percent = |share: f64| format!("{:.*}%", usize::from(share < 0.1), 100.0 * share);
             for row in rows {
                 let cells = line([
@@ -155,13 +210,19 @@ impl Results {
                     &percent(row.efficiency),
                     &row.share_of_limit.map(percent).unwrap_or_default(),
                 ]);
-                let bar = bar(row.entries_per_second / fastest, columns.saturating_sub(header.len() + 1));
+                let bar = bar(
+                    row.entries_per_second / fastest,
+                    columns.saturating_sub(header.len() + 1),
+                );
                 lines.push(format!("{cells} {}", style(bar).cyan()).trim_end().into());
             }
         }
         lines.push(format!(
             "\n{}",
-            wrap("Figures are medians. The spread is the range of the middle half of the runs.", width)
+            wrap(
+                "Figures are medians. The spread is the range of the middle half of the runs.",
+                width
+            )
         ));
         lines.join("\n") + "\n"
     }

@@ -6,7 +6,9 @@ use rayon::prelude::*;
 
 /// The limit: counts the line ends, on the current rayon pool.
 pub fn count_lines(text: &[u8]) -> u64 {
-    text.par_chunks(2 << 20).map(|chunk| memchr::memchr_iter(b'\n', chunk).count() as u64).sum()
+    text.par_chunks(2 << 20)
+        .map(|chunk| memchr::memchr_iter(b'\n', chunk).count() as u64)
+        .sum()
 }
 
 /// Counts the lines that `is_valid` refuses.
@@ -23,7 +25,11 @@ pub fn count_invalid(text: &[u8], is_valid: fn(&[u8]) -> bool) -> u64 {
 /// Each clue, with its row, column and box numbered from 0 to 26.
 fn clues(cells: &[u8]) -> impl Iterator<Item = (u8, [usize; 3])> {
     let units = |i: usize| [i / 9, 9 + i % 9, 18 + i / 27 * 3 + i % 9 / 3];
-    cells.iter().enumerate().filter(|(_, cell)| **cell > b'0').map(move |(i, cell)| (cell - b'0', units(i)))
+    cells
+        .iter()
+        .enumerate()
+        .filter(|(_, cell)| **cell > b'0')
+        .map(move |(i, cell)| (cell - b'0', units(i)))
 }
 
 /// A hash set for each unit.

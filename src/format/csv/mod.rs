@@ -59,9 +59,19 @@ impl Table {
     pub(super) fn signature(&self) -> String {
         let layout = match (&self.header, self.columns) {
             (Some(names), _) => {
-                format!("the header {:?}", printable(&names.join(&self.delimiter), usize::MAX))
+                format!(
+                    "the header {:?}",
+                    printable(&names.join(&self.delimiter), usize::MAX)
+                )
             }
-            (None, Columns::Cells { before, after, solutions }) => {
+            (
+                None,
+                Columns::Cells {
+                    before,
+                    after,
+                    solutions,
+                },
+            ) => {
                 format!(
                     "{} columns of cells from column {}, and {after} more",
                     81 << u8::from(solutions),
@@ -69,8 +79,13 @@ impl Table {
                 )
             }
             (None, Columns::Whole { puzzle, solution }) => {
-                let solution = solution.map(|solution| format!(" and solutions in column {}", solution + 1));
-                format!("puzzles in column {}{}", puzzle + 1, solution.unwrap_or_default())
+                let solution =
+                    solution.map(|solution| format!(" and solutions in column {}", solution + 1));
+                format!(
+                    "puzzles in column {}{}",
+                    puzzle + 1,
+                    solution.unwrap_or_default()
+                )
             }
         };
         format!("csv with {:?} and {layout}", char::from(self.delimiter))
@@ -85,9 +100,13 @@ impl Table {
 
     /// The other fields, with the delimiter between them.
     pub(super) fn note(&self, text: &[u8], grids: &[Range<usize>]) -> Vec<u8> {
-        let Ok(row) = Split::new(text, 0, self.delimiter, true) else { return Vec::new() };
+        let Ok(row) = Split::new(text, 0, self.delimiter, true) else {
+            return Vec::new();
+        };
         let is_grid = |field: &Range<usize>| {
-            grids.iter().any(|grid| field.start <= grid.end && grid.start <= field.end)
+            grids
+                .iter()
+                .any(|grid| field.start <= grid.end && grid.start <= field.end)
         };
         let others: Vec<_> = row
             .fields
@@ -95,7 +114,10 @@ impl Table {
             .filter(|field| !is_grid(field))
             .map(|field| trim(&text[field.clone()]))
             .collect();
-        let used = others.iter().rposition(|field| !field.is_empty()).map_or(0, |last| last + 1);
+        let used = others
+            .iter()
+            .rposition(|field| !field.is_empty())
+            .map_or(0, |last| last + 1);
         match others[..used] {
             [only] => split::unquote(only),
             ref several => several.join(&self.delimiter),
@@ -120,34 +142,55 @@ impl Table {
         }
         match self.columns {
             Columns::Whole { puzzle, solution } => {
-                let field =
-                    |index: usize| row.fields.get(index).map(|field| Field::within(text, field.clone()));
-                let given = solution.and_then(field).filter(|field| !field.cells.is_empty());
-                let last_grid =
-                    row.fields.get(puzzle.max(solution.unwrap_or(0))).map_or(row.end, |field| field.end);
+                let field = |index: usize| {
+                    row.fields
+                        .get(index)
+                        .map(|field| Field::within(text, field.clone()))
+                };
+                let given = solution
+                    .and_then(field)
+                    .filter(|field| !field.cells.is_empty());
+                let last_grid = row
+                    .fields
+                    .get(puzzle.max(solution.unwrap_or(0)))
+                    .map_or(row.end, |field| field.end);
                 match field(puzzle) {
                     _ if row.count > self.width && hides_puzzle(&text[last_grid..row.end]) => {
-                        Field::absent(text, whole, "two rows run together; is a line end missing?").into()
+                        Field::absent(text, whole, "two rows run together; is a line end missing?")
+                            .into()
                     }
                     None => {
-                        Field::absent(text, whole, format!("the row has no column {}", puzzle + 1)).into()
+                        Field::absent(text, whole, format!("the row has no column {}", puzzle + 1))
+                            .into()
                     }
-                    Some(field) if solution.is_some_and(|s| s >= row.count) && is_full_grid(&field.cells) => {
+                    Some(field)
+                        if solution.is_some_and(|s| s >= row.count)
+                            && is_full_grid(&field.cells) =>
+                    {
                         Field::absent(text, whole, "a solution without its puzzle").into()
                     }
-                    Some(puzzle) => Entry { puzzle, solution: given },
+                    Some(puzzle) => Entry {
+                        puzzle,
+                        solution: given,
+                    },
                 }
             }
-            Columns::Cells { before, after, solutions } => {
-                let Some(all @ [_, _, ..]) = row.fields.get(before..row.fields.len().saturating_sub(after))
+            Columns::Cells {
+                before,
+                after,
+                solutions,
+            } => {
+                let Some(all @ [_, _, ..]) = row
+                    .fields
+                    .get(before..row.fields.len().saturating_sub(after))
                 else {
                     return Field::within(text, whole).into();
                 };
                 let field = |fields: &[Range<usize>]| {
                     let mut joined = Vec::with_capacity(81);
-                    fields
-                        .iter()
-                        .for_each(|field| push_cell(&text[cells::unwrap(text, field.clone())], &mut joined));
+                    fields.iter().for_each(|field| {
+                        push_cell(&text[cells::unwrap(text, field.clone())], &mut joined)
+                    });
                     Field {
                         at: fields[0].start..fields[fields.len() - 1].end,
                         cells: Cow::Owned(joined),
@@ -155,10 +198,18 @@ impl Table {
                     }
                 };
                 // With a field too many or too few, there is no telling which half has the damage.
-                let (puzzle, solution) =
-                    all.split_at(if solutions && all.len() > 81 { all.len() - 81 } else { all.len() });
-                let given = solution.iter().any(|field| !trim(&text[field.clone()]).is_empty());
-                Entry { puzzle: field(puzzle), solution: given.then(|| field(solution)) }
+                let (puzzle, solution) = all.split_at(if solutions && all.len() > 81 {
+                    all.len() - 81
+                } else {
+                    all.len()
+                });
+                let given = solution
+                    .iter()
+                    .any(|field| !trim(&text[field.clone()]).is_empty());
+                Entry {
+                    puzzle: field(puzzle),
+                    solution: given.then(|| field(solution)),
+                }
             }
         }
     }
@@ -219,7 +270,13 @@ impl Rows for Table {
     fn has_solutions(&self) -> bool {
         matches!(
             self.columns,
-            Columns::Whole { solution: Some(_), .. } | Columns::Cells { solutions: true, .. }
+            Columns::Whole {
+                solution: Some(_),
+                ..
+            } | Columns::Cells {
+                solutions: true,
+                ..
+            }
         )
     }
 
@@ -231,26 +288,38 @@ impl Rows for Table {
         let content = trim(&text[line.clone()]);
         let is_rule = || is_rule(content) && !(self.has_cell_columns() && content.len() > 160);
         let is_label = || {
-            is_label(content) && (self.width == 1 || matches!(self.columns, Columns::Whole { puzzle: 0, .. }))
+            is_label(content)
+                && (self.width == 1 || matches!(self.columns, Columns::Whole { puzzle: 0, .. }))
         };
         if has_only_separators(content) && !content.contains(&b'"')
             || is_rule()
             || is_label()
             || self.is_comment(&text[line])
         {
-            return Ok(Row { next, lines: 1, entry: None });
+            return Ok(Row {
+                next,
+                lines: 1,
+                entry: None,
+            });
         }
         let row = Split::new(text, at, self.delimiter, last)?;
-        let is_header = |header: &Vec<Vec<u8>>| header.len() == row.count && *header == names(text, &row);
+        let is_header =
+            |header: &Vec<Vec<u8>>| header.len() == row.count && *header == names(text, &row);
         let is_empty = || row.count == row.fields.len() && row.values(text).all(<[u8]>::is_empty);
         let skipped = !row.unclosed && (is_empty() || self.header.as_ref().is_some_and(is_header));
         let lines = 1 + text::count_line_ends(&text[at..row.end]);
-        Ok(Row { next: row.next, lines, entry: (!skipped).then(|| self.entry(text, &row)) })
+        Ok(Row {
+            next: row.next,
+            lines,
+            entry: (!skipped).then(|| self.entry(text, &row)),
+        })
     }
 
     #[inline(always)]
     fn guess(&self, text: &[u8], start: usize) -> Option<Guess> {
-        let Columns::Whole { puzzle, solution } = self.columns else { return None };
+        let Columns::Whole { puzzle, solution } = self.columns else {
+            return None;
+        };
         let solution = solution.unwrap_or(puzzle);
         // The plain parser decides on comments, and on whatever may be hidden before one.
         if !matches!(*text.get(start)?, b'"' | b','..=b'.' | b'0'..=b'~') {
@@ -260,18 +329,39 @@ impl Rows for Table {
         let (first, end) = grid_at(text, self.skip_fields(text, start, before)?)?;
         let (second, mut at) = match between {
             0 => (first, end),
-            _ => grid_at(text, self.skip_fields(text, self.past_delimiter(text, end)?, between - 1)?)?,
+            _ => grid_at(
+                text,
+                self.skip_fields(text, self.past_delimiter(text, end)?, between - 1)?,
+            )?,
         };
-        let (puzzle, solution) = if puzzle < solution { (first, second) } else { (second, first) };
+        let (puzzle, solution) = if puzzle < solution {
+            (first, second)
+        } else {
+            (second, first)
+        };
         let tail = at;
         loop {
             match *text.get(at)? {
                 _ if at - start > ENTRY_LIMIT => return None,
-                b'\n' | b'\r' if at - tail > 81 && self.may_be_two_rows(&text[start..at], tail - start) => {
+                b'\n' | b'\r'
+                    if at - tail > 81 && self.may_be_two_rows(&text[start..at], tail - start) =>
+                {
                     return None;
                 }
-                b'\n' => return Some(Guess { puzzle, solution, next: at + 1 }),
-                b'\r' => return Some(Guess { puzzle, solution, next: past_line_end(text, at) }),
+                b'\n' => {
+                    return Some(Guess {
+                        puzzle,
+                        solution,
+                        next: at + 1,
+                    });
+                }
+                b'\r' => {
+                    return Some(Guess {
+                        puzzle,
+                        solution,
+                        next: past_line_end(text, at),
+                    });
+                }
                 byte if byte != self.delimiter => return None,
                 // Only a quote can change where the row ends, so unquoted fields are passed together.
                 _ => at = Stops([b'"'; 2]).find(text, at + 1),

@@ -26,20 +26,39 @@ impl Split {
     /// more likely opens a field of a later row, and the rows between would be lost.
     pub(super) fn new(text: &[u8], start: usize, delimiter: u8, last: bool) -> Result<Self, NoRow> {
         let reach = &text[..text.len().min(start + ENTRY_LIMIT + 1)];
-        let skip_spaces =
-            |at: usize| at + text[at..].iter().take_while(|&&byte| byte == b' ' && delimiter != b' ').count();
-        let mut row = Self { fields: Vec::new(), count: 0, end: 0, next: 0, unclosed: false };
-        let mut at = start + if text[start..].starts_with(BOM) { BOM.len() } else { 0 };
+        let skip_spaces = |at: usize| {
+            at + text[at..]
+                .iter()
+                .take_while(|&&byte| byte == b' ' && delimiter != b' ')
+                .count()
+        };
+        let mut row = Self {
+            fields: Vec::new(),
+            count: 0,
+            end: 0,
+            next: 0,
+            unclosed: false,
+        };
+        let mut at = start
+            + if text[start..].starts_with(BOM) {
+                BOM.len()
+            } else {
+                0
+            };
         loop {
             let (field, open) = (at, skip_spaces(at));
             if text.get(open) == Some(&b'"') {
                 let close = closing_quote(reach, open);
                 let ends_field = |close: usize| {
-                    text.get(skip_spaces(close)).is_none_or(|&b| b == delimiter || b == b'\n' || b == b'\r')
+                    text.get(skip_spaces(close))
+                        .is_none_or(|&b| b == delimiter || b == b'\n' || b == b'\r')
                 };
-                let on_one_line = |close: usize| memchr::memchr2(b'\n', b'\r', &text[open..close]).is_none();
+                let on_one_line =
+                    |close: usize| memchr::memchr2(b'\n', b'\r', &text[open..close]).is_none();
                 match close {
-                    None if !last && text.len() <= start + ENTRY_LIMIT => return Err(NoRow::Unfinished),
+                    None if !last && text.len() <= start + ENTRY_LIMIT => {
+                        return Err(NoRow::Unfinished);
+                    }
                     Some(close) if ends_field(close) || on_one_line(close) => at = close,
                     _ => (at, row.unclosed) = (line_at(text, open).0.end, true),
                 }
@@ -54,7 +73,11 @@ impl Split {
                 row.fields.push(field..at);
             }
             if text.get(at) != Some(&delimiter) {
-                return Ok(Self { end: at, next: past_line_end(text, at), ..row });
+                return Ok(Self {
+                    end: at,
+                    next: past_line_end(text, at),
+                    ..row
+                });
             }
             at += 1;
         }
@@ -62,7 +85,9 @@ impl Split {
 
     /// The fields without their quotes and spaces.
     pub(super) fn values<'t>(&self, text: &'t [u8]) -> impl Iterator<Item = &'t [u8]> {
-        self.fields.iter().map(|field| &text[unwrap(text, field.clone())])
+        self.fields
+            .iter()
+            .map(|field| &text[unwrap(text, field.clone())])
     }
 }
 
@@ -79,7 +104,9 @@ fn closing_quote(text: &[u8], open: usize) -> Option<usize> {
 
 /// The text that a field stands for.
 pub(super) fn unquote(field: &[u8]) -> Vec<u8> {
-    let [b'"', inner @ .., b'"'] = field else { return field.to_vec() };
+    let [b'"', inner @ .., b'"'] = field else {
+        return field.to_vec();
+    };
     let mut doubled = false;
     let is_kept = |byte: &u8| {
         doubled = *byte == b'"' && !doubled;
@@ -96,14 +123,23 @@ mod tests {
     fn reads_back_whatever_the_csv_crate_writes() {
         let mut rng = fastrand::Rng::with_seed(9);
         for _ in 0..3000 {
-            let mut field = |_| (0..rng.usize(..6)).map(|_| *rng.choice(b"a\",\n\r;").unwrap()).collect();
+            let mut field = |_| {
+                (0..rng.usize(..6))
+                    .map(|_| *rng.choice(b"a\",\n\r;").unwrap())
+                    .collect()
+            };
             let fields: Vec<Vec<u8>> = (0..3).map(&mut field).collect();
             let mut writer = ::csv::Writer::from_writer(Vec::new());
             writer.write_record(&fields).unwrap();
             let text = writer.into_inner().unwrap();
-            let Ok(row) = Split::new(&text, 0, b',', false) else { panic!("{text:?}") };
+            let Ok(row) = Split::new(&text, 0, b',', false) else {
+                panic!("{text:?}")
+            };
             assert_eq!(
-                row.fields.iter().map(|field| unquote(&text[field.clone()])).collect::<Vec<_>>(),
+                row.fields
+                    .iter()
+                    .map(|field| unquote(&text[field.clone()]))
+                    .collect::<Vec<_>>(),
                 fields
             );
             assert_eq!((row.next, row.unclosed), (text.len(), false));

@@ -33,7 +33,9 @@ impl Index {
     #[inline(always)]
     fn buckets(&self) -> &[Bucket] {
         // SAFETY: any bytes are a bucket.
-        self.pages.as_ref().map_or(&[], |pages| unsafe { pages.align_to() }.1)
+        self.pages
+            .as_ref()
+            .map_or(&[], |pages| unsafe { pages.align_to() }.1)
     }
 
     #[inline(always)]
@@ -48,12 +50,21 @@ impl Index {
 
     /// The first number under `tag` that `is_wanted`.
     #[inline(always)]
-    pub(super) fn find(&self, tag: NonZeroU32, is_wanted: impl Fn(u32) -> bool) -> Result<u32, Vacancy> {
+    pub(super) fn find(
+        &self,
+        tag: NonZeroU32,
+        is_wanted: impl Fn(u32) -> bool,
+    ) -> Result<u32, Vacancy> {
         let (buckets, mut at) = (self.buckets(), self.home(tag));
         while let Some(bucket) = buckets.get(at) {
-            if bucket.tags.iter().fold(false, |any, &own| any | (own == tag.get())) {
+            if bucket
+                .tags
+                .iter()
+                .fold(false, |any, &own| any | (own == tag.get()))
+            {
                 let mut slots = bucket.tags.iter().zip(bucket.numbers);
-                if let Some((_, number)) = slots.find(|&(&own, number)| own == tag.get() && is_wanted(number))
+                if let Some((_, number)) =
+                    slots.find(|&(&own, number)| own == tag.get() && is_wanted(number))
                 {
                     return Ok(number);
                 }
@@ -73,7 +84,10 @@ impl Index {
         // SAFETY: any bytes are a bucket, and a bucket has no padding.
         let bucket: &mut Bucket =
             &mut unsafe { self.pages.as_deref_mut().unwrap_or_default().align_to_mut() }.1[at];
-        (bucket.tags[bucket.used as usize], bucket.numbers[bucket.used as usize]) = (tag.get(), number);
+        (
+            bucket.tags[bucket.used as usize],
+            bucket.numbers[bucket.used as usize],
+        ) = (tag.get(), number);
         bucket.used += 1;
     }
 
@@ -85,14 +99,21 @@ impl Index {
         u32::try_from(count).map_err(|_| Error::OutOfMemory)?;
         let full = count.div_ceil(WAYS) * size_of::<Bucket>();
         let huge = full >= HUGE_PAGE / 6;
-        let bytes =
-            if huge { (full / 4 * 7).next_multiple_of(HUGE_PAGE) } else { (3 * full).next_multiple_of(4096) };
+        let bytes = if huge {
+            (full / 4 * 7).next_multiple_of(HUGE_PAGE)
+        } else {
+            (3 * full).next_multiple_of(4096)
+        };
         let mut pages = memory::pages(bytes, huge)?;
         // A page that is read first is shared, and replacing it at the first write interrupts every core.
         pages.iter_mut().step_by(4096).for_each(|byte| *byte = 0);
         let old = std::mem::replace(self, Self { pages: Some(pages) });
         for bucket in old.buckets() {
-            for (tag, number) in bucket.tags.iter().map_while(|&tag| NonZeroU32::new(tag)).zip(bucket.numbers)
+            for (tag, number) in bucket
+                .tags
+                .iter()
+                .map_while(|&tag| NonZeroU32::new(tag))
+                .zip(bucket.numbers)
             {
                 let (buckets, mut at) = (self.buckets(), self.home(tag));
                 while buckets[at].used as usize == WAYS {

@@ -40,15 +40,28 @@ impl Keys {
         hasher: &impl BuildHasher,
     ) -> Self {
         let make = |grids: &[Grid], indices: &[u32]| {
-            let mut shards = std::array::from_fn(|_| Vec::with_capacity(grids.len() / SHARDS * 5 / 4));
+            let mut shards =
+                std::array::from_fn(|_| Vec::with_capacity(grids.len() / SHARDS * 5 / 4));
             let mut indices = indices.iter();
             let mut add = |form: &Grid, code: u64| {
-                let Some(&record) = indices.next() else { return };
+                let Some(&record) = indices.next() else {
+                    return;
+                };
                 let ((cells, hash), (line, entry)) =
                     (pack(form, hasher), locate(&batch.records[record as usize]));
                 let ([code @ .., _, _], line) = (code.to_le_bytes(), line.unwrap_or(0));
                 let tag = NonZeroU32::new((hash >> 32) as u32).unwrap_or(NonZeroU32::MIN);
-                Vec::push(&mut shards[hash as usize % SHARDS], Key { cells, code, tag, record, line, entry });
+                Vec::push(
+                    &mut shards[hash as usize % SHARDS],
+                    Key {
+                        cells,
+                        code,
+                        tag,
+                        record,
+                        line,
+                        entry,
+                    },
+                );
             };
             match matching {
                 Match::Exact => grids.iter().for_each(|grid| add(grid, 0)),
@@ -63,7 +76,8 @@ impl Keys {
 /// The packed cells and their hash.
 #[inline(always)]
 fn pack(grid: &Grid, hasher: &impl BuildHasher) -> ([u8; 41], u64) {
-    let (mut cells, mut hash, (low, high)) = ([grid.0[80]; 41], hasher.build_hasher(), grid.0.split_at(40));
+    let (mut cells, mut hash, (low, high)) =
+        ([grid.0[80]; 41], hasher.build_hasher(), grid.0.split_at(40));
     for (i, (low, high)) in low.as_chunks().0.iter().zip(high.as_chunks().0).enumerate() {
         let word = u64::from_le_bytes(*low) | u64::from_le_bytes(*high) << 4;
         cells[8 * i..][..8].copy_from_slice(&word.to_le_bytes());

@@ -21,17 +21,27 @@ pub(super) fn pages(bytes: usize, huge: bool) -> Result<MmapMut, Error> {
 pub(super) fn has_spare(bytes: usize) -> bool {
     let read = |path: &str| std::fs::read_to_string(path).ok();
     let value = |text: &str, key: &str| -> Option<u64> {
-        text.lines().find_map(|line| line.strip_prefix(key))?.split_whitespace().next()?.parse().ok()
+        text.lines()
+            .find_map(|line| line.strip_prefix(key))?
+            .split_whitespace()
+            .next()?
+            .parse()
+            .ok()
     };
     let machine = read("/proc/meminfo")
         .and_then(|text| Some((value(&text, "MemAvailable:")? + value(&text, "SwapFree:")?) << 10));
     let container = || {
         let group = format!(
             "/sys/fs/cgroup{}",
-            read("/proc/self/cgroup")?.lines().find_map(|line| line.strip_prefix("0::"))?
+            read("/proc/self/cgroup")?
+                .lines()
+                .find_map(|line| line.strip_prefix("0::"))?
         );
         let limit = value(&read(&format!("{group}/memory.max"))?, "")?;
         Some(limit.saturating_sub(value(&read(&format!("{group}/memory.stat"))?, "anon ")?))
     };
-    [machine, container()].into_iter().flatten().all(|spare| spare > bytes as u64)
+    [machine, container()]
+        .into_iter()
+        .flatten()
+        .all(|spare| spare > bytes as u64)
 }

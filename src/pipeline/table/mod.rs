@@ -57,23 +57,35 @@ impl Shard {
     fn find(&self, keys: &[Key], at: usize) -> Result<u32, Vacancy> {
         let ahead = if at == 0 { 0 } else { at + LEAD }..(at + LEAD + 1).min(keys.len());
         ahead.for_each(|at| self.index.fetch(keys[at].tag));
-        self.index.find(keys[at].tag, |number| self.stored(number)[..41] == keys[at].cells)
+        self.index.find(keys[at].tag, |number| {
+            self.stored(number)[..41] == keys[at].cells
+        })
     }
 
     fn original(&self, number: u32, key: &Key) -> Original {
-        let (stored, base) =
-            (self.stored(number), &self.bases[self.bases.partition_point(|base| base.first <= number) - 1]);
+        let (stored, base) = (
+            self.stored(number),
+            &self.bases[self.bases.partition_point(|base| base.first <= number) - 1],
+        );
         let offset = |at: usize| u64::from(u16::from_le_bytes([stored[at], stored[at + 1]]));
         let place = Place {
             file: base.file.clone(),
             line: (base.line != 0).then(|| base.line + offset(47)),
             entry: base.entry + offset(49),
         };
-        Original { place, same_cells: stored[41..47] == key.code }
+        Original {
+            place,
+            same_cells: stored[41..47] == key.code,
+        }
     }
 
     /// Gives `found` each key of shard `number` that the table has.
-    pub(super) fn look_up(&self, number: usize, keys: &Keys, mut found: impl FnMut(&Key, Original)) {
+    pub(super) fn look_up(
+        &self,
+        number: usize,
+        keys: &Keys,
+        mut found: impl FnMut(&Key, Original),
+    ) {
         let keys = &keys.0[number];
         for (at, key) in keys.iter().enumerate() {
             if let Ok(original) = self.find(keys, at) {
@@ -112,10 +124,18 @@ impl Shard {
                 .then_some([offset(base.line, key.line)?, offset(base.entry, key.entry)?])
         };
         let offsets = self.bases.last().and_then(offsets).unwrap_or_else(|| {
-            self.bases.push(Base { first: self.count, file: file.clone(), line: key.line, entry: key.entry });
+            self.bases.push(Base {
+                first: self.count,
+                file: file.clone(),
+                line: key.line,
+                entry: key.entry,
+            });
             [0, 0]
         });
-        let (block, at) = (self.count as usize / PER_BLOCK, self.count as usize % PER_BLOCK * STORED);
+        let (block, at) = (
+            self.count as usize / PER_BLOCK,
+            self.count as usize % PER_BLOCK * STORED,
+        );
         if block == self.blocks.len() {
             self.add_block()?;
         }
@@ -132,7 +152,8 @@ impl Shard {
         if self.blocks.len() % 4 == 3 && !memory::has_spare(4 * HUGE_PAGE * SHARDS) {
             return Err(Error::OutOfMemory);
         }
-        self.blocks.push(memory::pages(HUGE_PAGE, !self.blocks.is_empty())?);
+        self.blocks
+            .push(memory::pages(HUGE_PAGE, !self.blocks.is_empty())?);
         Ok(())
     }
 }
@@ -176,17 +197,31 @@ mod tests {
                 repaired: false,
                 fault: None,
             };
-            let batch = Batch { records: (0..150).map(record).collect(), grids, ..Batch::default() };
+            let batch = Batch {
+                records: (0..150).map(record).collect(),
+                grids,
+                ..Batch::default()
+            };
             // These lines pass 32 bits, and overflow the 16-bit offsets within a batch.
             let locate = |record: u32| {
-                (Some(1 + (round << 32) + 1000 * u64::from(record)), 150 * round + u64::from(record))
+                (
+                    Some(1 + (round << 32) + 1000 * u64::from(record)),
+                    150 * round + u64::from(record),
+                )
             };
             let (keys, mut found) = (
-                Keys::new(&batch, |record| locate(record.index as u32), Match::Exact, Kernel::best(), hasher),
+                Keys::new(
+                    &batch,
+                    |record| locate(record.index as u32),
+                    Match::Exact,
+                    Kernel::best(),
+                    hasher,
+                ),
                 HashMap::new(),
             );
             for (number, shard) in shards.iter_mut().enumerate() {
-                let note = |key: &Key, original: Original| _ = found.insert(key.record, original.place);
+                let note =
+                    |key: &Key, original: Original| _ = found.insert(key.record, original.place);
                 shard.insert(number, &keys, &file, note).unwrap();
             }
             for (record, grid) in (0..).zip(&batch.grids) {

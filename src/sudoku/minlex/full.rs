@@ -45,11 +45,17 @@ pub(super) fn open<V: Bytes>(lines: &Lines, ties: &mut Vec<Tie>) {
     let mut pairs = [Pair::default(); 36];
     for (index, pairs) in pairs.as_chunks_mut::<2>().0.iter_mut().enumerate() {
         let (side, first, mut column_of) = (index / 9, index % 9, [0; 16]);
-        (0..9).for_each(|column| column_of[usize::from(lines.0[side][first][column] & 15)] = column as u8);
+        (0..9).for_each(|column| {
+            column_of[usize::from(lines.0[side][first][column] & 15)] = column as u8
+        });
         for step in 0..2 {
             let second = first / 3 * 3 + (first + step + 1) % 3;
             let above = V::pick(&column_of, &lines.0[side][second]);
-            pairs[step] = Pair { side: side as u8, rows: [first as u8, second as u8], above };
+            pairs[step] = Pair {
+                side: side as u8,
+                rows: [first as u8, second as u8],
+                above,
+            };
         }
     }
     let mut least = u64::MAX;
@@ -59,24 +65,34 @@ pub(super) fn open<V: Bytes>(lines: &Lines, ties: &mut Vec<Tie>) {
         let (d, e, g) = (pair.up(a), pair.up(b), pair.up(c));
         let f = third(d, e);
         // The third stack's columns come in the order in which the second row first needs them.
-        let mut later =
-            [pair.up(d), pair.up(e), pair.up(f)].into_iter().filter(|&next| stack_of(next) != stack_of(a));
+        let mut later = [pair.up(d), pair.up(e), pair.up(f)]
+            .into_iter()
+            .filter(|&next| stack_of(next) != stack_of(a));
         let g = if g == f { later.next().unwrap_or(g) } else { g };
         let h = later.find(|&next| next != g).unwrap_or(g);
         let order: Order = [a, b, c, d, e, f, g, h, third(g, h)];
 
         let (columns, mut positions) = (Columns::new(&order), [0; 16]);
         (0..9).for_each(|k| positions[usize::from(order[k] & 15)] = k as u8);
-        let key = columns.key::<V>(&V::pick(&positions, &pair.above), &std::array::from_fn(|k| k as u8));
+        let key = columns.key::<V>(
+            &V::pick(&positions, &pair.above),
+            &std::array::from_fn(|k| k as u8),
+        );
         if key < least {
             least = key;
             ties.clear();
         }
         if key == least {
-            let mut tie =
-                Tie { columns, ..Tie::start(pair.side) }.with_row(pair.rows[0]).with_row(pair.rows[1]);
+            let mut tie = Tie {
+                columns,
+                ..Tie::start(pair.side)
+            }
+            .with_row(pair.rows[0])
+            .with_row(pair.rows[1]);
             let first = &lines.0[usize::from(pair.side)][usize::from(pair.rows[0])];
-            (0..9).for_each(|column| tie.labels[usize::from(first[column] & 15)] = positions[column] + 1);
+            (0..9).for_each(|column| {
+                tie.labels[usize::from(first[column] & 15)] = positions[column] + 1
+            });
             ties.push(tie);
         }
     }
@@ -95,7 +111,9 @@ fn best_starts(pairs: &[Pair; 36]) -> ([(u8, [u8; 3]); 36 * 18 + 1], usize) {
         for first in [0, 3, 6] {
             let [x, y, z] = [0, 1, 2].map(|k| stack_of(pair.up(first + k)));
             if x == y && y == z {
-                TRIPLES.iter().for_each(|triple| offer(0, triple.map(|k| first + k)));
+                TRIPLES
+                    .iter()
+                    .for_each(|triple| offer(0, triple.map(|k| first + k)));
                 continue;
             }
             // For 457, the column whose digit lies in another stack comes last.
@@ -104,7 +122,9 @@ fn best_starts(pairs: &[Pair; 36]) -> ([(u8, [u8; 3]); 36 * 18 + 1], usize) {
             for [a, b] in [[a, third(a, c)], [third(a, c), a]] {
                 let fourth = pair.up(pair.up(a));
                 offer(
-                    5 - 4 * u8::from(fourth == a) - 3 * u8::from(fourth == b) - 2 * u8::from(fourth == c),
+                    5 - 4 * u8::from(fourth == a)
+                        - 3 * u8::from(fourth == b)
+                        - 2 * u8::from(fourth == c),
                     [a, b, c],
                 );
             }

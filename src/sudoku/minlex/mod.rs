@@ -52,7 +52,10 @@ pub(crate) fn least_pair(kernel: Kernel, puzzle: &Grid, solution: &Grid) -> (Gri
         let mut best = Grid([9; 81]);
         for tie in ties {
             let (own, last) = (tie.symmetry(), tie.last_label());
-            for (rows, columns) in rows.iter().flat_map(|r| columns.iter().map(move |c| (r, c))) {
+            for (rows, columns) in rows
+                .iter()
+                .flat_map(|r| columns.iter().map(move |c| (r, c)))
+            {
                 let moved = Symmetry {
                     rows: rows.map(|row| own.rows[usize::from(row)]),
                     columns: columns.map(|column| own.columns[usize::from(column)]),
@@ -60,7 +63,9 @@ pub(crate) fn least_pair(kernel: Kernel, puzzle: &Grid, solution: &Grid) -> (Gri
                 };
                 // Digits that the puzzle lacks are labelled as the solution's first row meets them.
                 let (image, mut labels) = (moved.apply(solution), Symmetry::IDENTITY.labels);
-                for (label, &digit) in (last + 1..).zip(image.0[..9].iter().filter(|&&digit| digit > last)) {
+                for (label, &digit) in
+                    (last + 1..).zip(image.0[..9].iter().filter(|&&digit| digit > last))
+                {
                     labels[usize::from(digit)] = label;
                 }
                 best = best.min(Grid(image.0.map(|digit| labels[usize::from(digit & 15)])));
@@ -142,7 +147,10 @@ impl Search {
         freedom: Freedom,
     ) -> (u64, usize) {
         let (mut least, mut count) = (u64::MAX, 0);
-        self.winners.resize(self.winners.len().max(9 * self.ties.len() + 1), Candidate::default());
+        self.winners.resize(
+            self.winners.len().max(9 * self.ties.len() + 1),
+            Candidate::default(),
+        );
         let winners = &mut self.winners[..];
         for (index, tie) in self.ties.iter().enumerate() {
             let side = usize::from(tie.side & 1);
@@ -184,7 +192,11 @@ impl Search {
         for &Candidate(index, row, key) in &self.winners[..count] {
             let tie = self.ties[index as usize].with_row(row);
             let line = &lines.0[usize::from(tie.side & 1)][usize::from(row)];
-            let sorted = if settled { tie.columns } else { tie.columns.moved::<V>(freedom.sort(key).1) };
+            let sorted = if settled {
+                tie.columns
+            } else {
+                tie.columns.moved::<V>(freedom.sort(key).1)
+            };
             for &exchange in exchanges {
                 let columns = sorted.moved::<V>(exchange.into());
                 let digits = V::pick(line, &columns.0);
@@ -211,12 +223,16 @@ mod tests {
         let orders: Vec<Order> = (0..1296).map(order).collect();
         let mut best = [u8::MAX; 162];
         for (down, across) in [(9, 1), (1, 9)] {
-            for (rows, columns) in orders.iter().flat_map(|r| orders.iter().map(move |c| (r, c))) {
+            for (rows, columns) in orders
+                .iter()
+                .flat_map(|r| orders.iter().map(move |c| (r, c)))
+            {
                 let (mut labels, mut last, mut less) = ([0; 10], 0, false);
                 for i in 0..162 {
                     let source = if i < 81 { puzzle } else { solution };
-                    let digit =
-                        usize::from(source.0[usize::from(rows[i / 9 % 9] * down + columns[i % 9] * across)]);
+                    let digit = usize::from(
+                        source.0[usize::from(rows[i / 9 % 9] * down + columns[i % 9] * across)],
+                    );
                     if digit != 0 && labels[digit] == 0 {
                         last += 1;
                         labels[digit] = last;
@@ -229,7 +245,10 @@ mod tests {
                 }
             }
         }
-        (Grid(best[..81].try_into().unwrap()), Grid(best[81..].try_into().unwrap()))
+        (
+            Grid(best[..81].try_into().unwrap()),
+            Grid(best[81..].try_into().unwrap()),
+        )
     }
 
     /// A full board with 648 symmetries of its own.
@@ -249,7 +268,11 @@ mod tests {
                 let expected = by_trying_all(&puzzle, &full);
                 assert_eq!(puzzle.minlex(), Some(expected.0), "{puzzle}");
                 for kernel in Kernel::available() {
-                    assert_eq!(least_pair(kernel, &puzzle, &full), expected, "{kernel}: {puzzle}");
+                    assert_eq!(
+                        least_pair(kernel, &puzzle, &full),
+                        expected,
+                        "{kernel}: {puzzle}"
+                    );
                 }
             }
         }

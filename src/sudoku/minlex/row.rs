@@ -68,7 +68,8 @@ static SORTED: [[u16; 4096]; 3] = {
         let (field, triple) = (i / 6, i % 6);
         let ([a, b, c], cells) = (TRIPLES[triple], [field >> 8, field >> 4 & 15, field & 15]);
         let value =
-            (cells[a as usize] << 11 | cells[b as usize] << 7 | cells[c as usize] << 3 | triple) as u16;
+            (cells[a as usize] << 11 | cells[b as usize] << 7 | cells[c as usize] << 3 | triple)
+                as u16;
         let mut free = if triple == 0 {
             0
         } else if c == 2 {
@@ -89,7 +90,11 @@ static SORTED: [[u16; 4096]; 3] = {
 
 #[inline(always)]
 fn fields(key: u64) -> [u32; 3] {
-    [(key >> 32) as u32 & 0xfff, (key >> 16) as u32 & 0xfff, key as u32 & 0xfff]
+    [
+        (key >> 32) as u32 & 0xfff,
+        (key >> 16) as u32 & 0xfff,
+        key as u32 & 0xfff,
+    ]
 }
 
 impl Freedom {
@@ -120,8 +125,13 @@ impl Freedom {
             (a, b, c) = (a.min(c), b.min(a.max(c)), b.max(c));
         }
         let stacks = 2 * (a & 3) + u32::from(b & 3 > c & 3);
-        let number = [a, b, c].iter().fold(stacks, |number, stack| 6 * number + (stack >> 2 & 7));
-        (u64::from(a >> 5) << 32 | u64::from(b >> 5) << 16 | u64::from(c >> 5), number as usize)
+        let number = [a, b, c]
+            .iter()
+            .fold(stacks, |number, stack| 6 * number + (stack >> 2 & 7));
+        (
+            u64::from(a >> 5) << 32 | u64::from(b >> 5) << 16 | u64::from(c >> 5),
+            number as usize,
+        )
     }
 
     /// Lists the numbers of the orders that leave a least key as it is, by exchanging new digits.
@@ -156,6 +166,9 @@ impl Freedom {
 /// Blanks stay unordered, and are not moved.
 #[inline(always)]
 fn keeping(free: u8, [a, b, c]: [u32; 3]) -> u8 {
-    let (first, last) = ((free > 1) & (a == b) & (a != 0), (free > 2) & (b == c) & (b != 0));
+    let (first, last) = (
+        (free > 1) & (a == b) & (a != 0),
+        (free > 2) & (b == c) & (b != 0),
+    );
     [0b1, 0b101, 0b11, 0b11_1111][usize::from(first) + 2 * usize::from(last)]
 }

@@ -31,14 +31,20 @@ impl Tie {
 
     #[inline(always)]
     pub(super) fn with_row(self, row: u8) -> Self {
-        Self { rows: self.rows << 4 | u64::from(row), used_rows: self.used_rows | 1 << row, ..self }
+        Self {
+            rows: self.rows << 4 | u64::from(row),
+            used_rows: self.used_rows | 1 << row,
+            ..self
+        }
     }
 
     /// The rows that may follow the first `depth`. Of empty rows in a band, and of empty bands, only the first.
     #[inline(always)]
     pub(super) fn next_rows(&self, depth: usize, empty: u16) -> u16 {
         const BAND_STARTS: u16 = 0b001_001_001;
-        const BAND_OF: [u16; 16] = [7, 7, 7, 0o70, 0o70, 0o70, 0o700, 0o700, 0o700, 0, 0, 0, 0, 0, 0, 0];
+        const BAND_OF: [u16; 16] = [
+            7, 7, 7, 0o70, 0o70, 0o70, 0o700, 0o700, 0o700, 0, 0, 0, 0, 0, 0, 0,
+        ];
         let unused = 0x1ff & !self.used_rows;
         let idle = empty & unused;
         let later_in_band = (idle << 1 & (BAND_STARTS * 6)) | (idle << 2 & (BAND_STARTS * 4));
@@ -53,7 +59,10 @@ impl Tie {
 
     #[inline(always)]
     pub(super) fn last_label(&self) -> u8 {
-        self.labels[1..10].iter().map(|&label| u8::from(label != NEW)).sum()
+        self.labels[1..10]
+            .iter()
+            .map(|&label| u8::from(label != NEW))
+            .sum()
     }
 
     /// Of a tie with all nine rows. Digits that the board lacks get the labels that are left.
@@ -65,6 +74,11 @@ impl Tie {
             *label = last.min(*label);
         }
         let rows = std::array::from_fn(|k| (self.rows >> (32 - 4 * k)) as u8 & 15);
-        Symmetry { transposed: self.side == 1, rows, columns: self.columns.order(), labels }
+        Symmetry {
+            transposed: self.side == 1,
+            rows,
+            columns: self.columns.order(),
+            labels,
+        }
     }
 }

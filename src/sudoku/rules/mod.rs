@@ -65,7 +65,9 @@ impl Frame<'_> {
             // SAFETY: `row` is less than `GROUP`, and `at` than the length of a row.
             let error = |row: usize| unsafe { text.get_unchecked(row * self.length + at) } ^ byte;
             if (0..GROUP).fold(0, |any, row| any | error(row)) != 0 {
-                misfits |= (0..GROUP).map(|row| u64::from(error(row) != 0) << row).sum::<u64>();
+                misfits |= (0..GROUP)
+                    .map(|row| u64::from(error(row) != 0) << row)
+                    .sum::<u64>();
             }
         }
         misfits
@@ -94,12 +96,25 @@ impl Boards<'_> {
         let used = u64::MAX >> (GROUP - self.count);
         let mut found = kernel.run(&self);
         // A clue that disagrees with its solution may be no cell at all.
-        if let (Places::Pairs(puzzles, _), 1..) = (self.places, found.faulty & used & !found.garbled) {
+        if let (Places::Pairs(puzzles, _), 1..) =
+            (self.places, found.faulty & used & !found.garbled)
+        {
             let (text, places) = (self.group(found.passed), Places::Puzzles(puzzles));
-            found.garbled |=
-                kernel.run(&Boards { text, places, frame: Frame::default(), ahead: 0..0, ..self }).garbled;
+            found.garbled |= kernel
+                .run(&Boards {
+                    text,
+                    places,
+                    frame: Frame::default(),
+                    ahead: 0..0,
+                    ..self
+                })
+                .garbled;
         }
-        Suspects { garbled: found.garbled & used, faulty: found.faulty & used & !found.garbled, ..found }
+        Suspects {
+            garbled: found.garbled & used,
+            faulty: found.faulty & used & !found.garbled,
+            ..found
+        }
     }
 
     /// The text after `passed` groups.
@@ -122,19 +137,25 @@ impl Boards<'_> {
             let (clues, unended): (&[V], V) = unsafe {
                 match self.places {
                     Places::Lines => {
-                        let line =
-                            load::<V, 82>(text.add(82 * first), &LINES[..width], &mut clues, &mut ahead);
+                        let line = load::<V, 82>(
+                            text.add(82 * first),
+                            &LINES[..width],
+                            &mut clues,
+                            &mut ahead,
+                        );
                         (line, line[81] ^ V::splat_byte(b'\n'))
                     }
-                    Places::Puzzles(puzzles) | Places::Pairs(puzzles, _) => {
-                        (load::<V, 81>(text, &puzzles[first..][..width], &mut clues, &mut ahead), V::splat(0))
-                    }
+                    Places::Puzzles(puzzles) | Places::Pairs(puzzles, _) => (
+                        load::<V, 81>(text, &puzzles[first..][..width], &mut clues, &mut ahead),
+                        V::splat(0),
+                    ),
                 }
             };
             let (garbled, faulty) = if let Places::Pairs(_, solutions) = self.places {
                 // SAFETY: as above.
-                let digits =
-                    unsafe { load::<V, 81>(text, &solutions[first..][..width], &mut digits, &mut ahead) };
+                let digits = unsafe {
+                    load::<V, 81>(text, &solutions[first..][..width], &mut digits, &mut ahead)
+                };
                 check_pairs(&clues[..81], digits, &mut ahead)
             } else {
                 check_puzzles(&clues[..81], &mut ahead)
@@ -164,27 +185,44 @@ impl Task for &Boards<'_> {
             let text = self.group(passed);
             assert!(end <= text.len());
             let start = text.as_ptr();
-            let ahead = Ahead(start.wrapping_add(self.ahead.start), start.wrapping_add(self.ahead.end));
+            let ahead = Ahead(
+                start.wrapping_add(self.ahead.start),
+                start.wrapping_add(self.ahead.end),
+            );
             // SAFETY: see the assertion.
-            let Suspects { garbled, faulty, .. } = unsafe { self.check_group::<V>(start, ahead) };
+            let Suspects {
+                garbled, faulty, ..
+            } = unsafe { self.check_group::<V>(start, ahead) };
             let garbled = garbled | self.frame.misfits(text);
             if garbled | faulty != 0 || passed == self.frame.passes {
-                return Suspects { garbled, faulty, passed };
+                return Suspects {
+                    garbled,
+                    faulty,
+                    passed,
+                };
             }
             passed += 1;
         }
     }
 
     fn scalar(self) -> Suspects {
-        let mut suspects = Suspects { garbled: self.frame.misfits(self.text), ..Suspects::default() };
-        let board =
-            |offsets: &Offsets, i: usize| self.text[offsets[i] as usize..].first_chunk().expect("81 bytes");
+        let mut suspects = Suspects {
+            garbled: self.frame.misfits(self.text),
+            ..Suspects::default()
+        };
+        let board = |offsets: &Offsets, i: usize| {
+            self.text[offsets[i] as usize..]
+                .first_chunk()
+                .expect("81 bytes")
+        };
         for i in 0..self.count {
             let (garbled, faulty) = match self.places {
                 Places::Lines if self.text[82 * i + 81] != b'\n' => (true, false),
                 Places::Lines => check_one(board(&LINES, i)),
                 Places::Puzzles(puzzles) => check_one(board(puzzles, i)),
-                Places::Pairs(puzzles, solutions) => check_one_pair(board(puzzles, i), board(solutions, i)),
+                Places::Pairs(puzzles, solutions) => {
+                    check_one_pair(board(puzzles, i), board(solutions, i))
+                }
             };
             suspects.garbled |= u64::from(garbled) << i;
             suspects.faulty |= u64::from(faulty) << i;
@@ -211,7 +249,9 @@ mod tests {
     type Case = ([u8; 81], Option<[u8; 81]>);
 
     fn read(text: &[u8; 81]) -> Option<Grid> {
-        text.iter().all(|c| matches!(c, b'.' | b'0'..=b'9')).then(|| Grid::from_checked(text))
+        text.iter()
+            .all(|c| matches!(c, b'.' | b'0'..=b'9'))
+            .then(|| Grid::from_checked(text))
     }
 
     /// Runs the cases through every kernel, in groups of every size.
@@ -221,26 +261,47 @@ mod tests {
             size = size % GROUP + 1;
             let (group, later) = rest.split_at(size.min(rest.len()));
             rest = later;
-            let grids =
-                group.iter().flat_map(|(puzzle, solution)| [Some(puzzle), solution.as_ref()]).flatten();
-            let mut text: Vec<u8> = grids.flat_map(|grid| grid.iter().chain(b"\n")).copied().collect();
+            let grids = group
+                .iter()
+                .flat_map(|(puzzle, solution)| [Some(puzzle), solution.as_ref()])
+                .flatten();
+            let mut text: Vec<u8> = grids
+                .flat_map(|grid| grid.iter().chain(b"\n"))
+                .copied()
+                .collect();
             text.resize(164 * GROUP, 0);
-            let (firsts, seconds) = (LINES.map(|offset| 2 * offset), LINES.map(|offset| 2 * offset + 82));
+            let (firsts, seconds) = (
+                LINES.map(|offset| 2 * offset),
+                LINES.map(|offset| 2 * offset + 82),
+            );
             let all_places = match group[0].1 {
                 Some(_) => vec![Places::Pairs(&firsts, &seconds)],
                 None => vec![Places::Lines, Places::Puzzles(&LINES)],
             };
-            for (kernel, &places) in Kernel::available().flat_map(|k| all_places.iter().map(move |p| (k, p)))
+            for (kernel, &places) in
+                Kernel::available().flat_map(|k| all_places.iter().map(move |p| (k, p)))
             {
-                let found =
-                    Boards { text: &text, places, frame: Frame::default(), count: group.len(), ahead: 0..0 }
-                        .check(kernel);
+                let found = Boards {
+                    text: &text,
+                    places,
+                    frame: Frame::default(),
+                    count: group.len(),
+                    ahead: 0..0,
+                }
+                .check(kernel);
                 for (i, (puzzle, solution)) in group.iter().enumerate() {
-                    let readable = read(puzzle).is_some() && solution.is_none_or(|s| read(&s).is_some());
-                    let solved = |p: &Grid| solution.is_none_or(|s| read(&s).is_some_and(|s| s.solves(p)));
+                    let readable =
+                        read(puzzle).is_some() && solution.is_none_or(|s| read(&s).is_some());
+                    let solved =
+                        |p: &Grid| solution.is_none_or(|s| read(&s).is_some_and(|s| s.solves(p)));
                     let sound = read(puzzle).is_some_and(|p| p.is_valid() && solved(&p));
-                    let (garbled, faulty) = (found.garbled >> i & 1 == 1, found.faulty >> i & 1 == 1);
-                    assert_eq!(!garbled && !faulty, sound, "{kernel}: {puzzle:?} {solution:?}");
+                    let (garbled, faulty) =
+                        (found.garbled >> i & 1 == 1, found.faulty >> i & 1 == 1);
+                    assert_eq!(
+                        !garbled && !faulty,
+                        sound,
+                        "{kernel}: {puzzle:?} {solution:?}"
+                    );
                     assert!(readable || garbled, "{kernel}: {puzzle:?} {solution:?}");
                 }
             }
@@ -248,21 +309,38 @@ mod tests {
     }
 
     fn with_every_byte(text: &str) -> impl Iterator<Item = [u8; 81]> {
-        (0..81).flat_map(|cell| (0..=255).map(move |byte| (cell, byte))).map(|(cell, byte)| {
-            let mut text: [u8; 81] = text.as_bytes().try_into().unwrap();
-            text[cell] = byte;
-            text
-        })
+        (0..81)
+            .flat_map(|cell| (0..=255).map(move |byte| (cell, byte)))
+            .map(|(cell, byte)| {
+                let mut text: [u8; 81] = text.as_bytes().try_into().unwrap();
+                text[cell] = byte;
+                text
+            })
     }
 
     #[test]
     fn every_byte_in_every_cell() {
         for text in [GOOD, SOLVED, &".".repeat(81)] {
-            agree(&with_every_byte(text).map(|puzzle| (puzzle, None)).collect::<Vec<_>>());
+            agree(
+                &with_every_byte(text)
+                    .map(|puzzle| (puzzle, None))
+                    .collect::<Vec<_>>(),
+            );
         }
-        let (good, solved) = (GOOD.as_bytes().try_into().unwrap(), SOLVED.as_bytes().try_into().unwrap());
-        agree(&with_every_byte(GOOD).map(|puzzle| (puzzle, Some(solved))).collect::<Vec<_>>());
-        agree(&with_every_byte(SOLVED).map(|solution| (good, Some(solution))).collect::<Vec<_>>());
+        let (good, solved) = (
+            GOOD.as_bytes().try_into().unwrap(),
+            SOLVED.as_bytes().try_into().unwrap(),
+        );
+        agree(
+            &with_every_byte(GOOD)
+                .map(|puzzle| (puzzle, Some(solved)))
+                .collect::<Vec<_>>(),
+        );
+        agree(
+            &with_every_byte(SOLVED)
+                .map(|solution| (good, Some(solution)))
+                .collect::<Vec<_>>(),
+        );
     }
 
     #[test]
@@ -280,22 +358,50 @@ mod tests {
                 ahead: 0..0,
             }
             .check(kernel);
-            assert_eq!(found, Suspects { garbled: 1 << line, faulty: 0, passed: 0 }, "{kernel}");
+            assert_eq!(
+                found,
+                Suspects {
+                    garbled: 1 << line,
+                    faulty: 0,
+                    passed: 0
+                },
+                "{kernel}"
+            );
         }
     }
 
     #[test]
     fn a_frame_passes_over_sound_groups_and_stops_at_the_first_suspect() {
         let (firsts, seconds) = (offsets(165), offsets(165).map(|offset| offset + 82));
-        let frame = Frame { length: 165, bytes: &[(81, b','), (163, b'\r'), (164, b'\n')], passes: 2 };
+        let frame = Frame {
+            length: 165,
+            bytes: &[(81, b','), (163, b'\r'), (164, b'\n')],
+            passes: 2,
+        };
         // The 5 in the first cell becomes a 3, an x, or stays; then each byte of the frame is lost.
-        let damage = [(0, b'3'), (0, b'x'), (0, b'5'), (81, b';'), (163, b'0'), (164, b'0')];
+        let damage = [
+            (0, b'3'),
+            (0, b'x'),
+            (0, b'5'),
+            (81, b';'),
+            (163, b'0'),
+            (164, b'0'),
+        ];
         for (row, (at, byte)) in (0..3 * GROUP).flat_map(|row| damage.map(|damage| (row, damage))) {
-            let mut text = format!("{GOOD},{SOLVED}\r\n").repeat(3 * GROUP).into_bytes();
+            let mut text = format!("{GOOD},{SOLVED}\r\n")
+                .repeat(3 * GROUP)
+                .into_bytes();
             text[165 * row + at] = byte;
             for kernel in Kernel::available() {
                 let places = Places::Pairs(&firsts, &seconds);
-                let found = Boards { text: &text, places, frame, count: GROUP, ahead: 0..0 }.check(kernel);
+                let found = Boards {
+                    text: &text,
+                    places,
+                    frame,
+                    count: GROUP,
+                    ahead: 0..0,
+                }
+                .check(kernel);
                 let passed = match kernel {
                     Kernel::Scalar => 0,
                     _ if byte == b'5' => 2,
@@ -303,7 +409,15 @@ mod tests {
                 };
                 let bit = u64::from(byte != b'5' && passed == row / GROUP) << (row % GROUP);
                 let (garbled, faulty) = if byte == b'3' { (0, bit) } else { (bit, 0) };
-                assert_eq!(found, Suspects { garbled, faulty, passed }, "{kernel} {row} {at}");
+                assert_eq!(
+                    found,
+                    Suspects {
+                        garbled,
+                        faulty,
+                        passed
+                    },
+                    "{kernel} {row} {at}"
+                );
             }
         }
     }

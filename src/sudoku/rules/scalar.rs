@@ -46,7 +46,8 @@ pub(super) fn check_one_pair(puzzle: &[u8; 81], solution: &[u8; 81]) -> (bool, b
     let (mut blank, mut differs) = (false, false);
     for cell in 0..81 {
         blank |= solution[cell] <= b'0';
-        differs |= (puzzle[cell] != b'0') & (puzzle[cell] != b'.') & (puzzle[cell] != solution[cell]);
+        differs |=
+            (puzzle[cell] != b'0') & (puzzle[cell] != b'.') & (puzzle[cell] != solution[cell]);
     }
     let (garbled, faulty) = check_one(solution);
     (garbled | blank, faulty | differs)

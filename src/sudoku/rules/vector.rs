@@ -54,7 +54,12 @@ pub(super) unsafe fn load<'a, V: Bytes, const N: usize>(
             ahead.step::<V>();
             ahead.step::<V>();
         }
-        V::transpose_32(black_box(text.add(N - 32)), offsets, out.add(N - 32), 96 - N);
+        V::transpose_32(
+            black_box(text.add(N - 32)),
+            offsets,
+            out.add(N - 32),
+            96 - N,
+        );
         ahead.step::<V>();
         std::slice::from_raw_parts(black_box(out), N)
     }
@@ -181,7 +186,7 @@ pub(super) fn check_pairs<V: Bytes>(clues: &[V], digits: &[V], ahead: &mut Ahead
     unroll!(c in 0..9 {
         complete = complete & columns[c];
     });
-    let outside =
-        highest.saturating_sub_bytes(V::splat_byte(b'9')) | V::splat_byte(b'1').saturating_sub_bytes(lowest);
+    let outside = highest.saturating_sub_bytes(V::splat_byte(b'9'))
+        | V::splat_byte(b'1').saturating_sub_bytes(lowest);
     (outside, differs | (complete ^ full))
 }

@@ -20,8 +20,14 @@ impl Board {
         const LOW: Block = [255, 1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0];
         const HIGH: Block = [1, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0];
         const STARTS: [u32; 8] = [0, 16, 32, 48, 64, 65, 65, 65];
-        let (tables, out) =
-            (if cfg!(target_endian = "big") { [HIGH, LOW] } else { [LOW, HIGH] }, self.0.as_mut_ptr());
+        let (tables, out) = (
+            if cfg!(target_endian = "big") {
+                [HIGH, LOW]
+            } else {
+                [LOW, HIGH]
+            },
+            self.0.as_mut_ptr(),
+        );
         unroll!(first [0 1 2 3 4 5] {
             if first.is_multiple_of(V::LANES / 8) {
                 let targets = &const { [0, 32, 64, 96, 128, 130, 130, 130] }[first..];

@@ -8,7 +8,9 @@
 use super::board::{Board, Flow};
 use super::rescue;
 use super::sweep::{self, SOLVED_SUM, Scratch, State};
-use crate::simd::{Bytes, Kernel, Lanes, MAX_LANES, Task, load_columns, offsets, ones, transpose, unroll};
+use crate::simd::{
+    Bytes, Kernel, Lanes, MAX_LANES, Task, load_columns, offsets, ones, transpose, unroll,
+};
 use crate::sudoku::grid::Grid;
 
 /// After this many guesses without a solution, a board goes to [`rescue`]. That is far slower for each
@@ -87,7 +89,9 @@ impl Stacks {
     /// Returns to the last guess's alternatives, if there are any.
     #[inline(always)]
     fn backtrack(&mut self, lane: usize) -> bool {
-        let Some(saved) = self.below[lane].last() else { return false };
+        let Some(saved) = self.below[lane].last() else {
+            return false;
+        };
         self.tops[lane] = *saved;
         self.below[lane].pop().is_some()
     }
@@ -101,8 +105,9 @@ impl Stacks {
     fn load<V: Lanes>(&self, cells: &mut State<V>) {
         for block in 0..11 {
             // SAFETY: each top is a board of eleven blocks.
-            let columns =
-                unsafe { load_columns::<V>(self.tops.as_ptr().cast::<u8>().add(16 * block), &TOPS) };
+            let columns = unsafe {
+                load_columns::<V>(self.tops.as_ptr().cast::<u8>().add(16 * block), &TOPS)
+            };
             cells[8 * block..][..8].copy_from_slice(&columns);
         }
     }
@@ -147,9 +152,17 @@ fn propagate<V: Lanes>(
         let still = (sum ^ before).zero_lanes() & busy & !dead;
         idle += (dead | full | still).count_ones();
         if 4 * idle >= 3 * busy.count_ones() {
-            let solved = if full == 0 { 0 } else { full & sweep::complete(cells) };
+            let solved = if full == 0 {
+                0
+            } else {
+                full & sweep::complete(cells)
+            };
             *sums = sum.to_array();
-            return Outcome { dead, solved, stalled: still & !solved };
+            return Outcome {
+                dead,
+                solved,
+                stalled: still & !solved,
+            };
         }
         before = sum;
     }
@@ -157,23 +170,47 @@ fn propagate<V: Lanes>(
 
 #[inline(always)]
 fn run<V: Bytes>(searches: &mut dyn Searches) {
-    let mut stacks = Stacks { tops: [Board::OPEN; MAX_LANES], below: Default::default() };
+    let mut stacks = Stacks {
+        tops: [Board::OPEN; MAX_LANES],
+        below: Default::default(),
+    };
     let mut lanes = [Lane::default(); MAX_LANES];
     let mut cells: State<V> = [V::splat(0); 88];
     let (mut scratch, mut sums) = (Scratch::new(), [0; MAX_LANES]);
-    let (all, mut busy, wants_every) = (u32::MAX >> (32 - V::LANES), 0, searches.wants_every_solution());
+    let (all, mut busy, wants_every) = (
+        u32::MAX >> (32 - V::LANES),
+        0,
+        searches.wants_every_solution(),
+    );
     loop {
         for lane in ones(all & !busy) {
-            let Some(Start { ticket, grid, denied }) = searches.start() else { break };
+            let Some(Start {
+                ticket,
+                grid,
+                denied,
+            }) = searches.start()
+            else {
+                break;
+            };
             stacks.tops[lane].set::<V>(grid, denied);
-            (lanes[lane], sums[lane]) = (Lane { ticket, ..Lane::default() }, 0);
+            (lanes[lane], sums[lane]) = (
+                Lane {
+                    ticket,
+                    ..Lane::default()
+                },
+                0,
+            );
             busy |= 1 << lane;
         }
         if busy == 0 {
             return;
         }
         stacks.load(&mut cells);
-        let Outcome { mut dead, solved, stalled } = propagate(&mut cells, &mut scratch, &mut sums, busy);
+        let Outcome {
+            mut dead,
+            solved,
+            stalled,
+        } = propagate(&mut cells, &mut scratch, &mut sums, busy);
         ones(dead | solved | stalled).for_each(|lane| sums[lane] = 0);
         stacks.store(&cells);
 
@@ -181,7 +218,11 @@ fn run<V: Bytes>(searches: &mut dyn Searches) {
         if stalled != 0 {
             let chosen = sweep::choose(&cells, &mut scratch).to_array();
             for lane in ones(stalled) {
-                let Lane { ticket, solutions, guesses } = &mut lanes[lane];
+                let Lane {
+                    ticket,
+                    solutions,
+                    guesses,
+                } = &mut lanes[lane];
                 *guesses += 1;
                 if *guesses <= PATIENCE {
                     stacks.guess(lane, usize::from(chosen[lane]));
@@ -195,10 +236,18 @@ fn run<V: Bytes>(searches: &mut dyn Searches) {
             }
         }
         for lane in ones(solved) {
-            let Lane { ticket, solutions, guesses } = &mut lanes[lane];
+            let Lane {
+                ticket,
+                solutions,
+                guesses,
+            } = &mut lanes[lane];
             (*solutions, *guesses) = (*solutions + 1, 0);
             let unwanted = !wants_every && *solutions == 1 && stacks.below[lane].is_empty();
-            if unwanted || searches.solution(*ticket, *solutions, &stacks.tops[lane].to_grid()).is_break() {
+            if unwanted
+                || searches
+                    .solution(*ticket, *solutions, &stacks.tops[lane].to_grid())
+                    .is_break()
+            {
                 ended |= 1 << lane;
             } else {
                 dead |= 1 << lane;

@@ -65,7 +65,9 @@ pub fn solve_all(grids: &[Grid]) -> Vec<Solutions> {
 pub fn count_all(grids: &[Grid], limit: u64) -> Vec<u64> {
     let mut counts = vec![0; grids.len()];
     if limit > 0 {
-        enumerate(Kernel::best(), grids, limit, |index, count, _| counts[index] = count);
+        enumerate(Kernel::best(), grids, limit, |index, count, _| {
+            counts[index] = count
+        });
     }
     counts
 }
@@ -74,7 +76,12 @@ type Queue<'a> = std::iter::Enumerate<std::slice::Iter<'a, Grid>>;
 
 /// Calls `take` with the board's index, the count so far and the solution, for up to `limit`
 /// solutions of each board.
-pub(crate) fn enumerate(kernel: Kernel, grids: &[Grid], limit: u64, take: impl FnMut(usize, u64, &Grid)) {
+pub(crate) fn enumerate(
+    kernel: Kernel,
+    grids: &[Grid],
+    limit: u64,
+    take: impl FnMut(usize, u64, &Grid),
+) {
     struct Each<'a, F> {
         grids: Queue<'a>,
         limit: u64,
@@ -82,12 +89,20 @@ pub(crate) fn enumerate(kernel: Kernel, grids: &[Grid], limit: u64, take: impl F
     }
     impl<F: FnMut(usize, u64, &Grid)> Searches for Each<'_, F> {
         fn start(&mut self) -> Option<Start<'_>> {
-            self.grids.next().map(|(ticket, grid)| Start { ticket, grid, denied: None })
+            self.grids.next().map(|(ticket, grid)| Start {
+                ticket,
+                grid,
+                denied: None,
+            })
         }
 
         fn solution(&mut self, index: usize, count: u64, solution: &Grid) -> Flow {
             (self.take)(index, count, solution);
-            if count < self.limit { Flow::Continue(()) } else { Flow::Break(()) }
+            if count < self.limit {
+                Flow::Continue(())
+            } else {
+                Flow::Break(())
+            }
         }
 
         fn finish(&mut self, _: usize, _: u64) {}
@@ -96,7 +111,14 @@ pub(crate) fn enumerate(kernel: Kernel, grids: &[Grid], limit: u64, take: impl F
             true
         }
     }
-    search(kernel, &mut Each { grids: grids.iter().enumerate(), limit, take });
+    search(
+        kernel,
+        &mut Each {
+            grids: grids.iter().enumerate(),
+            limit,
+            take,
+        },
+    );
 }
 
 /// Calls `take` with the index of each board that has no solution and, if `unique`, with that of each
@@ -116,7 +138,11 @@ pub(crate) fn find_improper(
     }
     impl<F: FnMut(usize, Option<[Grid; 2]>)> Searches for Doubts<'_, F> {
         fn start(&mut self) -> Option<Start<'_>> {
-            self.grids.next().map(|(ticket, grid)| Start { ticket, grid, denied: None })
+            self.grids.next().map(|(ticket, grid)| Start {
+                ticket,
+                grid,
+                denied: None,
+            })
         }
 
         fn solution(&mut self, index: usize, _: u64, solution: &Grid) -> Flow {
@@ -139,7 +165,15 @@ pub(crate) fn find_improper(
             }
         }
     }
-    search(kernel, &mut Doubts { grids: grids.iter().enumerate(), unique, firsts: Vec::new(), take });
+    search(
+        kernel,
+        &mut Doubts {
+            grids: grids.iter().enumerate(),
+            unique,
+            firsts: Vec::new(),
+            take,
+        },
+    );
 }
 
 /// For each proper puzzle, the first clue without which it is still proper.
@@ -157,9 +191,16 @@ pub(crate) fn first_spare_clues(kernel: Kernel, grids: &[Grid]) -> Vec<Option<Ce
             loop {
                 let (index, from) = self.queue.pop_front()?;
                 let grid = &self.grids[index];
-                if let (None, Some(cell)) = (self.spare[index], (from..81).find(|&cell| grid.0[cell] != 0)) {
+                if let (None, Some(cell)) = (
+                    self.spare[index],
+                    (from..81).find(|&cell| grid.0[cell] != 0),
+                ) {
                     self.queue.push_back((index, cell + 1));
-                    return Some(Start { ticket: index * 81 + cell, grid, denied: Some(cell) });
+                    return Some(Start {
+                        ticket: index * 81 + cell,
+                        grid,
+                        denied: Some(cell),
+                    });
                 }
             }
         }
@@ -176,7 +217,11 @@ pub(crate) fn first_spare_clues(kernel: Kernel, grids: &[Grid]) -> Vec<Option<Ce
         }
     }
     let queue = (0..grids.len()).map(|index| (index, 0)).collect();
-    let mut trials = Trials { grids, queue, spare: vec![None; grids.len()] };
+    let mut trials = Trials {
+        grids,
+        queue,
+        spare: vec![None; grids.len()],
+    };
     search(kernel, &mut trials);
     trials.spare
 }
@@ -189,7 +234,9 @@ mod tests {
 
     fn solutions(kernel: Kernel, grids: &[Grid], limit: u64) -> Vec<Vec<Grid>> {
         let mut all = vec![Vec::new(); grids.len()];
-        enumerate(kernel, grids, limit, |index, _, &solution| all[index].push(solution));
+        enumerate(kernel, grids, limit, |index, _, &solution| {
+            all[index].push(solution)
+        });
         all
     }
 
@@ -212,31 +259,51 @@ mod tests {
         let expected = solutions(Kernel::Scalar, &grids, 5);
         for (grid, found) in grids.iter().zip(&expected) {
             assert_eq!(found.len(), count_plainly(grid, 5), "{grid}");
-            assert!(found.iter().enumerate().all(|(i, s)| s.solves(grid) && !found[..i].contains(s)));
+            assert!(
+                found
+                    .iter()
+                    .enumerate()
+                    .all(|(i, s)| s.solves(grid) && !found[..i].contains(s))
+            );
         }
-        assert!([0, 1, 5].iter().all(|&n| expected.iter().filter(|found| found.len() == n).count() > 100));
+        assert!(
+            [0, 1, 5]
+                .iter()
+                .all(|&n| expected.iter().filter(|found| found.len() == n).count() > 100)
+        );
         for kernel in Kernel::available() {
             assert_eq!(solutions(kernel, &grids, 5), expected, "{kernel}");
             for unique in [false, true] {
                 let mut found = vec![None; grids.len()];
-                find_improper(kernel, &grids, unique, |index, two| found[index] = Some(two));
+                find_improper(kernel, &grids, unique, |index, two| {
+                    found[index] = Some(two)
+                });
                 let improper = |all: &Vec<Grid>| match all[..] {
                     [] => Some(None),
                     [first, second, ..] if unique => Some(Some([first, second])),
                     _ => None,
                 };
-                assert_eq!(found, expected.iter().map(improper).collect::<Vec<_>>(), "{kernel}");
+                assert_eq!(
+                    found,
+                    expected.iter().map(improper).collect::<Vec<_>>(),
+                    "{kernel}"
+                );
             }
             for size in 0..=66 {
-                assert_eq!(solutions(kernel, &grids[size * 9..][..size], 5), expected[size * 9..][..size]);
+                assert_eq!(
+                    solutions(kernel, &grids[size * 9..][..size], 5),
+                    expected[size * 9..][..size]
+                );
             }
         }
     }
 
     #[test]
     fn the_first_spare_clue_is_the_one_that_backtracking_finds() {
-        let mut grids: Vec<Grid> =
-            random_boards(400).into_iter().filter(|g| count_plainly(g, 2) == 1).collect();
+        let mut grids: Vec<Grid> = random_boards(400)
+            .into_iter()
+            .filter(|g| count_plainly(g, 2) == 1)
+            .collect();
         let spare = |grid: &Grid| {
             (0..81).find(|&cell| {
                 let mut fewer = *grid;
@@ -249,7 +316,10 @@ mod tests {
                 grids.push(grid);
             }
         }
-        let expected: Vec<_> = grids.iter().map(|grid| spare(grid).map(|cell| Cell(cell as u8))).collect();
+        let expected: Vec<_> = grids
+            .iter()
+            .map(|grid| spare(grid).map(|cell| Cell(cell as u8)))
+            .collect();
         assert!(expected.contains(&None));
         for kernel in Kernel::available() {
             assert_eq!(first_spare_clues(kernel, &grids), expected, "{kernel}");
@@ -261,11 +331,19 @@ mod tests {
     fn sparse_traps_get_the_same_verdict_on_every_back_end() {
         let mut rng = fastrand::Rng::with_seed(4);
         for (text, count) in [
-            (".....5.8....6.1.43..........1.5........1.6...3.......553.....61........4.........", 0),
-            (".....6....59.....82....8....45........3........6..3.54...325..6..................", 2),
+            (
+                ".....5.8....6.1.43..........1.5........1.6...3.......553.....61........4.........",
+                0,
+            ),
+            (
+                ".....6....59.....82....8....45........3........6..3.54...325..6..................",
+                2,
+            ),
         ] {
             let grid: Grid = text.parse().unwrap();
-            let grids: Vec<Grid> = (0..40).map(|_| Symmetry::random(&mut rng).apply(&grid)).collect();
+            let grids: Vec<Grid> = (0..40)
+                .map(|_| Symmetry::random(&mut rng).apply(&grid))
+                .collect();
             let expected = solutions(Kernel::Scalar, &grids, 2);
             assert!(expected.iter().all(|found| found.len() == count));
             assert!(Kernel::available().all(|kernel| solutions(kernel, &grids, 2) == expected));

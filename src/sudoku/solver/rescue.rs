@@ -12,7 +12,11 @@ use crate::sudoku::grid::UNITS;
 /// Gives `take` every solution of each board, last board first.
 #[cold]
 pub(super) fn search(boards: &[Board], take: &mut dyn FnMut(&Board) -> Flow) {
-    let mut search = Search { failures: [1; 324], patience: None, take };
+    let mut search = Search {
+        failures: [1; 324],
+        patience: None,
+        take,
+    };
     for board in boards.iter().rev() {
         let mut patience = 16u64;
         loop {
@@ -45,11 +49,19 @@ impl Search<'_> {
             if let Err(constraint) = place_singles(&mut board) {
                 self.failures[constraint] += 1;
                 self.patience = self.patience.map(|left| left.saturating_sub(1));
-                return if self.patience == Some(0) { Err(Halt::Restart) } else { Ok(()) };
+                return if self.patience == Some(0) {
+                    Err(Halt::Restart)
+                } else {
+                    Ok(())
+                };
             }
             let Some((cell, digit)) = self.choose(&board) else {
                 self.patience = None;
-                return if (self.take)(&board).is_break() { Err(Halt::Enough) } else { Ok(()) };
+                return if (self.take)(&board).is_break() {
+                    Err(Halt::Enough)
+                } else {
+                    Ok(())
+                };
             };
             let mut guess = board;
             guess.0[cell] = digit;
@@ -77,7 +89,9 @@ impl Search<'_> {
                     (ways[digit], place[digit]) = (ways[digit] + 1, cell);
                 }
             }
-            (0..9).for_each(|digit| offer(81 + 9 * unit + digit, ways[digit], place[digit], 1 << digit));
+            (0..9).for_each(|digit| {
+                offer(81 + 9 * unit + digit, ways[digit], place[digit], 1 << digit)
+            });
         }
         best
     }
@@ -133,7 +147,11 @@ mod tests {
                 .for_each(|cell| start.0[cell] = 1 << (grid.0[cell] - 1));
             search(&[start], &mut |board| {
                 assert!(board.to_grid().solves(&grid) && found.insert(board.to_grid()));
-                if found.len() < 200 { Flow::Continue(()) } else { Flow::Break(()) }
+                if found.len() < 200 {
+                    Flow::Continue(())
+                } else {
+                    Flow::Break(())
+                }
             });
             assert_eq!(found.len(), count_plainly(&grid, 200), "{grid}");
         }

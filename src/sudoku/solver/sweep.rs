@@ -80,7 +80,11 @@ pub(super) fn sweep<V: Lanes>(cells: &mut State<V>, scratch: &mut Scratch<V>) ->
     let (zero, [row_may, row_must, column_may, column_must]) = (V::splat(0), &mut scratch.0);
     let mut placeable = V::splat(ALL);
     for band in 0..3 {
-        let (cells, may, must) = (&mut cells[27 * band..][..27], &mut row_may[band], &mut row_must[band]);
+        let (cells, may, must) = (
+            &mut cells[27 * band..][..27],
+            &mut row_may[band],
+            &mut row_must[band],
+        );
         unroll!(stack in 0..3 {
             let mut down = [zero; 3];
             unroll!(r in 0..3 {
@@ -158,7 +162,14 @@ pub(super) fn complete<V: Lanes>(cells: &State<V>) -> u32 {
 /// among those, the most open cells in its row, column and box.
 #[inline(always)]
 pub(super) fn choose<V: Lanes>(cells: &State<V>, scratch: &mut Scratch<V>) -> V {
-    let (zero, spare) = (V::splat(0), scratch.0.as_flattened_mut().as_flattened_mut().as_flattened_mut());
+    let (zero, spare) = (
+        V::splat(0),
+        scratch
+            .0
+            .as_flattened_mut()
+            .as_flattened_mut()
+            .as_flattened_mut(),
+    );
     // The key is: spare candidates (4 bits), placed neighbours (5 bits), cell (7 bits).
     let (spare, around) = spare.split_at_mut(81);
     let (around, mut columns) = (around.as_chunks_mut::<3>().0, [zero; 9]);
@@ -216,7 +227,8 @@ mod tests {
                 (0..20).any(|_| sweep(&mut cells, &mut scratch).1.zero_lanes() != 0)
             }
         }
-        let trap = b".....5.8....6.1.43..........1.5........1.6...3.......553.....61........4.........";
+        let trap =
+            b".....5.8....6.1.43..........1.5........1.6...3.......553.....61........4.........";
         assert!(Kernel::Scalar.run(Dies(trap)) && !Kernel::Scalar.run(Dies(&trap[..27])));
     }
 }
