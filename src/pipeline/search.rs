@@ -41,7 +41,9 @@ pub(super) fn check(plan: &Plan, batch: &mut Batch) {
         let faults = batch.with_sound(
             |_| true,
             |grids, indices| {
-                let spare = solver::first_spare_clues(plan.kernel, grids);
+                let mut solutions = grids.to_vec();
+                solver::solve_each(plan.kernel, grids, false, &mut solutions, |_, _| {});
+                let spare = solver::first_spare_clues(plan.kernel, grids, &solutions);
                 indices
                     .iter()
                     .zip(spare)

@@ -176,8 +176,38 @@ pub(crate) fn find_improper(
     );
 }
 
-/// For each proper puzzle, the first clue without which it is still proper.
-pub(crate) fn first_spare_clues(kernel: Kernel, grids: &[Grid]) -> Vec<Option<Cell>> {
+/// As [`find_improper`], and also writes each board's first solution to its place in `solutions`.
+pub(crate) fn solve_each(
+    kernel: Kernel,
+    grids: &[Grid],
+    unique: bool,
+    solutions: &mut [Grid],
+    mut take: impl FnMut(usize, Option<[Grid; 2]>),
+) {
+    let mut solved = vec![false; grids.len()];
+    let limit = if unique { 2 } else { 1 };
+    enumerate(kernel, grids, limit, |index, count, solution| {
+        if count == 1 {
+            solutions[index] = *solution;
+            solved[index] = true;
+        } else {
+            take(index, Some([solutions[index], *solution]));
+        }
+    });
+    for index in 0..grids.len() {
+        if !solved[index] {
+            take(index, None);
+        }
+    }
+}
+
+/// For each proper puzzle, given its solution, the first clue without which it is still proper.
+pub(crate) fn first_spare_clues(
+    kernel: Kernel,
+    grids: &[Grid],
+    solutions: &[Grid],
+) -> Vec<Option<Cell>> {
+    assert_eq!(grids.len(), solutions.len());
     /// Tries every puzzle's first clue, then every second one, so that a spare clue is usually
     /// known before the puzzle's next turn.
     struct Trials<'a> {
@@ -322,7 +352,10 @@ mod tests {
             .collect();
         assert!(expected.contains(&None));
         for kernel in Kernel::available() {
-            assert_eq!(first_spare_clues(kernel, &grids), expected, "{kernel}");
+            let mut solved = grids.clone();
+            solve_each(kernel, &grids, true, &mut solved, |_, _| panic!("improper"));
+            let spare = first_spare_clues(kernel, &grids, &solved);
+            assert_eq!(spare, expected, "{kernel}");
         }
     }
 
