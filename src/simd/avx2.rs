@@ -87,6 +87,12 @@ impl Lanes for Avx2 {
     }
 
     #[inline(always)]
+    fn shift_right(self, bits: usize) -> Self {
+        // SAFETY: the CPU has AVX2.
+        Self(unsafe { _mm256_srl_epi16(self.0, _mm_cvtsi32_si128(bits as i32)) })
+    }
+
+    #[inline(always)]
     fn count_ones(self) -> Self {
         let (counts, nibble) = (
             Self::table([0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4]),

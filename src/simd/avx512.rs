@@ -106,6 +106,12 @@ impl Lanes for Avx512 {
     }
 
     #[inline(always)]
+    fn shift_right(self, bits: usize) -> Self {
+        // SAFETY: the CPU has AVX-512.
+        Self(unsafe { _mm512_srl_epi16(self.0, _mm_cvtsi32_si128(bits as i32)) })
+    }
+
+    #[inline(always)]
     fn count_ones(self) -> Self {
         // SAFETY: the CPU has AVX-512 BITALG.
         Self(unsafe { _mm512_popcnt_epi16(self.0) })

@@ -182,6 +182,8 @@ pub(crate) trait Lanes:
     fn exceeds(self, other: Self) -> Self;
     fn min(self, other: Self) -> Self;
     fn high_byte(self) -> Self;
+    /// Shifts each lane by fewer than sixteen bits.
+    fn shift_right(self, bits: usize) -> Self;
     fn count_ones(self) -> Self;
     /// One bit per lane, set where the lane is zero.
     fn zero_lanes(self) -> u32;

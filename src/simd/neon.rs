@@ -74,6 +74,12 @@ impl Lanes for Neon {
     }
 
     #[inline(always)]
+    fn shift_right(self, bits: usize) -> Self {
+        // SAFETY: the CPU has NEON.
+        Self(unsafe { vshlq_u16(self.0, vdupq_n_s16(-(bits as i16))) })
+    }
+
+    #[inline(always)]
     fn count_ones(self) -> Self {
         // SAFETY: the CPU has NEON.
         Self(unsafe { vpaddlq_u8(vcntq_u8(vreinterpretq_u8_u16(self.0))) })

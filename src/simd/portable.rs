@@ -94,6 +94,11 @@ impl Lanes for Portable {
     }
 
     #[inline(always)]
+    fn shift_right(self, bits: usize) -> Self {
+        self.pairwise(self, |a, _| a >> bits)
+    }
+
+    #[inline(always)]
     fn count_ones(self) -> Self {
         self.pairwise(self, |a, _| a.count_ones() as u16)
     }
