@@ -47,10 +47,16 @@ impl Board {
 
     /// The digits of a solved board.
     #[inline(always)]
-    pub(super) fn to_grid(self) -> Grid {
+    pub(super) fn digits(&self) -> Grid {
         let mut grid = Grid::EMPTY;
         for i in 0..81 {
-            grid.0[i] = (self.0[i].wrapping_sub(1) & ALL).count_ones() as u8 + 1;
+            // The position of the one bit, by tests on bytes, which the compiler can vectorise.
+            let low = self.0[i] as u8;
+            grid.0[i] = 1
+                + u8::from(low & 0b1010_1010 != 0)
+                + 2 * u8::from(low & 0b1100_1100 != 0)
+                + 4 * u8::from(low & 0b1111_0000 != 0)
+                + 8 * u8::from(low == 0);
         }
         grid
     }

@@ -5,12 +5,11 @@
 //! lane's top of stack. A lane guesses only when a sweep has changed nothing, so its search depends
 //! on its own board alone, and not on its neighbours or the back end.
 
-use super::board::{Board, Flow};
+use super::board::Flow;
 use super::rescue;
+use super::stacks::Stacks;
 use super::sweep::{self, SOLVED_SUM, Scratch, State};
-use crate::simd::{
-    Bytes, Kernel, Lanes, MAX_LANES, Task, load_columns, offsets, ones, transpose, unroll,
-};
+use crate::simd::{Bytes, Kernel, Lanes, MAX_LANES, Task, offsets, ones};
 use crate::sudoku::grid::Grid;
 
 /// After this many guesses without a solution, a board goes to [`rescue`]. That is far slower for each
@@ -62,70 +61,6 @@ struct Lane {
     guesses: u32,
 }
 
-/// Every lane's stack. The tops have fixed places, which spares the transposition all arithmetic.
-struct Stacks {
-    tops: [Board; MAX_LANES],
-    /// The alternatives to each lane's guesses.
-    below: [Vec<Board>; MAX_LANES],
-}
-
-/// The byte offset of each top.
-const TOPS: [u32; MAX_LANES] = offsets(size_of::<Board>());
-
-impl Stacks {
-    /// Tries the cell's lowest candidate, and saves the others for later.
-    #[inline(always)]
-    fn guess(&mut self, lane: usize, cell: usize) {
-        let top = &mut self.tops[lane];
-        let candidates = top.0[cell];
-        let lowest = candidates & candidates.wrapping_neg();
-        self.below[lane].extend_from_slice(std::slice::from_ref(top));
-        if let Some(saved) = self.below[lane].last_mut() {
-            saved.0[cell] = candidates ^ lowest;
-        }
-        top.0[cell] = lowest;
-    }
-
-    /// Returns to the last guess's alternatives, if there are any.
-    #[inline(always)]
-    fn backtrack(&mut self, lane: usize) -> bool {
-        let Some(saved) = self.below[lane].last() else {
-            return false;
-        };
-        self.tops[lane] = *saved;
-        self.below[lane].pop().is_some()
-    }
-
-    /// The boards whose solutions are the ones that this lane has not yet reached.
-    fn remaining(&self, lane: usize) -> Vec<Board> {
-        [&self.below[lane], &self.tops[lane..=lane]].concat()
-    }
-
-    #[inline(always)]
-    fn load<V: Lanes>(&self, cells: &mut State<V>) {
-        for block in 0..11 {
-            // SAFETY: each top is a board of eleven blocks.
-            let columns = unsafe {
-                load_columns::<V>(self.tops.as_ptr().cast::<u8>().add(16 * block), &TOPS)
-            };
-            cells[8 * block..][..8].copy_from_slice(&columns);
-        }
-    }
-
-    #[inline(always)]
-    fn store<V: Lanes>(&mut self, cells: &State<V>) {
-        for (block, &columns) in cells.as_chunks::<8>().0.iter().enumerate() {
-            let rows = transpose(columns);
-            unroll!(i in 0..8 {
-                // SAFETY: each top is a board of eleven blocks.
-                unsafe {
-                    rows[i].scatter(self.tops.as_mut_ptr().cast::<u8>().add(16 * block), &TOPS[i..], 8)
-                };
-            });
-        }
-    }
-}
-
 /// Lane masks at the end of a round. A busy lane in none of them is still making progress.
 struct Outcome {
     dead: u32,
@@ -170,10 +105,7 @@ fn propagate<V: Lanes>(
 
 #[inline(always)]
 fn run<V: Bytes>(searches: &mut dyn Searches) {
-    let mut stacks = Stacks {
-        tops: [Board::OPEN; MAX_LANES],
-        below: Default::default(),
-    };
+    let mut stacks = Stacks::new();
     let mut lanes = [Lane::default(); MAX_LANES];
     let mut cells: State<V> = [V::splat(0); 88];
     let (mut scratch, mut sums) = (Scratch::new(), [0; MAX_LANES]);
@@ -230,7 +162,7 @@ fn run<V: Bytes>(searches: &mut dyn Searches) {
                 }
                 rescue::search(&stacks.remaining(lane), &mut |board| {
                     *solutions += 1;
-                    searches.solution(*ticket, *solutions, &board.to_grid())
+                    searches.solution(*ticket, *solutions, &board.digits())
                 });
                 ended |= 1 << lane;
             }
@@ -245,7 +177,7 @@ fn run<V: Bytes>(searches: &mut dyn Searches) {
             let unwanted = !wants_every && *solutions == 1 && stacks.below[lane].is_empty();
             if unwanted
                 || searches
-                    .solution(*ticket, *solutions, &stacks.tops[lane].to_grid())
+                    .solution(*ticket, *solutions, &stacks.tops[lane].digits())
                     .is_break()
             {
                 ended |= 1 << lane;

@@ -1,14 +1,23 @@
 //! The questions that take a search: which solutions, how many, and which clue is spare.
 
 mod board;
+mod cycles;
 mod engine;
+mod hasty;
+mod improper;
+mod minimal;
 mod rescue;
+mod singles;
+mod slices;
+mod stacks;
 mod sweep;
 
 pub(crate) use board::Flow;
 pub(crate) use engine::{Searches, Start, search};
+pub(crate) use improper::{find_improper, solve_each};
+pub(crate) use minimal::first_spare_clues;
 
-use super::grid::{Cell, Grid};
+use super::grid::Grid;
 use crate::simd::Kernel;
 
 /// What a search for two solutions found.
@@ -49,15 +58,20 @@ impl Grid {
     }
 }
 
-/// [`Grid::solve`] for each board, on the calling thread, with one board in each vector lane.
+/// [`Grid::solve`] for each board, on the calling thread, with many boards in each vector.
 pub fn solve_all(grids: &[Grid]) -> Vec<Solutions> {
-    let mut all = vec![Solutions::None; grids.len()];
-    enumerate(Kernel::best(), grids, 2, |index, _, &solution| {
-        all[index] = match all[index] {
-            Solutions::Unique(first) => Solutions::Multiple(first, solution),
-            _ => Solutions::Unique(solution),
-        };
+    let mut firsts = vec![Grid::EMPTY; grids.len()];
+    let mut improper = Vec::new();
+    solve_each(Kernel::best(), grids, true, &mut firsts, |index, two| {
+        improper.push((index, two));
     });
+    let mut all: Vec<Solutions> = firsts.into_iter().map(Solutions::Unique).collect();
+    for (index, two) in improper {
+        all[index] = match two {
+            Some([first, second]) => Solutions::Multiple(first, second),
+            None => Solutions::None,
+        };
+    }
     all
 }
 
@@ -121,141 +135,6 @@ pub(crate) fn enumerate(
     );
 }
 
-/// Calls `take` with the index of each board that has no solution and, if `unique`, with that of each
-/// board that has several and with its first two.
-pub(crate) fn find_improper(
-    kernel: Kernel,
-    grids: &[Grid],
-    unique: bool,
-    take: impl FnMut(usize, Option<[Grid; 2]>),
-) {
-    struct Doubts<'a, F> {
-        grids: Queue<'a>,
-        unique: bool,
-        /// The first solutions of the searches that are running.
-        firsts: Vec<(usize, Grid)>,
-        take: F,
-    }
-    impl<F: FnMut(usize, Option<[Grid; 2]>)> Searches for Doubts<'_, F> {
-        fn start(&mut self) -> Option<Start<'_>> {
-            self.grids.next().map(|(ticket, grid)| Start {
-                ticket,
-                grid,
-                denied: None,
-            })
-        }
-
-        fn solution(&mut self, index: usize, _: u64, solution: &Grid) -> Flow {
-            match self.firsts.iter().find(|first| first.0 == index) {
-                Some(&(_, first)) => (self.take)(index, Some([first, *solution])),
-                None if self.unique => {
-                    self.firsts.push((index, *solution));
-                    return Flow::Continue(());
-                }
-                None => {}
-            }
-            Flow::Break(())
-        }
-
-        fn finish(&mut self, index: usize, count: u64) {
-            if count == 0 {
-                (self.take)(index, None);
-            } else if let Some(at) = self.firsts.iter().position(|first| first.0 == index) {
-                self.firsts.swap_remove(at);
-            }
-        }
-    }
-    search(
-        kernel,
-        &mut Doubts {
-            grids: grids.iter().enumerate(),
-            unique,
-            firsts: Vec::new(),
-            take,
-        },
-    );
-}
-
-/// As [`find_improper`], and also writes each board's first solution to its place in `solutions`.
-pub(crate) fn solve_each(
-    kernel: Kernel,
-    grids: &[Grid],
-    unique: bool,
-    solutions: &mut [Grid],
-    mut take: impl FnMut(usize, Option<[Grid; 2]>),
-) {
-    let mut solved = vec![false; grids.len()];
-    let limit = if unique { 2 } else { 1 };
-    enumerate(kernel, grids, limit, |index, count, solution| {
-        if count == 1 {
-            solutions[index] = *solution;
-            solved[index] = true;
-        } else {
-            take(index, Some([solutions[index], *solution]));
-        }
-    });
-    for index in 0..grids.len() {
-        if !solved[index] {
-            take(index, None);
-        }
-    }
-}
-
-/// For each proper puzzle, given its solution, the first clue without which it is still proper.
-pub(crate) fn first_spare_clues(
-    kernel: Kernel,
-    grids: &[Grid],
-    solutions: &[Grid],
-) -> Vec<Option<Cell>> {
-    assert_eq!(grids.len(), solutions.len());
-    /// Tries every puzzle's first clue, then every second one, so that a spare clue is usually
-    /// known before the puzzle's next turn.
-    struct Trials<'a> {
-        grids: &'a [Grid],
-        /// Puzzles, and the cell from which to look for their next clue.
-        queue: std::collections::VecDeque<(usize, usize)>,
-        spare: Vec<Option<Cell>>,
-    }
-    impl Searches for Trials<'_> {
-        fn start(&mut self) -> Option<Start<'_>> {
-            loop {
-                let (index, from) = self.queue.pop_front()?;
-                let grid = &self.grids[index];
-                if let (None, Some(cell)) = (
-                    self.spare[index],
-                    (from..81).find(|&cell| grid.0[cell] != 0),
-                ) {
-                    self.queue.push_back((index, cell + 1));
-                    return Some(Start {
-                        ticket: index * 81 + cell,
-                        grid,
-                        denied: Some(cell),
-                    });
-                }
-            }
-        }
-
-        fn solution(&mut self, _: usize, _: u64, _: &Grid) -> Flow {
-            Flow::Break(())
-        }
-
-        fn finish(&mut self, ticket: usize, count: u64) {
-            let (spare, cell) = (&mut self.spare[ticket / 81], Cell((ticket % 81) as u8));
-            if count == 0 {
-                *spare = Some(spare.map_or(cell, |other| other.min(cell)));
-            }
-        }
-    }
-    let queue = (0..grids.len()).map(|index| (index, 0)).collect();
-    let mut trials = Trials {
-        grids,
-        queue,
-        spare: vec![None; grids.len()],
-    };
-    search(kernel, &mut trials);
-    trials.spare
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -271,7 +150,7 @@ mod tests {
     }
 
     /// Boards of 0 to 81 clues. A changed cell leaves some without a solution and some invalid.
-    fn random_boards(count: usize) -> Vec<Grid> {
+    pub(super) fn random_boards(count: usize) -> Vec<Grid> {
         let mut rng = fastrand::Rng::with_seed(3);
         let make = |n: usize| {
             let mut grid = board(n % 82, &mut rng);
@@ -303,59 +182,12 @@ mod tests {
         );
         for kernel in Kernel::available() {
             assert_eq!(solutions(kernel, &grids, 5), expected, "{kernel}");
-            for unique in [false, true] {
-                let mut found = vec![None; grids.len()];
-                find_improper(kernel, &grids, unique, |index, two| {
-                    found[index] = Some(two)
-                });
-                let improper = |all: &Vec<Grid>| match all[..] {
-                    [] => Some(None),
-                    [first, second, ..] if unique => Some(Some([first, second])),
-                    _ => None,
-                };
-                assert_eq!(
-                    found,
-                    expected.iter().map(improper).collect::<Vec<_>>(),
-                    "{kernel}"
-                );
-            }
             for size in 0..=66 {
                 assert_eq!(
                     solutions(kernel, &grids[size * 9..][..size], 5),
                     expected[size * 9..][..size]
                 );
             }
-        }
-    }
-
-    #[test]
-    fn the_first_spare_clue_is_the_one_that_backtracking_finds() {
-        let mut grids: Vec<Grid> = random_boards(400)
-            .into_iter()
-            .filter(|g| count_plainly(g, 2) == 1)
-            .collect();
-        let spare = |grid: &Grid| {
-            (0..81).find(|&cell| {
-                let mut fewer = *grid;
-                std::mem::take(&mut fewer.0[cell]) != 0 && count_plainly(&fewer, 2) == 1
-            })
-        };
-        for mut grid in grids.clone().into_iter().take(3) {
-            while let Some(cell) = spare(&grid) {
-                grid.0[cell] = 0;
-                grids.push(grid);
-            }
-        }
-        let expected: Vec<_> = grids
-            .iter()
-            .map(|grid| spare(grid).map(|cell| Cell(cell as u8)))
-            .collect();
-        assert!(expected.contains(&None));
-        for kernel in Kernel::available() {
-            let mut solved = grids.clone();
-            solve_each(kernel, &grids, true, &mut solved, |_, _| panic!("improper"));
-            let spare = first_spare_clues(kernel, &grids, &solved);
-            assert_eq!(spare, expected, "{kernel}");
         }
     }
 
@@ -380,6 +212,10 @@ mod tests {
             let expected = solutions(Kernel::Scalar, &grids, 2);
             assert!(expected.iter().all(|found| found.len() == count));
             assert!(Kernel::available().all(|kernel| solutions(kernel, &grids, 2) == expected));
+            for solved in solve_all(&grids) {
+                assert_eq!(matches!(solved, Solutions::Multiple(..)), count == 2);
+                assert_eq!(solved == Solutions::None, count == 0);
+            }
         }
     }
 }

@@ -146,7 +146,7 @@ mod tests {
                 .filter(|&cell| grid.0[cell] != 0)
                 .for_each(|cell| start.0[cell] = 1 << (grid.0[cell] - 1));
             search(&[start], &mut |board| {
-                assert!(board.to_grid().solves(&grid) && found.insert(board.to_grid()));
+                assert!(board.digits().solves(&grid) && found.insert(board.digits()));
                 if found.len() < 200 {
                     Flow::Continue(())
                 } else {

@@ -37,7 +37,7 @@ fn is_empty<V: Lanes>(set: V) -> V {
 /// Turns what each segment may hold and is known to hold into tighter versions of both. Returns the
 /// digits that still have a permutation.
 #[inline(always)]
-fn narrow<V: Lanes>(may: &mut Segments<V>, must: &mut Segments<V>) -> V {
+fn narrow<V: Lanes, const THOROUGH: bool>(may: &mut Segments<V>, must: &mut Segments<V>) -> V {
     let mut open = *may;
     unroll!(line in 0..3 {
         unroll!(b in 0..3 {
@@ -53,10 +53,14 @@ fn narrow<V: Lanes>(may: &mut Segments<V>, must: &mut Segments<V>) -> V {
         });
         unroll!(b in 0..3 {
             let only_here = kept[b].without(kept[(b + 1) % 3] | kept[(b + 2) % 3]);
-            // A segment that must hold three digits holds no other. Ordinary puzzles gain nothing by
-            // this, but without it a sparse board can hide a contradiction for millions of guesses.
-            let has_room = is_empty(less_lowest(less_lowest(only_here)));
-            (may[line][b], must[line][b]) = (only_here | (kept[b] & has_room), only_here);
+            must[line][b] = only_here;
+            may[line][b] = kept[b];
+            if THOROUGH {
+                // A segment that must hold three digits holds no other. Without this, a sparse board
+                // can hide a contradiction for millions of guesses.
+                let has_room = is_empty(less_lowest(less_lowest(only_here)));
+                may[line][b] = only_here | (kept[b] & has_room);
+            }
         });
     });
     may[0][0] | may[0][1] | may[0][2]
@@ -77,6 +81,20 @@ impl<V: Lanes> Scratch<V> {
 /// value that is zero where a cell has no digit left or a digit no place.
 #[inline(always)]
 pub(super) fn sweep<V: Lanes>(cells: &mut State<V>, scratch: &mut Scratch<V>) -> (V, V) {
+    sweep_with::<V, true>(cells, scratch)
+}
+
+/// A cheaper [`sweep`], for boards with many clues. It overlooks full segments, and keeps no sum.
+#[inline(always)]
+pub(super) fn light_sweep<V: Lanes>(cells: &mut State<V>, scratch: &mut Scratch<V>) -> V {
+    sweep_with::<V, false>(cells, scratch).1
+}
+
+#[inline(always)]
+fn sweep_with<V: Lanes, const THOROUGH: bool>(
+    cells: &mut State<V>,
+    scratch: &mut Scratch<V>,
+) -> (V, V) {
     let (zero, [row_may, row_must, column_may, column_must]) = (V::splat(0), &mut scratch.0);
     let mut placeable = V::splat(ALL);
     for band in 0..3 {
@@ -96,7 +114,7 @@ pub(super) fn sweep<V: Lanes>(cells: &mut State<V>, scratch: &mut Scratch<V>) ->
             });
             unroll!(c in 0..3 { column_must[stack][c][band] = down[c].settled() });
         });
-        placeable = placeable & narrow(may, must);
+        placeable = placeable & narrow::<V, THOROUGH>(may, must);
         // The columns see what the rows have just removed, which takes fewer sweeps and no more work.
         unroll!(stack in 0..3 {
             unroll!(c in 0..3 {
@@ -113,7 +131,7 @@ pub(super) fn sweep<V: Lanes>(cells: &mut State<V>, scratch: &mut Scratch<V>) ->
     let (mut sum, mut least) = (zero, V::splat(ALL));
     for stack in 0..3 {
         let (may, must) = (&mut column_may[stack], &mut column_must[stack]);
-        placeable = placeable & narrow(may, must);
+        placeable = placeable & narrow::<V, THOROUGH>(may, must);
         unroll!(band in 0..3 {
             unroll!(r in 0..3 {
                 let three = &mut cells[27 * band + 9 * r + 3 * stack..][..3];
@@ -122,7 +140,9 @@ pub(super) fn sweep<V: Lanes>(cells: &mut State<V>, scratch: &mut Scratch<V>) ->
                     let hidden = row_must[band][r][stack] & must[c][band];
                     three[c] = three[c] & (hidden | (may[c][band] & is_empty(hidden)));
                 });
-                sum = sum + (three[0] + three[1] + three[2]);
+                if THOROUGH {
+                    sum = sum + (three[0] + three[1] + three[2]);
+                }
                 least = least.min(three[0].min(three[1]).min(three[2]));
             });
             (sum, least) = (sum.settled(), least.settled());
@@ -180,9 +200,8 @@ pub(super) fn choose<V: Lanes>(cells: &State<V>, scratch: &mut Scratch<V>) -> V 
                 let mut segment = zero;
                 unroll!(c in 0..3 {
                     let (column, cell) = (3 * stack + c, 27 * band + 9 * r + 3 * stack + c);
-                    // A placed cell wraps round to the largest value, and so is never chosen.
-                    let count = cells[cell].count_ones() - V::splat(2);
-                    let placed = count.equals(V::splat(u16::MAX));
+                    let count = cells[cell].count_ones();
+                    let placed = count.equals(V::splat(1));
                     spare[cell] = count * V::splat(1 << 12);
                     (segment, columns[column]) = (segment + placed, columns[column] + placed);
                 });
@@ -194,8 +213,9 @@ pub(super) fn choose<V: Lanes>(cells: &State<V>, scratch: &mut Scratch<V>) -> V 
             around[row][stack] = V::splat(9 * row as u16) - (rows[k / 3] + boxes[stack]) * V::splat(128);
         });
     }
+    // Less two candidates, a placed cell wraps round to the largest value, and so is never chosen.
     unroll!(k in 0..9 {
-        columns[k] = V::splat(k as u16) - columns[k] * V::splat(128);
+        columns[k] = V::splat((k as u16).wrapping_sub(2 << 12)) - columns[k] * V::splat(128);
     });
     let mut best = V::splat(u16::MAX);
     for (spare, around) in spare.chunks_exact(9).zip(around) {
@@ -206,6 +226,22 @@ pub(super) fn choose<V: Lanes>(cells: &State<V>, scratch: &mut Scratch<V>) -> V 
         });
     }
     best & V::splat(127)
+}
+
+/// For each lane, the first cell with several candidates, or `u16::MAX` if there is none.
+#[inline(always)]
+pub(super) fn first_open<V: Lanes>(cells: &State<V>) -> V {
+    let mut first = V::splat(u16::MAX);
+    for row in 0..9 {
+        let mut in_row = V::splat(u16::MAX);
+        unroll!(column in 0..9 {
+            let placed = is_empty(less_lowest(cells[9 * row + column]));
+            in_row = in_row.min(placed | V::splat(column as u16));
+        });
+        let none = in_row.equals(V::splat(u16::MAX));
+        first = first.min(none | (in_row + V::splat(9 * row as u16)));
+    }
+    first
 }
 
 #[cfg(test)]

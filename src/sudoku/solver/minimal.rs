@@ -1,0 +1,234 @@
+//! Finds spare clues. A clue is needed if some solution of the other clues has another digit there.
+//!
+//! Most clues are needed, and the cheapest proof is a solution close to the known one. So the proofs
+//! are tried from near to far: a trade within one cycle, then searches that may move only a few
+//! digits. Only a search that may move all nine can show that a clue is spare.
+
+use std::collections::VecDeque;
+
+use super::board::Flow;
+use super::cycles;
+use super::engine::{Searches, Start, search};
+use crate::simd::Kernel;
+use crate::sudoku::grid::{Cell, Cells, Grid};
+
+/// The more clues a puzzle has, the likelier it is that one of the first is spare, and near proofs
+/// would then only cost time. So for each clue beyond these, one goes straight to a full search.
+const FEW_CLUES: usize = 21;
+
+// How many digits a clue's first, second and last search may move.
+const FEW_DIGITS: usize = 4;
+const SOME_DIGITS: usize = 6;
+const ALL_DIGITS: usize = 9;
+
+/// How many digits the next search may move, after one that found nothing.
+fn widen(free_digits: usize) -> usize {
+    if free_digits == FEW_DIGITS {
+        SOME_DIGITS
+    } else {
+        ALL_DIGITS
+    }
+}
+
+/// For each proper puzzle, given its solution, the first clue without which it is still proper.
+pub(crate) fn first_spare_clues(
+    kernel: Kernel,
+    grids: &[Grid],
+    solutions: &[Grid],
+) -> Vec<Option<Cell>> {
+    assert_eq!(grids.len(), solutions.len());
+    let mut trials = Trials {
+        kernel,
+        grids,
+        solutions,
+        waiting: VecDeque::with_capacity(grids.len()),
+        retries: Vec::new(),
+        narrowed: Grid::EMPTY,
+        spare: vec![None; grids.len()],
+    };
+    for (index, grid) in grids.iter().enumerate() {
+        let clues = grid.clue_cells();
+        trials.waiting.push_back(Untried {
+            index,
+            clues,
+            turns: 0,
+            direct_turns: clues.len().saturating_sub(FEW_CLUES),
+        });
+    }
+    search(kernel, &mut trials);
+    trials.spare
+}
+
+/// The clues of one puzzle that are in doubt and have had no search.
+struct Untried {
+    index: usize,
+    clues: Cells,
+    /// How many clues have been started.
+    turns: usize,
+    /// How many go straight to a full search.
+    direct_turns: usize,
+}
+
+/// One search for one clue.
+#[derive(Clone, Copy)]
+struct Trial {
+    index: usize,
+    cell: Cell,
+    free_digits: usize,
+}
+
+impl Trial {
+    fn to_ticket(self) -> usize {
+        (self.index * 81 + self.cell.index()) * 10 + self.free_digits
+    }
+
+    fn from_ticket(ticket: usize) -> Self {
+        Self {
+            index: ticket / 10 / 81,
+            cell: Cell((ticket / 10 % 81) as u8),
+            free_digits: ticket % 10,
+        }
+    }
+}
+
+struct Trials<'a> {
+    kernel: Kernel,
+    grids: &'a [Grid],
+    solutions: &'a [Grid],
+    /// The puzzles take turns, so that a spare clue is usually known before its puzzle's next turn.
+    waiting: VecDeque<Untried>,
+    retries: Vec<Trial>,
+    /// The board of the last search that could not move every digit.
+    narrowed: Grid,
+    spare: Vec<Option<Cell>>,
+}
+
+impl Trials<'_> {
+    fn next_trial(&mut self) -> Option<Trial> {
+        if let Some(trial) = self.retries.pop() {
+            return Some(trial);
+        }
+        loop {
+            let mut untried = self.waiting.pop_front()?;
+            let index = untried.index;
+            // Clues start in reading order, so none that is left can come before a spare one.
+            if self.spare[index].is_some() {
+                continue;
+            }
+            if untried.turns == untried.direct_turns {
+                let lone =
+                    cycles::lone_clues(self.kernel, &self.grids[index], &self.solutions[index]);
+                untried.clues.0 &= !lone.0;
+            }
+            if untried.clues.is_empty() {
+                continue;
+            }
+            let direct = untried.turns < untried.direct_turns;
+            let trial = Trial {
+                index,
+                cell: Cell(untried.clues.0.trailing_zeros() as u8),
+                free_digits: if direct { ALL_DIGITS } else { FEW_DIGITS },
+            };
+            untried.turns += 1;
+            untried.clues.0 &= untried.clues.0 - 1;
+            self.waiting.push_back(untried);
+            return Some(trial);
+        }
+    }
+}
+
+impl Searches for Trials<'_> {
+    fn start(&mut self) -> Option<Start<'_>> {
+        let trial = self.next_trial()?;
+        let mut grid = &self.grids[trial.index];
+        if trial.free_digits < ALL_DIGITS {
+            self.narrowed = narrow(grid, &self.solutions[trial.index], trial);
+            grid = &self.narrowed;
+        }
+        Some(Start {
+            ticket: trial.to_ticket(),
+            grid,
+            denied: Some(trial.cell.index()),
+        })
+    }
+
+    fn solution(&mut self, _: usize, _: u64, _: &Grid) -> Flow {
+        Flow::Break(())
+    }
+
+    fn finish(&mut self, ticket: usize, count: u64) {
+        if count > 0 {
+            return;
+        }
+        let mut trial = Trial::from_ticket(ticket);
+        let spare = &mut self.spare[trial.index];
+        if spare.is_some_and(|earlier| earlier < trial.cell) {
+            return;
+        }
+        if trial.free_digits == ALL_DIGITS {
+            *spare = Some(trial.cell);
+        } else {
+            trial.free_digits = widen(trial.free_digits);
+            self.retries.push(trial);
+        }
+    }
+}
+
+/// The puzzle with all but a few digits filled in. Those left free are the digit of the clue on
+/// trial and the ones with the fewest clues, which have the most room to move.
+fn narrow(puzzle: &Grid, solution: &Grid, trial: Trial) -> Grid {
+    // A key is a digit's number of clues, and then the digit itself to break ties.
+    let mut keys: [u8; 9] = std::array::from_fn(|digit| digit as u8);
+    puzzle
+        .clue_cells()
+        .each(|cell| keys[usize::from(puzzle.0[cell.index()] - 1)] += 16);
+    keys[usize::from(puzzle.0[trial.cell.index()] - 1)] %= 16;
+    let mut narrowed = *puzzle;
+    for _ in trial.free_digits..ALL_DIGITS {
+        let most_clued = keys.iter().fold(0, |most, &key| most.max(key)) % 16;
+        keys[usize::from(most_clued)] = 0;
+        for (cell, &digit) in narrowed.0.iter_mut().zip(&solution.0) {
+            *cell |= if digit == most_clued + 1 { digit } else { 0 };
+        }
+    }
+    narrowed
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::sudoku::generate::dig;
+    use crate::sudoku::testing::{count_plainly, solution};
+
+    fn first_spare_clue_plainly(grid: &Grid) -> Option<Cell> {
+        grid.clue_cells().to_vec().into_iter().find(|cell| {
+            let mut fewer = *grid;
+            fewer.0[cell.index()] = 0;
+            count_plainly(&fewer, 2) == 1
+        })
+    }
+
+    #[test]
+    fn the_first_spare_clue_is_the_one_that_backtracking_finds() {
+        let mut rng = fastrand::Rng::with_seed(7);
+        let solutions: Vec<Grid> = (0..80).map(|_| solution(&mut rng)).collect();
+        let mut grids = dig(Kernel::best(), &solutions, 0, &mut rng);
+        for (index, grid) in grids.iter_mut().enumerate() {
+            for _ in 0..[0, 1, 1, 3, 40][index % 5] {
+                let cell = rng.usize(..81);
+                grid.0[cell] = solutions[index].0[cell];
+            }
+        }
+        let expected: Vec<_> = grids.iter().map(first_spare_clue_plainly).collect();
+        assert!(expected.contains(&None));
+        for kernel in Kernel::available() {
+            let spare = first_spare_clues(kernel, &grids, &solutions);
+            assert_eq!(spare, expected, "{kernel}");
+            // Alone, a puzzle has all its clues on trial at once.
+            for index in 0..grids.len() {
+                let spare = first_spare_clues(kernel, &[grids[index]], &[solutions[index]]);
+                assert_eq!(spare, [expected[index]], "{kernel}");
+            }
+        }
+    }
+}
