@@ -9,11 +9,11 @@ pub(crate) type Flow = std::ops::ControlFlow<()>;
 
 /// Bit `d - 1` of a cell says that it may hold digit `d`. Cells past 80 are padding.
 #[derive(Clone, Copy)]
-#[repr(C, align(16))]
-pub(super) struct Board(pub(super) [u16; 88]);
+#[repr(C, align(32))]
+pub(super) struct Board(pub(super) [u16; 96]);
 
 impl Board {
-    pub(super) const OPEN: Self = Self([ALL; 88]);
+    pub(super) const OPEN: Self = Self([ALL; 96]);
 
     #[inline(always)]
     pub(super) fn set<V: Bytes>(&mut self, grid: &Grid, denied: Option<usize>) {

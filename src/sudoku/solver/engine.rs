@@ -6,9 +6,9 @@
 //! on its own board alone, and not on its neighbours or the back end.
 
 use super::board::Flow;
-use super::rescue;
 use super::stacks::Stacks;
 use super::sweep::{self, SOLVED_SUM, Scratch, State};
+use super::{pairs, rescue};
 use crate::simd::{Bytes, Kernel, Lanes, MAX_LANES, Task, offsets, ones};
 use crate::sudoku::grid::Grid;
 
@@ -28,13 +28,19 @@ pub(crate) trait Searches {
     fn wants_every_solution(&self) -> bool {
         false
     }
+    /// Whether most searches will have to try every guess both ways, which repays a costlier choice.
+    /// It changes the order of a board's solutions.
+    fn is_exhaustive(&self) -> bool {
+        false
+    }
 }
 
 pub(crate) struct Start<'g> {
     pub(crate) ticket: usize,
     pub(crate) grid: &'g Grid,
     /// A clue whose cell is to hold any other digit instead. If the grid has one solution, this
-    /// search finds some exactly when that clue is needed.
+    /// search finds some exactly when that clue is needed. It ends at the first, with a count of 1,
+    /// and does not hand it over.
     pub(crate) denied: Option<usize>,
 }
 
@@ -59,6 +65,7 @@ struct Lane {
     solutions: u64,
     /// Guesses since the last solution.
     guesses: u32,
+    has_denial: bool,
 }
 
 /// Lane masks at the end of a round. A busy lane in none of them is still making progress.
@@ -103,17 +110,45 @@ fn propagate<V: Lanes>(
     }
 }
 
+/// The cell to guess in, for each stalled lane.
+#[inline(always)]
+fn choose<V: Bytes>(
+    stacks: &Stacks,
+    cells: &State<V>,
+    scratch: &mut Scratch<V>,
+    stalled: u32,
+    exhaustive: bool,
+) -> [u16; MAX_LANES] {
+    let mut chosen = [0; MAX_LANES];
+    let mut undecided = stalled;
+    if exhaustive {
+        for lane in ones(stalled) {
+            if let Some(cell) = pairs::best_pair::<V>(&stacks.tops[lane]) {
+                chosen[lane] = cell as u16;
+                undecided ^= 1 << lane;
+            }
+        }
+    }
+    if undecided != 0 {
+        let fewest = sweep::choose(cells, scratch).to_array();
+        for lane in ones(undecided) {
+            chosen[lane] = fewest[lane];
+        }
+    }
+    chosen
+}
+
 #[inline(always)]
 fn run<V: Bytes>(searches: &mut dyn Searches) {
     let mut stacks = Stacks::new();
     let mut lanes = [Lane::default(); MAX_LANES];
     let mut cells: State<V> = [V::splat(0); 88];
-    let (mut scratch, mut sums) = (Scratch::new(), [0; MAX_LANES]);
-    let (all, mut busy, wants_every) = (
-        u32::MAX >> (32 - V::LANES),
-        0,
-        searches.wants_every_solution(),
-    );
+    let mut scratch = Scratch::new();
+    let mut sums = [0; MAX_LANES];
+    let all = u32::MAX >> (32 - V::LANES);
+    let mut busy = 0;
+    let wants_every = searches.wants_every_solution();
+    let exhaustive = searches.is_exhaustive();
     loop {
         for lane in ones(all & !busy) {
             let Some(Start {
@@ -125,13 +160,12 @@ fn run<V: Bytes>(searches: &mut dyn Searches) {
                 break;
             };
             stacks.tops[lane].set::<V>(grid, denied);
-            (lanes[lane], sums[lane]) = (
-                Lane {
-                    ticket,
-                    ..Lane::default()
-                },
-                0,
-            );
+            lanes[lane] = Lane {
+                ticket,
+                has_denial: denied.is_some(),
+                ..Lane::default()
+            };
+            sums[lane] = 0;
             busy |= 1 << lane;
         }
         if busy == 0 {
@@ -148,12 +182,13 @@ fn run<V: Bytes>(searches: &mut dyn Searches) {
 
         let mut ended = 0;
         if stalled != 0 {
-            let chosen = sweep::choose(&cells, &mut scratch).to_array();
+            let chosen = choose(&stacks, &cells, &mut scratch, stalled, exhaustive);
             for lane in ones(stalled) {
                 let Lane {
                     ticket,
                     solutions,
                     guesses,
+                    has_denial,
                 } = &mut lanes[lane];
                 *guesses += 1;
                 if *guesses <= PATIENCE {
@@ -162,6 +197,9 @@ fn run<V: Bytes>(searches: &mut dyn Searches) {
                 }
                 rescue::search(&stacks.remaining(lane), &mut |board| {
                     *solutions += 1;
+                    if *has_denial {
+                        return Flow::Break(());
+                    }
                     searches.solution(*ticket, *solutions, &board.digits())
                 });
                 ended |= 1 << lane;
@@ -172,10 +210,12 @@ fn run<V: Bytes>(searches: &mut dyn Searches) {
                 ticket,
                 solutions,
                 guesses,
+                has_denial,
             } = &mut lanes[lane];
             (*solutions, *guesses) = (*solutions + 1, 0);
             let unwanted = !wants_every && *solutions == 1 && stacks.below[lane].is_empty();
             if unwanted
+                || *has_denial
                 || searches
                     .solution(*ticket, *solutions, &stacks.tops[lane].digits())
                     .is_break()

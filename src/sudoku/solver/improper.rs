@@ -98,6 +98,7 @@ fn search_carefully(
         return Vec::new();
     }
     let mut careful = Careful {
+        kernel,
         grids,
         waiting: indices.iter(),
         goal,
@@ -113,6 +114,7 @@ fn search_carefully(
 
 /// The engine's searches. A ticket is a board's index.
 struct Careful<'a, 'r> {
+    kernel: Kernel,
     grids: &'a [Grid],
     waiting: std::slice::Iter<'a, usize>,
     goal: Goal,
@@ -172,6 +174,11 @@ impl Searches for Careful<'_, '_> {
 
     fn wants_every_solution(&self) -> bool {
         self.results.solutions.is_some()
+    }
+
+    fn is_exhaustive(&self) -> bool {
+        // Without vectors the costlier choice loses. Only a verdict is the same either way.
+        self.goal == Goal::Verdict && self.kernel != Kernel::Scalar
     }
 }
 

@@ -12,9 +12,9 @@ use super::engine::{Searches, Start, search};
 use crate::simd::Kernel;
 use crate::sudoku::grid::{Cell, Cells, Grid};
 
-/// The more clues a puzzle has, the likelier it is that one of the first is spare, and near proofs
-/// would then only cost time. So for each clue beyond these, one goes straight to a full search.
-const FEW_CLUES: usize = 21;
+/// Near proofs only cost time where spare clues are common. They are tried while the searches have
+/// found this many needed clues for each spare one.
+const NEEDED_PER_SPARE: usize = 8;
 
 // How many digits a clue's first, second and last search may move.
 const FEW_DIGITS: usize = 4;
@@ -45,14 +45,14 @@ pub(crate) fn first_spare_clues(
         retries: Vec::new(),
         narrowed: Grid::EMPTY,
         spare: vec![None; grids.len()],
+        needed_found: 0,
+        spare_found: 0,
     };
     for (index, grid) in grids.iter().enumerate() {
-        let clues = grid.clue_cells();
         trials.waiting.push_back(Untried {
             index,
-            clues,
-            turns: 0,
-            direct_turns: clues.len().saturating_sub(FEW_CLUES),
+            clues: grid.clue_cells(),
+            cycles_tried: false,
         });
     }
     search(kernel, &mut trials);
@@ -63,10 +63,7 @@ pub(crate) fn first_spare_clues(
 struct Untried {
     index: usize,
     clues: Cells,
-    /// How many clues have been started.
-    turns: usize,
-    /// How many go straight to a full search.
-    direct_turns: usize,
+    cycles_tried: bool,
 }
 
 /// One search for one clue.
@@ -101,6 +98,8 @@ struct Trials<'a> {
     /// The board of the last search that could not move every digit.
     narrowed: Grid,
     spare: Vec<Option<Cell>>,
+    needed_found: usize,
+    spare_found: usize,
 }
 
 impl Trials<'_> {
@@ -108,6 +107,7 @@ impl Trials<'_> {
         if let Some(trial) = self.retries.pop() {
             return Some(trial);
         }
+        let near = self.needed_found > NEEDED_PER_SPARE * self.spare_found;
         loop {
             let mut untried = self.waiting.pop_front()?;
             let index = untried.index;
@@ -115,7 +115,8 @@ impl Trials<'_> {
             if self.spare[index].is_some() {
                 continue;
             }
-            if untried.turns == untried.direct_turns {
+            if near && !untried.cycles_tried {
+                untried.cycles_tried = true;
                 let lone =
                     cycles::lone_clues(self.kernel, &self.grids[index], &self.solutions[index]);
                 untried.clues.0 &= !lone.0;
@@ -123,13 +124,11 @@ impl Trials<'_> {
             if untried.clues.is_empty() {
                 continue;
             }
-            let direct = untried.turns < untried.direct_turns;
             let trial = Trial {
                 index,
                 cell: Cell(untried.clues.0.trailing_zeros() as u8),
-                free_digits: if direct { ALL_DIGITS } else { FEW_DIGITS },
+                free_digits: if near { FEW_DIGITS } else { ALL_DIGITS },
             };
-            untried.turns += 1;
             untried.clues.0 &= untried.clues.0 - 1;
             self.waiting.push_back(untried);
             return Some(trial);
@@ -158,6 +157,7 @@ impl Searches for Trials<'_> {
 
     fn finish(&mut self, ticket: usize, count: u64) {
         if count > 0 {
+            self.needed_found += 1;
             return;
         }
         let mut trial = Trial::from_ticket(ticket);
@@ -167,6 +167,7 @@ impl Searches for Trials<'_> {
         }
         if trial.free_digits == ALL_DIGITS {
             *spare = Some(trial.cell);
+            self.spare_found += 1;
         } else {
             trial.free_digits = widen(trial.free_digits);
             self.retries.push(trial);
@@ -211,20 +212,20 @@ mod tests {
     #[test]
     fn the_first_spare_clue_is_the_one_that_backtracking_finds() {
         let mut rng = fastrand::Rng::with_seed(7);
-        let solutions: Vec<Grid> = (0..80).map(|_| solution(&mut rng)).collect();
+        let solutions: Vec<Grid> = (0..60).map(|_| solution(&mut rng)).collect();
         let mut grids = dig(Kernel::best(), &solutions, 0, &mut rng);
-        for (index, grid) in grids.iter_mut().enumerate() {
-            for _ in 0..[0, 1, 1, 3, 40][index % 5] {
-                let cell = rng.usize(..81);
-                grid.0[cell] = solutions[index].0[cell];
-            }
+        // Spare clues stay rare enough for the near proofs to be tried.
+        for index in (0..grids.len()).step_by(2) {
+            let cell = rng.usize(..81);
+            grids[index].0[cell] = solutions[index].0[cell];
         }
+        grids[0] = solutions[0];
         let expected: Vec<_> = grids.iter().map(first_spare_clue_plainly).collect();
         assert!(expected.contains(&None));
         for kernel in Kernel::available() {
             let spare = first_spare_clues(kernel, &grids, &solutions);
             assert_eq!(spare, expected, "{kernel}");
-            // Alone, a puzzle has all its clues on trial at once.
+            // Alone, a puzzle has many clues on trial at once, and fewer near proofs.
             for index in 0..grids.len() {
                 let spare = first_spare_clues(kernel, &[grids[index]], &[solutions[index]]);
                 assert_eq!(spare, [expected[index]], "{kernel}");

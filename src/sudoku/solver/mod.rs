@@ -6,6 +6,7 @@ mod engine;
 mod hasty;
 mod improper;
 mod minimal;
+mod pairs;
 mod rescue;
 mod singles;
 mod slices;

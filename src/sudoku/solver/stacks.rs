@@ -54,7 +54,7 @@ impl Stacks {
     #[inline(always)]
     pub(super) fn load<V: Lanes>(&self, cells: &mut State<V>) {
         for block in 0..11 {
-            // SAFETY: each top is a board of eleven blocks.
+            // SAFETY: each top is a board of more than eleven blocks.
             let columns = unsafe {
                 load_columns::<V>(self.tops.as_ptr().cast::<u8>().add(16 * block), &TOPS)
             };
@@ -67,7 +67,7 @@ impl Stacks {
         for (block, &columns) in cells.as_chunks::<8>().0.iter().enumerate() {
             let rows = transpose(columns);
             unroll!(i in 0..8 {
-                // SAFETY: each top is a board of eleven blocks.
+                // SAFETY: each top is a board of more than eleven blocks.
                 unsafe {
                     rows[i].scatter(self.tops.as_mut_ptr().cast::<u8>().add(16 * block), &TOPS[i..], 8)
                 };
