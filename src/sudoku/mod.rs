@@ -1,10 +1,12 @@
 //! Sudoku itself, with no input or output.
 
 pub(crate) mod canonical;
+pub(crate) mod conflicts;
 pub(crate) mod generate;
 pub(crate) mod grid;
 pub(crate) mod minlex;
 pub(crate) mod rules;
+pub(crate) mod solution_form;
 pub(crate) mod solver;
 pub(crate) mod symmetry;
 #[cfg(test)]
