@@ -5,20 +5,34 @@
 //! arranges all equivalent boards alike, unless two colours tie. Ties ignore arrangement too, so
 //! boards that have one all take their minlex form instead. Either way the form is a true image of
 //! the board: equal forms prove equivalence, and no hash is trusted.
+//!
+//! Every full board would tie here, so those are left to [`solution_form`].
 
 use super::grid::Grid;
-use super::minlex;
 use super::symmetry::{Lines, Symmetry};
+use super::{minlex, solution_form};
 use crate::simd::{Bytes, Kernel, Lanes, MAX_LANES, Task, load_columns, unroll};
 
 /// Calls `take` for each valid board in turn, with its canonical form and the [`Symmetry::code`] of
 /// the way there.
 pub(crate) fn each(kernel: Kernel, grids: &[Grid], take: &mut dyn FnMut(&Grid, u64)) {
-    kernel.run(Forms {
-        kernel,
-        grids,
-        take,
-    });
+    for run in grids.chunk_by(|a, b| is_full(a) == is_full(b)) {
+        if is_full(&run[0]) {
+            solution_form::each_with_symmetry(kernel, run, &mut |form, symmetry| {
+                take(form, symmetry.code());
+            });
+        } else {
+            kernel.run(Forms {
+                kernel,
+                grids: run,
+                take,
+            });
+        }
+    }
+}
+
+fn is_full(grid: &Grid) -> bool {
+    grid.0.iter().fold(true, |full, &digit| full & (digit != 0))
 }
 
 struct Forms<'a> {
@@ -80,7 +94,7 @@ impl Ranks {
 
 /// Scrambles a colour, one to one. Zero, the colour of nothing, stays zero.
 #[inline(always)]
-fn mix<V: Lanes>(colour: V, odd: u16) -> V {
+pub(super) fn mix<V: Lanes>(colour: V, odd: u16) -> V {
     let product = colour * V::splat(odd);
     product ^ product.high_byte()
 }
@@ -177,29 +191,47 @@ fn rank<V: Lanes, const N: usize>(colours: &[V; N], clues: &[V; N], tied: &mut V
     places
 }
 
+/// The cells of as many boards as a vector has lanes, or fewer, looked up in `table` if there is one.
 #[inline(always)]
-fn load<V: Lanes>(grids: &[Grid]) -> [V; 81] {
+fn load<V: Bytes>(grids: &[Grid], table: Option<V>) -> [V; 81] {
+    let last = grids.len().checked_sub(1).expect("there is a board");
     let mut offsets = [0; MAX_LANES];
     for lane in 0..MAX_LANES {
-        offsets[lane] = 81 * lane.min(grids.len() - 1) as u32;
+        offsets[lane] = 81 * lane.min(last) as u32;
     }
     let mut cells = [V::splat(0); 81];
-    for first in [0, 16, 32, 48, 64, 65] {
+    let low = usize::from(cfg!(target_endian = "big"));
+    unroll!(first [65 0 16 32 48 64] {
         // SAFETY: each offset is that of a grid in the slice, and `first + 16` is at most 81.
         let pairs = unsafe { load_columns::<V>(grids.as_ptr().cast::<u8>().add(first), &offsets) };
-        let low = usize::from(cfg!(target_endian = "big"));
         unroll!(i in 0..8 {
-            cells[first + 2 * i + low] = pairs[i] & V::splat(255);
-            cells[first + 2 * i + 1 - low] = pairs[i].high_byte();
+            let pair = match table {
+                Some(table) => table.look_up(pairs[i]),
+                None => pairs[i],
+            };
+            cells[first + 2 * i + low] = pair & V::splat(255);
+            cells[first + 2 * i + 1 - low] = pair.high_byte();
         });
+    });
+    cells
+}
+
+/// As [`load`], with digit `d` as bit `d - 1`, and a blank as zero.
+#[inline(always)]
+pub(super) fn load_digit_bits<V: Bytes>(grids: &[Grid]) -> [V; 81] {
+    // The bit of a 9 does not fit in a byte, so the table gives one less. A true comparison is -1.
+    let table = V::table([0, 1, 2, 4, 8, 16, 32, 64, 128, 255, 0, 0, 0, 0, 0, 0]);
+    let mut cells = load(grids, Some(table));
+    for cell in &mut cells {
+        *cell = *cell - cell.equals(V::splat(255));
     }
     cells
 }
 
 /// Takes as many boards as a vector has lanes, or fewer.
 #[inline(always)]
-fn rank_boards<V: Lanes>(grids: &[Grid]) -> Ranks {
-    let cells = load::<V>(grids);
+fn rank_boards<V: Bytes>(grids: &[Grid]) -> Ranks {
+    let cells = load::<V>(grids, None);
     let mut colours = cells;
     for colour in &mut colours {
         *colour = (*colour).min(V::splat(1));
@@ -264,7 +296,7 @@ mod tests {
         let mut rng = fastrand::Rng::with_seed(7);
         let mut grids = Vec::new();
         for round in 0..1500 {
-            let grid = board(round % 82, &mut rng);
+            let grid = board((round % 90).min(81), &mut rng);
             grids.extend([
                 grid,
                 Symmetry::random(&mut rng).apply(&grid),
