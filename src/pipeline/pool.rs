@@ -1,15 +1,26 @@
-//! Runs jobs through stages on a rayon pool, some stages in parallel and some in order.
+//! Runs jobs through stages on rayon's threads, some stages in parallel and some in order.
 //!
 //! No thread coordinates. Each worker takes the earliest job whose next stage may run, and the thread
 //! that makes the jobs joins in whenever enough are in flight. So one thread means one thread, and a
 //! slow job holds up only the ordered stages behind it.
+//!
+//! A step costs the same with a thousand workers as with two. Jobs queue up as they become ready, a
+//! sleeper is woken only for a job that nobody is coming for, and more helpers start only when all are
+//! busy. They start in teams, each a small rayon pool, because an idle rayon thread searches the queue
+//! of every other thread in its pool.
 
-use std::collections::VecDeque;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, VecDeque};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
-/// Does one stage of a job. It may split off the job's end, which then starts at the first stage and
-/// comes next in order.
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+const MOST_THREADS: usize = 1024;
+const LARGEST_TEAM: usize = 16;
+
+/// Does one stage of a job. Up to the first ordered stage it may split off the job's end, which then
+/// starts at the first stage and comes next in order.
 type Step<'s, J> = Box<dyn Fn(&mut J) -> Option<J> + Sync + 's>;
 
 pub(crate) struct Stage<'s, J> {
@@ -43,32 +54,27 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 pub(crate) fn thread_count(wanted: usize) -> usize {
     match wanted {
         0 => std::thread::available_parallelism().map_or(1, std::num::NonZeroUsize::get),
-        _ => wanted.min(1024),
+        _ => wanted.min(MOST_THREADS),
     }
 }
 
 /// The calling thread and its helpers.
-pub(crate) struct Workers(Option<rayon::ThreadPool>);
+pub(crate) struct Workers {
+    first_team: Option<ThreadPool>,
+    count: AtomicUsize,
+}
 
 impl Workers {
-    /// Starts fewer than `threads` if the system allows no more.
+    /// Starts one helper. The others start when a run has work for them.
     pub(crate) fn start(threads: usize) -> Self {
-        let counts =
-            std::iter::successors(Some(threads.saturating_sub(1)), |helpers| Some(helpers / 2));
-        let build = |helpers| {
-            rayon::ThreadPoolBuilder::new()
-                .num_threads(helpers)
-                .build()
-                .ok()
-        };
-        Self(counts.take_while(|&helpers| helpers > 0).find_map(build))
+        let first_team = if threads > 1 { start_team(1) } else { None };
+        let count = AtomicUsize::new(if first_team.is_some() { threads } else { 1 });
+        Self { first_team, count }
     }
 
+    /// The workers that a run may use. The number falls as soon as the system refuses a thread.
     pub(crate) fn count(&self) -> usize {
-        1 + self
-            .0
-            .as_ref()
-            .map_or(0, rayon::ThreadPool::current_num_threads)
+        self.count.load(Ordering::Relaxed)
     }
 
     /// Runs every job that `produce` pushes through `stages`, of which the last must be ordered.
@@ -79,234 +85,444 @@ impl Workers {
         stop: &AtomicBool,
         produce: impl FnOnce(&Feed<'_, J>),
     ) {
-        let threads = self.count();
         let state = State {
-            slots: VecDeque::new(),
-            next_id: 0,
-            sleepers: 0,
+            jobs: Jobs::new(stages, self.count()),
+            helpers: usize::from(self.first_team.is_some()),
+            busy: 0,
+            asleep: 0,
+            wake_ups: 0,
             producer_sleeps: false,
             fed: false,
         };
-        let capacity = if threads == 1 { 1 } else { 2 * threads + 2 };
         let feed = Feed {
+            workers: self,
             stages,
             stop,
-            threads,
-            capacity,
             state: Mutex::new(state),
-            changed: Condvar::new(),
+            for_helpers: Condvar::new(),
+            for_producer: Condvar::new(),
         };
-        let lead = || {
-            let _guard = StopOnPanic(&feed);
+        feed.beside(self.first_team.as_ref(), || {
             produce(&feed);
-            lock(&feed.state).fed = true;
-            feed.changed.notify_all();
-            feed.work_to_end();
-        };
-        match &self.0 {
-            None => lead(),
-            Some(pool) => pool.in_place_scope(|scope| {
-                scope.spawn_broadcast(|_, _| feed.work_to_end());
-                lead();
-            }),
-        }
+            feed.finish();
+        });
     }
 }
 
-struct Slot<J> {
-    id: u64,
-    stage: usize,
-    /// Jobs hold memory in proportion to this.
-    weight: usize,
-    /// `None` while a worker has it.
-    job: Option<J>,
+fn start_team(size: usize) -> Option<ThreadPool> {
+    ThreadPoolBuilder::new().num_threads(size).build().ok()
+}
+
+/// A run in progress, as its producer sees it.
+pub(crate) struct Feed<'f, J> {
+    workers: &'f Workers,
+    stages: &'f [Stage<'f, J>],
+    stop: &'f AtomicBool,
+    state: Mutex<State<J>>,
+    for_helpers: Condvar,
+    for_producer: Condvar,
 }
 
 struct State<J> {
-    /// The jobs in flight, in order.
-    slots: VecDeque<Slot<J>>,
-    next_id: u64,
-    sleepers: usize,
-    /// Whether one of them is the producer, waiting for room.
+    jobs: Jobs<J>,
+    /// The helpers started. Those that are neither busy nor asleep are about to look for a job.
+    helpers: usize,
+    busy: usize,
+    asleep: usize,
+    /// Sent to sleeping helpers, and not yet received. A condition variable can also wake by itself.
+    wake_ups: usize,
     producer_sleeps: bool,
     /// Whether the last job has been pushed.
     fed: bool,
 }
 
-pub(crate) struct Feed<'f, J> {
-    stages: &'f [Stage<'f, J>],
-    stop: &'f AtomicBool,
-    threads: usize,
-    /// The weight allowed in flight.
-    capacity: usize,
-    state: Mutex<State<J>>,
-    changed: Condvar,
-}
+type Locked<'f, J> = MutexGuard<'f, State<J>>;
 
-/// Why a thread is working: until there is room for another job, or until the end.
-#[derive(Clone, Copy, PartialEq)]
-enum Role {
-    Producer,
-    Worker,
-}
-
-struct StopOnPanic<'p, 'f, J>(&'p Feed<'f, J>);
-
-impl<J> Drop for StopOnPanic<'_, '_, J> {
-    fn drop(&mut self) {
-        if std::thread::panicking() {
-            self.0.stop.store(true, Ordering::Relaxed);
-            let _state = lock(&self.0.state);
-            self.0.changed.notify_all();
-        }
-    }
-}
-
-impl<J> Feed<'_, J> {
+impl<J: Send> Feed<'_, J> {
     /// Adds a job, and works until there is room for another. False if the run has stopped.
     pub(crate) fn push(&self, job: J, weight: usize) -> bool {
         let mut state = lock(&self.state);
-        state.next_id += 1;
+        state.jobs.push(job, weight);
+        self.work_as_producer(state, Jobs::has_room);
+        !self.is_stopped()
+    }
+
+    fn finish(&self) {
+        let mut state = lock(&self.state);
+        state.fed = true;
+        self.work_as_producer(state, Jobs::is_empty);
+    }
+
+    fn is_stopped(&self) -> bool {
+        self.stop.load(Ordering::Relaxed)
+    }
+
+    fn is_over(&self, state: &State<J>) -> bool {
+        self.is_stopped() || (state.fed && state.jobs.is_empty())
+    }
+
+    /// Calls `work` while `team` helps, and then waits for the team.
+    fn beside(&self, team: Option<&ThreadPool>, work: impl FnOnce()) {
+        let Some(team) = team else {
+            return self.then_wake_all(work);
+        };
+        team.in_place_scope(|scope| {
+            scope.spawn_broadcast(|_, _| self.then_wake_all(|| self.work_as_helper()));
+            self.then_wake_all(work);
+        });
+    }
+
+    /// A thread leaves only when the run is over or on a panic, and either way the sleepers must too.
+    fn then_wake_all(&self, work: impl FnOnce()) {
+        let _leaving = Leaving(self);
+        work();
+    }
+
+    fn work_as_producer<'s>(&'s self, mut state: Locked<'s, J>, is_done: fn(&Jobs<J>) -> bool) {
+        while !self.is_stopped() && !is_done(&state.jobs) {
+            if let Some(turn) = state.jobs.take() {
+                self.unlock_and_wake(state);
+                state = self.run_step(turn);
+            } else {
+                state.producer_sleeps = true;
+                state = wait(&self.for_producer, state);
+                state.producer_sleeps = false;
+            }
+        }
+        self.unlock_and_wake(state);
+    }
+
+    fn work_as_helper(&self) {
+        let mut state = lock(&self.state);
+        while !self.is_over(&state) {
+            let Some(turn) = state.jobs.take() else {
+                state = self.sleep_as_helper(state);
+                continue;
+            };
+            state.busy += 1;
+            let unstarted = self.workers.count().saturating_sub(1 + state.helpers);
+            if state.busy == state.helpers && unstarted > 0 {
+                return self.add_team(state, unstarted, turn);
+            }
+            self.unlock_and_wake(state);
+            state = self.run_step(turn);
+            state.busy -= 1;
+        }
+    }
+
+    /// The last helper to become busy starts more before its step, since no other may be free to.
+    fn add_team(&self, mut state: Locked<'_, J>, unstarted: usize, turn: Turn<J>) {
+        let size = state.helpers.min(LARGEST_TEAM).min(unstarted);
+        state.helpers += size;
+        self.unlock_and_wake(state);
+        let team = start_team(size);
+        if team.is_none() {
+            let mut state = lock(&self.state);
+            state.helpers -= size;
+            let count = state.helpers + 1;
+            self.workers.count.store(count, Ordering::Relaxed);
+        }
+        self.beside(team.as_ref(), || {
+            let mut state = self.run_step(turn);
+            state.busy -= 1;
+            drop(state);
+            self.work_as_helper();
+        });
+    }
+
+    fn sleep_as_helper<'s>(&'s self, mut state: Locked<'s, J>) -> Locked<'s, J> {
+        state.asleep += 1;
+        while state.wake_ups == 0 {
+            if self.is_over(&state) {
+                return state;
+            }
+            state = wait(&self.for_helpers, state);
+        }
+        state.wake_ups -= 1;
+        state
+    }
+
+    /// Wakes a helper if more jobs are ready than helpers are coming, and the producer if it is needed.
+    /// A thread that takes a job calls this in turn, so one at a time is enough.
+    fn unlock_and_wake(&self, mut state: Locked<'_, J>) {
+        if state.asleep == 0 && !state.producer_sleeps {
+            return;
+        }
+        let coming = state.helpers - state.busy - state.asleep;
+        let understaffed = state.jobs.ready_count() > coming;
+        let wake_helper = understaffed && state.asleep > 0;
+        let may_push = !state.fed && state.jobs.has_room();
+        let wake_producer = state.producer_sleeps && (may_push || (understaffed && !wake_helper));
+        if wake_helper {
+            state.asleep -= 1;
+            state.wake_ups += 1;
+        }
+        state.producer_sleeps &= !wake_producer;
+        drop(state);
+        if wake_helper {
+            self.for_helpers.notify_one();
+        }
+        if wake_producer {
+            self.for_producer.notify_one();
+        }
+    }
+
+    fn run_step(&self, mut turn: Turn<J>) -> Locked<'_, J> {
+        let rest = (self.stages[turn.stage].step)(&mut turn.job);
+        let mut state = lock(&self.state);
+        let Some(finished) = state.jobs.put_back(turn, rest) else {
+            return state;
+        };
+        // Freeing a job can unmap pages, which is too slow to do under the lock.
+        self.unlock_and_wake(state);
+        drop(finished);
+        lock(&self.state)
+    }
+}
+
+fn wait<'f, J>(condition: &Condvar, state: Locked<'f, J>) -> Locked<'f, J> {
+    let woken = condition.wait(state);
+    woken.unwrap_or_else(PoisonError::into_inner)
+}
+
+struct Leaving<'l, 'f, J>(&'l Feed<'f, J>);
+
+impl<J> Drop for Leaving<'_, '_, J> {
+    fn drop(&mut self) {
+        let Self(feed) = self;
+        if std::thread::panicking() {
+            feed.stop.store(true, Ordering::Relaxed);
+        }
+        // A thread that has just found the run going holds the lock until it sleeps.
+        drop(lock(&feed.state));
+        feed.for_helpers.notify_all();
+        feed.for_producer.notify_one();
+    }
+}
+
+/// The jobs in flight, and which of them may run.
+struct Jobs<J> {
+    /// In order.
+    slots: VecDeque<Slot<J>>,
+    /// For each ordered stage, the index in `slots` of the next job to pass it.
+    next_to_pass: Vec<Option<usize>>,
+    /// The origins of the jobs that are ready for the first stage.
+    fresh: BinaryHeap<Reverse<u64>>,
+    /// The origins of the jobs that are ready for a later one.
+    waiting: BinaryHeap<Reverse<u64>>,
+    next_id: u64,
+    /// The jobs that have begun their first stage.
+    begun: usize,
+    weight: usize,
+    /// The weight allowed in flight.
+    capacity: usize,
+    threads: usize,
+}
+
+struct Slot<J> {
+    id: u64,
+    /// The id of the pushed job that this is, or was split from. Slots are sorted by it.
+    origin: u64,
+    stage: usize,
+    /// Jobs hold memory in proportion to this.
+    weight: usize,
+    is_ready: bool,
+    /// `None` while a worker has it.
+    job: Option<J>,
+}
+
+/// A job that a worker has taken for one stage.
+struct Turn<J> {
+    id: u64,
+    origin: u64,
+    stage: usize,
+    job: J,
+}
+
+impl<J> Jobs<J> {
+    fn new(stages: &[Stage<'_, J>], threads: usize) -> Self {
+        Self {
+            slots: VecDeque::new(),
+            next_to_pass: stages.iter().map(|s| s.ordered.then_some(0)).collect(),
+            fresh: BinaryHeap::new(),
+            waiting: BinaryHeap::new(),
+            next_id: 0,
+            begun: 0,
+            weight: 0,
+            capacity: if threads == 1 { 1 } else { 2 * threads + 2 },
+            threads,
+        }
+    }
+
+    fn is_empty(&self) -> bool {
+        self.slots.is_empty()
+    }
+
+    fn has_room(&self) -> bool {
+        self.weight < self.capacity
+    }
+
+    fn push(&mut self, job: J, weight: usize) {
+        self.insert(self.slots.len(), self.next_id, job, weight);
+    }
+
+    fn insert(&mut self, index: usize, origin: u64, job: J, weight: usize) {
         let slot = Slot {
-            id: state.next_id,
+            id: self.next_id,
+            origin,
             stage: 0,
             weight,
+            is_ready: false,
             job: Some(job),
         };
-        state.slots.push_back(slot);
-        self.work(state, Role::Producer);
-        !self.stop.load(Ordering::Relaxed)
+        self.next_id += 1;
+        self.weight += weight;
+        self.slots.insert(index, slot);
+        self.queue_if_ready(index);
     }
 
-    fn work_to_end(&self) {
-        let _guard = StopOnPanic(self);
-        self.work(lock(&self.state), Role::Worker);
-    }
-
-    /// The positions of the jobs that may run now.
-    fn ready<'s>(&'s self, state: &'s State<J>) -> impl Iterator<Item = usize> {
-        let started = state
-            .slots
-            .iter()
-            .filter(|slot| slot.stage > 0 || slot.job.is_none())
-            .count();
-        let mut least_stage = usize::MAX;
-        let is_ready = move |&(position, slot): &(usize, &Slot<J>)| {
-            let in_turn = !self.stages[slot.stage].ordered || least_stage > slot.stage;
-            least_stage = least_stage.min(slot.stage);
-            // Split-off jobs can outnumber the capacity, and only the foremost may then start.
-            let has_room = slot.stage > 0 || started < self.capacity || position < self.threads;
-            slot.job.is_some() && in_turn && has_room
+    fn queue_if_ready(&mut self, index: usize) {
+        let Some(slot) = self.slots.get_mut(index) else {
+            return;
         };
-        state
-            .slots
-            .iter()
-            .enumerate()
-            .filter(is_ready)
-            .map(|(position, _)| position)
-    }
-
-    fn work<'s>(&'s self, mut state: MutexGuard<'s, State<J>>, role: Role) {
-        let done = |state: &State<J>| match role {
-            Role::Producer => {
-                state.slots.iter().map(|slot| slot.weight).sum::<usize>() < self.capacity
+        let in_turn = self.next_to_pass[slot.stage].is_none_or(|next| next == index);
+        if in_turn && slot.job.is_some() && !slot.is_ready {
+            slot.is_ready = true;
+            match slot.stage {
+                0 => self.fresh.push(Reverse(slot.origin)),
+                _ => self.waiting.push(Reverse(slot.origin)),
             }
-            Role::Worker => state.fed && state.slots.is_empty(),
-        };
-        while !self.stop.load(Ordering::Relaxed) && !done(&state) {
-            let (first, more) = {
-                let mut ready = self.ready(&state);
-                (ready.next(), state.sleepers > 0 && ready.next().is_some())
-            };
-            let Some((id, stage, Some(mut job))) = first
-                .map(|at| &mut state.slots[at])
-                .map(|s| (s.id, s.stage, s.job.take()))
-            else {
-                state.sleepers += 1;
-                state.producer_sleeps |= role == Role::Producer;
-                state = self
-                    .changed
-                    .wait(state)
-                    .unwrap_or_else(PoisonError::into_inner);
-                state.sleepers -= 1;
-                state.producer_sleeps &= role != Role::Producer;
-                continue;
-            };
-            drop(state);
-            if more {
-                self.changed.notify_one();
-            }
-            let rest = (self.stages[stage].step)(&mut job);
-
-            state = lock(&self.state);
-            let Some(position) = state.slots.iter().position(|slot| slot.id == id) else {
-                continue;
-            };
-            if let Some(rest) = rest {
-                state.next_id += 1;
-                let slot = Slot {
-                    id: state.next_id,
-                    stage: 0,
-                    weight: 1,
-                    job: Some(rest),
-                };
-                state.slots.insert(position + 1, slot);
-            }
-            if stage + 1 < self.stages.len() {
-                (state.slots[position].stage, state.slots[position].job) = (stage + 1, Some(job));
-                continue;
-            }
-            state.slots.remove(position);
-            if state.sleepers > 0 && (state.producer_sleeps || state.fed && state.slots.is_empty())
-            {
-                self.changed.notify_all();
-            } else if state.sleepers > 0 && self.ready(&state).next().is_some() {
-                self.changed.notify_one();
-            }
-            // Freeing a job can unmap pages, which is too slow to do under the lock.
-            drop(state);
-            drop(job);
-            state = lock(&self.state);
         }
-        // Whatever this thread has made ready, or the stop, is now for the others to see.
-        if self.stop.load(Ordering::Relaxed) {
-            self.changed.notify_all();
-        } else if state.sleepers > 0 && self.ready(&state).next().is_some() {
-            self.changed.notify_one();
+    }
+
+    /// The index of the first slot of this origin that passes `test`.
+    fn find(&self, origin: u64, test: impl Fn(&Slot<J>) -> bool) -> Option<usize> {
+        let first = self.slots.partition_point(|slot| slot.origin < origin);
+        Some(first + self.slots.range(first..).position(test)?)
+    }
+
+    /// The index of the earliest fresh job, if it may begin.
+    fn next_fresh(&self) -> Option<usize> {
+        let &Reverse(origin) = self.fresh.peek()?;
+        let index = self.find(origin, |slot| slot.is_ready && slot.stage == 0)?;
+        // Split-off jobs can outnumber the capacity, and only the foremost may then begin.
+        (self.begun < self.capacity || index < self.threads).then_some(index)
+    }
+
+    /// Counts every fresh job if the earliest may begin.
+    fn ready_count(&self) -> usize {
+        self.waiting.len() + self.next_fresh().map_or(0, |_| self.fresh.len())
+    }
+
+    /// Takes the earliest ready job that has begun, or else begins one.
+    fn take(&mut self) -> Option<Turn<J>> {
+        let index = if let Some(Reverse(origin)) = self.waiting.pop() {
+            self.find(origin, |slot| slot.is_ready && slot.stage > 0)?
+        } else {
+            let index = self.next_fresh()?;
+            self.fresh.pop();
+            self.begun += 1;
+            index
+        };
+        let slot = &mut self.slots[index];
+        slot.is_ready = false;
+        Some(Turn {
+            id: slot.id,
+            origin: slot.origin,
+            stage: slot.stage,
+            job: slot.job.take()?,
+        })
+    }
+
+    /// Moves a job on to its next stage, or returns it if there is none. `rest` was split from it.
+    fn put_back(&mut self, turn: Turn<J>, rest: Option<J>) -> Option<J> {
+        let found = self.find(turn.origin, |slot| slot.id == turn.id);
+        let index = found.expect("a job keeps its slot while it runs");
+        if let Some(rest) = rest {
+            let may_split = self.next_to_pass[..turn.stage].iter().all(Option::is_none);
+            assert!(may_split, "a job was split after an ordered stage");
+            self.insert(index + 1, turn.origin, rest, 1);
+        }
+        if let Some(next) = &mut self.next_to_pass[turn.stage] {
+            *next += 1;
+            self.queue_if_ready(index + 1);
+        }
+        if turn.stage + 1 == self.next_to_pass.len() {
+            self.remove_first();
+            return Some(turn.job);
+        }
+        self.slots[index].stage += 1;
+        self.slots[index].job = Some(turn.job);
+        self.queue_if_ready(index);
+        None
+    }
+
+    fn remove_first(&mut self) {
+        self.weight -= self.slots.pop_front().map_or(0, |slot| slot.weight);
+        self.begun -= 1;
+        for next in self.next_to_pass.iter_mut().flatten() {
+            *next -= 1;
         }
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::ops::Range;
+    use std::panic::{AssertUnwindSafe, catch_unwind};
+    use std::sync::Barrier;
+
     use super::*;
+
+    fn split(job: &mut Range<u32>, most: u32) -> Option<Range<u32>> {
+        let rest = job.start + 1 + job.start % most..job.end;
+        job.end = job.end.min(rest.start);
+        (!rest.is_empty()).then_some(rest)
+    }
 
     #[test]
     fn ordered_stages_see_every_job_and_its_split_off_parts_in_order() {
-        for threads in [1, 2, 3, 16] {
-            let (mut middle, mut end) = (Vec::new(), Vec::new());
-            let record = |seen: &mut Vec<u32>, job: &mut std::ops::Range<u32>| {
-                seen.extend(job.clone());
-                None
-            };
+        for threads in [1, 2, 3, 16, 1000] {
+            let mut middle = Vec::new();
+            let mut end = Vec::new();
             let stages = [
-                Stage::parallel(|job: &mut std::ops::Range<u32>| {
-                    let cut = job.start + 1 + job.start % 7;
-                    (cut < job.end).then(|| cut..std::mem::replace(&mut job.end, cut))
+                Stage::parallel(|job| split(job, 7)),
+                Stage::ordered(|job| {
+                    let rest = split(job, 5);
+                    middle.extend(job.clone());
+                    rest
                 }),
-                Stage::ordered(|job| record(&mut middle, job)),
                 Stage::parallel(|_| {
                     std::thread::yield_now();
                     None
                 }),
-                Stage::ordered(|job| record(&mut end, job)),
+                Stage::ordered(|job: &mut Range<u32>| {
+                    end.extend(job.clone());
+                    None
+                }),
             ];
             Workers::start(threads).run(&stages, &AtomicBool::new(false), |feed| {
-                (0..500).for_each(|n| assert!(feed.push(20 * n..20 * n + 20, 1 + n as usize % 9)));
+                for n in 0..200 {
+                    assert!(feed.push(20 * n..20 * n + 20, 1 + n as usize % 9));
+                }
             });
             drop(stages);
-            assert!(middle.into_iter().eq(0..10_000) && end.into_iter().eq(0..10_000));
+            assert!(middle.into_iter().eq(0..4000) && end.into_iter().eq(0..4000));
         }
+    }
+
+    #[test]
+    fn every_worker_starts_when_there_is_work_for_all() {
+        const THREADS: usize = 70;
+        let everyone = Barrier::new(THREADS);
+        let meet = Stage::parallel(|_| {
+            everyone.wait();
+            None
+        });
+        let stages = [meet, Stage::ordered(|_| None)];
+        Workers::start(THREADS).run(&stages, &AtomicBool::new(false), |feed| {
+            assert!((0..3 * THREADS).all(|job| feed.push(job, 1)));
+        });
     }
 
     #[test]
@@ -314,11 +530,11 @@ mod tests {
         let stages = [Stage::ordered(|job: &mut u32| {
             (*job == 50).then(|| panic!("job 50"))
         })];
-        let run = || {
+        let outcome = catch_unwind(AssertUnwindSafe(|| {
             Workers::start(4).run(&stages, &AtomicBool::new(false), |feed| {
-                _ = (0..).all(|n| feed.push(n, 1))
-            })
-        };
-        assert!(std::panic::catch_unwind(std::panic::AssertUnwindSafe(run)).is_err());
+                _ = (0..).all(|n| feed.push(n, 1));
+            });
+        }));
+        assert!(outcome.is_err());
     }
 }
