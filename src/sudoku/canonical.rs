@@ -32,7 +32,9 @@ pub(crate) fn each(kernel: Kernel, grids: &[Grid], take: &mut dyn FnMut(&Grid, u
 }
 
 fn is_full(grid: &Grid) -> bool {
-    grid.0.iter().fold(true, |full, &digit| full & (digit != 0))
+    // Nearly every puzzle has a blank among its first cells, which one instruction can compare.
+    let least = grid.0[..16].iter().copied().fold(9, u8::min);
+    least != 0 && grid.clues() == 81
 }
 
 struct Forms<'a> {
@@ -201,7 +203,7 @@ fn load<V: Bytes>(grids: &[Grid], table: Option<V>) -> [V; 81] {
     }
     let mut cells = [V::splat(0); 81];
     let low = usize::from(cfg!(target_endian = "big"));
-    unroll!(first [65 0 16 32 48 64] {
+    for first in [0, 16, 32, 48, 64, 65] {
         // SAFETY: each offset is that of a grid in the slice, and `first + 16` is at most 81.
         let pairs = unsafe { load_columns::<V>(grids.as_ptr().cast::<u8>().add(first), &offsets) };
         unroll!(i in 0..8 {
@@ -212,7 +214,7 @@ fn load<V: Bytes>(grids: &[Grid], table: Option<V>) -> [V; 81] {
             cells[first + 2 * i + low] = pair & V::splat(255);
             cells[first + 2 * i + 1 - low] = pair.high_byte();
         });
-    });
+    }
     cells
 }
 

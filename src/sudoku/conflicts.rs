@@ -128,7 +128,8 @@ impl Repeats {
             });
             unroll!(stack in 0..3 {
                 let unit = FIRST_BOX + 3 * band + stack;
-                digits[unit] = self.record(unit, [thirds[0][stack], thirds[1][stack], thirds[2][stack]]);
+                let square = [thirds[0][stack], thirds[1][stack], thirds[2][stack]];
+                digits[unit] = self.record(unit, square);
             });
         }
         for top in 0..9 {

@@ -9,8 +9,8 @@ use crate::sudoku::grid::{Grid, UNITS};
 use crate::sudoku::minlex;
 use crate::sudoku::symmetry::{Order, Symmetry};
 
-/// The answers that a thread keeps. They take about 60 KiB.
-const MOST_REMEMBERED: usize = 400;
+/// The answers that a thread keeps. They take up to half a mebibyte.
+const MOST_REMEMBERED: usize = 3500;
 
 const FIRST_ROW: [u8; 9] = UNITS[0];
 const FIRST_COLUMN: [u8; 9] = UNITS[9];
