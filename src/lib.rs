@@ -44,5 +44,6 @@ pub use problem::Problem;
 pub use sieve::{Position, Sieve};
 pub use simd::Kernel;
 pub use sudoku::grid::{Cell, Conflict, Grid, ParseGridError, Unit};
+pub use sudoku::rating::{Difficulty, Rating, rate_all};
 pub use sudoku::solver::{Solutions, count_all, solve_all};
 pub use summary::{FileSummary, Summary};

@@ -5,6 +5,7 @@ pub(crate) mod conflicts;
 pub(crate) mod generate;
 pub(crate) mod grid;
 pub(crate) mod minlex;
+pub(crate) mod rating;
 pub(crate) mod rules;
 pub(crate) mod solution_form;
 pub(crate) mod solver;

@@ -1,0 +1,220 @@
+//! Unique rectangles and loops, one puzzle at a time.
+//!
+//! A loop is a set of cells that all have the same two candidates, in two colours, such that each unit
+//! has one cell of each colour or none. If the cells held only those digits, swapping them would give
+//! a second solution. So some cell holds an extra digit; the cells that have one are the roof.
+
+use super::bitboards::{
+    Bitboards, CELL_UNITS, CellSet, PEERS, Removals, UNIT_CELLS, each, outer_digits,
+};
+use super::board::{ALL_DIGITS, Marks, Outcome};
+use super::scale::{Rung, Technique};
+use super::sets::LARGEST_SET;
+use crate::simd::{Bytes, Task, ones};
+
+/// Applies the lowest rung of loops that makes progress, and raises the puzzle's `hardest` to it.
+pub(super) struct Loops<'a> {
+    pub(super) puzzles: &'a mut [Marks],
+    pub(super) hardest: &'a mut [Rung],
+}
+
+impl Task for Loops<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<V: Bytes>(self) {
+        for puzzle in self.puzzles {
+            let mut search = Search {
+                cells: &puzzle.cells,
+                boards: Bitboards::of::<V>(puzzle),
+                pair: 0,
+                lowest: Technique::Beyond.into(),
+                removals: Removals::default(),
+            };
+            search.all_loops();
+            let lowest = search.lowest;
+            let removals = search.removals;
+            let advanced = removals.apply(puzzle);
+            if advanced {
+                self.hardest[puzzle.index] = lowest.max(self.hardest[puzzle.index]);
+            }
+            puzzle.outcome = Outcome::advanced_if(advanced);
+        }
+    }
+}
+
+/// A loop, or the start of one.
+#[derive(Clone, Copy, Default)]
+struct Path {
+    length: usize,
+    /// For each colour, the units that have a cell of it.
+    units: [u32; 2],
+    roof: CellSet,
+    roof_size: usize,
+    /// The roof's extra digits.
+    extras: u16,
+}
+
+struct Search<'a> {
+    cells: &'a [u16],
+    boards: Bitboards,
+    /// The two digits of the loops being sought.
+    pair: u16,
+    /// The lowest rung that has made progress, and all that it removes.
+    lowest: Rung,
+    removals: Removals,
+}
+
+impl Search<'_> {
+    #[inline(always)]
+    fn all_loops(&mut self) {
+        let mut starts = self.boards.twos;
+        while let Some(first) = each(starts).next() {
+            self.pair = self.cells[first];
+            let [a, b] = outer_digits(self.pair);
+            let mut pool = self.boards.places[a] & self.boards.places[b];
+            let floor = pool & starts;
+            starts &= !floor;
+            if floor == 1 << first {
+                // The roof would have three cells or more, so they can have only one extra digit.
+                pool &= floor | self.boards.threes;
+            }
+            for start in each(floor) {
+                pool &= !(1 << start);
+                if has_partners(start, pool) {
+                    let path = Path {
+                        length: 1,
+                        units: [CELL_UNITS[start], 0],
+                        ..Path::default()
+                    };
+                    self.extend(&path, pool);
+                }
+            }
+        }
+    }
+
+    /// Completes `path` in every way with cells from `pool`.
+    fn extend(&mut self, path: &Path, pool: CellSet) {
+        let open = path.units[0] ^ path.units[1];
+        if open == 0 {
+            return self.deduce(path);
+        }
+        let unit = open.trailing_zeros() as usize;
+        let colour = (path.units[0] >> unit & 1) as usize;
+        for cell in each(pool & UNIT_CELLS[unit]) {
+            if path.units[colour] & CELL_UNITS[cell] != 0 {
+                continue;
+            }
+            let extras = self.cells[cell] & !self.pair;
+            let mut longer = *path;
+            longer.length += 1;
+            longer.units[colour] |= CELL_UNITS[cell];
+            longer.roof |= CellSet::from(extras != 0) << cell;
+            longer.roof_size += usize::from(extras != 0);
+            longer.extras |= extras;
+            if longer.roof_size <= 2 || longer.extras.is_power_of_two() {
+                self.extend(&longer, pool & !(1 << cell));
+            }
+        }
+    }
+
+    fn deduce(&mut self, path: &Path) {
+        let rung = Rung::of_loop(path.length);
+        if rung > self.lowest {
+            return;
+        }
+        if path.roof_size == 1 {
+            // Type 1: the only roof cell holds an extra digit.
+            return self.remove(rung, self.pair, path.roof);
+        }
+        if path.extras.is_power_of_two() {
+            // Type 2: one of the roof cells holds the only extra digit.
+            let seeing_all = each(path.roof).fold(CellSet::MAX, |seen, cell| seen & PEERS[cell]);
+            self.remove(rung, path.extras, seeing_all);
+        }
+        if path.roof_size != 2 {
+            return;
+        }
+        let shared = each(path.roof).fold(u32::MAX, |units, cell| units & CELL_UNITS[cell]);
+        for unit in ones(shared) {
+            let rest = UNIT_CELLS[unit] & !path.roof;
+            for digit in ones(self.pair) {
+                if self.boards.places[digit] & rest == 0 {
+                    // Type 4: the roof holds this digit of the pair, so it cannot hold the other.
+                    self.remove(rung, self.pair & !(1 << digit), path.roof);
+                }
+            }
+            if !path.extras.is_power_of_two() {
+                self.sets_with_roof(rung, path, rest);
+            }
+        }
+    }
+
+    /// Type 3: the roof acts as one cell in a set with some of the `rest` of its unit.
+    fn sets_with_roof(&mut self, rung: Rung, path: &Path, rest: CellSet) {
+        let missing = each(rest).fold(self.pair | path.extras, |all, cell| all | self.cells[cell]);
+        let empty_cells = missing.count_ones() as usize;
+        let optional = missing & !self.pair & !path.extras;
+        let mut chosen = 0u16;
+        loop {
+            let naked = path.extras | chosen;
+            self.naked_set(rung, naked, rest, empty_cells);
+            for digit in ones(self.pair) {
+                self.naked_set(rung, naked | 1 << digit, rest, empty_cells);
+            }
+            self.naked_set(rung, naked | self.pair, rest, empty_cells);
+            let hidden = self.pair | chosen;
+            let size = hidden.count_ones() as usize;
+            if size <= LARGEST_SET && 2 * size < empty_cells && size >= path.extras.count_ones() as usize {
+                let holders = rest & self.places_of(hidden);
+                if holders.count_ones() as usize == size - 1 {
+                    self.remove(rung.plus(size - 1), ALL_DIGITS & !hidden, holders);
+                }
+            }
+            // The next subset of `optional`.
+            chosen = chosen.wrapping_sub(optional) & optional;
+            if chosen == 0 {
+                return;
+            }
+        }
+    }
+
+    fn naked_set(&mut self, rung: Rung, digits: u16, rest: CellSet, empty_cells: usize) {
+        let size = digits.count_ones() as usize;
+        if size > LARGEST_SET || 2 * size > empty_cells {
+            return;
+        }
+        let members = rest & self.places_of(digits) & !self.places_of(ALL_DIGITS & !digits);
+        if members.count_ones() as usize == size - 1 {
+            self.remove(rung.plus(size - 1), digits, rest & !members);
+        }
+    }
+
+    /// The cells that have any of `digits`.
+    fn places_of(&self, digits: u16) -> CellSet {
+        ones(digits).fold(0, |cells, digit| cells | self.boards.places[digit])
+    }
+
+    /// Notes that `rung` takes `digits` from `cells`, unless a lower one has made progress.
+    fn remove(&mut self, rung: Rung, digits: u16, cells: CellSet) {
+        if rung > self.lowest || cells & self.places_of(digits) == 0 {
+            return;
+        }
+        if rung < self.lowest {
+            self.lowest = rung;
+            self.removals = Removals::default();
+        }
+        for digit in ones(digits) {
+            self.removals.0[digit] |= cells & self.boards.places[digit];
+        }
+    }
+}
+
+/// Whether `pool` has a cell in each of the three units of `cell`.
+#[inline(always)]
+fn has_partners(cell: usize, pool: CellSet) -> bool {
+    let row = pool & UNIT_CELLS[cell / 9];
+    let column = pool & UNIT_CELLS[9 + cell % 9];
+    let block = pool & UNIT_CELLS[18 + cell / 27 * 3 + cell % 9 / 3];
+    row.min(column).min(block) != 0
+}

@@ -1,0 +1,90 @@
+//! How hard a puzzle is for a person, on Sudoku Explainer's scale.
+//!
+//! The definition is a ladder of techniques: always take the lowest rung that makes progress, and
+//! apply all that it finds. The rating is the hardest rung taken. `plain` does just that, for the
+//! tests. [`ladder`] reaches the same result with far less work, and with one puzzle in each lane.
+
+mod bitboards;
+mod board;
+mod fish;
+mod ladder;
+mod links;
+mod locked;
+mod loops;
+#[cfg(test)]
+mod plain;
+mod scale;
+mod sets;
+mod singles;
+#[cfg(test)]
+mod tests;
+mod wings;
+
+pub use scale::{Difficulty, Rating};
+
+use super::grid::Grid;
+use super::solver::{Solutions, solve_all};
+use crate::simd::Kernel;
+
+/// The most puzzles that climb together: enough to fill the lanes, and few enough for the cache.
+const BATCH: usize = 2048;
+
+impl Grid {
+    /// Rates the puzzle, if it has exactly one solution. For many, [`rate_all`] is many times as fast.
+    ///
+    /// ```
+    /// use sudoku_sieve::{Difficulty, Grid};
+    ///
+    /// let grid: Grid = "53..7....6..195....98....6.8...6...34..8.3..17...2...6.6....28....419..5....8..79".parse()?;
+    /// let rating = grid.rate().expect("a proper puzzle");
+    /// assert_eq!(rating.value(), Some(1.2));
+    /// assert_eq!(rating.level(), Difficulty::Easy);
+    /// assert_eq!(rating.technique(), "hidden_single_in_box");
+    /// # Ok::<(), sudoku_sieve::ParseGridError>(())
+    /// ```
+    pub fn rate(&self) -> Option<Rating> {
+        rate_all(&[*self])[0]
+    }
+}
+
+/// [`Grid::rate`] for each board, on the calling thread, with one board in each vector lane.
+///
+/// ```
+/// let proper = "53..7....6..195....98....6.8...6...34..8.3..17...2...6.6....28....419..5....8..79".parse()?;
+/// let empty = ".".repeat(81).parse()?;
+/// let ratings = sudoku_sieve::rate_all(&[proper, empty]);
+/// assert_eq!(ratings[0].map(|rating| rating.to_string()).as_deref(), Some("1.2"));
+/// assert_eq!(ratings[1], None);
+/// # Ok::<(), sudoku_sieve::ParseGridError>(())
+/// ```
+pub fn rate_all(grids: &[Grid]) -> Vec<Option<Rating>> {
+    let mut ratings = vec![None; grids.len()];
+    for (grids, ratings) in grids.chunks(BATCH).zip(ratings.chunks_mut(BATCH)) {
+        let mut indices = Vec::new();
+        let mut puzzles = Vec::new();
+        let mut solutions = Vec::new();
+        for (index, found) in solve_all(grids).into_iter().enumerate() {
+            if let Solutions::Unique(solution) = found {
+                indices.push(index);
+                puzzles.push(grids[index]);
+                solutions.push(solution);
+            }
+        }
+        let found = rate_each(Kernel::best(), &puzzles, &solutions);
+        for (index, rating) in indices.into_iter().zip(found) {
+            ratings[index] = Some(rating);
+        }
+    }
+    ratings
+}
+
+/// Rates proper puzzles, each given with its only solution.
+pub(crate) fn rate_each(kernel: Kernel, puzzles: &[Grid], solutions: &[Grid]) -> Vec<Rating> {
+    assert_eq!(puzzles.len(), solutions.len());
+    let mut ratings = Vec::with_capacity(puzzles.len());
+    for (puzzles, solutions) in puzzles.chunks(BATCH).zip(solutions.chunks(BATCH)) {
+        let rungs = ladder::hardest_rungs(kernel, puzzles, solutions);
+        ratings.extend(rungs.into_iter().map(Rating));
+    }
+    ratings
+}

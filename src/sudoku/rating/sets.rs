@@ -1,0 +1,174 @@
+//! Naked and hidden sets of every size at once, found with the help of the solution.
+//!
+//! In a unit, let a cell lead to each cell whose true digit it has as a candidate. The cells that one
+//! cell reaches form a naked set, and the cells that reach it form a hidden set. Some set removes a
+//! candidate exactly when there is no way back along that step. So one transitive closure replaces
+//! the search through all subsets, and the sizes of those two sets say which rung it takes.
+
+use super::board::{
+    Board, Counter, Marks, if_zero, load, load_grids, nonzero_lanes, remove_and_store,
+};
+use super::fish;
+use super::scale::Technique;
+use crate::simd::{Bytes, Lanes, MAX_LANES, Task, unroll};
+use crate::sudoku::grid::{Grid, UNITS};
+
+/// Any larger set leaves a smaller one of the other kind, which removes the same candidates.
+pub(super) const LARGEST_SET: usize = 4;
+
+/// The largest pattern of each kind that may be used, or 0 for none.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Sizes {
+    direct: usize,
+    naked: usize,
+    hidden: usize,
+    fish: usize,
+}
+
+impl Sizes {
+    /// Those of `limit` and all lower rungs.
+    pub(super) fn up_to(limit: Technique) -> Self {
+        use Technique::*;
+        Self {
+            direct: largest(limit, &[DirectHiddenPair, DirectHiddenTriple]),
+            naked: largest(limit, &[NakedPair, NakedTriple]),
+            hidden: largest(limit, &[HiddenPair, HiddenTriple]),
+            fish: largest(limit, &[XWing, Swordfish]),
+        }
+    }
+
+    /// Those of one of the three rungs for patterns of four.
+    pub(super) fn of_quad(technique: Technique) -> Self {
+        let mut sizes = Self::default();
+        match technique {
+            Technique::NakedQuad => sizes.naked = LARGEST_SET,
+            Technique::HiddenQuad => sizes.hidden = LARGEST_SET,
+            _ => sizes.fish = LARGEST_SET,
+        }
+        sizes
+    }
+}
+
+/// The size that `limit` allows, given the rungs for a pair and a triple.
+fn largest(limit: Technique, rungs: &[Technique; 2]) -> usize {
+    if limit >= rungs[1] {
+        3
+    } else if limit >= rungs[0] {
+        2
+    } else {
+        0
+    }
+}
+
+/// Applies all the sets and fish of the given sizes, once.
+pub(super) struct Sets<'a> {
+    pub(super) puzzles: &'a mut [Marks],
+    pub(super) solutions: &'a [Grid],
+    pub(super) sizes: Sizes,
+}
+
+impl Task for Sets<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<V: Bytes>(self) {
+        let mut board = [V::splat(0); 81];
+        let mut solution = [V::splat(0); 81];
+        let mut solutions = [Grid::EMPTY; MAX_LANES];
+        let sizes = self.sizes;
+        for puzzles in self.puzzles.chunks_mut(V::LANES) {
+            load(puzzles, &mut board);
+            for (lane, puzzle) in puzzles.iter().enumerate() {
+                solutions[lane] = self.solutions[puzzle.index];
+            }
+            load_grids(&solutions[..puzzles.len()], &mut solution);
+            let mut doomed = [V::splat(0); 81];
+            let mut removable = V::splat(0);
+            if sizes.direct + sizes.naked + sizes.hidden > 0 {
+                for unit in &UNITS {
+                    removable = removable | search(&board, &solution, unit, sizes, &mut doomed);
+                }
+            }
+            if sizes.fish > 0 {
+                removable = removable | fish::search(&board, &solution, sizes.fish, &mut doomed);
+            }
+            remove_and_store(&mut board, &doomed, puzzles);
+            let removable = nonzero_lanes(removable);
+            for (lane, puzzle) in puzzles.iter_mut().enumerate() {
+                puzzle.has_larger_set = removable >> lane & 1 == 1;
+            }
+        }
+    }
+}
+
+/// Adds to `doomed` what the unit's sets remove. Returns the digits that sets of any size would.
+#[inline(always)]
+fn search<V: Lanes>(
+    board: &Board<V>,
+    solution: &Board<V>,
+    unit: &[u8; 9],
+    sizes: Sizes,
+    doomed: &mut Board<V>,
+) -> V {
+    let mut cells = [V::splat(0); 9];
+    let mut truth = [V::splat(0); 9];
+    unroll!(k in 0..9 {
+        cells[k] = board[usize::from(unit[k])];
+        truth[k] = solution[usize::from(unit[k])];
+    });
+    let reach = reach(cells, &truth);
+    let cycles = cycles(&reach, &truth);
+    let mut removable = V::splat(0);
+    unroll!(k in 0..9 { removable = removable | cells[k].without(cycles[k]) });
+    if nonzero_lanes(removable) == 0 {
+        return removable;
+    }
+
+    let mut reached_from = Counter::<V, { LARGEST_SET + 1 }>::new();
+    let mut in_naked_set = V::splat(0);
+    let mut on_no_cycle = V::splat(0);
+    unroll!(k in 0..9 {
+        reached_from.add(reach[k]);
+        let too_large = reach[k].count_ones().exceeds(V::splat(sizes.naked as u16));
+        in_naked_set = in_naked_set | reach[k].without(too_large);
+        on_no_cycle = on_no_cycle | (truth[k] & cycles[k].equals(truth[k]));
+    });
+    // Such a digit has one place outside a hidden set. The next sweep finds it there, alone.
+    let left_single = on_no_cycle.without(reached_from.more_than(sizes.direct + 1));
+    let in_no_hidden_set = reached_from.more_than(sizes.hidden);
+    unroll!(k in 0..9 {
+        let in_hidden_set = if_zero(truth[k] & in_no_hidden_set);
+        let lost = (in_naked_set | left_single | in_hidden_set).without(cycles[k]);
+        doomed[usize::from(unit[k])] = doomed[usize::from(unit[k])] | lost;
+    });
+    removable
+}
+
+/// For each cell, the true digits of the cells that it reaches: Warshall's algorithm.
+#[inline(always)]
+fn reach<V: Lanes>(mut reach: [V; 9], truth: &[V; 9]) -> [V; 9] {
+    unroll!(via in 0..9 {
+        unroll!(k in 0..9 {
+            if k != via {
+                reach[k] = reach[k] | reach[via].without(if_zero(reach[k] & truth[via]));
+            }
+        });
+    });
+    reach
+}
+
+/// For each cell, the true digits of the cells that it both reaches and is reached from.
+#[inline(always)]
+fn cycles<V: Lanes>(reach: &[V; 9], truth: &[V; 9]) -> [V; 9] {
+    let mut cycles = *truth;
+    unroll!(a in 0..9 {
+        unroll!(b in 0..9 {
+            if a < b {
+                let mutual = reach[a].equals(reach[b]);
+                cycles[a] = cycles[a] | (mutual & truth[b]);
+                cycles[b] = cycles[b] | (mutual & truth[a]);
+            }
+        });
+    });
+    cycles
+}

@@ -1,0 +1,298 @@
+//! The cheap rungs, which do most of the work: singles, with locked candidates between sweeps.
+//!
+//! A sweep takes one unit after another, and each sees what the earlier ones placed. Placing a digit
+//! only notes it for the cell's three units; other cells lose it when they are next read.
+
+use super::board::{
+    ALL_DIGITS, Board, Counter, Marks, Outcome, PADDED_CELLS, if_lone, if_zero, load, load_grids,
+    nonzero_lanes, store,
+};
+use super::locked;
+use super::scale::Technique;
+use crate::simd::{Bytes, Lanes, MAX_LANES, Task, ones, unroll};
+use crate::sudoku::grid::Grid;
+
+const ROWS: usize = 0;
+const COLUMNS: usize = 1;
+const BOXES: usize = 2;
+
+/// A unit, by its band or stack and its place in that.
+type Unit = (usize, usize);
+
+/// The row, the column and the box of a unit's `k`th cell.
+#[inline(always)]
+fn units_of<const KIND: usize>((major, minor): Unit, k: usize) -> [usize; 3] {
+    let unit = 3 * major + minor;
+    match KIND {
+        ROWS => [unit, k, 3 * major + k / 3],
+        COLUMNS => [k, unit, k / 3 * 3 + major],
+        _ => [3 * major + k / 3, 3 * minor + k % 3, unit],
+    }
+}
+
+/// Puzzles that are being filled in.
+struct Filling<V> {
+    /// Candidates, which may still include digits that are in `placed`.
+    cells: Board<V>,
+    /// The digits placed in each row, column and box since the puzzles were loaded.
+    placed: [[V; 9]; 3],
+    /// Not zero in the lanes that have made progress since it was cleared.
+    progress: V,
+}
+
+impl<V: Lanes> Filling<V> {
+    #[inline(always)]
+    fn new() -> Self {
+        Self {
+            cells: [V::splat(0); 81],
+            placed: [[V::splat(0); 9]; 3],
+            progress: V::splat(0),
+        }
+    }
+
+    /// Turns `cells` from clues into candidates.
+    #[inline(always)]
+    fn place_clues(&mut self) {
+        self.placed = [[V::splat(0); 9]; 3];
+        for band in 0..3 {
+            for stack in 0..3 {
+                unroll!(k in 0..9 {
+                    let [row, column, block] = units_of::<BOXES>((band, stack), k);
+                    let clue = self.cells[9 * row + column];
+                    self.cells[9 * row + column] = if_zero(clue) & V::splat(ALL_DIGITS);
+                    self.note([row, column, block], clue);
+                });
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn note(&mut self, units: [usize; 3], digit: V) {
+        unroll!(kind in 0..3 {
+            self.placed[kind][units[kind]] = self.placed[kind][units[kind]] | digit;
+        });
+    }
+
+    /// A unit's candidates, up to date.
+    #[inline(always)]
+    fn read<const KIND: usize>(&self, unit: Unit) -> [V; 9] {
+        let mut cells = [V::splat(0); 9];
+        unroll!(k in 0..9 {
+            let [row, column, block] = units_of::<KIND>(unit, k);
+            let [rows, columns, boxes] = &self.placed;
+            let taken = if KIND == COLUMNS {
+                (boxes[block] | columns[column]) | rows[row]
+            } else {
+                (boxes[block] | rows[row]) | columns[column]
+            };
+            cells[k] = self.cells[9 * row + column].without(taken);
+        });
+        cells
+    }
+
+    /// Writes a unit back, placing the digits that were `found` for its cells.
+    #[inline(always)]
+    fn write<const KIND: usize>(&mut self, unit: Unit, cells: [V; 9], found: [V; 9]) {
+        let mut all = V::splat(0);
+        unroll!(k in 0..9 {
+            let [row, column, block] = units_of::<KIND>(unit, k);
+            self.cells[9 * row + column] = cells[k] & if_zero(found[k]);
+            self.note([row, column, block], found[k]);
+            all = all | found[k];
+        });
+        self.progress = self.progress | all;
+    }
+
+    /// Places the hidden singles of nine units and, if `NAKED`, the naked ones.
+    #[inline(always)]
+    fn sweep<const KIND: usize, const NAKED: bool>(&mut self) {
+        for major in 0..3 {
+            unroll!(minor in 0..3 {
+                let cells = self.read::<KIND>((major, minor));
+                let mut found = hidden_singles(cells);
+                if NAKED {
+                    unroll!(k in 0..9 { found[k] = found[k] | (cells[k] & if_lone(cells[k])) });
+                }
+                self.write::<KIND>((major, minor), cells, found);
+            });
+        }
+    }
+
+    /// Fills the units that lack only one digit.
+    #[inline(always)]
+    fn fill_last_cells<const KIND: usize>(&mut self) {
+        for major in 0..3 {
+            for minor in 0..3 {
+                let cells = self.read::<KIND>((major, minor));
+                let missing = self.placed[KIND][3 * major + minor] ^ V::splat(ALL_DIGITS);
+                let mut found = cells;
+                unroll!(k in 0..9 { found[k] = cells[k] & if_lone(missing) });
+                self.write::<KIND>((major, minor), cells, found);
+            }
+        }
+    }
+
+    /// Places the hidden singles that pointing along rows, or along columns, leaves in boxes.
+    #[inline(always)]
+    fn point_directly<const TURNED: bool>(&mut self) {
+        self.refresh();
+        for chute in 0..3 {
+            let doomed = locked::doomed::<V, TURNED>(&self.cells, chute, false);
+            unroll!(third in 0..3 {
+                let unit = if TURNED { (third, chute) } else { (chute, third) };
+                let cells = self.read::<BOXES>(unit);
+                let mut left = cells;
+                unroll!(k in 0..9 {
+                    let line = if TURNED { k % 3 } else { k / 3 };
+                    left[k] = cells[k].without(doomed[line][third]);
+                });
+                self.write::<BOXES>(unit, cells, hidden_singles(left));
+            });
+        }
+    }
+
+    /// Brings all candidates up to date, and returns their union.
+    #[inline(always)]
+    fn refresh(&mut self) -> V {
+        let mut left = V::splat(0);
+        for band in 0..3 {
+            for line in 0..3 {
+                let cells = self.read::<ROWS>((band, line));
+                unroll!(k in 0..9 {
+                    self.cells[27 * band + 9 * line + k] = cells[k];
+                    left = left | cells[k];
+                });
+            }
+        }
+        left
+    }
+
+    /// The lanes with an empty cell. It needs the clues to be in `placed`.
+    #[inline(always)]
+    fn unfinished(&self) -> u32 {
+        let mut everywhere = V::splat(ALL_DIGITS);
+        unroll!(block in 0..9 { everywhere = everywhere & self.placed[BOXES][block] });
+        nonzero_lanes(everywhere ^ V::splat(ALL_DIGITS))
+    }
+
+    /// The lanes that have made progress since the last call.
+    #[inline(always)]
+    fn take_progress(&mut self) -> u32 {
+        nonzero_lanes(std::mem::replace(&mut self.progress, V::splat(0)))
+    }
+
+    /// Tries each cheap rung up to `limit` once, and returns the union of the candidates left.
+    #[inline(always)]
+    fn round(&mut self, limit: Technique) -> V {
+        if limit >= Technique::NakedSingle {
+            self.sweep::<BOXES, true>();
+        } else {
+            self.sweep::<BOXES, false>();
+        }
+        self.sweep::<ROWS, false>();
+        self.sweep::<COLUMNS, false>();
+        if (Technique::DirectPointing..Technique::Pointing).contains(&limit) {
+            self.point_directly::<false>();
+            self.point_directly::<true>();
+        }
+        let left = self.refresh();
+        if limit >= Technique::Pointing {
+            let claiming = limit >= Technique::Claiming;
+            let in_rows = locked::remove::<V, false>(&mut self.cells, claiming);
+            let in_columns = locked::remove::<V, true>(&mut self.cells, claiming);
+            self.progress = self.progress | in_rows | in_columns;
+        }
+        left
+    }
+}
+
+/// For each cell of a unit, the candidate that no other has.
+#[inline(always)]
+fn hidden_singles<V: Lanes>(mut cells: [V; 9]) -> [V; 9] {
+    let mut places = Counter::<V, 2>::new();
+    unroll!(k in 0..9 { places.add(cells[k]) });
+    unroll!(k in 0..9 { cells[k] = cells[k].without(places.more_than(1)) });
+    cells
+}
+
+/// Uses last cells and hidden singles in boxes, and returns the puzzles that they do not solve.
+pub(super) struct Opening<'a>(pub(super) &'a [Grid]);
+
+impl Task for Opening<'_> {
+    type Output = Vec<Marks>;
+
+    #[inline(always)]
+    fn run<V: Bytes>(self) -> Vec<Marks> {
+        let mut unsolved = Vec::new();
+        let mut filling = Filling::<V>::new();
+        let mut lanes = [Marks {
+            cells: [0; PADDED_CELLS],
+            index: 0,
+            outcome: Outcome::Stuck,
+            has_larger_set: false,
+        }; MAX_LANES];
+        for (number, grids) in self.0.chunks(V::LANES).enumerate() {
+            load_grids(grids, &mut filling.cells);
+            filling.place_clues();
+            loop {
+                filling.sweep::<BOXES, false>();
+                let unfinished = filling.unfinished();
+                if filling.take_progress() & unfinished != 0 {
+                    continue;
+                }
+                if unfinished == 0 {
+                    break;
+                }
+                filling.fill_last_cells::<ROWS>();
+                filling.fill_last_cells::<COLUMNS>();
+                if filling.take_progress() == 0 {
+                    store(&filling.cells, &mut lanes);
+                    for lane in ones(unfinished).filter(|&lane| lane < grids.len()) {
+                        lanes[lane].index = number * V::LANES + lane;
+                        unsolved.push(lanes[lane]);
+                    }
+                    break;
+                }
+            }
+        }
+        unsolved
+    }
+}
+
+/// Repeats the cheap rungs up to `limit`. It leaves a few puzzles [`Outcome::Advanced`] and unfinished
+/// rather than let them keep the other lanes waiting.
+pub(super) struct Singles<'a> {
+    pub(super) puzzles: &'a mut [Marks],
+    pub(super) limit: Technique,
+}
+
+impl Task for Singles<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<V: Bytes>(self) {
+        let most_stragglers = V::LANES as u32 * 5 / 8;
+        let mut filling = Filling::<V>::new();
+        for puzzles in self.puzzles.chunks_mut(V::LANES) {
+            load(puzzles, &mut filling.cells);
+            filling.placed = [[V::splat(0); 9]; 3];
+            let mut unsolved;
+            let mut busy;
+            loop {
+                unsolved = nonzero_lanes(filling.round(self.limit));
+                busy = filling.take_progress() & unsolved;
+                if busy.count_ones() <= most_stragglers {
+                    break;
+                }
+            }
+            store(&filling.cells, puzzles);
+            for (lane, puzzle) in puzzles.iter_mut().enumerate() {
+                puzzle.outcome = if unsolved >> lane & 1 == 0 {
+                    Outcome::Solved
+                } else {
+                    Outcome::advanced_if(busy >> lane & 1 == 1)
+                };
+            }
+        }
+    }
+}
