@@ -1,4 +1,4 @@
-//! One puzzle's candidates as sets of cells, for the rungs that follow a trail from cell to cell.
+//! One puzzle's candidates as sets of cells, for following a loop from cell to cell.
 
 use super::board::{Marks, PADDED_CELLS, nonzero_lanes};
 use crate::simd::{Lanes, offsets, unroll};

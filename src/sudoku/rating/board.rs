@@ -24,6 +24,15 @@ pub(super) struct Marks {
     pub(super) has_larger_set: bool,
 }
 
+impl Marks {
+    pub(super) const FULL: Self = Self {
+        cells: [0; PADDED_CELLS],
+        index: 0,
+        outcome: Outcome::Stuck,
+        has_larger_set: false,
+    };
+}
+
 /// What a pass did to a puzzle.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Outcome {
@@ -36,7 +45,11 @@ pub(super) enum Outcome {
 impl Outcome {
     #[inline(always)]
     pub(super) fn advanced_if(advanced: bool) -> Self {
-        if advanced { Self::Advanced } else { Self::Stuck }
+        if advanced {
+            Self::Advanced
+        } else {
+            Self::Stuck
+        }
     }
 }
 
@@ -109,22 +122,22 @@ impl<V: Lanes, const N: usize> Counter<V, N> {
     }
 }
 
-/// Where each lane's item starts in an array. Spare lanes repeat the last item.
+/// Where each lane's item starts in `items`. Spare lanes repeat the last one that is `picked`.
 #[inline(always)]
-pub(super) fn lane_offsets<T>(items: &[T]) -> [u32; MAX_LANES] {
-    assert!(!items.is_empty());
-    let last = items.len().min(MAX_LANES) as u32 - 1;
+fn lane_offsets<V: Lanes, T>(items: &[T], picked: &[usize]) -> [u32; MAX_LANES] {
     let mut offsets = [0; MAX_LANES];
-    for lane in 0..MAX_LANES {
-        offsets[lane] = (lane as u32).min(last) * size_of::<T>() as u32;
+    for lane in 0..V::LANES {
+        let item = picked[lane.min(picked.len() - 1)];
+        assert!(item < items.len());
+        offsets[lane] = (item * size_of::<T>()) as u32;
     }
     offsets
 }
 
-/// Puts the first `V::LANES` puzzles into the lanes.
+/// Puts the `picked` puzzles into the lanes.
 #[inline(always)]
-pub(super) fn load<V: Lanes>(puzzles: &[Marks], board: &mut Board<V>) {
-    let offsets = lane_offsets(puzzles);
+pub(super) fn load<V: Lanes>(puzzles: &[Marks], picked: &[usize], board: &mut Board<V>) {
+    let offsets = lane_offsets::<V, _>(puzzles, picked);
     let base = puzzles.as_ptr().cast::<u8>();
     for block in 0..10 {
         // SAFETY: each offset is that of a puzzle, which starts with more than 88 cells.
@@ -132,13 +145,14 @@ pub(super) fn load<V: Lanes>(puzzles: &[Marks], board: &mut Board<V>) {
         unroll!(i in 0..8 { board[8 * block + i] = cells[i] });
     }
     // SAFETY: as above.
-    board[80] = unsafe { load_columns::<V>(base.add(160), &offsets) }[0];
+    let cells = unsafe { load_columns::<V>(base.add(160), &offsets) };
+    board[80] = cells[0];
 }
 
 /// The reverse of [`load`].
 #[inline(always)]
-pub(super) fn store<V: Lanes>(board: &Board<V>, puzzles: &mut [Marks]) {
-    let offsets = lane_offsets(puzzles);
+pub(super) fn store<V: Lanes>(board: &Board<V>, puzzles: &mut [Marks], picked: &[usize]) {
+    let offsets = lane_offsets::<V, _>(puzzles, picked);
     let base = puzzles.as_mut_ptr().cast::<u8>();
     for block in 0..11 {
         let mut cells = [V::splat(0); 8];
@@ -161,6 +175,7 @@ pub(super) fn remove_and_store<V: Lanes>(
     board: &mut Board<V>,
     doomed: &Board<V>,
     puzzles: &mut [Marks],
+    picked: &[usize],
 ) {
     let mut removed = V::splat(0);
     for cell in 0..81 {
@@ -169,17 +184,17 @@ pub(super) fn remove_and_store<V: Lanes>(
     }
     let advanced = nonzero_lanes(removed);
     if advanced != 0 {
-        store(board, puzzles);
+        store(board, puzzles, picked);
     }
-    for (lane, puzzle) in puzzles.iter_mut().enumerate() {
-        puzzle.outcome = Outcome::advanced_if(advanced >> lane & 1 == 1);
+    for (lane, &slot) in picked.iter().enumerate() {
+        puzzles[slot].outcome = Outcome::advanced_if(advanced >> lane & 1 == 1);
     }
 }
 
-/// Puts the first `V::LANES` grids into the lanes, with one bit for a digit and none for a blank.
+/// Puts the `picked` grids into the lanes, with one bit for a digit and none for a blank.
 #[inline(always)]
-pub(super) fn load_grids<V: Bytes>(grids: &[Grid], board: &mut Board<V>) {
-    let offsets = lane_offsets(grids);
+pub(super) fn load_grids<V: Bytes>(grids: &[Grid], picked: &[usize], board: &mut Board<V>) {
+    let offsets = lane_offsets::<V, _>(grids, picked);
     let base = Grid::as_bytes(grids).as_ptr();
     for block in 0..5 {
         // SAFETY: each offset is that of a grid, and these bytes are among its first 80.

@@ -18,7 +18,7 @@ use super::scale::{Rung, Technique, Technique::*};
 use super::sets::{Sets, Sizes};
 use super::singles::{Opening, Singles};
 use super::wings::Wings;
-use crate::simd::Kernel;
+use crate::simd::{Kernel, MAX_LANES};
 use crate::sudoku::grid::Grid;
 
 /// The limits to try: the first that is still in doubt goes next. The order changes only the speed.
@@ -47,9 +47,10 @@ pub(super) fn hardest_rungs(kernel: Kernel, puzzles: &[Grid], solutions: &[Grid]
     let mut ladder = Ladder {
         kernel,
         solutions,
+        puzzles: kernel.run(Opening(puzzles)),
         hardest: puzzles.iter().map(opening_rung).collect(),
     };
-    let unsolved = kernel.run(Opening(puzzles));
+    let unsolved = (0..ladder.puzzles.len()).collect();
     ladder.bisect(unsolved, HiddenSingleInBox..Beyond);
     ladder.hardest
 }
@@ -86,16 +87,45 @@ enum Pass {
     Loops,
 }
 
+/// The passes that cover the rungs up to `limit`, from the cheapest.
+fn passes_up_to(limit: Technique) -> Vec<Pass> {
+    let mut passes = vec![Pass::Singles(limit)];
+    if limit >= Skyscraper {
+        passes.push(Pass::Links(limit));
+    }
+    if limit >= DirectHiddenPair {
+        passes.push(Pass::Sets(Sizes::up_to(limit)));
+    }
+    if limit >= XyWing {
+        passes.push(Pass::Wings(limit));
+    }
+    passes
+}
+
+/// Takes whole vectors of puzzles from the first queue that has any, or else all of the first that
+/// is not empty. Returns that queue's position with them.
+fn next_turn(queues: &mut [Vec<usize>]) -> Option<(usize, Vec<usize>)> {
+    if let Some(turn) = queues.iter().position(|queue| queue.len() >= MAX_LANES) {
+        let spare = queues[turn].len() % MAX_LANES;
+        return Some((turn, queues[turn].split_off(spare)));
+    }
+    let turn = queues.iter().position(|queue| !queue.is_empty())?;
+    Some((turn, std::mem::take(&mut queues[turn])))
+}
+
 struct Ladder<'a> {
     kernel: Kernel,
     solutions: &'a [Grid],
+    /// The puzzles that the opening left. The methods pick some of them by their slots here.
+    puzzles: Vec<Marks>,
+    /// For the whole batch.
     hardest: Vec<Rung>,
 }
 
 impl Ladder<'_> {
     /// Rates puzzles that are stuck at the limit `doubt.start`, and that `doubt.end` solves.
-    fn bisect(&mut self, mut puzzles: Vec<Marks>, doubt: Range<Technique>) {
-        if puzzles.is_empty() {
+    fn bisect(&mut self, picked: Vec<usize>, doubt: Range<Technique>) {
+        if picked.is_empty() {
             return;
         }
         let next = LIMITS
@@ -103,109 +133,126 @@ impl Ladder<'_> {
             .find(|&limit| doubt.start < limit && limit < doubt.end);
         let Some(limit) = next else {
             return match doubt.end {
-                Beyond => self.climb_from_loops(puzzles),
-                GroupedTurbotFish => self.climb_to_xy_wings(puzzles),
-                technique => self.raise(&puzzles, technique),
+                Beyond => self.climb_from_loops(picked),
+                GroupedTurbotFish => self.climb_to_xy_wings(picked),
+                technique => self.raise(&picked, technique),
             };
         };
-        let stuck = self.exhaust(puzzles.clone(), limit);
-        let mut is_stuck = vec![false; self.hardest.len()];
-        for puzzle in &stuck {
-            is_stuck[puzzle.index] = true;
+        let before: Vec<Marks> = picked.iter().map(|&slot| self.puzzles[slot]).collect();
+        let stuck = self.exhaust(picked.clone(), limit);
+        let mut solved = Vec::new();
+        for (&slot, before) in picked.iter().zip(&before) {
+            if self.puzzles[slot].outcome == Outcome::Solved {
+                self.puzzles[slot] = *before;
+                solved.push(slot);
+            }
         }
-        puzzles.retain(|puzzle| !is_stuck[puzzle.index]);
-        self.bisect(puzzles, doubt.start..limit);
+        drop(before);
+        self.bisect(solved, doubt.start..limit);
         self.bisect(stuck, limit..doubt.end);
     }
 
     /// Rates puzzles that need grouped links or XY-wings, and nothing harder.
-    fn climb_to_xy_wings(&mut self, mut puzzles: Vec<Marks>) {
-        self.raise(&puzzles, XyWing);
-        while !puzzles.is_empty() {
+    fn climb_to_xy_wings(&mut self, mut picked: Vec<usize>) {
+        self.raise(&picked, XyWing);
+        while !picked.is_empty() {
             let mut grouped = Vec::new();
-            self.sift(Pass::Links(GroupedTurbotFish), &mut puzzles, &mut grouped);
+            self.sift(Pass::Links(GroupedTurbotFish), &mut picked, &mut grouped);
             self.raise(&grouped, GroupedTurbotFish);
             let mut advanced = Vec::new();
-            self.sift(Pass::Wings(XyWing), &mut puzzles, &mut advanced);
-            puzzles = self.exhaust(advanced, TurbotFish);
+            self.sift(Pass::Wings(XyWing), &mut picked, &mut advanced);
+            picked = self.exhaust(advanced, TurbotFish);
         }
     }
 
     /// Rates puzzles that are stuck below unique rectangles.
-    fn climb_from_loops(&mut self, mut puzzles: Vec<Marks>) {
-        while !puzzles.is_empty() {
+    fn climb_from_loops(&mut self, mut picked: Vec<usize>) {
+        while !picked.is_empty() {
             let mut advanced = Vec::new();
-            self.sift(Pass::Loops, &mut puzzles, &mut advanced);
-            for puzzle in puzzles.iter().filter(|puzzle| !puzzle.has_larger_set) {
-                self.hardest[puzzle.index] = Beyond.into();
-            }
-            puzzles.retain(|puzzle| puzzle.has_larger_set);
+            self.sift(Pass::Loops, &mut picked, &mut advanced);
+            let hopeless: Vec<usize> = picked
+                .extract_if(.., |slot| !self.puzzles[*slot].has_larger_set)
+                .collect();
+            self.raise(&hopeless, Beyond);
             for quad in [NakedQuad, Jellyfish, HiddenQuad] {
                 let known = advanced.len();
-                self.sift(Pass::Sets(Sizes::of_quad(quad)), &mut puzzles, &mut advanced);
+                self.sift(Pass::Sets(Sizes::of_quad(quad)), &mut picked, &mut advanced);
                 self.raise(&advanced[known..], quad);
             }
-            self.raise(&puzzles, Beyond);
-            puzzles = self.exhaust(advanced, XyzWing);
+            self.raise(&picked, Beyond);
+            picked = self.exhaust(advanced, XyzWing);
         }
     }
 
     /// Uses the rungs up to `limit` for as long as they make progress. Returns the unsolved puzzles.
-    fn exhaust(&mut self, mut puzzles: Vec<Marks>, limit: Technique) -> Vec<Marks> {
-        let costly = [
-            (Skyscraper, Pass::Links(limit)),
-            (XyWing, Pass::Wings(limit)),
-            (DirectHiddenPair, Pass::Sets(Sizes::up_to(limit))),
-        ];
+    fn exhaust(&mut self, picked: Vec<usize>, limit: Technique) -> Vec<usize> {
+        let passes = passes_up_to(limit);
+        // A puzzle moves to the next queue when it is stuck, and back to the first when it advances.
+        let mut queues = vec![Vec::new(); passes.len()];
+        queues[0] = picked;
         let mut stuck = Vec::new();
-        let mut waiting = Vec::new();
-        let mut advanced = Vec::new();
-        while !puzzles.is_empty() {
-            while !puzzles.is_empty() {
-                self.sift(Pass::Singles(limit), &mut puzzles, &mut advanced);
-                waiting.append(&mut puzzles);
-                std::mem::swap(&mut puzzles, &mut advanced);
-            }
-            for (lowest, pass) in costly {
-                if limit >= lowest {
-                    self.sift(pass, &mut waiting, &mut puzzles);
-                }
-            }
-            stuck.append(&mut waiting);
+        while let Some((turn, mut picked)) = next_turn(&mut queues) {
+            self.sift(passes[turn], &mut picked, &mut queues[0]);
+            queues
+                .get_mut(turn + 1)
+                .unwrap_or(&mut stuck)
+                .append(&mut picked);
         }
         stuck
     }
 
     /// Runs a pass. It keeps the stuck puzzles, moves those that advanced, and drops the solved ones.
-    fn sift(&mut self, pass: Pass, puzzles: &mut Vec<Marks>, advanced: &mut Vec<Marks>) {
-        if puzzles.is_empty() {
+    fn sift(&mut self, pass: Pass, picked: &mut Vec<usize>, advanced: &mut Vec<usize>) {
+        if picked.is_empty() {
             return;
         }
+        let puzzles = &mut self.puzzles;
         match pass {
-            Pass::Singles(limit) => self.kernel.run(Singles { puzzles, limit }),
-            Pass::Links(limit) => self.kernel.run(Links { puzzles, limit }),
-            Pass::Wings(limit) => self.kernel.run(Wings { puzzles, limit }),
+            Pass::Singles(limit) => self.kernel.run(Singles {
+                puzzles,
+                picked,
+                limit,
+            }),
+            Pass::Links(limit) => self.kernel.run(Links {
+                puzzles,
+                picked,
+                limit,
+            }),
+            Pass::Wings(limit) => self.kernel.run(Wings {
+                puzzles,
+                picked,
+                limit,
+            }),
             Pass::Sets(sizes) => self.kernel.run(Sets {
                 puzzles,
+                picked,
                 solutions: self.solutions,
                 sizes,
             }),
             Pass::Loops => self.kernel.run(Loops {
                 puzzles,
+                picked,
                 hardest: &mut self.hardest,
             }),
         }
-        puzzles.retain(|puzzle| {
-            if puzzle.outcome == Outcome::Advanced {
-                advanced.push(*puzzle);
-            }
-            puzzle.outcome == Outcome::Stuck
-        });
+        // Outcomes are unpredictable, so each slot is written to both lists and counted in one.
+        let mut moved = advanced.len();
+        let mut kept = 0;
+        advanced.resize(moved + picked.len(), 0);
+        for position in 0..picked.len() {
+            let slot = picked[position];
+            advanced[moved] = slot;
+            picked[kept] = slot;
+            moved += usize::from(puzzles[slot].outcome == Outcome::Advanced);
+            kept += usize::from(puzzles[slot].outcome == Outcome::Stuck);
+        }
+        advanced.truncate(moved);
+        picked.truncate(kept);
     }
 
-    fn raise(&mut self, puzzles: &[Marks], technique: Technique) {
-        for puzzle in puzzles {
-            let hardest = &mut self.hardest[puzzle.index];
+    fn raise(&mut self, picked: &[usize], technique: Technique) {
+        for &slot in picked {
+            let hardest = &mut self.hardest[self.puzzles[slot].index];
             *hardest = Rung::from(technique).max(*hardest);
         }
     }

@@ -11,6 +11,7 @@ use crate::simd::{Bytes, Lanes, Task, unroll};
 /// Applies all the pairs of links that `limit` allows, once.
 pub(super) struct Links<'a> {
     pub(super) puzzles: &'a mut [Marks],
+    pub(super) picked: &'a [usize],
     pub(super) limit: Technique,
 }
 
@@ -20,8 +21,8 @@ impl Task for Links<'_> {
     #[inline(always)]
     fn run<V: Bytes>(self) {
         let mut board = [V::splat(0); 81];
-        for puzzles in self.puzzles.chunks_mut(V::LANES) {
-            load(puzzles, &mut board);
+        for picked in self.picked.chunks(V::LANES) {
+            load(self.puzzles, picked, &mut board);
             let mut doomed = [V::splat(0); 81];
             let rows = Lines::of::<false>(&board, self.limit);
             let columns = Lines::of::<true>(&board, self.limit);
@@ -31,7 +32,7 @@ impl Task for Links<'_> {
             if self.limit >= Technique::TurbotFish {
                 kites(&board, &rows, &columns, &mut doomed);
             }
-            remove_and_store(&mut board, &doomed, puzzles);
+            remove_and_store(&mut board, &doomed, self.puzzles, picked);
         }
     }
 }

@@ -15,6 +15,7 @@ use crate::simd::{Bytes, Task, ones};
 /// Applies the lowest rung of loops that makes progress, and raises the puzzle's `hardest` to it.
 pub(super) struct Loops<'a> {
     pub(super) puzzles: &'a mut [Marks],
+    pub(super) picked: &'a [usize],
     pub(super) hardest: &'a mut [Rung],
 }
 
@@ -23,7 +24,8 @@ impl Task for Loops<'_> {
 
     #[inline(always)]
     fn run<V: Bytes>(self) {
-        for puzzle in self.puzzles {
+        for &slot in self.picked {
+            let puzzle = &mut self.puzzles[slot];
             let mut search = Search {
                 cells: &puzzle.cells,
                 boards: Bitboards::of::<V>(puzzle),
@@ -49,10 +51,25 @@ struct Path {
     length: usize,
     /// For each colour, the units that have a cell of it.
     units: [u32; 2],
+    /// For each colour, the cells that could still take it.
+    free: [CellSet; 2],
     roof: CellSet,
     roof_size: usize,
     /// The roof's extra digits.
     extras: u16,
+}
+
+impl Path {
+    /// Whether each unit with a cell of only one colour has room for one of the other.
+    #[inline(always)]
+    fn can_close(&self) -> bool {
+        let mut possible = true;
+        for unit in ones(self.units[0] ^ self.units[1]) {
+            let colour = (self.units[0] >> unit & 1) as usize;
+            possible &= self.free[colour] & UNIT_CELLS[unit] != 0;
+        }
+        possible
+    }
 }
 
 struct Search<'a> {
@@ -82,29 +99,26 @@ impl Search<'_> {
             for start in each(floor) {
                 pool &= !(1 << start);
                 if has_partners(start, pool) {
-                    let path = Path {
+                    self.extend(&Path {
                         length: 1,
                         units: [CELL_UNITS[start], 0],
+                        free: [pool & !PEERS[start], pool],
                         ..Path::default()
-                    };
-                    self.extend(&path, pool);
+                    });
                 }
             }
         }
     }
 
-    /// Completes `path` in every way with cells from `pool`.
-    fn extend(&mut self, path: &Path, pool: CellSet) {
+    /// Completes `path` in every way.
+    fn extend(&mut self, path: &Path) {
         let open = path.units[0] ^ path.units[1];
         if open == 0 {
             return self.deduce(path);
         }
         let unit = open.trailing_zeros() as usize;
         let colour = (path.units[0] >> unit & 1) as usize;
-        for cell in each(pool & UNIT_CELLS[unit]) {
-            if path.units[colour] & CELL_UNITS[cell] != 0 {
-                continue;
-            }
+        for cell in each(path.free[colour] & UNIT_CELLS[unit]) {
             let extras = self.cells[cell] & !self.pair;
             let mut longer = *path;
             longer.length += 1;
@@ -112,9 +126,26 @@ impl Search<'_> {
             longer.roof |= CellSet::from(extras != 0) << cell;
             longer.roof_size += usize::from(extras != 0);
             longer.extras |= extras;
-            if longer.roof_size <= 2 || longer.extras.is_power_of_two() {
-                self.extend(&longer, pool & !(1 << cell));
+            let usable = self.usable_after(&longer) & !(1 << cell);
+            longer.free[0] &= usable;
+            longer.free[1] &= usable;
+            longer.free[colour] &= !PEERS[cell];
+            if longer.can_close() {
+                self.extend(&longer);
             }
+        }
+    }
+
+    /// The cells that keep the roof to two cells, or to one extra digit.
+    #[inline(always)]
+    fn usable_after(&self, path: &Path) -> CellSet {
+        if path.roof_size < 2 {
+            CellSet::MAX
+        } else if path.extras.is_power_of_two() {
+            let places = self.boards.places[path.extras.trailing_zeros() as usize];
+            self.boards.twos | (self.boards.threes & places)
+        } else {
+            self.boards.twos
         }
     }
 
@@ -165,7 +196,10 @@ impl Search<'_> {
             self.naked_set(rung, naked | self.pair, rest, empty_cells);
             let hidden = self.pair | chosen;
             let size = hidden.count_ones() as usize;
-            if size <= LARGEST_SET && 2 * size < empty_cells && size >= path.extras.count_ones() as usize {
+            if size <= LARGEST_SET
+                && 2 * size < empty_cells
+                && size >= path.extras.count_ones() as usize
+            {
                 let holders = rest & self.places_of(hidden);
                 if holders.count_ones() as usize == size - 1 {
                     self.remove(rung.plus(size - 1), ALL_DIGITS & !hidden, holders);

@@ -63,6 +63,7 @@ fn largest(limit: Technique, rungs: &[Technique; 2]) -> usize {
 /// Applies all the sets and fish of the given sizes, once.
 pub(super) struct Sets<'a> {
     pub(super) puzzles: &'a mut [Marks],
+    pub(super) picked: &'a [usize],
     pub(super) solutions: &'a [Grid],
     pub(super) sizes: Sizes,
 }
@@ -74,14 +75,14 @@ impl Task for Sets<'_> {
     fn run<V: Bytes>(self) {
         let mut board = [V::splat(0); 81];
         let mut solution = [V::splat(0); 81];
-        let mut solutions = [Grid::EMPTY; MAX_LANES];
+        let mut indices = [0; MAX_LANES];
         let sizes = self.sizes;
-        for puzzles in self.puzzles.chunks_mut(V::LANES) {
-            load(puzzles, &mut board);
-            for (lane, puzzle) in puzzles.iter().enumerate() {
-                solutions[lane] = self.solutions[puzzle.index];
+        for picked in self.picked.chunks(V::LANES) {
+            load(self.puzzles, picked, &mut board);
+            for (lane, &slot) in picked.iter().enumerate() {
+                indices[lane] = self.puzzles[slot].index;
             }
-            load_grids(&solutions[..puzzles.len()], &mut solution);
+            load_grids(self.solutions, &indices[..picked.len()], &mut solution);
             let mut doomed = [V::splat(0); 81];
             let mut removable = V::splat(0);
             if sizes.direct + sizes.naked + sizes.hidden > 0 {
@@ -92,10 +93,10 @@ impl Task for Sets<'_> {
             if sizes.fish > 0 {
                 removable = removable | fish::search(&board, &solution, sizes.fish, &mut doomed);
             }
-            remove_and_store(&mut board, &doomed, puzzles);
+            remove_and_store(&mut board, &doomed, self.puzzles, picked);
             let removable = nonzero_lanes(removable);
-            for (lane, puzzle) in puzzles.iter_mut().enumerate() {
-                puzzle.has_larger_set = removable >> lane & 1 == 1;
+            for (lane, &slot) in picked.iter().enumerate() {
+                self.puzzles[slot].has_larger_set = removable >> lane & 1 == 1;
             }
         }
     }

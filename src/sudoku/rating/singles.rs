@@ -4,8 +4,8 @@
 //! only notes it for the cell's three units; other cells lose it when they are next read.
 
 use super::board::{
-    ALL_DIGITS, Board, Counter, Marks, Outcome, PADDED_CELLS, if_lone, if_zero, load, load_grids,
-    nonzero_lanes, store,
+    ALL_DIGITS, Board, Counter, Marks, Outcome, if_lone, if_zero, load, load_grids, nonzero_lanes,
+    store,
 };
 use super::locked;
 use super::scale::Technique;
@@ -225,14 +225,10 @@ impl Task for Opening<'_> {
     fn run<V: Bytes>(self) -> Vec<Marks> {
         let mut unsolved = Vec::new();
         let mut filling = Filling::<V>::new();
-        let mut lanes = [Marks {
-            cells: [0; PADDED_CELLS],
-            index: 0,
-            outcome: Outcome::Stuck,
-            has_larger_set: false,
-        }; MAX_LANES];
+        let mut lanes = [Marks::FULL; MAX_LANES];
+        let in_order: [usize; MAX_LANES] = std::array::from_fn(|lane| lane);
         for (number, grids) in self.0.chunks(V::LANES).enumerate() {
-            load_grids(grids, &mut filling.cells);
+            load_grids(grids, &in_order[..grids.len()], &mut filling.cells);
             filling.place_clues();
             loop {
                 filling.sweep::<BOXES, false>();
@@ -246,7 +242,7 @@ impl Task for Opening<'_> {
                 filling.fill_last_cells::<ROWS>();
                 filling.fill_last_cells::<COLUMNS>();
                 if filling.take_progress() == 0 {
-                    store(&filling.cells, &mut lanes);
+                    store(&filling.cells, &mut lanes, &in_order);
                     for lane in ones(unfinished).filter(|&lane| lane < grids.len()) {
                         lanes[lane].index = number * V::LANES + lane;
                         unsolved.push(lanes[lane]);
@@ -263,6 +259,7 @@ impl Task for Opening<'_> {
 /// rather than let them keep the other lanes waiting.
 pub(super) struct Singles<'a> {
     pub(super) puzzles: &'a mut [Marks],
+    pub(super) picked: &'a [usize],
     pub(super) limit: Technique,
 }
 
@@ -273,8 +270,8 @@ impl Task for Singles<'_> {
     fn run<V: Bytes>(self) {
         let most_stragglers = V::LANES as u32 * 5 / 8;
         let mut filling = Filling::<V>::new();
-        for puzzles in self.puzzles.chunks_mut(V::LANES) {
-            load(puzzles, &mut filling.cells);
+        for picked in self.picked.chunks(V::LANES) {
+            load(self.puzzles, picked, &mut filling.cells);
             filling.placed = [[V::splat(0); 9]; 3];
             let mut unsolved;
             let mut busy;
@@ -285,9 +282,9 @@ impl Task for Singles<'_> {
                     break;
                 }
             }
-            store(&filling.cells, puzzles);
-            for (lane, puzzle) in puzzles.iter_mut().enumerate() {
-                puzzle.outcome = if unsolved >> lane & 1 == 0 {
+            store(&filling.cells, self.puzzles, picked);
+            for (lane, &slot) in picked.iter().enumerate() {
+                self.puzzles[slot].outcome = if unsolved >> lane & 1 == 0 {
                     Outcome::Solved
                 } else {
                     Outcome::advanced_if(busy >> lane & 1 == 1)
