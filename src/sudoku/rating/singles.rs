@@ -103,18 +103,18 @@ impl<V: Lanes> Filling<V> {
         self.progress = self.progress | all;
     }
 
-    /// Places the hidden singles of nine units and, if `NAKED`, the naked ones.
+    /// Places the hidden singles of nine units and, if `naked`, the naked ones.
     #[inline(always)]
-    fn sweep<const KIND: usize, const NAKED: bool>(&mut self) {
+    fn sweep<const KIND: usize>(&mut self, naked: bool) {
         for major in 0..3 {
-            unroll!(minor in 0..3 {
+            for minor in 0..3 {
                 let cells = self.read::<KIND>((major, minor));
                 let mut found = hidden_singles(cells);
-                if NAKED {
+                if naked {
                     unroll!(k in 0..9 { found[k] = found[k] | (cells[k] & if_lone(cells[k])) });
                 }
                 self.write::<KIND>((major, minor), cells, found);
-            });
+            }
         }
     }
 
@@ -138,8 +138,12 @@ impl<V: Lanes> Filling<V> {
         self.refresh();
         for chute in 0..3 {
             let doomed = locked::doomed::<V, TURNED>(&self.cells, chute, false);
-            unroll!(third in 0..3 {
-                let unit = if TURNED { (third, chute) } else { (chute, third) };
+            for third in 0..3 {
+                let unit = if TURNED {
+                    (third, chute)
+                } else {
+                    (chute, third)
+                };
                 let cells = self.read::<BOXES>(unit);
                 let mut left = cells;
                 unroll!(k in 0..9 {
@@ -147,7 +151,7 @@ impl<V: Lanes> Filling<V> {
                     left[k] = cells[k].without(doomed[line][third]);
                 });
                 self.write::<BOXES>(unit, cells, hidden_singles(left));
-            });
+            }
         }
     }
 
@@ -184,13 +188,9 @@ impl<V: Lanes> Filling<V> {
     /// Tries each cheap rung up to `limit` once, and returns the union of the candidates left.
     #[inline(always)]
     fn round(&mut self, limit: Technique) -> V {
-        if limit >= Technique::NakedSingle {
-            self.sweep::<BOXES, true>();
-        } else {
-            self.sweep::<BOXES, false>();
-        }
-        self.sweep::<ROWS, false>();
-        self.sweep::<COLUMNS, false>();
+        self.sweep::<BOXES>(limit >= Technique::NakedSingle);
+        self.sweep::<ROWS>(false);
+        self.sweep::<COLUMNS>(false);
         if (Technique::DirectPointing..Technique::Pointing).contains(&limit) {
             self.point_directly::<false>();
             self.point_directly::<true>();
@@ -231,7 +231,7 @@ impl Task for Opening<'_> {
             load_grids(grids, &in_order[..grids.len()], &mut filling.cells);
             filling.place_clues();
             loop {
-                filling.sweep::<BOXES, false>();
+                filling.sweep::<BOXES>(false);
                 let unfinished = filling.unfinished();
                 if filling.take_progress() & unfinished != 0 {
                     continue;
