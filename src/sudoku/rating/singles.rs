@@ -103,17 +103,23 @@ impl<V: Lanes> Filling<V> {
         self.progress = self.progress | all;
     }
 
-    /// Places the hidden singles of nine units and, if `naked`, the naked ones.
+    /// Places the hidden singles of a unit and, if `naked`, the naked ones.
+    #[inline(always)]
+    fn place_singles<const KIND: usize>(&mut self, unit: Unit, naked: bool) {
+        let cells = self.read::<KIND>(unit);
+        let mut found = hidden_singles(cells);
+        if naked {
+            unroll!(k in 0..9 { found[k] = found[k] | (cells[k] & if_lone(cells[k])) });
+        }
+        self.write::<KIND>(unit, cells, found);
+    }
+
+    /// [`Self::place_singles`] for all nine units of a kind.
     #[inline(always)]
     fn sweep<const KIND: usize>(&mut self, naked: bool) {
         for major in 0..3 {
             for minor in 0..3 {
-                let cells = self.read::<KIND>((major, minor));
-                let mut found = hidden_singles(cells);
-                if naked {
-                    unroll!(k in 0..9 { found[k] = found[k] | (cells[k] & if_lone(cells[k])) });
-                }
-                self.write::<KIND>((major, minor), cells, found);
+                self.place_singles::<KIND>((major, minor), naked);
             }
         }
     }
@@ -231,7 +237,9 @@ impl Task for Opening<'_> {
             load_grids(grids, &in_order[..grids.len()], &mut filling.cells);
             filling.place_clues();
             loop {
-                filling.sweep::<BOXES>(false);
+                for band in 0..3 {
+                    unroll!(stack in 0..3 { filling.place_singles::<BOXES>((band, stack), false) });
+                }
                 let unfinished = filling.unfinished();
                 if filling.take_progress() & unfinished != 0 {
                     continue;
