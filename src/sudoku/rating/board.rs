@@ -2,6 +2,7 @@
 //!
 //! A lane has one bit for each digit, so logic on lanes treats all nine digits at once.
 
+use super::scale::Technique;
 use crate::simd::{Bytes, Lanes, MAX_LANES, load_columns, transpose, unroll};
 use crate::sudoku::grid::Grid;
 
@@ -20,6 +21,8 @@ pub(super) struct Marks {
     pub(super) index: usize,
     /// What the last pass did.
     pub(super) outcome: Outcome,
+    /// No harder rung has made progress since the current limit was set.
+    pub(super) hardest_used: Technique,
     /// Whether the last search for sets and fish passed over one for being too large.
     pub(super) has_larger_set: bool,
 }
@@ -29,6 +32,7 @@ impl Marks {
         cells: [0; PADDED_CELLS],
         index: 0,
         outcome: Outcome::Stuck,
+        hardest_used: Technique::LastCell,
         has_larger_set: false,
     };
 }

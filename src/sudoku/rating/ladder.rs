@@ -11,7 +11,7 @@
 use std::ops::Range;
 
 use super::bitboards::UNIT_CELLS;
-use super::board::{Marks, Outcome};
+use super::board::{Marks, Outcome, PADDED_CELLS};
 use super::links::Links;
 use super::loops::Loops;
 use super::scale::{Rung, Technique, Technique::*};
@@ -21,18 +21,19 @@ use super::wings::Wings;
 use crate::simd::{Kernel, MAX_LANES};
 use crate::sudoku::grid::Grid;
 
-/// The limits to try: the first that is still in doubt goes next. The order changes only the speed.
+/// Every limit, in the order tried. The order changes only the speed: this one takes little work both on
+/// minimal puzzles and on an even mix of ratings.
 const LIMITS: [Technique; 17] = [
     HiddenSingleInLine,
+    HiddenPair,
     XyzWing,
+    Claiming,
+    HiddenTriple,
     NakedSingle,
+    DirectHiddenTriple,
     DirectPointing,
     DirectHiddenPair,
-    HiddenTriple,
-    Claiming,
     Pointing,
-    DirectHiddenTriple,
-    HiddenPair,
     NakedPair,
     XWing,
     NakedTriple,
@@ -48,10 +49,14 @@ pub(super) fn hardest_rungs(kernel: Kernel, puzzles: &[Grid], solutions: &[Grid]
         kernel,
         solutions,
         puzzles: kernel.run(Opening(puzzles)),
+        saved: Vec::new(),
         hardest: puzzles.iter().map(opening_rung).collect(),
     };
-    let unsolved = (0..ladder.puzzles.len()).collect();
-    ladder.bisect(unsolved, HiddenSingleInBox..Beyond);
+    let mut doubts = vec![HiddenSingleInBox..Beyond; ladder.puzzles.len()];
+    for limit in LIMITS {
+        ladder.narrow(&mut doubts, limit);
+    }
+    ladder.settle(&doubts);
     ladder.hardest
 }
 
@@ -87,6 +92,18 @@ enum Pass {
     Loops,
 }
 
+impl Pass {
+    /// The hardest rung below unique rectangles that a pass of this kind may use.
+    fn hardest(self) -> Technique {
+        match self {
+            Self::Singles(_) => Claiming,
+            Self::Sets(_) => HiddenTriple,
+            Self::Links(_) => GroupedTurbotFish,
+            Self::Wings(_) | Self::Loops => XyzWing,
+        }
+    }
+}
+
 /// The passes that cover the rungs up to `limit`, from the cheapest.
 fn passes_up_to(limit: Technique) -> Vec<Pass> {
     let mut passes = vec![Pass::Singles(limit)];
@@ -118,38 +135,49 @@ struct Ladder<'a> {
     solutions: &'a [Grid],
     /// The puzzles that the opening left. The methods pick some of them by their slots here.
     puzzles: Vec<Marks>,
+    /// Their candidates before a limit was tried.
+    saved: Vec<[u16; PADDED_CELLS]>,
     /// For the whole batch.
     hardest: Vec<Rung>,
 }
 
 impl Ladder<'_> {
-    /// Rates puzzles that are stuck at the limit `doubt.start`, and that `doubt.end` solves.
-    fn bisect(&mut self, picked: Vec<usize>, doubt: Range<Technique>) {
-        if picked.is_empty() {
-            return;
+    /// Tries `limit` on the puzzles for which it is in doubt. Each is stuck at the limit that starts
+    /// its range, and is solved by the one that ends it.
+    fn narrow(&mut self, doubts: &mut [Range<Technique>], limit: Technique) {
+        let picked: Vec<usize> = (0..doubts.len())
+            .filter(|&slot| doubts[slot].start < limit && limit < doubts[slot].end)
+            .collect();
+        self.saved.clear();
+        for &slot in &picked {
+            self.saved.push(self.puzzles[slot].cells);
+            self.puzzles[slot].hardest_used = Pass::Singles(limit).hardest();
         }
-        let next = LIMITS
-            .into_iter()
-            .find(|&limit| doubt.start < limit && limit < doubt.end);
-        let Some(limit) = next else {
-            return match doubt.end {
-                Beyond => self.climb_from_loops(picked),
-                GroupedTurbotFish => self.climb_to_xy_wings(picked),
-                technique => self.raise(&picked, technique),
-            };
-        };
-        let before: Vec<Marks> = picked.iter().map(|&slot| self.puzzles[slot]).collect();
-        let stuck = self.exhaust(picked.clone(), limit);
-        let mut solved = Vec::new();
-        for (&slot, before) in picked.iter().zip(&before) {
-            if self.puzzles[slot].outcome == Outcome::Solved {
-                self.puzzles[slot] = *before;
-                solved.push(slot);
+        self.exhaust(picked.clone(), limit);
+        for (&slot, cells) in picked.iter().zip(&self.saved) {
+            let puzzle = &mut self.puzzles[slot];
+            if puzzle.outcome == Outcome::Solved {
+                puzzle.cells = *cells;
+                doubts[slot].end = puzzle.hardest_used.min(limit);
+            } else {
+                doubts[slot].start = limit;
             }
         }
-        drop(before);
-        self.bisect(solved, doubt.start..limit);
-        self.bisect(stuck, limit..doubt.end);
+    }
+
+    /// Rates each puzzle, once no limit is in doubt.
+    fn settle(&mut self, doubts: &[Range<Technique>]) {
+        let mut at_xy_wings = Vec::new();
+        let mut at_loops = Vec::new();
+        for (slot, doubt) in doubts.iter().enumerate() {
+            match doubt.end {
+                GroupedTurbotFish => at_xy_wings.push(slot),
+                Beyond => at_loops.push(slot),
+                technique => self.raise(&[slot], technique),
+            }
+        }
+        self.climb_to_xy_wings(at_xy_wings);
+        self.climb_from_loops(at_loops);
     }
 
     /// Rates puzzles that need grouped links or XY-wings, and nothing harder.
@@ -192,7 +220,13 @@ impl Ladder<'_> {
         queues[0] = picked;
         let mut stuck = Vec::new();
         while let Some((turn, mut picked)) = next_turn(&mut queues) {
+            let known = queues[0].len();
             self.sift(passes[turn], &mut picked, &mut queues[0]);
+            let reach = passes[turn].hardest();
+            for &slot in &queues[0][known..] {
+                let used = &mut self.puzzles[slot].hardest_used;
+                *used = reach.max(*used);
+            }
             queues
                 .get_mut(turn + 1)
                 .unwrap_or(&mut stuck)
