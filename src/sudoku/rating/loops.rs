@@ -2,15 +2,17 @@
 //!
 //! A loop is a set of cells that all have the same two candidates, in two colours, such that each unit
 //! has one cell of each colour or none. If the cells held only those digits, swapping them would give
-//! a second solution. So some cell holds an extra digit; the cells that have one are the roof.
+//! a second solution. So some cell holds an extra digit; the cells that have one are the roof. At least
+//! two cells, the floor, must have none.
 
 use super::bitboards::{
     Bitboards, CELL_UNITS, CellSet, PEERS, Removals, UNIT_CELLS, each, outer_digits,
 };
-use super::board::{ALL_DIGITS, Marks, Outcome};
+use super::board::{Marks, Outcome};
 use super::scale::{Rung, Technique};
-use super::sets::LARGEST_SET;
 use crate::simd::{Bytes, Task, ones};
+
+const SMALLEST_FLOOR: usize = 2;
 
 /// Applies the lowest rung of loops that makes progress, and raises the puzzle's `hardest` to it.
 pub(super) struct Loops<'a> {
@@ -30,11 +32,11 @@ impl Task for Loops<'_> {
                 cells: &puzzle.cells,
                 boards: Bitboards::of::<V>(puzzle),
                 pair: 0,
-                lowest: Technique::Beyond.into(),
+                lowest: (Technique::Beyond.into(), Type::Four),
                 removals: Removals::default(),
             };
             search.all_loops();
-            let lowest = search.lowest;
+            let (lowest, _) = search.lowest;
             let removals = search.removals;
             let advanced = removals.apply(puzzle);
             if advanced {
@@ -43,6 +45,20 @@ impl Task for Loops<'_> {
             puzzle.outcome = Outcome::advanced_if(advanced);
         }
     }
+}
+
+/// The types of deduction, as solvers number them. At one rung, only the lowest type is applied: it may
+/// spoil the others, as it does in Sudoku Explainer.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Type {
+    /// The only roof cell holds an extra digit.
+    One,
+    /// One of the roof cells holds the only extra digit.
+    Two,
+    /// Two roof cells act as one, in a set with other cells of their unit.
+    Three,
+    /// Two roof cells are a unit's only places for one digit of the pair, so neither holds the other.
+    Four,
 }
 
 /// A loop, or the start of one.
@@ -77,8 +93,8 @@ struct Search<'a> {
     boards: Bitboards,
     /// The two digits of the loops being sought.
     pair: u16,
-    /// The lowest rung that has made progress, and all that it removes.
-    lowest: Rung,
+    /// The lowest rung and type that have made progress, and all that they remove.
+    lowest: (Rung, Type),
     removals: Removals,
 }
 
@@ -92,11 +108,8 @@ impl Search<'_> {
             let mut pool = self.boards.places[a] & self.boards.places[b];
             let floor = pool & starts;
             starts &= !floor;
-            if floor == 1 << first {
-                // The roof would have three cells or more, so they can have only one extra digit.
-                pool &= floor | self.boards.threes;
-            }
-            for start in each(floor) {
+            // Each loop is found from the first cell of its floor, which is never the last of these.
+            for start in each(floor).take(floor.count_ones() as usize - 1) {
                 pool &= !(1 << start);
                 if has_partners(start, pool) {
                     self.extend(&Path {
@@ -151,17 +164,15 @@ impl Search<'_> {
 
     fn deduce(&mut self, path: &Path) {
         let rung = Rung::of_loop(path.length);
-        if rung > self.lowest {
+        if rung > self.lowest.0 || path.length - path.roof_size < SMALLEST_FLOOR {
             return;
         }
         if path.roof_size == 1 {
-            // Type 1: the only roof cell holds an extra digit.
-            return self.remove(rung, self.pair, path.roof);
+            return self.remove((rung, Type::One), self.pair, path.roof);
         }
         if path.extras.is_power_of_two() {
-            // Type 2: one of the roof cells holds the only extra digit.
             let seeing_all = each(path.roof).fold(CellSet::MAX, |seen, cell| seen & PEERS[cell]);
-            self.remove(rung, path.extras, seeing_all);
+            self.remove((rung, Type::Two), path.extras, seeing_all);
         }
         if path.roof_size != 2 {
             return;
@@ -171,8 +182,7 @@ impl Search<'_> {
             let rest = UNIT_CELLS[unit] & !path.roof;
             for digit in ones(self.pair) {
                 if self.boards.places[digit] & rest == 0 {
-                    // Type 4: the roof holds this digit of the pair, so it cannot hold the other.
-                    self.remove(rung, self.pair & !(1 << digit), path.roof);
+                    self.remove((rung, Type::Four), self.pair & !(1 << digit), path.roof);
                 }
             }
             if !path.extras.is_power_of_two() {
@@ -181,46 +191,41 @@ impl Search<'_> {
         }
     }
 
-    /// Type 3: the roof acts as one cell in a set with some of the `rest` of its unit.
+    /// Tries the sets that the roof forms with some of the `rest` of its unit. A set takes at most half
+    /// of the unit's empty cells: a larger one is the complement of a smaller one.
     fn sets_with_roof(&mut self, rung: Rung, path: &Path, rest: CellSet) {
         let missing = each(rest).fold(self.pair | path.extras, |all, cell| all | self.cells[cell]);
         let empty_cells = missing.count_ones() as usize;
-        let optional = missing & !self.pair & !path.extras;
-        let mut chosen = 0u16;
-        loop {
-            let naked = path.extras | chosen;
-            self.naked_set(rung, naked, rest, empty_cells);
-            for digit in ones(self.pair) {
-                self.naked_set(rung, naked | 1 << digit, rest, empty_cells);
-            }
-            self.naked_set(rung, naked | self.pair, rest, empty_cells);
-            let hidden = self.pair | chosen;
-            let size = hidden.count_ones() as usize;
-            if size <= LARGEST_SET
-                && 2 * size < empty_cells
-                && size >= path.extras.count_ones() as usize
-            {
-                let holders = rest & self.places_of(hidden);
-                if holders.count_ones() as usize == size - 1 {
-                    self.remove(rung.plus(size - 1), ALL_DIGITS & !hidden, holders);
-                }
-            }
-            // The next subset of `optional`.
-            chosen = chosen.wrapping_sub(optional) & optional;
-            if chosen == 0 {
-                return;
-            }
-        }
-    }
-
-    fn naked_set(&mut self, rung: Rung, digits: u16, rest: CellSet, empty_cells: usize) {
-        let size = digits.count_ones() as usize;
-        if size > LARGEST_SET || 2 * size > empty_cells {
+        let fewest = path.extras.count_ones() as usize;
+        if (rung, Type::Three) > self.lowest || 2 * fewest > empty_cells {
             return;
         }
-        let members = rest & self.places_of(digits) & !self.places_of(ALL_DIGITS & !digits);
-        if members.count_ones() as usize == size - 1 {
-            self.remove(rung.plus(size - 1), digits, rest & !members);
+        for chosen in subsets(missing & !path.extras) {
+            let digits = path.extras | chosen;
+            let size = digits.count_ones() as usize;
+            if 2 * size > empty_cells {
+                continue;
+            }
+            let others = rest & self.places_of(missing & !digits);
+            let members = rest & self.places_of(digits) & !others;
+            if members.count_ones() as usize == size - 1 {
+                self.remove((rung.plus(size - 1), Type::Three), digits, others);
+            }
+        }
+        for chosen in subsets(missing & !path.extras & !self.pair) {
+            let digits = self.pair | chosen;
+            let size = digits.count_ones() as usize;
+            if size < fewest || 2 * size >= empty_cells {
+                continue;
+            }
+            let members = rest & self.places_of(digits);
+            if members.count_ones() as usize == size - 1 {
+                self.remove(
+                    (rung.plus(size - 2), Type::Three),
+                    missing & !digits,
+                    members,
+                );
+            }
         }
     }
 
@@ -229,13 +234,13 @@ impl Search<'_> {
         ones(digits).fold(0, |cells, digit| cells | self.boards.places[digit])
     }
 
-    /// Notes that `rung` takes `digits` from `cells`, unless a lower one has made progress.
-    fn remove(&mut self, rung: Rung, digits: u16, cells: CellSet) {
-        if rung > self.lowest || cells & self.places_of(digits) == 0 {
+    /// Notes that `digits` leave `cells`, unless a lower `kind` of deduction has made progress.
+    fn remove(&mut self, kind: (Rung, Type), digits: u16, cells: CellSet) {
+        if kind > self.lowest || cells & self.places_of(digits) == 0 {
             return;
         }
-        if rung < self.lowest {
-            self.lowest = rung;
+        if kind < self.lowest {
+            self.lowest = kind;
             self.removals = Removals::default();
         }
         for digit in ones(digits) {
@@ -251,4 +256,11 @@ fn has_partners(cell: usize, pool: CellSet) -> bool {
     let column = pool & UNIT_CELLS[9 + cell % 9];
     let block = pool & UNIT_CELLS[18 + cell / 27 * 3 + cell % 9 / 3];
     row.min(column).min(block) != 0
+}
+
+/// Every subset of some digits, the empty one included.
+fn subsets(digits: u16) -> impl Iterator<Item = u16> {
+    std::iter::successors(Some(digits), move |&subset| {
+        Some(subset.checked_sub(1)? & digits)
+    })
 }

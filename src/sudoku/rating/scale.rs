@@ -35,6 +35,7 @@ techniques! {
     HiddenSingleInBox "hidden_single_in_box" 12,
     HiddenSingleInLine "hidden_single_in_line" 15,
     DirectPointing "direct_pointing" 17,
+    // Direct claiming, 1.9, has no rung: wherever it applies, so does direct pointing.
     DirectHiddenPair "direct_hidden_pair" 20,
     NakedSingle "naked_single" 23,
     DirectHiddenTriple "direct_hidden_triple" 25,
@@ -93,8 +94,8 @@ impl From<Technique> for Rung {
 
 /// How hard a puzzle is for a person, on Sudoku Explainer's scale from 1.0 to 5.4.
 ///
-/// It is displayed as `2.3`, or as `beyond` for a puzzle that is harder than 5.4. Ratings compare by
-/// value alone, whatever their techniques, and `beyond` is above all others.
+/// It is displayed as `2.3`, or as `beyond` if the techniques up to 5.4 do not solve the puzzle.
+/// Ratings compare by value alone, and `beyond` is above all others.
 #[derive(Clone, Copy, Debug)]
 pub struct Rating(pub(super) Rung);
 

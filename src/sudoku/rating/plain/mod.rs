@@ -1,5 +1,7 @@
 //! The definition of a rating, one rung at a time and without the solution: the oracle for the tests.
 
+mod loops;
+
 use super::scale::{Rung, Technique, Technique::*};
 use crate::simd::ones;
 use crate::sudoku::grid::{Grid, UNITS};
@@ -39,6 +41,9 @@ enum Step {
     Place(usize, u16),
     Remove(usize, u16),
 }
+
+/// Finds all the steps of one rung.
+type Finder = fn(&Board) -> Vec<Step>;
 
 /// The candidates of each cell. A filled cell has none.
 struct Board([u16; 81]);
@@ -339,85 +344,4 @@ impl Board {
         }
         steps
     }
-
-    fn lowest_loops(&self) -> Option<(Rung, Vec<Step>)> {
-        let mut found = Vec::new();
-        for start in (0..81).filter(|&cell| count(self.0[cell]) == 2) {
-            self.grow_loop(self.0[start], [vec![start], Vec::new()], &mut found);
-        }
-        found.retain(|(_, steps)| !steps.is_empty());
-        let lowest = found.iter().map(|&(rung, _)| rung).min()?;
-        found.retain(|&(rung, _)| rung == lowest);
-        Some((
-            lowest,
-            found.into_iter().flat_map(|(_, steps)| steps).collect(),
-        ))
-    }
-
-    /// Adds cells until each unit has one of each colour, or none.
-    fn grow_loop(&self, pair: u16, colours: [Vec<usize>; 2], found: &mut Vec<(Rung, Vec<Step>)>) {
-        let cells = colours.concat();
-        let mut roof = cells.clone();
-        roof.retain(|&cell| self.0[cell] != pair);
-        if roof.len() > 2 && count(self.union(&roof) & !pair) > 1 {
-            return;
-        }
-        let lacking =
-            (0..27).find(|&unit| cells.iter().filter(|&&cell| is_in(cell, unit)).count() == 1);
-        let Some(unit) = lacking else {
-            return self.use_loop(Rung::of_loop(cells.len()), pair, &roof, found);
-        };
-        let colour = usize::from(colours[0].iter().any(|&cell| is_in(cell, unit)));
-        for cell in cells_of(unit) {
-            let fits = self.0[cell] & pair == pair && !cells.contains(&cell);
-            if fits && colours[colour].iter().all(|&other| !sees(cell, other)) {
-                let mut longer = colours.clone();
-                longer[colour].push(cell);
-                self.grow_loop(pair, longer, found);
-            }
-        }
-    }
-
-    fn use_loop(&self, rung: Rung, pair: u16, roof: &[usize], found: &mut Vec<(Rung, Vec<Step>)>) {
-        let extras = self.union(roof) & !pair;
-        if let [cell] = *roof {
-            return found.push((rung, self.removals(pair, [cell])));
-        }
-        if count(extras) == 1 {
-            found.push((rung, self.removals(extras, seeing(roof))));
-        }
-        if roof.len() > 2 {
-            return;
-        }
-        for unit in ones(shared_units(roof)) {
-            for digit in each_digit(pair) {
-                if self.places(unit, digit).len() == 2 {
-                    found.push((rung, self.removals(pair & !digit, roof.to_vec())));
-                }
-            }
-            let empty = self.places(unit, ALL_DIGITS);
-            for size in count(extras)..=empty.len() / 2 {
-                if count(extras) == 1 {
-                    break;
-                }
-                let rung = rung.plus(size - 1);
-                for digits in subsets(self.union(&empty), size) {
-                    let mut others = self.places(unit, !digits);
-                    others.retain(|cell| !roof.contains(cell));
-                    if digits & extras == extras && empty.len() - others.len() == size + 1 {
-                        found.push((rung, self.removals(digits, others)));
-                    }
-                    let mut places = self.places(unit, digits);
-                    places.retain(|cell| !roof.contains(cell));
-                    let is_hidden = digits & (pair | extras) == pair && places.len() == size - 1;
-                    if is_hidden && 2 * size < empty.len() {
-                        found.push((rung, self.removals(!digits, places)));
-                    }
-                }
-            }
-        }
-    }
 }
-
-/// Finds all the steps of one rung.
-type Finder = fn(&Board) -> Vec<Step>;
