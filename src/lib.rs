@@ -17,6 +17,7 @@
 //! The library never prints or exits. Its Cargo features, all on by default, are `compression`
 //! (gzip, zstd, bzip2, xz), `archives` (zip, tar), `parquet`, and `plot` for the command's chart.
 
+mod board;
 mod error;
 mod format;
 mod generator;
@@ -31,6 +32,7 @@ mod sudoku;
 mod summary;
 mod text;
 
+pub use board::{Board, BoardSolutions, ParseBoardError, SearchTooLong, Shape};
 pub use error::Error;
 pub use format::{Column, Format};
 pub use generator::Generator;
