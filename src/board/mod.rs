@@ -2,10 +2,15 @@
 //!
 //! This module stands beside [`crate::sudoku`], whose kernels owe their speed to a fixed size.
 
+pub(crate) mod generate;
 mod rules;
 mod shape;
 mod sixteen;
 mod solver;
+#[cfg(test)]
+pub(crate) mod testing;
+#[cfg(test)]
+mod tests;
 mod text;
 
 pub use shape::Shape;

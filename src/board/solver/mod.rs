@@ -7,6 +7,8 @@
 mod four;
 mod learning;
 mod search;
+#[cfg(test)]
+mod tests;
 
 use super::Board;
 use crate::simd::Kernel;
@@ -15,9 +17,9 @@ use search::Search;
 
 /// The steps that one board may take: about a minute. A step is a look at one cell, candidate or
 /// clause, so the count is the same on every machine.
-const STEP_LIMIT: u64 = 10_000_000_000;
+const STEP_LIMIT: u64 = 2_000_000_000;
 
-/// The dead ends after which the search gives way to learning.
+/// The dead end at which the search gives way to learning.
 const DEAD_END_LIMIT: u32 = 16;
 
 /// How many solutions a [`Board`] has.
@@ -110,19 +112,19 @@ pub(crate) struct Solver {
 
 impl Default for Solver {
     fn default() -> Self {
-        Self::with_step_limit(STEP_LIMIT)
+        Self {
+            search: Search::default(),
+            learner: None,
+            step_limit: STEP_LIMIT,
+            dead_end_limit: DEAD_END_LIMIT,
+        }
     }
 }
 
 impl Solver {
-    /// A solver that gives up on a board after this many steps.
-    pub(crate) fn with_step_limit(step_limit: u64) -> Self {
-        Self {
-            search: Search::default(),
-            learner: None,
-            step_limit,
-            dead_end_limit: DEAD_END_LIMIT,
-        }
+    /// Makes the solver give up on a board after this many steps.
+    pub(crate) fn set_step_limit(&mut self, steps: u64) {
+        self.step_limit = steps;
     }
 
     /// Solves a board. Unless `unique` is set, the first solution is taken to be the only one.
@@ -150,35 +152,43 @@ impl Solver {
         solution: &Board,
     ) -> Result<Option<usize>, SearchTooLong> {
         let mut budget = Budget::new(self.step_limit);
-        let mut rest = puzzle.clone();
         for (cell, &clue) in puzzle.values.iter().enumerate() {
-            if clue == 0 {
-                continue;
-            }
-            rest.values[cell] = 0;
-            if !self.can_differ(kernel, &rest, cell, solution, &mut budget)? {
+            if clue != 0 && self.is_spare_within(kernel, puzzle, cell, solution, &mut budget)? {
                 return Ok(Some(cell));
             }
-            rest.values[cell] = clue;
         }
         Ok(None)
     }
 
-    /// Whether `board` has a solution that differs from `solution` in `cell`, which is blank.
-    fn can_differ(
+    /// Whether `solution`, the puzzle's only one, is still that without the clue in `cell`.
+    pub(super) fn is_spare(
         &mut self,
         kernel: Kernel,
-        board: &Board,
+        puzzle: &Board,
+        cell: usize,
+        solution: &Board,
+    ) -> Result<bool, SearchTooLong> {
+        let mut budget = Budget::new(self.step_limit);
+        self.is_spare_within(kernel, puzzle, cell, solution, &mut budget)
+    }
+
+    /// Any other solution would have to differ in that very cell.
+    fn is_spare_within(
+        &mut self,
+        kernel: Kernel,
+        puzzle: &Board,
         cell: usize,
         solution: &Board,
         budget: &mut Budget,
     ) -> Result<bool, SearchTooLong> {
+        let mut rest = puzzle.clone();
+        rest.values[cell] = 0;
         let question = Question {
-            board,
+            board: &rest,
             enough: 1,
             differs: Some((cell, solution)),
         };
-        Ok(self.answer(kernel, question, budget)? != BoardSolutions::None)
+        Ok(self.answer(kernel, question, budget)? == BoardSolutions::None)
     }
 
     fn answer(
@@ -196,6 +206,7 @@ impl Solver {
             return Ok(found);
         }
         let learner = self.learner.get_or_insert_default();
-        learner.answer(kernel, question, &self.search.candidates(), budget)
+        let (start, candidates) = self.search.after_singles();
+        learner.solve(kernel, &start, &candidates, question.enough, budget)
     }
 }

@@ -84,7 +84,7 @@ impl Default for Search {
 }
 
 impl Search {
-    /// `None` if the search met more than `dead_ends` dead ends.
+    /// `None` if the search met `dead_ends` dead ends. If that is zero, it makes no guess.
     pub(super) fn answer(
         &mut self,
         question: Question<'_>,
@@ -95,6 +95,9 @@ impl Search {
         self.dead_ends_left = dead_ends;
         if !self.load(question) || !self.fill_singles() {
             return Some(BoardSolutions::None);
+        }
+        if dead_ends == 0 && self.open > 0 {
+            return None;
         }
         match self.guess() {
             ControlFlow::Break(Stop::TooManyDeadEnds) => None,
@@ -107,17 +110,22 @@ impl Search {
         self.steps
     }
 
-    /// For each cell, the values that the last question's clues and singles leave possible.
-    pub(super) fn candidates(&self) -> Vec<u32> {
-        let mut candidates: Vec<u32> = self.start.values.iter().map(|&clue| 1 << clue).collect();
-        for (index, blank) in self.blanks.iter().enumerate() {
-            candidates[usize::from(blank.cell)] = if index < self.open {
-                blank.allowed & !blank.union(&self.placed)
-            } else {
-                blank.candidates
-            };
+    /// The last question's board with its singles filled in, and the candidates of each blank.
+    pub(super) fn after_singles(&self) -> (Board, Vec<u32>) {
+        let mut candidates = vec![0; self.start.values.len()];
+        for blank in &self.blanks[..self.open] {
+            candidates[usize::from(blank.cell)] = blank.allowed & !blank.union(&self.placed);
         }
-        candidates
+        (self.board(), candidates)
+    }
+
+    /// The board as it stands.
+    fn board(&self) -> Board {
+        let mut board = self.start.clone();
+        for blank in &self.blanks[self.open..] {
+            board.values[usize::from(blank.cell)] = blank.candidates.trailing_zeros() as u8;
+        }
+        board
     }
 
     /// Takes in the clues, and says whether they keep the rules.
@@ -203,11 +211,7 @@ impl Search {
     }
 
     fn record_solution(&mut self) -> ControlFlow<Stop> {
-        let mut solution = self.start.clone();
-        for blank in &self.blanks {
-            solution.values[usize::from(blank.cell)] = blank.candidates.trailing_zeros() as u8;
-        }
-        self.found.add(solution);
+        self.found.add(self.board());
         if self.found.count() == self.enough {
             return ControlFlow::Break(Stop::Enough);
         }
@@ -215,10 +219,10 @@ impl Search {
     }
 
     fn record_dead_end(&mut self) -> ControlFlow<Stop> {
+        self.dead_ends_left -= 1;
         if self.dead_ends_left == 0 {
             return ControlFlow::Break(Stop::TooManyDeadEnds);
         }
-        self.dead_ends_left -= 1;
         ControlFlow::Continue(())
     }
 
