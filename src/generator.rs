@@ -1,16 +1,30 @@
 //! Makes datasets.
 
+#[cfg(test)]
+mod tests;
+
 use std::io::Write;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use fastrand::Rng;
 
+use crate::board::generate::{self as any_size, Maker};
+use crate::board::{Board, Shape};
 use crate::error::Error;
 use crate::pipeline::pool::{Stage, Workers, thread_count};
 use crate::simd::Kernel;
-use crate::sudoku::generate::{self, FEWEST_UNIQUE_CLUES};
+use crate::sudoku::generate::{self as nine, FEWEST_UNIQUE_CLUES};
 use crate::sudoku::grid::Grid;
+
+/// No 9x9 puzzle with fewer clues has a unique solution.
+const FEWEST_PROPER_CLUES: usize = 17;
+
+/// The fewest 9x9 boards to dig at once, so that a retry still fills the solver's lanes.
+const SMALLEST_DIGGING_BATCH: usize = 64;
+
+/// The largest side for which minimal puzzles can be made in reasonable time.
+const LARGEST_MINIMAL_SIDE: usize = 16;
 
 /// Writes random puzzles, one to a line, each from a solution of its own.
 ///
@@ -31,6 +45,7 @@ use crate::sudoku::grid::Grid;
 #[must_use]
 pub struct Generator {
     seed: u64,
+    shape: Shape,
     clues: Option<usize>,
     unique: bool,
     solutions: bool,
@@ -38,16 +53,18 @@ pub struct Generator {
     threads: usize,
 }
 
+/// The entries that one worker makes at a time.
 struct Job {
     entries: Range<u64>,
     text: Vec<u8>,
 }
 
 impl Generator {
-    /// Makes solvable puzzles of 30 clues, on all cores.
+    /// Makes solvable 9x9 puzzles of 30 clues, on all cores.
     pub fn new(seed: u64) -> Self {
         Self {
             seed,
+            shape: Shape::NINE,
             clues: None,
             unique: false,
             solutions: false,
@@ -56,7 +73,20 @@ impl Generator {
         }
     }
 
-    /// The number of clues in each puzzle: up to 81, and at least 21 for unique ones.
+    /// The size of the boards and of their boxes. Values above 9 are written as letters from `A`.
+    ///
+    /// | Board | 4x4 | 6x6 | 8x8 | 9x9 | 12x12 | 16x16 | 25x25 |
+    /// |---|--:|--:|--:|--:|--:|--:|--:|
+    /// | Clues, unless set | 6 | 14 | 24 | 30 | 56 | 110 | 350 |
+    /// | The fewest for unique puzzles | 4 | 9 | 17 | 21 | 45 | 92 | 290 |
+    ///
+    /// Unique puzzles with boxes of 2x6 need 48 clues, and with boxes of 2x8, 100.
+    pub fn board(self, shape: Shape) -> Self {
+        Self { shape, ..self }
+    }
+
+    /// The number of clues in each puzzle. At 9x9 it is up to 81, and at least 21 for unique ones;
+    /// for other sizes, see [`Generator::board`].
     pub fn clues(self, clues: usize) -> Self {
         Self {
             clues: Some(clues),
@@ -65,6 +95,7 @@ impl Generator {
     }
 
     /// Whether each puzzle has exactly one solution. Unless a clue count is set, they are minimal.
+    /// At 25x25 that would take too long, so a count must be set.
     pub fn unique(self, unique: bool) -> Self {
         Self { unique, ..self }
     }
@@ -89,13 +120,12 @@ impl Generator {
 
     /// Writes `count` entries, and returns how many of them have a fault.
     pub fn write(&self, count: u64, mut out: impl Write + Send) -> Result<u64, Error> {
-        self.validate()?;
-        out.write_all(if self.solutions {
-            b"puzzle,solution\n"
-        } else {
-            b""
-        })?;
-        let (stop, mut written) = (AtomicBool::new(false), Ok(()));
+        self.validate().map_err(Error::Usage)?;
+        if self.solutions {
+            out.write_all(b"puzzle,solution\n")?;
+        }
+        let stop = AtomicBool::new(false);
+        let mut written = Ok(());
         let stages = [
             Stage::parallel(|job: &mut Job| {
                 job.text = self.make(job.entries.clone());
@@ -109,122 +139,290 @@ impl Generator {
                 None
             }),
         ];
-        let size = if self.unique { 256 } else { 2048 };
         Workers::start(thread_count(self.threads)).run(&stages, &stop, |feed| {
-            let job = |first: u64| Job {
-                entries: first..count.min(first.saturating_add(size)),
-                text: Vec::new(),
-            };
-            (0..count)
-                .step_by(size as usize)
-                .all(|first| feed.push(job(first), 1));
+            for job in self.jobs(count) {
+                if !feed.push(job, 1) {
+                    break;
+                }
+            }
         });
         drop(stages);
-        written.and_then(|()| out.flush())?;
+        written?;
+        out.flush()?;
         Ok(self.faults_among(count))
     }
 
-    fn validate(&self) -> Result<(), Error> {
-        Err(Error::Usage(match self.clues {
-            Some(clues @ 82..) => format!("a board has 81 cells, so it cannot have {clues} clues"),
-            Some(clues @ ..17) if self.unique => format!(
-                "no unique puzzle has {clues} clues; this generator needs at least {FEWEST_UNIQUE_CLUES}"
-            ),
-            Some(clues) if self.unique && clues < FEWEST_UNIQUE_CLUES.into() => {
-                format!(
-                    "unique puzzles with {clues} clues are too rare to find at random; ask for at least {FEWEST_UNIQUE_CLUES} clues"
-                )
-            }
-            _ if !(0.0..=1.0).contains(&self.invalid) => {
-                format!(
-                    "the invalid share must be from 0 to 1, not {}",
-                    self.invalid
-                )
-            }
-            _ => return Ok(()),
-        }))
+    /// Says what is wrong with the settings.
+    fn validate(&self) -> Result<(), String> {
+        if let Some(clues) = self.clues {
+            self.validate_clues(clues)?;
+        } else if self.unique && self.shape.side() > LARGEST_MINIMAL_SIDE {
+            return Err(format!(
+                "minimal {} puzzles take too long to make; ask for unique ones with --clues {} or more",
+                self.shape,
+                self.fewest_unique_clues()
+            ));
+        }
+        let share = self.invalid;
+        if !(0.0..=1.0).contains(&share) {
+            return Err(format!(
+                "the invalid share must be from 0 to 1, not {share}"
+            ));
+        }
+        Ok(())
+    }
+
+    fn validate_clues(&self, clues: usize) -> Result<(), String> {
+        let shape = self.shape;
+        let cells = shape.cells();
+        let fewest = self.fewest_unique_clues();
+        if clues > cells {
+            return Err(format!(
+                "a board has {cells} cells, so it cannot have {clues} clues"
+            ));
+        }
+        if !self.unique || clues >= fewest {
+            return Ok(());
+        }
+        Err(if shape != Shape::NINE {
+            format!(
+                "unique {shape} puzzles with {clues} clues cannot be found at random; ask for --clues {fewest} or more"
+            )
+        } else if clues < FEWEST_PROPER_CLUES {
+            format!("no unique puzzle has {clues} clues; this generator needs at least {fewest}")
+        } else {
+            format!(
+                "unique puzzles with {clues} clues are too rare to find at random; ask for at least {fewest} clues"
+            )
+        })
+    }
+
+    /// The clues of a puzzle that need not be unique, unless a count is set. That is about three
+    /// cells in eight. Larger boards get more, or they would be very hard to solve.
+    fn usual_clues(&self) -> usize {
+        match self.shape.side() {
+            4 => 6,
+            6 => 14,
+            8 => 24,
+            9 => 30,
+            12 => 56,
+            16 => 110,
+            _ => 350,
+        }
+    }
+
+    /// The fewest clues that removing them at random reaches in reasonable time.
+    fn fewest_unique_clues(&self) -> usize {
+        let has_thin_boxes = self.shape.box_rows().min(self.shape.box_columns()) == 2;
+        match self.shape.side() {
+            4 => 4,
+            6 => 9,
+            8 => 17,
+            9 => FEWEST_UNIQUE_CLUES.into(),
+            12 if has_thin_boxes => 48,
+            12 => 45,
+            16 if has_thin_boxes => 100,
+            16 => 92,
+            _ => 290,
+        }
+    }
+
+    /// The entries in a job: few enough that output keeps coming. The bytes depend on this number.
+    fn job_size(&self) -> u64 {
+        let (unique, solvable) = match self.shape.side() {
+            ..=9 => (256, 2048),
+            12 => (16, 512),
+            16 => (1, 128),
+            _ => (1, 8),
+        };
+        if self.unique { unique } else { solvable }
+    }
+
+    fn jobs(&self, count: u64) -> impl Iterator<Item = Job> {
+        let size = self.job_size();
+        (0..count).step_by(size as usize).map(move |first| Job {
+            entries: first..count.min(first.saturating_add(size)),
+            text: Vec::new(),
+        })
     }
 
     fn faults_among(&self, entries: u64) -> u64 {
         (entries as f64 * self.invalid).round() as u64
     }
 
-    /// The lines of one job. They depend on the seed and the job's first entry alone.
+    /// The lines of one job. They depend on the settings and the job's entries alone.
     fn make(&self, entries: Range<u64>) -> Vec<u8> {
-        let scramble = |value: u64| Rng::with_seed(value).u64(..);
         let mut rng = Rng::with_seed(scramble(scramble(self.seed) ^ entries.start));
         let count = (entries.end - entries.start) as usize;
-        let (mut faults, mut text) = (
-            self.faults_among(entries.end) - self.faults_among(entries.start),
-            Vec::with_capacity(164 * count),
-        );
-        for (index, (puzzle, solution)) in self.puzzles(count, &mut rng).into_iter().enumerate() {
-            let faulty = rng.u64(..(count - index) as u64) < faults;
-            faults -= u64::from(faulty);
-            self.write_entry(puzzle, solution, faulty, &mut rng, &mut text);
+        let faults = self.faults_among(entries.end) - self.faults_among(entries.start);
+        if self.shape == Shape::NINE {
+            let pairs = self.grids(count, &mut rng);
+            self.lines(pairs, faults, &mut rng)
+        } else {
+            let pairs = self.boards(count, &mut rng);
+            self.lines(pairs, faults, &mut rng)
+        }
+    }
+
+    /// 9x9 puzzles, with their solutions.
+    fn grids(&self, count: usize, rng: &mut Rng) -> Vec<(Grid, Grid)> {
+        let kernel = Kernel::best();
+        let mut pairs = Vec::with_capacity(count);
+        if !self.unique {
+            let clues = self.clues.unwrap_or(self.usual_clues()) as u8;
+            for solution in nine::solutions(kernel, count, rng) {
+                pairs.push((nine::sample(&solution, clues, rng), solution));
+            }
+            return pairs;
+        }
+        while pairs.len() < count {
+            let batch = (count - pairs.len()).max(SMALLEST_DIGGING_BATCH);
+            let solutions = nine::solutions(kernel, batch, rng);
+            let puzzles = nine::dig(kernel, &solutions, self.clues.unwrap_or(0) as u8, rng);
+            for (puzzle, solution) in puzzles.into_iter().zip(solutions) {
+                // Digging can end above the clue count.
+                if self.clues.is_none_or(|clues| puzzle.clues() == clues) {
+                    pairs.push((puzzle, solution));
+                }
+            }
+        }
+        pairs.truncate(count);
+        pairs
+    }
+
+    /// Puzzles of any other size, with their solutions.
+    fn boards(&self, count: usize, rng: &mut Rng) -> Vec<(Board, Board)> {
+        let mut maker = Maker::new(Kernel::best(), self.shape);
+        let mut pairs = Vec::with_capacity(count);
+        while pairs.len() < count {
+            let solution = maker.solution(rng);
+            let puzzle = if !self.unique {
+                let clues = self.clues.unwrap_or(self.usual_clues());
+                Some(any_size::sample(&solution, clues, rng))
+            } else if let Some(clues) = self.clues {
+                maker.dig_to(&solution, clues, rng)
+            } else {
+                maker.dig_fully(&solution, rng)
+            };
+            if let Some(puzzle) = puzzle {
+                pairs.push((puzzle, solution));
+            }
+        }
+        pairs
+    }
+
+    /// Writes puzzles and their solutions, with a fault in `faults` random ones.
+    fn lines<B: Cells>(&self, pairs: Vec<(B, B)>, mut faults: u64, rng: &mut Rng) -> Vec<u8> {
+        let count = pairs.len();
+        let longest_line = 2 * (self.shape.cells() + 1);
+        let mut text = Vec::with_capacity(count * longest_line);
+        for (index, (puzzle, solution)) in pairs.into_iter().enumerate() {
+            let mut fault = None;
+            if rng.u64(..(count - index) as u64) < faults {
+                faults -= 1;
+                fault = Some(self.choose_fault(rng));
+            }
+            self.write_entry(puzzle, solution, fault, rng, &mut text);
         }
         text
     }
 
-    fn puzzles(&self, count: usize, rng: &mut Rng) -> Vec<(Grid, Grid)> {
-        let (kernel, clues, mut made) = (
-            Kernel::best(),
-            self.clues.map(|clues| clues as u8),
-            Vec::with_capacity(count),
-        );
-        while made.len() < count {
-            // Digging can end above the clue count, and a retry should still fill the lanes.
-            let solutions = generate::solutions(
-                kernel,
-                (count - made.len()).max(if self.unique { 64 } else { 0 }),
-                rng,
-            );
-            let puzzles = match self.unique {
-                true => generate::dig(kernel, &solutions, clues.unwrap_or(0), rng),
-                false => solutions
-                    .iter()
-                    .map(|solution| generate::sample(solution, clues.unwrap_or(30), rng))
-                    .collect(),
-            };
-            made.extend(
-                puzzles
-                    .into_iter()
-                    .zip(solutions)
-                    .filter(|(puzzle, _)| self.clues.is_none_or(|clues| puzzle.clues() == clues)),
-            );
+    fn choose_fault(&self, rng: &mut Rng) -> Fault {
+        let eighth = rng.u8(..8);
+        let cell = rng.u32(..self.shape.cells() as u32) as usize;
+        match eighth {
+            0 => Fault::LostCell(cell),
+            1 => Fault::StrayLetter(cell),
+            2 | 3 if self.solutions => Fault::WrongSolution(cell),
+            _ => Fault::Repeat,
         }
-        made.truncate(count);
-        made
     }
 
-    /// Most faults are a repeated digit. The others are a lost cell, a letter or a wrong solution.
-    fn write_entry(
+    fn write_entry<B: Cells>(
         &self,
-        mut puzzle: Grid,
-        mut solution: Grid,
-        faulty: bool,
+        mut puzzle: B,
+        mut solution: B,
+        fault: Option<Fault>,
         rng: &mut Rng,
         out: &mut Vec<u8>,
     ) {
-        let (fault, start) = (
-            faulty.then(|| (rng.u8(..8), rng.u32(..81) as usize)),
-            out.len(),
-        );
         match fault {
-            None | Some((0 | 1, _)) => {}
-            Some((2 | 3, cell)) if self.solutions => solution.0[cell] = solution.0[cell] % 9 + 1,
-            Some(_) => generate::plant_repeat(&mut puzzle, &solution, rng),
+            Some(Fault::Repeat) => puzzle.plant_repeat(&solution, rng),
+            Some(Fault::WrongSolution(cell)) => solution.spoil(cell),
+            _ => {}
         }
-        out.extend_from_slice(&puzzle.to_text(b'.'));
+        let start = out.len();
+        puzzle.write(out);
         match fault {
-            Some((0, cell)) => _ = out.remove(start + cell),
-            Some((1, cell)) => out[start + cell] = b'O',
+            Some(Fault::LostCell(cell)) => _ = out.remove(start + cell),
+            Some(Fault::StrayLetter(cell)) => out[start + cell] = B::STRAY_LETTER,
             _ => {}
         }
         if self.solutions {
             out.push(b',');
-            out.extend_from_slice(&solution.to_text(b'.'));
+            solution.write(out);
         }
         out.push(b'\n');
+    }
+}
+
+/// Turns neighbouring numbers into unrelated ones.
+fn scramble(value: u64) -> u64 {
+    Rng::with_seed(value).u64(..)
+}
+
+/// A fault to plant in an entry. A number is the index of a cell.
+#[derive(Clone, Copy)]
+enum Fault {
+    Repeat,
+    LostCell(usize),
+    StrayLetter(usize),
+    WrongSolution(usize),
+}
+
+/// What writing an entry needs from either kind of board.
+trait Cells {
+    /// A letter that is neither a value nor a blank.
+    const STRAY_LETTER: u8;
+
+    /// Appends one character for each cell.
+    fn write(&self, out: &mut Vec<u8>);
+
+    /// Writes a value of `solution` twice in one unit.
+    fn plant_repeat(&mut self, solution: &Self, rng: &mut Rng);
+
+    /// Gives a filled cell another value.
+    fn spoil(&mut self, cell: usize);
+}
+
+impl Cells for Grid {
+    const STRAY_LETTER: u8 = b'O';
+
+    fn write(&self, out: &mut Vec<u8>) {
+        out.extend_from_slice(&self.to_text(b'.'));
+    }
+
+    fn plant_repeat(&mut self, solution: &Self, rng: &mut Rng) {
+        nine::plant_repeat(self, solution, rng);
+    }
+
+    fn spoil(&mut self, cell: usize) {
+        self.0[cell] = self.0[cell] % 9 + 1;
+    }
+}
+
+impl Cells for Board {
+    const STRAY_LETTER: u8 = b'Z';
+
+    fn write(&self, out: &mut Vec<u8>) {
+        self.write_text(b'.', out);
+    }
+
+    fn plant_repeat(&mut self, solution: &Self, rng: &mut Rng) {
+        any_size::plant_repeat(self, solution, rng);
+    }
+
+    fn spoil(&mut self, cell: usize) {
+        any_size::spoil(self, cell);
     }
 }
