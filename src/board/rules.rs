@@ -1,7 +1,7 @@
 //! Whether a value stands twice in a unit and, if so, where.
 
 use super::Board;
-use super::shape::MAX_SIDE;
+use super::shape::{MAX_BOX_SIDE, MAX_SIDE};
 use super::sixteen::KeepsRules;
 use super::text::symbol;
 use crate::simd::{Kernel, ones};
@@ -35,31 +35,14 @@ impl Board {
 
     /// [`Board::is_valid`] for any shape, without vectors.
     pub(super) fn is_valid_plainly(&self) -> bool {
-        let side = self.shape.side();
-        let box_columns = self.shape.box_columns();
-        let mut repeats = 0;
-        let mut in_column = [0u32; MAX_SIDE];
-        let mut cell = 0;
-        for _band in 0..box_columns {
-            let mut in_box = [0u32; MAX_SIDE];
-            for _row in 0..self.shape.box_rows() {
-                let mut in_row = 0;
-                let mut column = 0;
-                for stack in 0..self.shape.box_rows() {
-                    for _ in 0..box_columns {
-                        let value = 1 << self.values[cell + column];
-                        repeats |= value & (in_row | in_column[column] | in_box[stack]);
-                        in_row |= value;
-                        in_column[column] |= value;
-                        in_box[stack] |= value;
-                        column += 1;
-                    }
-                }
-                cell += side;
-            }
+        // With constants, the compiler unrolls loops that are too short to pay their way.
+        match (self.shape.box_rows(), self.shape.box_columns()) {
+            (2, 2) => keeps_rules(&self.values, 2, 2),
+            (2, 3) => keeps_rules(&self.values, 2, 3),
+            (3, 3) => keeps_rules(&self.values, 3, 3),
+            (5, 5) => keeps_rules(&self.values, 5, 5),
+            (box_rows, box_columns) => keeps_rules(&self.values, box_rows, box_columns),
         }
-        // Blanks may repeat.
-        repeats & self.shape.all_values() == 0
     }
 
     /// Whether this is a full, valid board of the same shape as `puzzle` that keeps all its clues.
@@ -122,4 +105,30 @@ impl Board {
         out.extend_from_slice(kind.as_bytes());
         out.extend_from_slice(figures.format(unit % side + 1).as_bytes());
     }
+}
+
+#[inline(always)]
+fn keeps_rules(values: &[u8], box_rows: usize, box_columns: usize) -> bool {
+    let side = box_rows * box_columns;
+    let mut repeats = 0;
+    let mut in_column = [0u32; MAX_SIDE];
+    for band in values[..side * side].chunks_exact(side * box_rows) {
+        let mut in_box = [0u32; MAX_BOX_SIDE];
+        for row in band.chunks_exact(side) {
+            let mut in_row = 0;
+            // A band has as many boxes as a box has rows.
+            for stack in 0..box_rows {
+                for offset in 0..box_columns {
+                    let column = stack * box_columns + offset;
+                    let value = 1 << row[column];
+                    repeats |= value & (in_row | in_column[column] | in_box[stack]);
+                    in_row |= value;
+                    in_column[column] |= value;
+                    in_box[stack] |= value;
+                }
+            }
+        }
+    }
+    // Blanks may repeat.
+    repeats & !1 == 0
 }

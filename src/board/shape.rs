@@ -5,6 +5,9 @@ use std::fmt;
 /// The longest side that a board can have.
 pub(super) const MAX_SIDE: usize = 25;
 
+/// The most rows or columns that a box can have.
+pub(super) const MAX_BOX_SIDE: usize = 8;
+
 /// The most rows, columns and boxes that a board can have, together.
 pub(super) const MAX_UNITS: usize = 3 * MAX_SIDE;
 

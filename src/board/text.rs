@@ -43,7 +43,7 @@ impl Board {
         Self::from_text_on(Kernel::best(), shape, text, table)
     }
 
-    /// [`Board::from_text`] with a chosen kernel.
+    /// [`Board::from_text`] with a chosen kernel, which saves asking the CPU for each line.
     #[inline]
     pub(crate) fn from_text_on(
         kernel: Kernel,
@@ -143,10 +143,12 @@ impl Task for Translate<'_> {
     }
 
     fn scalar(self) -> bool {
+        let mut highest_value = 0;
         for (value, &byte) in self.values.iter_mut().zip(self.text) {
             *value = self.table[usize::from(byte)];
+            highest_value = highest_value.max(*value);
         }
-        self.values.iter().copied().max() <= Some(self.highest)
+        highest_value <= self.highest
     }
 }
 

@@ -20,7 +20,7 @@ use search::Search;
 const STEP_LIMIT: u64 = 2_000_000_000;
 
 /// The dead end at which the search gives way to learning.
-const DEAD_END_LIMIT: u32 = 16;
+const DEAD_END_LIMIT: u32 = 64;
 
 /// How many solutions a [`Board`] has.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -8,6 +8,7 @@
 use super::lists::Span;
 use super::literal::Literal;
 use crate::board::Shape;
+use crate::board::shape::MAX_BOX_SIDE;
 use crate::simd::ones;
 
 #[derive(Default)]
@@ -75,7 +76,7 @@ impl Encoding {
     fn add_chute(&mut self, value: usize, chute: Chute) {
         // There are as many boxes as lines.
         let lines = chute.lines;
-        let mut segments = [None; MAX_LINES * MAX_LINES];
+        let mut segments = [None; MAX_BOX_SIDE * MAX_BOX_SIDE];
         for line in 0..lines {
             for block in 0..lines {
                 segments[line * lines + block] =
@@ -90,7 +91,7 @@ impl Encoding {
 
     /// The statement that one of these cells holds a value, if any may.
     fn add_segment(&mut self, value: usize, cells: impl Iterator<Item = usize>) -> Option<Literal> {
-        let mut places = [Literal::default(); MAX_LINES];
+        let mut places = [Literal::default(); MAX_BOX_SIDE];
         let mut count = 0;
         for cell in cells {
             if let Some(literal) = self.candidate(cell, value) {
@@ -115,9 +116,6 @@ impl Encoding {
         }
     }
 }
-
-/// The most rows or columns that a box can have.
-const MAX_LINES: usize = 8;
 
 /// A band or a stack.
 #[derive(Clone, Copy)]
