@@ -5,8 +5,8 @@ use fastrand::Rng;
 use super::{Board, BoardSolutions, Shape, Solver};
 use crate::simd::Kernel;
 
-/// The steps after which a start is dropped for another. A few starts take far longer than most.
-const FILLING_STEPS: u64 = 20_000_000;
+/// The steps after which a board is dropped for another. A few take far longer than most.
+const PATIENCE_STEPS: u64 = 20_000_000;
 
 /// The steps after which a clue is kept without proof that it is needed, when a count of clues is
 /// the aim. Another clue will be cheaper to remove.
@@ -30,7 +30,7 @@ impl Maker {
 
     /// A full board, solved from random boxes of its own.
     pub(crate) fn solution(&mut self, rng: &mut Rng) -> Board {
-        self.solver.set_step_limit(FILLING_STEPS);
+        self.solver.set_step_limit(PATIENCE_STEPS);
         loop {
             // On a small board, not every start can be completed.
             let start = random_diagonal(self.shape, rng);
@@ -66,7 +66,7 @@ impl Maker {
 
     /// A minimal puzzle, or `None` if the solver gave up on one of its clues.
     pub(crate) fn dig_fully(&mut self, solution: &Board, rng: &mut Rng) -> Option<Board> {
-        self.solver.set_step_limit(FILLING_STEPS);
+        self.solver.set_step_limit(PATIENCE_STEPS);
         let mut puzzle = solution.clone();
         for cell in shuffled(self.shape.cells(), rng) {
             let spare = self.solver.is_spare(self.kernel, &puzzle, cell, solution);

@@ -17,7 +17,7 @@ use search::Search;
 
 /// The steps that one board may take: about a minute. A step is a look at one cell, candidate or
 /// clause, so the count is the same on every machine.
-const STEP_LIMIT: u64 = 2_000_000_000;
+const STEP_LIMIT: u64 = 1_500_000_000;
 
 /// The dead end at which the search gives way to learning.
 const DEAD_END_LIMIT: u32 = 64;
