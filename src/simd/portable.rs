@@ -11,9 +11,8 @@ pub(super) struct Portable([u16; 8]);
 impl Portable {
     #[inline(always)]
     fn pairwise(mut self, other: Self, operation: impl Fn(u16, u16) -> u16) -> Self {
-        for i in 0..8 {
-            self.0[i] = operation(self.0[i], other.0[i]);
-        }
+        // As a loop, inlined thousands of times, this takes the compiler minutes to unroll.
+        unroll!(i in 0..8 { self.0[i] = operation(self.0[i], other.0[i]) });
         self
     }
 }
