@@ -12,7 +12,7 @@ use fastrand::Rng;
 use crate::board::generate::{self as any_size, Maker};
 use crate::board::{Board, Shape};
 use crate::error::Error;
-use crate::pipeline::pool::{Stage, Workers, thread_count};
+use crate::pool::{Stage, Workers, thread_count};
 use crate::simd::Kernel;
 use crate::sudoku::generate::{self as nine, FEWEST_UNIQUE_CLUES};
 use crate::sudoku::grid::Grid;

@@ -1,7 +1,8 @@
 //! Validates and cleans Sudoku datasets of any size.
 //!
-//! - [`Grid`] is one board: parse it, list its conflicts, solve it, or take its minlex form.
-//! - [`Sieve`] checks, cleans and describes files, streams and slices, on all cores.
+//! - [`Grid`] is one 9x9 board: parse it, list its conflicts, solve it, rate it, or take its minlex form.
+//! - [`Board`] is one board of any size from 4x4 to 25x25.
+//! - [`Sieve`] checks, cleans, splits and describes files, streams and slices, on all cores.
 //! - [`Generator`] makes datasets.
 //!
 //! ```
@@ -15,7 +16,8 @@
 //! ```
 //!
 //! The library never prints or exits. Its Cargo features, all on by default, are `compression`
-//! (gzip, zstd, bzip2, xz), `archives` (zip, tar), `parquet`, and `plot` for the command's chart.
+//! (gzip, zstd, bzip2, xz), `archives` (zip, tar), `parquet`, `arrow`, `npy`, `workbook`, and `plot`
+//! for the command's chart.
 
 mod board;
 mod error;
@@ -25,27 +27,32 @@ mod input;
 mod output;
 mod pipeline;
 mod place;
+mod pool;
 mod problem;
 mod sieve;
 mod simd;
 mod sudoku;
 mod summary;
+mod table;
 mod text;
+mod warning;
 
 pub use board::{Board, BoardSolutions, ParseBoardError, SearchTooLong, Shape};
-pub use error::Error;
-pub use format::{Column, Format};
+pub use error::{Error, InputError, InputErrorKind};
+pub use format::{BoardSize, Column, Format, Symbols};
 pub use generator::Generator;
 pub use input::Input;
 pub use output::clean::{Blank, Cleaning, Target};
 pub use output::entry::{Entry, Finding};
-pub use output::stats::Stats;
-pub use pipeline::plan::{Level, Match};
+pub use output::find::Position;
+pub use output::stats::{ShapeStats, Stats};
+pub use pipeline::settings::{Level, Match};
 pub use place::Place;
 pub use problem::Problem;
-pub use sieve::{Position, Sieve};
+pub use sieve::Sieve;
 pub use simd::Kernel;
 pub use sudoku::grid::{Cell, Conflict, Grid, ParseGridError, Unit};
 pub use sudoku::rating::{Difficulty, Rating, rate_all};
 pub use sudoku::solver::{Solutions, count_all, solve_all};
 pub use summary::{FileSummary, Summary};
+pub use warning::{Warning, WarningKind};

@@ -16,7 +16,7 @@ impl Place {
         &self.file
     }
 
-    /// The line on which the entry starts, from 1. Parquet has no lines.
+    /// The line on which the entry starts, from 1. Tables and arrays in binary files have none.
     pub fn line(&self) -> Option<u64> {
         self.line
     }

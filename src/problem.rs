@@ -2,21 +2,23 @@
 
 use std::fmt;
 
-/// What is wrong with an entry. If several apply, the first in this order is reported.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+/// What is wrong with an entry. If several apply, the least is reported. They compare in the order
+/// below, except that [`Problem::Rating`] comes straight after [`Problem::NotMinimal`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Problem {
     /// Other text, or nothing, stands where a puzzle should.
     NotAPuzzle,
     /// A program took the puzzle for a number and rounded it.
     NumberDamage,
-    /// It does not have 81 cells.
+    /// It has too few or too many cells.
     WrongLength,
-    /// One of its 81 characters is neither a digit nor a blank.
+    /// One of its characters is neither a digit nor a blank.
     BadCharacter,
     /// A digit stands twice in a row, column or box.
     RepeatedDigit,
-    /// The solution given with it is malformed, incomplete, breaks a rule or contradicts a clue.
+    /// Its solution is malformed, incomplete, breaks a rule or contradicts a clue; or it has none,
+    /// and one is required.
     BadSolution,
     /// It has too few or too many clues.
     ClueCount,
@@ -32,10 +34,28 @@ pub enum Problem {
     Duplicate,
     /// An earlier valid entry is the same puzzle in disguise.
     Equivalent,
+    /// An earlier valid entry has the same solution, perhaps in disguise.
+    SameSolution,
+    /// It is easier or harder than is allowed.
+    Rating,
+}
+
+// A new problem is declared last, so that the released ones keep their numbers.
+impl Ord for Problem {
+    fn cmp(&self, other: &Self) -> std::cmp::Ordering {
+        self.rank().cmp(&other.rank())
+    }
+}
+
+impl PartialOrd for Problem {
+    fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
+        Some(self.cmp(other))
+    }
 }
 
 impl Problem {
-    pub(crate) const ALL: [Self; 13] = [
+    /// In the order in which they are reported.
+    pub(crate) const ALL: [Self; 15] = [
         Self::NotAPuzzle,
         Self::NumberDamage,
         Self::WrongLength,
@@ -46,10 +66,16 @@ impl Problem {
         Self::NoSolution,
         Self::MultipleSolutions,
         Self::NotMinimal,
+        Self::Rating,
         Self::Overlap,
         Self::Duplicate,
         Self::Equivalent,
+        Self::SameSolution,
     ];
+
+    fn rank(self) -> Option<usize> {
+        Self::ALL.iter().position(|&problem| problem == self)
+    }
 
     /// Its name in reports and summaries, such as `repeated_digit`.
     pub fn code(self) -> &'static str {
@@ -67,6 +93,8 @@ impl Problem {
             Self::Overlap => "overlap",
             Self::Duplicate => "duplicate",
             Self::Equivalent => "equivalent",
+            Self::SameSolution => "same_solution",
+            Self::Rating => "rating",
         }
     }
 }

@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 
 use serde::{Serialize, Serializer};
 
+use crate::error::{InputError, InputErrorKind};
 use crate::format::Format;
 use crate::place::Place;
 use crate::problem::Problem;
 use crate::simd::Kernel;
+use crate::warning::Warning;
 
 /// The totals of a run. It serialises as the JSON of `--summary`.
 #[derive(Clone, Debug, Serialize)]
@@ -16,9 +18,9 @@ pub struct Summary {
     /// This crate's version.
     pub version: &'static str,
     /// What was checked, of: `rules`, `solutions`, `clue_count`, `solvable`, `unique`, `minimal`,
-    /// `overlap`, `duplicates` and `equivalents`.
+    /// `rating`, `overlap`, `shared_solutions`, `duplicates`, `equivalents` and `same_solutions`.
     pub checks: Vec<&'static str>,
-    /// False if anything went unread.
+    /// False if anything went unread, or there is any other error.
     pub complete: bool,
     /// The valid and the invalid entries together.
     pub entries: u64,
@@ -26,18 +28,38 @@ pub struct Summary {
     pub valid: u64,
     /// Entries with a problem.
     pub invalid: u64,
+    /// Entries that came with a solution.
+    pub with_solution: u64,
+    /// Boards that are neither an entry's puzzle nor its solution.
+    pub unchecked: u64,
     /// Valid entries whose leading zeros were put back.
     pub repaired: u64,
     /// Lines that are part of no entry: comments, headers and the like.
     pub skipped_lines: u64,
     /// The invalid entries by problem.
     pub problems: BTreeMap<Problem, u64>,
+    /// The entries that are invalid for being boards of another size, by that size, such as `6x6`.
+    pub other_boards: BTreeMap<String, u64>,
     /// Inputs that could not be read, or not to their end, as `path: cause`.
     pub errors: Vec<String>,
-    /// Files passed over, and doubts about the files that were read.
+    /// Files passed over, and what may be wrong with the reading of the others.
     pub warnings: Vec<String>,
+    /// [`Self::errors`], taken apart.
+    #[serde(skip)]
+    pub input_errors: Vec<InputError>,
+    /// [`Self::warnings`], taken apart.
+    #[serde(skip)]
+    pub input_warnings: Vec<Warning>,
     /// Each file that was read, in order.
     pub files: Vec<FileSummary>,
+    /// The files that were matched against.
+    pub against: Vec<FileSummary>,
+    /// The entries in each part of a split.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub parts: Vec<u64>,
+    /// The format that was written, if the run cleaned anything.
+    #[serde(skip)]
+    pub written: Option<Format>,
     /// The bytes read, as stored.
     pub bytes: u64,
     /// The time taken.
@@ -47,6 +69,9 @@ pub struct Summary {
     /// The instruction set used.
     #[serde(serialize_with = "as_text")]
     pub kernel: Kernel,
+    /// Whether every warning is an error.
+    #[serde(skip)]
+    is_strict: bool,
 }
 
 fn as_text<S: Serializer>(kernel: &Kernel, serializer: S) -> Result<S::Ok, S::Error> {
@@ -57,6 +82,65 @@ impl Summary {
     /// Whether everything was read and every entry is valid. `invalid == 0` alone does not say so.
     pub fn all_valid(&self) -> bool {
         self.complete && self.invalid == 0
+    }
+
+    pub(crate) fn new(checks: Vec<&'static str>, kernel: Kernel, is_strict: bool) -> Self {
+        Self {
+            version: env!("CARGO_PKG_VERSION"),
+            checks,
+            complete: true,
+            entries: 0,
+            valid: 0,
+            invalid: 0,
+            with_solution: 0,
+            unchecked: 0,
+            repaired: 0,
+            skipped_lines: 0,
+            problems: BTreeMap::new(),
+            other_boards: BTreeMap::new(),
+            errors: Vec::new(),
+            warnings: Vec::new(),
+            input_errors: Vec::new(),
+            input_warnings: Vec::new(),
+            files: Vec::new(),
+            against: Vec::new(),
+            parts: Vec::new(),
+            written: None,
+            bytes: 0,
+            seconds: 0.0,
+            threads: 1,
+            kernel,
+            is_strict,
+        }
+    }
+
+    pub(crate) fn add_error(&mut self, error: InputError) {
+        self.complete = false;
+        self.errors.push(error.to_string());
+        self.input_errors.push(error);
+    }
+
+    pub(crate) fn add_warning(&mut self, warning: Warning) {
+        if self.is_strict {
+            return self.add_error(InputError {
+                file: warning.file,
+                line: warning.line,
+                kind: InputErrorKind::Strict,
+                cause: warning.text,
+            });
+        }
+        self.warnings.push(warning.to_string());
+        self.input_warnings.push(warning);
+    }
+
+    /// Takes over the errors and warnings of another run that served this one.
+    pub(crate) fn add_messages_of(&mut self, other: &Self) {
+        for error in &other.input_errors {
+            self.add_error(error.clone());
+        }
+        for warning in &other.input_warnings {
+            self.add_warning(warning.clone());
+        }
     }
 }
 
@@ -75,7 +159,7 @@ pub struct FileSummary {
     /// The first of those.
     #[serde(skip)]
     pub first_invalid: Option<Place>,
-    /// The delimiter and columns that were chosen, in words; may be empty.
+    /// The delimiter, columns and symbols that were chosen, in words; may be empty.
     pub layout: String,
     /// Text that was skipped before its first entry.
     pub titles: Vec<String>,

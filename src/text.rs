@@ -1,6 +1,5 @@
 //! Lines and characters in raw bytes, and safe ways to print them.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
 pub(crate) const BOM: &[u8] = b"\xef\xbb\xbf";
@@ -22,7 +21,15 @@ pub(crate) fn line_at(text: &[u8], at: usize) -> (Range<usize>, usize) {
     (at..end, past_line_end(text, end))
 }
 
-pub(crate) fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+/// The line that ends where the one at `at` starts, without its end.
+pub(crate) fn line_before(text: &[u8], at: usize) -> Option<Range<usize>> {
+    let before = &text[..at];
+    let end = at.checked_sub(if before.ends_with(b"\r\n") { 2 } else { 1 })?;
+    let start = memchr::memrchr2(b'\n', b'\r', &text[..end]).map_or(0, |last| last + 1);
+    Some(start..end)
+}
+
+pub(crate) fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
     let mut at = 0;
     std::iter::from_fn(move || {
         let (line, next) = (at < text.len()).then(|| line_at(text, at))?;
@@ -44,23 +51,25 @@ pub(crate) fn whole_lines(text: &[u8]) -> usize {
 }
 
 /// Shrinks `range` past any of `marks` at either end.
-pub(crate) fn strip(text: &[u8], mut range: Range<usize>, marks: &[&[u8]]) -> Range<usize> {
-    let plain = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'.';
-    while !text[range.clone()].first().is_none_or(plain)
-        && let Some(mark) = marks
-            .iter()
-            .find(|mark| text[range.clone()].starts_with(mark))
+pub(crate) fn strip(text: &[u8], range: Range<usize>, marks: &[&[u8]]) -> Range<usize> {
+    let mut rest = &text[range.clone()];
+    while rest.first().is_some_and(may_be_mark)
+        && let Some(shorter) = marks.iter().find_map(|mark| rest.strip_prefix(*mark))
     {
-        range.start += mark.len();
+        rest = shorter;
     }
-    while !text[range.clone()].last().is_none_or(plain)
-        && let Some(mark) = marks
-            .iter()
-            .find(|mark| text[range.clone()].ends_with(mark))
+    let start = range.end - rest.len();
+    while rest.last().is_some_and(may_be_mark)
+        && let Some(shorter) = marks.iter().find_map(|mark| rest.strip_suffix(*mark))
     {
-        range.end -= mark.len();
+        rest = shorter;
     }
-    range
+    start..start + rest.len()
+}
+
+/// A quick test that the ends of most fields fail.
+fn may_be_mark(byte: &u8) -> bool {
+    !byte.is_ascii_alphanumeric() && *byte != b'.'
 }
 
 /// What cannot be seen: white space, a stray BOM, no-break and zero-width spaces, and DOS's end of file.
@@ -90,13 +99,38 @@ pub(crate) fn around<'t>(text: &'t [u8], holes: &[Range<usize>]) -> impl Iterato
 }
 
 /// The characters of `text`, with U+FFFD for each byte that is not UTF-8.
-pub(crate) fn characters(text: &[u8]) -> impl Iterator<Item = char> {
-    text.utf8_chunks().flat_map(|chunk| {
-        chunk
-            .valid()
-            .chars()
-            .chain(chunk.invalid().iter().map(|_| '\u{fffd}'))
+///
+/// A mapped file can change at any time, so its bytes are never viewed as a `str`, which must stay
+/// valid. Each character is copied before it is decoded.
+pub(crate) fn characters(mut text: &[u8]) -> impl Iterator<Item = char> + Clone {
+    std::iter::from_fn(move || {
+        let first = *text.first()?;
+        let character = match first.is_ascii() {
+            true => Some(char::from(first)),
+            false => first_character(text),
+        };
+        text = &text[character.map_or(1, char::len_utf8)..];
+        Some(character.unwrap_or(char::REPLACEMENT_CHARACTER))
     })
+}
+
+fn first_character(text: &[u8]) -> Option<char> {
+    let mut copy = [0; 4];
+    let length = text.len().min(copy.len());
+    copy[..length].copy_from_slice(&text[..length]);
+    copy[..length].utf8_chunks().next()?.valid().chars().next()
+}
+
+/// How many bytes pass a test. Byte-wide sums let the compiler use whole vectors.
+#[inline]
+pub(crate) fn count_bytes(text: &[u8], test: impl Fn(u8) -> bool) -> usize {
+    let mut count = 0;
+    // The length is the most whole vectors that a byte can count.
+    for part in text.chunks(224) {
+        let passed: u8 = part.iter().map(|&byte| u8::from(test(byte))).sum();
+        count += usize::from(passed);
+    }
+    count
 }
 
 pub(crate) fn count_characters(text: &[u8]) -> usize {
@@ -109,14 +143,11 @@ pub(crate) fn count_characters(text: &[u8]) -> usize {
 
 /// At most `limit` bytes of UTF-8 that cannot steer a terminal: white space becomes a space, and
 /// other control characters U+FFFD.
-pub(crate) fn printable(text: &[u8], limit: usize) -> Cow<'_, str> {
-    let start = &text[..text.len().min(limit)];
-    // Without an early exit, the compiler tests a vector of bytes at a time.
-    let is_plain = start
-        .iter()
-        .fold(true, |all, byte| all & (b' '..=b'~').contains(byte));
-    if let (true, Ok(plain)) = (is_plain, str::from_utf8(start)) {
-        return Cow::Borrowed(plain);
+pub(crate) fn printable(text: &[u8], limit: usize) -> String {
+    if let Ok(start) = String::from_utf8(text[..text.len().min(limit)].to_vec())
+        && is_plain(start.as_bytes())
+    {
+        return start;
     }
     let mut out = String::new();
     for character in characters(&text[..text.len().min(limit.saturating_add(3))]) {
@@ -131,7 +162,13 @@ pub(crate) fn printable(text: &[u8], limit: usize) -> Cow<'_, str> {
         }
         out.push(shown);
     }
-    Cow::Owned(out)
+    out
+}
+
+/// Whether text is printable ASCII.
+#[inline]
+pub(crate) fn is_plain(text: &[u8]) -> bool {
+    count_bytes(text, |byte| (b' '..=b'~').contains(&byte)) == text.len()
 }
 
 #[cfg(test)]

@@ -29,14 +29,14 @@ fn newline_count(bencher: Bencher<'_, '_>) {
 #[divan::bench(args = SHARES)]
 fn hash_sets(bencher: Bencher<'_, '_>, share: f64) {
     measure(bencher, share, 1, |text| {
-        TILE - textbook::count_invalid(text, textbook::by_hash_sets)
+        TILE - textbook::count_invalid(text, textbook::is_valid_by_hash_sets)
     });
 }
 
 #[divan::bench(args = SHARES)]
 fn early_exit_bitmasks(bencher: Bencher<'_, '_>, share: f64) {
     measure(bencher, share, 1, |text| {
-        TILE - textbook::count_invalid(text, textbook::by_bitmasks)
+        TILE - textbook::count_invalid(text, textbook::is_valid_by_bitmasks)
     });
 }
 

@@ -135,9 +135,12 @@ fn every_kernel_reads_text_through_any_table() {
             let values = text.iter().map(|&byte| table[usize::from(byte)]).collect();
             let expected = Board::from_values(shape, values);
             for kernel in Kernel::available() {
-                assert_eq!(Board::from_text_on(kernel, shape, &text, &table), expected);
+                assert_eq!(Board::from_text(kernel, shape, &text, &table), expected);
             }
-            assert_eq!(Board::from_text(shape, &text[1..], &table), None);
+            assert_eq!(
+                Board::from_text(Kernel::best(), shape, &text[1..], &table),
+                None
+            );
         }
     }
 }

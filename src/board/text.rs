@@ -39,13 +39,7 @@ impl Board {
     ///
     /// `None` if the length is wrong for the shape, or if a value is above its side.
     #[inline]
-    pub(crate) fn from_text(shape: Shape, text: &[u8], table: &[u8; 256]) -> Option<Self> {
-        Self::from_text_on(Kernel::best(), shape, text, table)
-    }
-
-    /// [`Board::from_text`] with a chosen kernel, which saves asking the CPU for each line.
-    #[inline]
-    pub(crate) fn from_text_on(
+    pub(crate) fn from_text(
         kernel: Kernel,
         shape: Shape,
         text: &[u8],

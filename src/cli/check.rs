@@ -1,27 +1,35 @@
 //! `check`: reports the invalid entries.
 
-use std::path::{Path, PathBuf};
+use std::io::Write;
+use std::path::PathBuf;
 
 use clap::Args;
-use sudoku_sieve::Summary;
+use sudoku_sieve::{Sieve, Summary};
 
-use super::dataset::Dataset;
+use super::dataset::{Dataset, Run};
+use super::options::standard_stream;
+use super::output::{Contents, Destination};
 use super::process::Outcome;
-use super::progress::Beside;
-use super::summary;
-use super::terminal::shell_word;
+use super::view::progress::AboveBar;
+use super::view::{findings, next_steps, summary, terminal};
 
 pub const HELP: &str = "\
+A terminal gets a table of the first 20 findings. A file, a pipe or `-o -` gets the whole report.
+
 Examples:
   sudoku-sieve check sudoku.csv -o report.csv
   sudoku-sieve check sudoku.zip --require unique --duplicates equivalent
   sudoku-sieve check test.csv --against train.csv
+  sudoku-sieve check inputs.npy --solution-file labels.npy --strict
+  sudoku-sieve check mixed.jsonl --board any
   sudoku-sieve generate -n 1000 --invalid 0.01 | sudoku-sieve check
 
 Exit codes:
   0  everything was read and is valid
   1  something is invalid
-  2  trouble: bad usage, a failed write, or an unreadable or empty input";
+  2  trouble: bad usage, a failed write, an unreadable or empty input, or a warning under --strict";
+
+const FINDINGS_IN_A_TERMINAL: usize = 20;
 
 #[derive(Args)]
 pub struct Check {
@@ -36,73 +44,46 @@ pub struct Check {
 }
 
 impl Check {
-    pub fn run(self) -> anyhow::Result<Outcome> {
-        let (run, mut report, []) = self.dataset.start(self.output.as_deref(), [])?;
-        let writer = Beside::new(&mut report, self.output.as_deref(), run.bar.as_ref());
-        let totals = run
-            .sieve
-            .clone()
-            .fail_fast(self.fail_fast)
-            .report(run.inputs(), writer)?;
-        run.finish(&totals, [report])?;
-        if !self.dataset.settings.messages.quiet && !totals.files.is_empty() {
-            let lines = [
-                summary::files(&totals),
-                summary::totals(&totals, "valid", "invalid"),
-                summary::scope(&totals),
-                self.next_steps(&totals),
-            ];
-            summary::print(&lines.concat());
-        }
-        Ok(match totals.invalid {
-            _ if !totals.errors.is_empty() => Outcome::Trouble,
-            0 => Outcome::Done,
-            _ => Outcome::Invalid,
-        })
-    }
+    pub fn run(&self) -> anyhow::Result<Outcome> {
+        let mut outputs = self.dataset.prepare()?;
+        let path = self.output.as_deref().unwrap_or(standard_stream());
+        let mut report = outputs.open(path, Contents::Report)?;
+        let sieve = Sieve::new().fail_fast(self.fail_fast);
+        let mut run = self.dataset.start(outputs, sieve)?;
 
-    /// Commands to paste, with the checks and reading flags of this run.
-    fn next_steps(&self, totals: &Summary) -> Vec<String> {
-        let (inputs, flags) = (self.dataset.paths(), self.dataset.settings.as_flags());
-        let Some((file, place)) = totals
-            .files
-            .iter()
-            .find_map(|file| Some((file, file.first_invalid.as_ref()?)))
-        else {
-            return Vec::new();
-        };
-        if inputs.contains(&Path::new("-")) {
-            return Vec::new();
-        }
-        let position = place
-            .line()
-            .map_or(format!("--entry {}", place.entry()), |line| {
-                format!("--line {line}")
-            });
-        let named = if inputs.len() > 3 {
-            "INPUT...".into()
+        let mut totals = if self.output.is_none() && report.is_terminal() {
+            write_table(&run, &mut report)?
         } else {
-            inputs
-                .iter()
-                .map(|path| shell_word(&path.to_string_lossy()))
-                .collect::<Vec<_>>()
-                .join(" ")
+            let writer = AboveBar::new(&mut report, &run.bar);
+            run.sieve.report(run.inputs(), writer)?
         };
-        let alike = totals
-            .files
-            .iter()
-            .all(|other| (other.format, &other.layout) == (file.format, &file.layout));
-        let output = match file.format.to_string().as_str() {
-            _ if !alike => "--to csv -o clean.csv".into(),
-            kind @ ("csv" | "jsonl" | "parquet") => format!("-o clean.{kind}"),
-            _ => "-o clean.txt".into(),
-        };
-        vec![
-            format!(
-                "see the first:  sudoku-sieve show {} {position}{flags}",
-                shell_word(&file.path)
-            ),
-            format!("keep the rest:  sudoku-sieve clean {named}{flags} {output}"),
-        ]
+        run.stop(&mut totals);
+        run.finish(&totals, vec![report])?;
+
+        let mut lines =
+            summary::describe(&totals, summary::VALID_OR_INVALID, &self.dataset.settings);
+        lines.extend(next_steps::suggest(&self.dataset, &totals));
+        self.dataset.print_summary(&totals, &lines);
+
+        if !totals.errors.is_empty() {
+            Ok(Outcome::Trouble)
+        } else if totals.invalid > 0 {
+            Ok(Outcome::Invalid)
+        } else {
+            Ok(Outcome::Done)
+        }
     }
+}
+
+/// Checks everything, and writes the first findings for a person to read.
+fn write_table(run: &Run<'_>, screen: &mut Destination) -> anyhow::Result<Summary> {
+    let (first, totals) = run
+        .sieve
+        .check_first(run.inputs(), FINDINGS_IN_A_TERMINAL)?;
+    run.bar.finish_and_clear();
+    for line in findings::table(&first, totals.invalid, terminal::stdout_width()) {
+        writeln!(screen, "{line}")?;
+    }
+    screen.flush()?;
+    Ok(totals)
 }

@@ -1,4 +1,4 @@
-//! What `check`, `clean` and `stats` do alike before and after their run.
+//! What the commands that read a whole dataset do alike, before and after their run.
 
 use std::io::{IsTerminal, Write};
 use std::path::{Path, PathBuf};
@@ -8,10 +8,12 @@ use clap::Args;
 use indicatif::ProgressBar;
 use sudoku_sieve::{Input, Sieve, Summary};
 
-use super::clashes::refuse_clashes;
-use super::destination::Destination;
-use super::options::{self, Settings};
-use super::{progress, terminal};
+use super::options::{self, Settings, standard_stream};
+use super::output::{Contents, Destination, Outputs};
+use super::view::{progress, summary, terminal};
+
+/// More warnings than this would push the errors and the summary off the screen.
+const MOST_WARNINGS: usize = 50;
 
 /// The inputs and settings of a run.
 #[derive(Args)]
@@ -26,95 +28,67 @@ pub struct Dataset {
     pub settings: Settings,
 }
 
+/// A run whose outputs are open and whose sieve is ready.
 pub struct Run<'d> {
     dataset: &'d Dataset,
     pub sieve: Sieve,
-    pub bar: Option<ProgressBar>,
-    summary: Option<Destination>,
+    pub bar: ProgressBar,
+    summary_file: Option<Destination>,
+    /// The command's own warnings, which the library knows nothing of.
+    pub warnings: Vec<String>,
 }
 
 impl Dataset {
-    /// Whether it would wait for puzzles to be typed, which is never what a newcomer meant.
+    /// Whether a run would wait for puzzles to be typed, which is never what a newcomer meant.
     pub fn is_missing(&self) -> bool {
         self.inputs.is_empty() && std::io::stdin().is_terminal()
     }
 
+    /// The inputs, of which there is at least one.
     pub fn paths(&self) -> Vec<&Path> {
         if self.inputs.is_empty() {
-            vec![Path::new("-")]
-        } else {
-            self.inputs.iter().map(PathBuf::as_path).collect()
+            return vec![standard_stream()];
         }
+        self.inputs.iter().map(PathBuf::as_path).collect()
     }
 
-    /// Opens the outputs, of which the first is standard output unless it is given.
-    pub fn start<const N: usize>(
-        &self,
-        main: Option<&Path>,
-        others: [Option<&Path>; N],
-    ) -> anyhow::Result<(Run<'_>, Destination, [Option<Destination>; N])> {
+    /// The first step of a run: gives the means to open its outputs without harming its inputs.
+    pub fn prepare(&self) -> anyhow::Result<Outputs<'_>> {
         self.settings.messages.set_colors();
-        let inputs = self.paths();
-        let all_inputs: Vec<&Path> = inputs
-            .iter()
-            .copied()
-            .chain(self.settings.checks.against.iter().map(PathBuf::as_path))
-            .collect();
-        if all_inputs
-            .iter()
-            .filter(|path| **path == Path::new("-"))
-            .count()
-            > 1
-        {
+        let mut inputs = self.paths();
+        inputs.extend(self.settings.other_inputs());
+        let from_standard_input = inputs.iter().filter(|path| **path == standard_stream());
+        if from_standard_input.count() > 1 {
             bail!("standard input can be read only once");
         }
-        let named = others
-            .into_iter()
-            .chain([self.summary.as_deref()])
-            .flatten();
-        let mut outputs: Vec<&Path> = std::iter::once(main.unwrap_or(Path::new("-")))
-            .chain(named)
-            .collect();
-        refuse_clashes(&all_inputs, &outputs)?;
+        Ok(Outputs::new(inputs))
+    }
 
-        let open = |path: Option<&Path>| path.map(|path| Destination::open(Some(path))).transpose();
-        let (main, summary, mut opened) = (
-            Destination::open(main)?,
-            open(self.summary.as_deref())?,
-            [const { None }; N],
-        );
-        for (slot, path) in opened.iter_mut().zip(others) {
-            *slot = open(path)?;
+    /// The second step: adds the shared settings to the command's own, which are in `sieve`.
+    pub fn start(&self, mut outputs: Outputs<'_>, mut sieve: Sieve) -> anyhow::Result<Run<'_>> {
+        let summary_file = outputs.open_optional(self.summary.as_deref(), Contents::Report)?;
+        for path in outputs.paths_to_pass_over() {
+            sieve = sieve.exclude_file(path);
         }
-        // Standard output may have been redirected into a directory that is being read.
-        outputs.push(Path::new("/dev/stdout"));
-        outputs.extend(
-            opened
-                .iter()
-                .chain([&summary])
-                .flatten()
-                .chain([&main])
-                .filter_map(Destination::temporary_path),
-        );
-        let mut sieve = self.settings.sieve(&outputs)?;
-        let bar = progress::bar(
-            &self.settings.messages,
-            || progress::total_bytes(&inputs),
-            "{bytes},",
-        );
-        if let Some(bar) = &bar {
+        let bar = progress::reading_bar(&self.settings.messages, &self.paths());
+        sieve = self.settings.apply(sieve)?;
+        if !bar.is_hidden() {
             sieve = sieve.on_progress(progress::watcher(bar.clone()));
         }
-        Ok((
-            Run {
-                dataset: self,
-                sieve,
-                bar,
-                summary,
-            },
-            main,
-            opened,
-        ))
+        Ok(Run {
+            dataset: self,
+            sieve,
+            bar,
+            summary_file,
+            warnings: outputs.into_warnings(),
+        })
+    }
+
+    /// Prints the closing summary, unless it is unwanted or nothing could be read.
+    pub fn print_summary(&self, totals: &Summary, lines: &[String]) {
+        if !self.settings.messages.quiet && !totals.files.is_empty() {
+            summary::print(lines);
+        }
     }
 }
 
@@ -123,32 +97,37 @@ impl Run<'_> {
         self.dataset.paths().into_iter().map(options::input)
     }
 
+    /// Clears the progress bar, and adds the command's own warnings to the totals. Under
+    /// `--strict` they are errors, as the library's are.
+    pub fn stop(&mut self, totals: &mut Summary) {
+        self.bar.finish_and_clear();
+        if self.dataset.settings.checks.strict && !self.warnings.is_empty() {
+            totals.errors.append(&mut self.warnings);
+            totals.complete = false;
+        }
+        totals.warnings.append(&mut self.warnings);
+    }
+
     /// Prints the warnings and errors, and puts the outputs and the JSON summary in place.
-    pub fn finish(
-        mut self,
-        summary: &Summary,
-        outputs: impl IntoIterator<Item = Destination>,
-    ) -> anyhow::Result<()> {
-        const MOST_WARNINGS: usize = 50;
-        self.bar.inspect(|bar| bar.finish_and_clear());
-        summary
-            .warnings
-            .iter()
-            .take(MOST_WARNINGS)
-            .for_each(|warning| terminal::warning(warning));
-        if let Some(more @ 1..) = summary.warnings.len().checked_sub(MOST_WARNINGS) {
-            terminal::warning(&format!(
-                "and {} more; --summary FILE lists them all",
-                terminal::count(more as u64)
-            ));
+    pub fn finish(self, totals: &Summary, mut outputs: Vec<Destination>) -> anyhow::Result<()> {
+        print_warnings(&totals.warnings);
+        for error in &totals.errors {
+            terminal::error(error);
         }
-        summary
-            .errors
-            .iter()
-            .for_each(|error| terminal::error(error));
-        if let Some(file) = &mut self.summary {
-            file.write_all((serde_json::to_string_pretty(summary)? + "\n").as_bytes())?;
+        if let Some(mut file) = self.summary_file {
+            writeln!(file, "{}", serde_json::to_string_pretty(totals)?)?;
+            outputs.push(file);
         }
-        Destination::commit_all(outputs.into_iter().chain(self.summary))
+        Destination::commit_all(outputs)
+    }
+}
+
+fn print_warnings(warnings: &[String]) {
+    for warning in warnings.iter().take(MOST_WARNINGS) {
+        terminal::warning(warning);
+    }
+    if warnings.len() > MOST_WARNINGS {
+        let more = terminal::count((warnings.len() - MOST_WARNINGS) as u64);
+        terminal::warning(&format!("and {more} more; --summary FILE lists them all"));
     }
 }

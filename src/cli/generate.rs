@@ -1,23 +1,26 @@
 //! `generate`: makes a dataset.
 
+use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use anyhow::bail;
 use clap::Args;
 use indicatif::ProgressBar;
-use sudoku_sieve::Generator;
+use sudoku_sieve::{Generator, Shape};
 
-use super::destination::Destination;
-use super::options::{Messages, thread_count};
-use super::packing::promised;
+use super::choices;
+use super::options::{Boards, Messages, standard_stream};
+use super::output::{Destination, names};
 use super::process::Outcome;
-use super::progress::{self, Beside};
-use super::terminal;
+use super::view::progress::{self, AboveBar};
+use super::view::terminal;
 
 pub const HELP: &str = "\
 Examples:
   sudoku-sieve generate -n 10000000 -o big.txt
   sudoku-sieve generate -n 1000 --unique --solutions --seed 7 -o proper.csv
+  sudoku-sieve generate -n 1000 --unique --board 6x6
   sudoku-sieve generate -n 1000 --invalid 0.01 | sudoku-sieve check
 
 Exit codes:
@@ -35,10 +38,10 @@ pub struct Generate {
     /// Makes the same bytes again, at any thread count [default: random]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// Clues in each puzzle [default: 30, or minimal puzzles with --unique]
+    /// Clues in each puzzle [default: 30 on 9x9, or minimal puzzles with --unique]
     #[arg(long, value_name = "N")]
     clues: Option<usize>,
-    /// Make puzzles with exactly one solution; --clues is then at least 21
+    /// Make puzzles with exactly one solution; on 9x9, --clues is then at least 21
     #[arg(long)]
     unique: bool,
     /// Write a `puzzle,solution` table
@@ -48,68 +51,96 @@ pub struct Generate {
     #[arg(long, value_name = "RATE")]
     invalid: Option<f64>,
     /// The number of workers [default: all cores]
-    #[arg(short = 'j', long, value_name = "N", value_parser = thread_count)]
+    #[arg(short = 'j', long, value_name = "N", value_parser = choices::parse_threads)]
     threads: Option<usize>,
+    #[command(flatten)]
+    boards: Boards,
     #[command(flatten)]
     messages: Messages,
 }
 
 impl Generate {
-    pub fn run(self) -> anyhow::Result<Outcome> {
+    pub fn run(&self) -> anyhow::Result<Outcome> {
         self.messages.set_colors();
-        if let Some(format) = self.output.as_deref().and_then(promised) {
-            anyhow::bail!(
-                "the output is named as {format}, but generate writes lines, or CSV with --solutions"
+        let path = self.output.as_deref().unwrap_or(standard_stream());
+        if let Some(format) = names::required_format(path) {
+            bail!(
+                "the output is named as {format}, but generate writes lines, \
+                 or CSV with --solutions"
             );
         }
-        let seed = self.seed.unwrap_or_else(|| {
-            std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), 0) >> 32
-        });
-        let mut generator = Generator::new(seed)
-            .unique(self.unique)
-            .solutions(self.solutions);
-        generator = self.clues.into_iter().fold(generator, Generator::clues);
-        generator = self.invalid.into_iter().fold(generator, Generator::invalid);
-        generator = self.threads.into_iter().fold(generator, Generator::threads);
+        let Some(shape) = self.boards.shape()? else {
+            bail!("generate makes boards of one size; give one, such as --board 6x6");
+        };
+        let seed = self.seed.unwrap_or_else(random_seed);
+        let generator = self.generator(seed, shape);
 
-        let mut output = Destination::open(self.output.as_deref())?;
-        let bar = progress::bar(&self.messages, || Some(self.count), "{human_pos} made,");
-        let planted = generator.write(
-            self.count,
-            Counting(
-                Beside::new(&mut output, self.output.as_deref(), bar.as_ref()),
-                bar,
-            ),
-        )?;
-        Destination::commit_all([output])?;
+        let mut output = Destination::open(path)?;
+        let bar = progress::counting_bar(&self.messages, self.count, "{human_pos} made,");
+        let writer = LineCounter {
+            writer: AboveBar::new(&mut output, &bar),
+            bar: &bar,
+        };
+        let planted = generator.write(self.count, writer)?;
+        bar.finish_and_clear();
+        output.commit()?;
+
         if !self.messages.quiet {
-            // Without separators, so that a script can compare it with a report's length.
-            let planted = self
-                .invalid
-                .map(|_| format!("; {planted} with a planted fault"))
-                .unwrap_or_default();
-            terminal::say(&format!(
-                "{} made from seed {seed}{planted}",
-                terminal::counted(self.count, "entry", "entries")
-            ));
+            self.print_summary(seed, planted);
         }
         Ok(Outcome::Done)
     }
+
+    fn generator(&self, seed: u64, shape: Shape) -> Generator {
+        let mut generator = Generator::new(seed)
+            .board(shape)
+            .unique(self.unique)
+            .solutions(self.solutions);
+        if let Some(clues) = self.clues {
+            generator = generator.clues(clues);
+        }
+        if let Some(share) = self.invalid {
+            generator = generator.invalid(share);
+        }
+        if let Some(threads) = self.threads {
+            generator = generator.threads(threads);
+        }
+        generator
+    }
+
+    fn print_summary(&self, seed: u64, planted: u64) {
+        let entries = terminal::counted(self.count, "entry", "entries");
+        let mut line = format!("{entries} made from seed {seed}");
+        if self.invalid.is_some() {
+            // Without separators, so that a script can compare it with a report's length.
+            line += &format!("; {planted} with a planted fault");
+        }
+        terminal::say(&line);
+    }
 }
 
-/// Moves a bar by the lines written.
-struct Counting<W>(W, Option<ProgressBar>);
+/// A seed of 32 bits, which is short enough to type again.
+fn random_seed() -> u64 {
+    RandomState::new().hash_one(0) >> 32
+}
 
-impl<W: Write> Write for Counting<W> {
+/// A writer that moves a bar by the lines written.
+struct LineCounter<'b, W> {
+    writer: W,
+    bar: &'b ProgressBar,
+}
+
+impl<W: Write> Write for LineCounter<'_, W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let written = self.0.write(bytes)?;
-        self.1
-            .as_ref()
-            .inspect(|bar| bar.inc(memchr::memchr_iter(b'\n', &bytes[..written]).count() as u64));
+        let written = self.writer.write(bytes)?;
+        if !self.bar.is_hidden() {
+            let lines = memchr::memchr_iter(b'\n', &bytes[..written]).count();
+            self.bar.inc(lines as u64);
+        }
         Ok(written)
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.0.flush()
+        self.writer.flush()
     }
 }

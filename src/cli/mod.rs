@@ -2,39 +2,43 @@
 
 mod bench;
 mod check;
-mod clashes;
+mod choices;
 mod clean;
 mod dataset;
-mod destination;
+mod filter;
 mod generate;
+mod hint;
+mod manual;
 mod options;
-mod packing;
+mod output;
 pub mod process;
-mod progress;
 mod show;
+mod split;
 mod stats;
-mod summary;
-mod terminal;
+mod view;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use destination::Destination;
+
 use process::Outcome;
 
 const HELP: &str = "\
 Examples:
   sudoku-sieve puzzles.csv                     report the invalid entries
   sudoku-sieve clean scrape/ -o clean.txt      keep the valid ones
+  sudoku-sieve clean a.txt --solve --rate      add solutions and difficulty ratings
   sudoku-sieve stats sudoku.zip                describe a dataset
   sudoku-sieve help check                      every flag of one command
 
 Exit codes: 0 valid or done, 1 something is invalid, 2 trouble.";
 
-/// Validates and cleans Sudoku datasets: lines, CSV, grids, JSON, Parquet and XML, plain or packed
+const USAGE: &str = "\
+sudoku-sieve [check] [OPTIONS] [INPUT]...
+       sudoku-sieve <COMMAND> ...";
+
+/// Validates, cleans, rates and splits Sudoku datasets: text, tables and arrays, plain or packed
 #[derive(Parser)]
-#[command(version, args_conflicts_with_subcommands = true, after_help = HELP, max_term_width = 100)]
-#[command(
-    override_usage = "sudoku-sieve [check] [OPTIONS] [INPUT]...\n       sudoku-sieve <COMMAND> ..."
-)]
+#[command(version, args_conflicts_with_subcommands = true)]
+#[command(override_usage = USAGE, after_help = HELP, max_term_width = 100)]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -50,10 +54,13 @@ enum Command {
     /// Write the valid entries
     #[command(after_help = clean::HELP)]
     Clean(clean::Clean),
+    /// Share the valid entries among several files, without leaks
+    #[command(after_help = split::HELP)]
+    Split(split::Split),
     /// Describe a dataset
     #[command(after_help = stats::HELP)]
     Stats(stats::Stats),
-    /// Draw one entry and its faults
+    /// Draw one entry, with its solution or its faults
     #[command(after_help = show::HELP)]
     Show(show::Show),
     /// Make a dataset
@@ -63,93 +70,57 @@ enum Command {
     #[command(after_help = bench::HELP)]
     Bench(bench::Bench),
     /// Print tab completions for a shell
-    #[command(
-        after_help = "Examples:\n  source <(sudoku-sieve completions bash)\n\nExit codes: 0 done, 2 trouble."
-    )]
+    #[command(after_help = manual::COMPLETIONS_HELP)]
     Completions {
         /// The shell
         shell: clap_complete::Shell,
     },
     /// Print the manual page
-    #[command(
-        after_help = "Examples:\n  sudoku-sieve man | man -l -\n\nExit codes: 0 done, 2 trouble."
-    )]
+    #[command(after_help = manual::MAN_HELP)]
     Man,
 }
 
 pub fn run() -> anyhow::Result<Outcome> {
     let cli = Cli::parse();
-    let named = cli.command.is_some();
-    match cli.command.unwrap_or(Command::Check(cli.check)) {
-        Command::Check(check) if check.dataset.is_missing() => help(named.then_some("check")),
-        Command::Clean(clean) if clean.dataset.is_missing() => help(Some("clean")),
-        Command::Stats(stats) if stats.dataset.is_missing() => help(Some("stats")),
+    let Some(command) = cli.command else {
+        return run_default_command(&cli.check);
+    };
+    match command {
+        Command::Check(check) if check.dataset.is_missing() => print_help(Some("check")),
+        Command::Clean(clean) if clean.filter.dataset.is_missing() => print_help(Some("clean")),
+        Command::Split(split) if split.filter.dataset.is_missing() => print_help(Some("split")),
+        Command::Stats(stats) if stats.dataset.is_missing() => print_help(Some("stats")),
         Command::Check(check) => check.run(),
         Command::Clean(clean) => clean.run(),
+        Command::Split(split) => split.run(),
         Command::Stats(stats) => stats.run(),
         Command::Show(show) => show.run(),
         Command::Generate(generate) => generate.run(),
         Command::Bench(bench) => bench.run(),
-        Command::Completions { shell } => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "sudoku-sieve", &mut script);
-            Destination::save(None, &script).map(|()| Outcome::Done)
-        }
-        Command::Man => Destination::save(None, &manual()?).map(|()| Outcome::Done),
+        Command::Completions { shell } => manual::print_completions(Cli::command(), shell),
+        Command::Man => manual::print_page(Cli::command()),
     }
 }
 
-/// Nothing was checked, so this is no success.
-fn help(name: Option<&str>) -> anyhow::Result<Outcome> {
-    let mut command = Cli::command();
-    command.build();
-    name.and_then(|name| command.find_subcommand(name).cloned())
-        .unwrap_or(command)
-        .print_help()?;
-    Ok(Outcome::Trouble)
+fn run_default_command(check: &check::Check) -> anyhow::Result<Outcome> {
+    if check.dataset.is_missing() {
+        return print_help(None);
+    }
+    let hint = hint::for_mistaken_command(check.dataset.paths()[0], &Cli::command());
+    let outcome = check.run();
+    if let Some(hint) = hint {
+        view::terminal::hint(&hint);
+    }
+    outcome
 }
 
-/// One page, with a section for each command.
-fn manual() -> anyhow::Result<Vec<u8>> {
-    let (mut root, mut page) = (Cli::command().disable_help_subcommand(true), Vec::new());
+/// Prints the help in place of a run. Nothing was checked, so this is no success.
+fn print_help(subcommand: Option<&str>) -> anyhow::Result<Outcome> {
+    let mut root = Cli::command();
     root.build();
-    let top = clap_mangen::Man::new(root.clone());
-    top.render_title(&mut page)?;
-    top.render_name_section(&mut page)?;
-    top.render_description_section(&mut page)?;
-    let verbatim = |text: String| {
-        format!(
-            ".nf\n{}\n.fi\n",
-            text.replace('\\', "\\e")
-                .replace('-', "\\-")
-                .replace('\'', "\\(aq")
-        )
-    };
-    page.extend(verbatim(format!("\n{HELP}")).bytes());
-    for command in root.get_subcommands() {
-        let (mut options, about) = (
-            Vec::new(),
-            command
-                .get_about()
-                .map(ToString::to_string)
-                .unwrap_or_default(),
-        );
-        clap_mangen::Man::new(command.clone()).render_options_section(&mut options)?;
-        page.extend(format!(".SH {}\n{about}.\n.PP\n", command.get_name().to_uppercase()).bytes());
-        page.extend(verbatim(command.clone().render_usage().to_string()).bytes());
-        page.extend(String::from_utf8(options)?.replace(".SH ", ".SS ").bytes());
-        page.extend(
-            format!(
-                ".PP\n{}",
-                verbatim(
-                    command
-                        .get_after_help()
-                        .map(ToString::to_string)
-                        .unwrap_or_default()
-                )
-            )
-            .bytes(),
-        );
+    match subcommand.and_then(|name| root.find_subcommand_mut(name)) {
+        Some(command) => command.print_help()?,
+        None => root.print_help()?,
     }
-    Ok(page)
+    Ok(Outcome::Trouble)
 }

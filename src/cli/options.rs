@@ -1,88 +1,79 @@
-//! The flags that several commands share.
+//! The flags that several commands share, and the sieve that they describe.
 
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
-use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use clap::{Args, ColorChoice};
-use sudoku_sieve::{Format, Input, Kernel, Level, Match, Sieve};
+use anyhow::{anyhow, bail};
+use clap::{Args, ColorChoice, value_parser};
+use sudoku_sieve::{BoardSize, Format, Input, Level, Match, Shape, Sieve, Symbols};
 
-use super::terminal::shell_word;
+use super::choices::{self, BoardChoice, KernelChoice, one_of};
+use super::choices::{BOARDS, FORMATS, KERNELS, LEVELS, MATCHES, SYMBOLS};
 
-/// A parser for a library enum, from each value's name, help and meaning.
-pub fn one_of<T: Copy + Send + Sync + 'static>(
-    values: &'static [(&'static str, &'static str, T)],
-) -> impl TypedValueParser<Value = T> {
-    let possible = |&(name, help, _): &(&'static str, &'static str, T)| match help {
-        "" => PossibleValue::new(name),
-        _ => PossibleValue::new(name).help(help),
-    };
-    PossibleValuesParser::new(values.iter().map(possible)).try_map(|given| {
-        values
-            .iter()
-            .find(|value| value.0 == given)
-            .map(|value| value.2)
-            .ok_or("unknown value")
-    })
+/// The cells of the largest board.
+const MOST_CELLS: i64 = 625;
+
+/// The path that stands for standard input or standard output.
+pub fn standard_stream() -> &'static Path {
+    Path::new("-")
 }
 
-pub const LEVELS: &[(&str, &str, Level)] = &[
-    (
-        "rules",
-        "No digit twice in a row, column or box",
-        Level::Rules,
-    ),
-    ("solvable", "Also at least one solution", Level::Solvable),
-    ("unique", "Also no second solution", Level::Unique),
-    ("minimal", "Also no clue to spare", Level::Minimal),
-];
-
-const MATCHES: &[(&str, &str, Match)] = &[
-    (
-        "exact",
-        "The same cells, whatever the blank mark",
-        Match::Exact,
-    ),
-    (
-        "equivalent",
-        "Also relabelled, transposed, or with bands, stacks or their lines reordered",
-        Match::Equivalent,
-    ),
-];
-
-const FORMATS: &[(&str, &str, Format)] = &[
-    ("lines", "", Format::Lines),
-    ("csv", "", Format::Csv),
-    ("grids", "", Format::Grids),
-    ("json", "", Format::Json),
-    ("jsonl", "", Format::Jsonl),
-    ("parquet", "", Format::Parquet),
-    ("xml", "", Format::Xml),
-];
-
-#[derive(Clone, Copy)]
-struct KernelChoice(Option<Kernel>);
-
-const KERNELS: &[(&str, &str, KernelChoice)] = &[
-    ("auto", "", KernelChoice(None)),
-    ("scalar", "", KernelChoice(Some(Kernel::Scalar))),
-    ("avx2", "", KernelChoice(Some(Kernel::Avx2))),
-    ("avx512", "", KernelChoice(Some(Kernel::Avx512))),
-    ("neon", "", KernelChoice(Some(Kernel::Neon))),
-];
-
-pub fn thread_count(text: &str) -> Result<usize, &'static str> {
-    text.parse()
-        .ok()
-        .filter(|threads| (1..=1024).contains(threads))
-        .ok_or("give a number from 1 to 1024")
+pub fn input(path: &Path) -> Input<'static> {
+    if path == standard_stream() {
+        Input::stdin()
+    } else {
+        Input::path(path)
+    }
 }
 
-fn delimiter(text: &str) -> Result<u8, &'static str> {
-    match text.as_bytes() {
-        b"\\t" | b"tab" => Ok(b'\t'),
-        &[byte] => Ok(byte),
-        _ => Err("give one ASCII character, or `tab`"),
+/// Everything that says how to read and check.
+#[derive(Args)]
+pub struct Settings {
+    #[command(flatten)]
+    pub checks: Checks,
+    #[command(flatten)]
+    pub boards: Boards,
+    #[command(flatten)]
+    pub reading: Reading,
+    #[command(flatten)]
+    speed: Speed,
+    #[command(flatten)]
+    pub messages: Messages,
+}
+
+impl Settings {
+    /// Adds these settings to a sieve. This reads the inputs of `--against`, so whatever else
+    /// affects reading must be set already.
+    pub fn apply(&self, mut sieve: Sieve) -> anyhow::Result<Sieve> {
+        if let Some(shape) = self.boards.shape()? {
+            self.checks.refuse_more_clues_than_cells(shape)?;
+        }
+        sieve = self.checks.apply(sieve);
+        sieve = self.boards.apply(sieve)?;
+        sieve = self.reading.apply(sieve)?;
+        sieve = self.speed.apply(sieve);
+        if self.checks.against.is_empty() {
+            return Ok(sieve);
+        }
+        let references = self.checks.against.iter().map(|path| input(path));
+        sieve
+            .against(references, self.against_match())
+            .map_err(|error| anyhow!("--against: {error}"))
+    }
+
+    /// Only 9x9 boards can be matched as equivalent.
+    fn against_match(&self) -> Match {
+        match self.checks.against_match {
+            Some(matching) => matching,
+            None if self.boards.are_all_nine() => Match::Equivalent,
+            None => Match::Exact,
+        }
+    }
+
+    /// The paths that these flags add to what a run reads.
+    pub fn other_inputs(&self) -> impl Iterator<Item = &Path> {
+        let references = self.checks.against.iter().map(PathBuf::as_path);
+        references.chain(self.checks.solution_file.as_deref())
     }
 }
 
@@ -91,25 +82,116 @@ fn delimiter(text: &str) -> Result<u8, &'static str> {
 pub struct Checks {
     /// How much each puzzle must satisfy
     #[arg(long, value_name = "LEVEL", default_value = "rules", value_parser = one_of(LEVELS))]
-    require: Level,
+    pub require: Level,
     /// The fewest filled cells allowed
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(..=81))]
-    min_clues: Option<u8>,
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(..=MOST_CELLS))]
+    pub min_clues: Option<u16>,
     /// The most filled cells allowed
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(..=81))]
-    max_clues: Option<u8>,
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(..=MOST_CELLS))]
+    pub max_clues: Option<u16>,
+    /// The easiest rating allowed, from 1.0 to 5.4; implies --require unique
+    #[arg(long, value_name = "X")]
+    pub min_rating: Option<f64>,
+    /// The hardest rating allowed, from 1.0 to 5.4; implies --require unique
+    #[arg(long, value_name = "X")]
+    pub max_rating: Option<f64>,
     /// Make later copies invalid; the first stays. Takes about 64 bytes a puzzle
     #[arg(long, value_name = "MATCH", value_parser = one_of(MATCHES))]
-    duplicates: Option<Match>,
+    pub duplicates: Option<Match>,
     /// Make entries that also occur in INPUT invalid; repeatable
     #[arg(long, value_name = "INPUT")]
     pub against: Vec<PathBuf>,
-    /// What counts as occurring there
-    #[arg(long, value_name = "MATCH", default_value = "equivalent", requires = "against", value_parser = one_of(MATCHES))]
-    against_match: Match,
+    /// What counts as occurring there [default: equivalent, or exact if --board is not 9x9]
+    #[arg(long, value_name = "MATCH", requires = "against", value_parser = one_of(MATCHES))]
+    pub against_match: Option<Match>,
     /// Do not check the solutions given with the puzzles
     #[arg(long, conflicts_with = "solution_column")]
-    ignore_solutions: bool,
+    pub ignore_solutions: bool,
+    /// Make an entry without a solution invalid
+    #[arg(long, conflicts_with = "ignore_solutions")]
+    pub require_solutions: bool,
+    /// Take entry n of FILE for the solution of entry n of the one INPUT
+    #[arg(long, value_name = "FILE")]
+    pub solution_file: Option<PathBuf>,
+    /// Make every warning trouble, with exit code 2
+    #[arg(long)]
+    pub strict: bool,
+}
+
+impl Checks {
+    fn apply(&self, mut sieve: Sieve) -> Sieve {
+        let fewest_clues = self.min_clues.map_or(0, usize::from);
+        let most_clues = self.max_clues.map_or(usize::MAX, usize::from);
+        sieve = sieve
+            .require(self.require)
+            .clues(fewest_clues..=most_clues)
+            .check_solutions(!self.ignore_solutions)
+            .require_solutions(self.require_solutions)
+            .strict(self.strict);
+        if let Some(rating) = self.min_rating {
+            sieve = sieve.min_rating(rating);
+        }
+        if let Some(rating) = self.max_rating {
+            sieve = sieve.max_rating(rating);
+        }
+        if let Some(path) = &self.solution_file {
+            sieve = sieve.solution_file(path);
+        }
+        if let Some(matching) = self.duplicates {
+            sieve = sieve.duplicates(matching);
+        }
+        sieve
+    }
+
+    fn refuse_more_clues_than_cells(&self, shape: Shape) -> anyhow::Result<()> {
+        let cells = shape.cells();
+        for clues in [self.min_clues, self.max_clues].into_iter().flatten() {
+            if usize::from(clues) > cells {
+                bail!("{shape} boards have {cells} cells, so they cannot have {clues} clues");
+            }
+        }
+        Ok(())
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Boards")]
+pub struct Boards {
+    /// The size of the boards; `any` takes each entry's from its shape [default: 9x9]
+    #[arg(long, value_name = "SIZE", value_parser = one_of(BOARDS))]
+    pub board: Option<BoardChoice>,
+    /// Boxes other than the usual ones, as rows by columns: 3x2
+    #[arg(long = "box", value_name = "RxC", value_parser = choices::parse_box)]
+    pub boxes: Option<Shape>,
+}
+
+impl Boards {
+    /// The shape of every board, or `None` if any will do. `--box` alone gives the size too.
+    pub fn shape(&self) -> anyhow::Result<Option<Shape>> {
+        match (self.board, self.boxes) {
+            (Some(BoardChoice::Any), _) => Ok(None),
+            (Some(BoardChoice::Side(side)), Some(boxes)) if boxes.side() != side => {
+                let name = choices::box_name(boxes);
+                bail!("--box {name} is for {boxes} boards, not {side}x{side}")
+            }
+            (_, Some(boxes)) => Ok(Some(boxes)),
+            (Some(BoardChoice::Side(side)), None) => Ok(Shape::usual(side)),
+            (None, None) => Ok(Some(Shape::NINE)),
+        }
+    }
+
+    /// Whether every board is 9x9, which some checks need.
+    pub fn are_all_nine(&self) -> bool {
+        self.shape().is_ok_and(|shape| shape == Some(Shape::NINE))
+    }
+
+    fn apply(&self, mut sieve: Sieve) -> anyhow::Result<Sieve> {
+        sieve = sieve.board(self.shape()?.map_or(BoardSize::Any, BoardSize::Fixed));
+        if let Some(boxes) = self.boxes {
+            sieve = sieve.boxes(boxes);
+        }
+        Ok(sieve)
+    }
 }
 
 #[derive(Args)]
@@ -117,47 +199,53 @@ pub struct Checks {
 pub struct Reading {
     /// The format of the inputs
     #[arg(long, value_name = "FORMAT", value_parser = one_of(FORMATS))]
-    from: Option<Format>,
+    pub from: Option<Format>,
     /// A table's delimiter: one character, or `tab`
-    #[arg(short, long, value_name = "CHAR", value_parser = delimiter)]
-    delimiter: Option<u8>,
+    #[arg(short, long, value_name = "CHAR", value_parser = choices::parse_delimiter)]
+    pub delimiter: Option<u8>,
     /// The puzzles' column or key: a name, or a number from 1
     #[arg(long, value_name = "COLUMN")]
-    puzzle_column: Option<String>,
-    /// The solutions' column or key
+    pub puzzle_column: Option<String>,
+    /// The solutions' column or key, which is in --solution-file if there is one
     #[arg(long, value_name = "COLUMN")]
-    solution_column: Option<String>,
+    pub solution_column: Option<String>,
+    /// What the cells are written in
+    #[arg(long, value_parser = one_of(SYMBOLS))]
+    pub symbols: Option<Symbols>,
     /// Leave out matching files in directories and archives; repeatable
     #[arg(long, value_name = "GLOB")]
-    exclude: Vec<String>,
+    pub exclude: Vec<String>,
 }
 
 impl Reading {
     pub fn apply(&self, mut sieve: Sieve) -> anyhow::Result<Sieve> {
-        sieve = self.from.into_iter().fold(sieve, Sieve::format);
-        sieve = self.delimiter.into_iter().fold(sieve, Sieve::delimiter);
-        sieve = self
-            .puzzle_column
-            .as_deref()
-            .into_iter()
-            .fold(sieve, Sieve::puzzle_column);
-        sieve = self
-            .solution_column
-            .as_deref()
-            .into_iter()
-            .fold(sieve, Sieve::solution_column);
-        Ok(self
-            .exclude
-            .iter()
-            .try_fold(sieve, |sieve, pattern| sieve.exclude(pattern))?)
+        if let Some(format) = self.from {
+            sieve = sieve.format(format);
+        }
+        if let Some(delimiter) = self.delimiter {
+            sieve = sieve.delimiter(delimiter);
+        }
+        if let Some(column) = &self.puzzle_column {
+            sieve = sieve.puzzle_column(column.as_str());
+        }
+        if let Some(column) = &self.solution_column {
+            sieve = sieve.solution_column(column.as_str());
+        }
+        if let Some(symbols) = self.symbols {
+            sieve = sieve.symbols(symbols);
+        }
+        for pattern in &self.exclude {
+            sieve = sieve.exclude(pattern)?;
+        }
+        Ok(sieve)
     }
 }
 
 #[derive(Args)]
 #[command(next_help_heading = "Speed (never changes a result)")]
-pub struct Speed {
+struct Speed {
     /// The number of workers [default: all cores]
-    #[arg(short = 'j', long, value_name = "N", value_parser = thread_count)]
+    #[arg(short = 'j', long, value_name = "N", value_parser = choices::parse_threads)]
     threads: Option<usize>,
     /// Read files instead of mapping them
     #[arg(long)]
@@ -165,6 +253,18 @@ pub struct Speed {
     /// The instruction set
     #[arg(long, default_value = "auto", value_parser = one_of(KERNELS))]
     kernel: KernelChoice,
+}
+
+impl Speed {
+    fn apply(&self, mut sieve: Sieve) -> Sieve {
+        if let Some(threads) = self.threads {
+            sieve = sieve.threads(threads);
+        }
+        if let KernelChoice::Fixed(kernel) = self.kernel {
+            sieve = sieve.kernel(kernel);
+        }
+        sieve.mmap(!self.no_mmap)
+    }
 }
 
 #[derive(Args)]
@@ -183,114 +283,21 @@ pub struct Messages {
 
 impl Messages {
     pub fn set_colors(&self) {
-        let allowed = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
-            && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
-        let wanted = |is_terminal: bool| {
-            self.color == ColorChoice::Always
-                || self.color == ColorChoice::Auto && allowed && is_terminal
-        };
-        console::set_colors_enabled(wanted(std::io::stdout().is_terminal()));
-        console::set_colors_enabled_stderr(wanted(std::io::stderr().is_terminal()));
+        console::set_colors_enabled(self.wants_color(&std::io::stdout()));
+        console::set_colors_enabled_stderr(self.wants_color(&std::io::stderr()));
     }
-}
 
-/// Everything that says how to read and check.
-#[derive(Args)]
-pub struct Settings {
-    #[command(flatten)]
-    pub checks: Checks,
-    #[command(flatten)]
-    reading: Reading,
-    #[command(flatten)]
-    speed: Speed,
-    #[command(flatten)]
-    pub messages: Messages,
-}
-
-impl Settings {
-    /// The flags that decide verdicts, as they would be typed, each after a space.
-    pub fn as_flags(&self) -> String {
-        fn name<T: PartialEq>(values: &[(&str, &str, T)], wanted: Option<T>) -> Option<String> {
-            values
-                .iter()
-                .find(|value| Some(&value.2) == wanted.as_ref())
-                .map(|value| value.0.into())
+    fn wants_color(&self, stream: &impl IsTerminal) -> bool {
+        match self.color {
+            ColorChoice::Always => true,
+            ColorChoice::Never => false,
+            ColorChoice::Auto => stream.is_terminal() && environment_allows_color(),
         }
-        let (checks, reading) = (&self.checks, &self.reading);
-        let single = [
-            ("require", name(&LEVELS[1..], Some(checks.require))),
-            ("min-clues", checks.min_clues.map(|clues| clues.to_string())),
-            ("max-clues", checks.max_clues.map(|clues| clues.to_string())),
-            ("duplicates", name(MATCHES, checks.duplicates)),
-            (
-                "against-match",
-                name(&MATCHES[..1], Some(checks.against_match)),
-            ),
-            ("from", name(FORMATS, reading.from)),
-            (
-                "delimiter",
-                reading.delimiter.map(|byte| {
-                    if byte == b'\t' {
-                        "tab".into()
-                    } else {
-                        char::from(byte).to_string()
-                    }
-                }),
-            ),
-            ("puzzle-column", reading.puzzle_column.clone()),
-            ("solution-column", reading.solution_column.clone()),
-        ];
-        let against = checks
-            .against
-            .iter()
-            .map(|path| ("against", Some(path.display().to_string())));
-        let all = single.into_iter().chain(against).chain(
-            reading
-                .exclude
-                .iter()
-                .map(|glob| ("exclude", Some(glob.clone()))),
-        );
-        let flags: String = all
-            .filter_map(|(flag, value)| Some(format!(" --{flag} {}", shell_word(&value?))))
-            .collect();
-        flags
-            + if checks.ignore_solutions {
-                " --ignore-solutions"
-            } else {
-                ""
-            }
-    }
-
-    /// A sieve that passes over `outputs`. This reads the inputs of `--against`.
-    pub fn sieve(&self, outputs: &[&Path]) -> anyhow::Result<Sieve> {
-        let (checks, speed) = (&self.checks, &self.speed);
-        let clues =
-            checks.min_clues.map_or(0, usize::from)..=checks.max_clues.map_or(81, usize::from);
-        let mut sieve = Sieve::new()
-            .require(checks.require)
-            .clues(clues)
-            .check_solutions(!checks.ignore_solutions)
-            .mmap(!speed.no_mmap);
-        sieve = checks.duplicates.into_iter().fold(sieve, Sieve::duplicates);
-        sieve = speed.threads.into_iter().fold(sieve, Sieve::threads);
-        sieve = speed.kernel.0.into_iter().fold(sieve, Sieve::kernel);
-        sieve = self
-            .reading
-            .apply(outputs.iter().fold(sieve, Sieve::exclude_file))?;
-        if checks.against.is_empty() {
-            return Ok(sieve);
-        }
-        let reference = checks.against.iter().map(|path| input(path));
-        sieve
-            .against(reference, checks.against_match)
-            .map_err(|error| anyhow::anyhow!("--against: {error}"))
     }
 }
 
-pub fn input(path: &Path) -> Input<'static> {
-    if path == Path::new("-") {
-        Input::stdin()
-    } else {
-        Input::path(path)
-    }
+fn environment_allows_color() -> bool {
+    let refused = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+    let is_dumb = std::env::var_os("TERM").is_some_and(|term| term == "dumb");
+    !refused && !is_dumb
 }

@@ -2,10 +2,11 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::io::ErrorKind;
+use std::panic::{self, PanicHookInfo};
 use std::process::ExitCode;
 use std::sync::Mutex;
 
-use super::terminal;
+use super::view::terminal;
 
 /// How a command went. Trouble outranks invalid entries.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -15,39 +16,53 @@ pub enum Outcome {
     Trouble = 2,
 }
 
+/// The library catches its readers' panics and reports a corrupt file. So a panic is only noted
+/// when it happens, and is printed if it gets as far as [`run`].
+static LAST_PANIC: Mutex<String> = Mutex::new(String::new());
+
+/// Runs the command, and turns whatever happens into a message and an exit code.
 pub fn run(command: fn() -> anyhow::Result<Outcome>) -> ExitCode {
-    // The library catches the Parquet reader's panics and reports a corrupt file, so a panic is
-    // printed only if it gets this far.
-    static PANIC: Mutex<String> = Mutex::new(String::new());
-    std::panic::set_hook(Box::new(|info| {
-        _ = PANIC.lock().map(|mut last| *last = info.to_string())
-    }));
+    panic::set_hook(Box::new(note_panic));
     system::prepare();
-    let outcome = match std::panic::catch_unwind(command) {
+    let outcome = match panic::catch_unwind(command) {
         Ok(Ok(outcome)) => outcome,
         Ok(Err(error)) => {
-            if !error.chain().any(is_closed_pipe) {
-                terminal::error(&format!("{error:#}"));
-            }
+            print_error(&error);
             Outcome::Trouble
         }
         Err(_) => {
-            terminal::error(&format!(
-                "this is a bug: {}",
-                PANIC.lock().map(|last| last.clone()).unwrap_or_default()
-            ));
+            print_last_panic();
             Outcome::Trouble
         }
     };
     ExitCode::from(outcome as u8)
 }
 
+fn note_panic(info: &PanicHookInfo<'_>) {
+    if let Ok(mut last) = LAST_PANIC.lock() {
+        *last = info.to_string();
+    }
+}
+
+fn print_last_panic() {
+    if let Ok(last) = LAST_PANIC.lock() {
+        terminal::error(&format!("this is a bug: {last}"));
+    }
+}
+
+/// A closed pipe gets no message, since `head` closes one on purpose.
+fn print_error(error: &anyhow::Error) {
+    if !error.chain().any(is_closed_pipe) {
+        terminal::error(&format!("{error:#}"));
+    }
+}
+
 fn is_closed_pipe(error: &(dyn std::error::Error + 'static)) -> bool {
-    let inner = match error.downcast_ref() {
+    let io_error = match error.downcast_ref() {
         Some(sudoku_sieve::Error::Write(inner)) => Some(inner),
         _ => error.downcast_ref::<std::io::Error>(),
     };
-    inner.is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
+    io_error.is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
 }
 
 /// The system's allocator, except that failure is a message and exit 2 rather than an abort.
@@ -91,50 +106,71 @@ mod system {
     use std::ffi::{CString, c_char, c_int};
     use std::os::unix::ffi::OsStrExt;
     use std::path::Path;
+    use std::ptr::null_mut;
     use std::sync::atomic::{AtomicPtr, Ordering::SeqCst};
 
-    /// The names of temporary files. They are never freed, so a signal handler may read them.
-    static TEMPORARY: [AtomicPtr<c_char>; 16] = [const { AtomicPtr::new(std::ptr::null_mut()) }; _];
+    const MOST_TEMPORARY_FILES: usize = 1024;
 
+    /// The names of temporary files. They are never freed, so a signal handler may read them.
+    static TEMPORARY_FILES: [AtomicPtr<c_char>; MOST_TEMPORARY_FILES] =
+        [const { AtomicPtr::new(null_mut()) }; _];
+
+    /// Must be called before any thread is started.
     pub(super) fn prepare() {
+        handle_signals();
+        #[cfg(all(target_os = "linux", target_env = "gnu"))]
+        keep_freed_memory();
+    }
+
+    fn handle_signals() {
         // SAFETY: no other thread exists yet, and the handler makes only async-signal-safe calls.
         unsafe {
             // Passing `ulimit -f` then fails the write instead of killing the process.
             libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
             for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGHUP, libc::SIGQUIT] {
+                let previous = libc::signal(signal, on_signal as *const () as usize);
                 // A signal that `nohup` or a shell has turned off stays off.
-                if libc::signal(signal, on_signal as *const () as usize) == libc::SIG_IGN {
+                if previous == libc::SIG_IGN {
                     libc::signal(signal, libc::SIG_IGN);
                 }
             }
-            // Each job frees a few buffers that the next one needs again. By default glibc returns
-            // them to the system every time, and the page faults cost more than the checks.
-            #[cfg(all(target_os = "linux", target_env = "gnu"))]
-            {
-                libc::mallopt(libc::M_MMAP_THRESHOLD, 4 << 20);
-                libc::mallopt(libc::M_TRIM_THRESHOLD, 12 << 20);
-            }
+        }
+    }
+
+    /// Each job frees a few buffers that the next one needs again. By default glibc returns them
+    /// to the system every time, and the page faults cost more than the checks.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    fn keep_freed_memory() {
+        const LARGEST_BLOCK_ON_THE_HEAP: c_int = 4 << 20;
+        const MOST_FREE_BYTES_KEPT: c_int = 12 << 20;
+        // SAFETY: no other thread exists yet, so nothing is allocating meanwhile.
+        unsafe {
+            libc::mallopt(libc::M_MMAP_THRESHOLD, LARGEST_BLOCK_ON_THE_HEAP);
+            libc::mallopt(libc::M_TRIM_THRESHOLD, MOST_FREE_BYTES_KEPT);
         }
     }
 
     /// Has a file removed if a signal or lack of memory ends the process.
     pub fn remove_if_killed(path: &Path) {
-        if let Ok(name) = CString::new(path.as_os_str().as_bytes()).map(CString::into_raw) {
-            TEMPORARY.iter().any(|slot| {
-                slot.compare_exchange(std::ptr::null_mut(), name, SeqCst, SeqCst)
-                    .is_ok()
-            });
+        let Ok(name) = CString::new(path.as_os_str().as_bytes()) else {
+            return;
+        };
+        let name = name.into_raw();
+        for slot in &TEMPORARY_FILES {
+            let claimed = slot.compare_exchange(null_mut(), name, SeqCst, SeqCst);
+            if claimed.is_ok() {
+                return;
+            }
         }
     }
 
     fn remove_temporary_files() {
-        for name in TEMPORARY
-            .iter()
-            .map(|slot| slot.load(SeqCst))
-            .filter(|name| !name.is_null())
-        {
-            // SAFETY: the name is a C string that lives for ever.
-            unsafe { libc::unlink(name) };
+        for slot in &TEMPORARY_FILES {
+            let name = slot.load(SeqCst);
+            if !name.is_null() {
+                // SAFETY: the name is a C string that lives for ever.
+                unsafe { libc::unlink(name) };
+            }
         }
     }
 
@@ -149,11 +185,12 @@ mod system {
 
     #[cold]
     pub(super) fn out_of_memory() {
-        const MESSAGE: &str = "sudoku-sieve: out of memory; fewer threads (-j) need less, and finding copies needs about 64 bytes a puzzle\n";
+        const MESSAGE: &str = "sudoku-sieve: out of memory; fewer threads (-j) need less, \
+                               and finding copies needs about 64 bytes a puzzle\n";
         remove_temporary_files();
         // SAFETY: the message is that long, and neither call allocates.
         unsafe {
-            libc::write(2, MESSAGE.as_ptr().cast(), MESSAGE.len());
+            libc::write(libc::STDERR_FILENO, MESSAGE.as_ptr().cast(), MESSAGE.len());
             libc::_exit(super::Outcome::Trouble as c_int);
         }
     }

@@ -3,194 +3,194 @@
 use std::io::Write;
 
 use clap::Args;
-use console::{Term, style};
+use console::style;
+use sudoku_sieve::{Shape, ShapeStats, Sieve, Summary};
 
 use super::dataset::Dataset;
+use super::options::{Settings, standard_stream};
+use super::output::Contents;
 use super::process::Outcome;
-use super::summary;
-use super::terminal::{self, bar, count};
+use super::view::charts::{Bin, HeatMap, histogram};
+use super::view::summary;
+use super::view::terminal::{self, count, percent};
 
 pub const HELP: &str = "\
 Examples:
   sudoku-sieve stats sudoku.csv
+  sudoku-sieve stats bank.txt --rate
   sudoku-sieve stats sudoku.zip --require unique --json
 
 Exit codes:
   0  done, whether or not entries are invalid
   2  trouble";
 
+/// The width to draw in when the output is no terminal.
+const DEFAULT_WIDTH: usize = 80;
+/// More clue counts than this would not fit on a screen, and are grouped.
+const MOST_CLUE_BINS: usize = 24;
+const GROUPED_CLUE_BINS: usize = 20;
+
 #[derive(Args)]
 pub struct Stats {
     /// Print JSON: the summary's keys, and the figures
     #[arg(long)]
     json: bool,
+    /// Count the puzzles by difficulty too; implies --require unique
+    #[arg(long)]
+    rate: bool,
     #[command(flatten)]
     pub dataset: Dataset,
 }
 
 impl Stats {
-    pub fn run(self) -> anyhow::Result<Outcome> {
-        let (run, mut output, []) = self.dataset.start(None, [])?;
-        let stats = run.sieve.stats(run.inputs())?;
-        run.bar.as_ref().inspect(|bar| bar.finish_and_clear());
+    pub fn run(&self) -> anyhow::Result<Outcome> {
+        let mut outputs = self.dataset.prepare()?;
+        let mut output = outputs.open(standard_stream(), Contents::Report)?;
+        let mut run = self.dataset.start(outputs, Sieve::new().rate(self.rate))?;
+        let mut stats = run.sieve.stats(run.inputs())?;
+        run.stop(&mut stats.summary);
+
         if self.json {
             writeln!(output, "{}", serde_json::to_string_pretty(&stats)?)?;
         } else if !stats.summary.files.is_empty() {
-            writeln!(output, "{}", draw(&stats, terminal::width(&Term::stdout())))?;
+            writeln!(output, "{}", draw(&stats, &self.dataset.settings))?;
         }
         output.flush()?;
-        run.finish(&stats.summary, [output])?;
-        Ok(if stats.summary.complete {
-            Outcome::Done
+        run.finish(&stats.summary, vec![output])?;
+        if stats.summary.complete {
+            Ok(Outcome::Done)
         } else {
-            Outcome::Trouble
-        })
-    }
-}
-
-fn draw(stats: &sudoku_sieve::Stats, width: Option<usize>) -> String {
-    let totals = &stats.summary;
-    let opening = [
-        summary::files(totals),
-        summary::totals(totals, "valid", "invalid"),
-        summary::scope(totals),
-    ]
-    .concat();
-    // Those lines are styled for standard error, which may be a terminal when this is not.
-    let plain = |line: &String| {
-        if console::colors_enabled() {
-            line.clone()
-        } else {
-            console::strip_ansi_codes(line).into_owned()
+            Ok(Outcome::Trouble)
         }
-    };
-    let mut lines: Vec<String> = opening
-        .iter()
-        .map(|line| terminal::wrap(&plain(line), width))
-        .collect();
-    if stats.boards == 0 {
-        return lines.join("\n");
     }
-    let heading = |text: String| format!("\n{}", style(terminal::wrap(&text, width)).bold());
-    let clues: u64 = stats.digits.iter().sum();
-    let width = width.unwrap_or(80).min(80);
-
-    lines.push(heading(format!(
-        "Clues per board (mean {:.1})",
-        clues as f64 / stats.boards as f64
-    )));
-    lines.extend(histogram(
-        &clue_bins(&stats.clue_counts),
-        stats.boards,
-        width,
-    ));
-    lines.push(heading("Boards with a clue in each cell (%)".into()));
-    lines.extend(heat_map(stats, width));
-    lines.push(heading("Clues by digit".into()));
-    lines.extend(histogram(
-        &(1..)
-            .zip(stats.digits)
-            .map(|(digit, clues): (u8, _)| (digit.to_string(), clues))
-            .collect::<Vec<_>>(),
-        clues,
-        width,
-    ));
-    lines.push(heading("Symmetric clue patterns".into()));
-    lines.push(format!(
-        "  {} of {} ({})",
-        count(stats.symmetric),
-        count(stats.boards),
-        percent(stats.symmetric, stats.boards)
-    ));
-    lines.join("\n")
 }
 
-fn percent(part: u64, whole: u64) -> String {
-    format!("{:.1}%", 100.0 * part as f64 / whole.max(1) as f64)
+fn draw(stats: &sudoku_sieve::Stats, settings: &Settings) -> String {
+    let mut page = Page {
+        lines: Vec::new(),
+        width: terminal::stdout_width(),
+    };
+    page.add_summary(&stats.summary, settings);
+    for size in stats.shapes.iter().filter(|size| size.boards > 0) {
+        if size.shape != Shape::NINE || stats.shapes.len() > 1 {
+            page.add_heading(&format!("{} boards: {}", size.shape, count(size.boards)));
+        }
+        page.add_boards(size);
+    }
+    if !stats.ratings.is_empty() {
+        page.add_difficulty(stats);
+    }
+    page.lines.join("\n")
 }
 
-/// One bin for each clue count that occurs, or wider bins if that would not fit a screen.
-fn clue_bins(counts: &[u64]) -> Vec<(String, u64)> {
-    let used: Vec<usize> = (0..counts.len())
-        .filter(|&clues| counts[clues] > 0)
-        .collect();
-    if let [first, .., last] = used[..]
-        && used.len() > 24
-    {
-        let size = (last - first + 1).div_ceil(20);
-        let bin = |(index, bin): (usize, &[u64])| {
-            (
-                format!(
-                    "{}-{}",
-                    first + index * size,
-                    first + index * size + bin.len() - 1
-                ),
-                bin.iter().sum(),
-            )
+/// The description, as it is put together.
+struct Page {
+    lines: Vec<String>,
+    width: Option<usize>,
+}
+
+impl Page {
+    fn add_summary(&mut self, totals: &Summary, settings: &Settings) {
+        for mut line in summary::describe(totals, summary::VALID_OR_INVALID, settings) {
+            // It is styled for standard error, which may be a terminal when this is not.
+            if !console::colors_enabled() {
+                line = console::strip_ansi_codes(&line).into_owned();
+            }
+            self.lines.push(terminal::wrap(&line, self.width));
+        }
+    }
+
+    fn add_boards(&mut self, stats: &ShapeStats) {
+        let clues: u64 = stats.digits.iter().sum();
+        let mean = clues as f64 / stats.boards as f64;
+        self.add_heading(&format!("Clues per board (mean {mean:.1})"));
+        self.add_histogram(&clue_bins(&stats.clue_counts));
+
+        self.add_heading("Boards with a clue in each cell (%)");
+        let heat_map = HeatMap {
+            counts: &stats.clue_positions,
+            boards: stats.boards,
+            shape: stats.shape,
         };
-        return counts[first..=last]
-            .chunks(size)
-            .enumerate()
-            .map(bin)
-            .collect();
-    }
-    used.iter()
-        .map(|&clues| (clues.to_string(), counts[clues]))
-        .collect()
-}
+        self.lines.extend(heat_map.draw(self.chart_width()));
 
-fn histogram(bins: &[(String, u64)], total: u64, width: usize) -> Vec<String> {
-    let tallest = bins.iter().map(|bin| bin.1).max().unwrap_or(0).max(1);
-    let (label, figure) = (
-        bins.iter().map(|bin| bin.0.len()).max().unwrap_or(0),
-        count(tallest).len(),
-    );
-    let room = width.saturating_sub(label + figure + 14);
-    let row = |(name, value): &(String, u64)| {
-        let bar = style(bar(*value as f64 / tallest as f64, room)).cyan();
-        format!(
-            "  {name:>label$}  {:>figure$} {:>6}  {bar}",
-            count(*value),
-            percent(*value, total)
-        )
-        .trim_end()
-        .to_owned()
-    };
-    bins.iter().map(row).collect()
-}
+        self.add_heading("Clues by digit");
+        self.add_histogram(&digit_bins(&stats.digits));
 
-/// Each cell's figure beside a shade, scaled from the emptiest cell to the fullest.
-fn heat_map(stats: &sudoku_sieve::Stats, width: usize) -> Vec<String> {
-    let share = |boards: u64| 100.0 * boards as f64 / stats.boards as f64;
-    let all = || {
-        stats
-            .clue_positions
-            .iter()
-            .flatten()
-            .map(|&boards| share(boards))
-    };
-    let (least, most) = (all().fold(100.0, f64::min), all().fold(0.0, f64::max));
-    // A spread under ten points is mostly noise, and is not blown up to the whole scale.
-    let spread = (most - least).max(10.0);
-    let cell = |&boards: &u64| {
-        let shade = ["░", "▒", "▓", "█"]
-            [((share(boards) - (least + most - spread) / 2.0) / spread * 3.99) as usize];
-        if width < 60 {
-            format!("{:3.0}", share(boards))
-        } else {
-            format!("{:3.0} {}", share(boards), style(shade.repeat(2)).cyan())
-        }
-    };
-    let mut lines = Vec::new();
-    for (index, row) in stats.clue_positions.iter().enumerate() {
-        lines.extend((index == 3 || index == 6).then(String::new));
-        lines.push(format!(
-            " {}",
-            row.chunks(3)
-                .map(|stack| stack.iter().map(cell).collect::<String>())
-                .collect::<Vec<_>>()
-                .join("  ")
+        self.add_heading("Symmetric clue patterns");
+        self.lines.push(format!(
+            "  {} of {} ({})",
+            count(stats.symmetric),
+            count(stats.boards),
+            percent(stats.symmetric, stats.boards)
         ));
     }
-    lines
+
+    fn add_difficulty(&mut self, stats: &sudoku_sieve::Stats) {
+        let mut levels = Vec::new();
+        for (level, &count) in &stats.levels {
+            let label = level.name().to_owned();
+            levels.push(Bin { label, count });
+        }
+        self.add_heading("Puzzles by level");
+        self.add_histogram(&levels);
+
+        let mut ratings = Vec::new();
+        for (rating, &count) in &stats.ratings {
+            let label = rating.to_string();
+            ratings.push(Bin { label, count });
+        }
+        self.add_heading("Puzzles by rating (Sudoku Explainer's scale)");
+        self.add_histogram(&ratings);
+    }
+
+    fn add_heading(&mut self, text: &str) {
+        let heading = style(terminal::wrap(text, self.width)).bold();
+        self.lines.push(format!("\n{heading}"));
+    }
+
+    fn add_histogram(&mut self, bins: &[Bin]) {
+        self.lines.extend(histogram(bins, self.chart_width()));
+    }
+
+    fn chart_width(&self) -> usize {
+        self.width.unwrap_or(DEFAULT_WIDTH)
+    }
+}
+
+/// One bin for each clue count that occurs, or wider bins if those would be too many.
+fn clue_bins(boards_by_clues: &[u64]) -> Vec<Bin> {
+    let occurring: Vec<usize> = (0..boards_by_clues.len())
+        .filter(|&clues| boards_by_clues[clues] > 0)
+        .collect();
+    let mut bins = Vec::new();
+    if occurring.len() <= MOST_CLUE_BINS {
+        for clues in occurring {
+            bins.push(Bin {
+                label: clues.to_string(),
+                count: boards_by_clues[clues],
+            });
+        }
+        return bins;
+    }
+    let fewest = occurring[0];
+    let most = occurring[occurring.len() - 1];
+    let bin_size = (most - fewest + 1).div_ceil(GROUPED_CLUE_BINS);
+    for first in (fewest..=most).step_by(bin_size) {
+        let last = most.min(first + bin_size - 1);
+        bins.push(Bin {
+            label: format!("{first}-{last}"),
+            count: boards_by_clues[first..=last].iter().sum(),
+        });
+    }
+    bins
+}
+
+fn digit_bins(clues_by_digit: &[u64]) -> Vec<Bin> {
+    let mut bins = Vec::new();
+    for (index, &count) in clues_by_digit.iter().enumerate() {
+        let label = (index + 1).to_string();
+        bins.push(Bin { label, count });
+    }
+    bins
 }

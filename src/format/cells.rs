@@ -1,151 +1,31 @@
-//! Reads the text of one field as a grid, or says why it is not one.
+//! The spellings of a board's cells: in a row, set apart singly, or in groups.
+//!
+//! Whatever the spelling, the cells are joined to text with one character for each. A number that
+//! takes several characters, such as `12` or `-1`, becomes one character of a private range.
 
 use std::ops::Range;
 
-use super::{Field, Flaw};
-use crate::problem::Problem;
-use crate::sudoku::grid::{Cell, Cells, Grid};
-use crate::text::{INVISIBLE, characters, count_characters, strip};
+use super::sizes::side_of;
+use crate::text::{INVISIBLE, characters, count_bytes, count_characters, strip};
 
-/// Other marks for a blank. One counts in an entry that has it nine times and has no `.` or `0`.
-pub(super) const MARKS: &[u8] = b"_-*?xX";
+/// Other marks for a blank. One counts only where it stands for all of a board's blanks.
+pub(crate) const MARKS: &[u8] = b"_-*?xX";
 
-/// Text at least this long, and mostly cells, is taken for a damaged grid and never for a title.
-pub(super) const GRID_LIKE: usize = 16;
+/// How often a mark or `-1` must occur in a 9x9 board to be its blank.
+pub(crate) const FEWEST_MARKS: usize = 9;
 
-/// A field that is not 81 cells.
-#[derive(Clone, Debug)]
-pub(crate) struct Malformed {
-    pub(crate) problem: Problem,
-    pub(crate) cells: Cells,
-    pub(crate) detail: String,
-    /// The start of its text.
-    pub(crate) found: Vec<u8>,
-}
+/// The cells of the smallest board. Fewer are never joined.
+const FEWEST_CELLS: usize = 16;
 
-#[inline]
-pub(super) fn is_cell(byte: u8) -> bool {
-    byte.is_ascii_digit() | (byte == b'.')
-}
+/// The widest group of cells: a row of the largest board.
+pub(crate) const WIDEST_GROUP: usize = 25;
 
-/// Whether a byte sets the words of a line apart.
-#[inline(always)]
-pub(super) fn is_separator(byte: u8) -> bool {
-    static SEPARATORS: [bool; 256] = {
-        let (bytes, mut table, mut i) = (b" \t,;:|#\"'", [false; 256], 0);
-        while i < bytes.len() {
-            table[bytes[i] as usize] = true;
-            i += 1;
-        }
-        table
-    };
-    SEPARATORS[usize::from(byte)]
-}
+/// The character that stands for the number 0. Its neighbours stand for the numbers around it.
+const NUMBER_ORIGIN: i64 = 0xe400;
+const NUMBERS: Range<i64> = -1000..5000;
 
-fn count(text: &[u8], test: impl Fn(u8) -> bool) -> usize {
-    // Byte-wide sums let the compiler use whole vectors.
-    text.chunks(255)
-        .map(|part| usize::from(part.iter().map(|&byte| u8::from(test(byte))).sum::<u8>()))
-        .sum()
-}
-
-/// The commonest of [`MARKS`], if it occurs nine times or more, and how often.
-fn frequent_mark(text: &[u8]) -> Option<(u8, usize)> {
-    if text.len() - count(text, is_cell) < 9 {
-        return None;
-    }
-    MARKS
-        .iter()
-        .map(|&mark| (mark, count(text, |byte| byte == mark)))
-        .max_by_key(|pair| pair.1)
-        .filter(|pair| pair.1 >= 9)
-}
-
-/// The character that stands wherever the text has no cell, if that is always the same one, as in a
-/// puzzle whose blanks are `·` or `o`.
-pub(super) fn sole_stranger(text: &[u8]) -> Option<char> {
-    let mut strangers = characters(text).filter(|&c| !u8::try_from(c).is_ok_and(is_cell));
-    strangers
-        .next()
-        .filter(|&first| strangers.all(|other| other == first))
-}
-
-/// Whether more than half of the characters are digits and blanks, or what must be meant as blanks.
-pub(super) fn is_mostly_cells(text: &[u8]) -> bool {
-    let (cells, length) = (count(text, is_cell), count_characters(text));
-    2 * (cells + frequent_mark(text).map_or(0, |pair| pair.1)) > length
-        || cells >= 8
-            && length > 64
-            && sole_stranger(text).is_some_and(|c| !c.is_ascii() || !is_separator(c as u8))
-}
-
-/// The runs of 81 cells or more.
-fn long_runs(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    let mut at = 80;
-    std::iter::from_fn(move || {
-        // Such a run cannot lie between two places that are 81 apart.
-        while at < text.len() {
-            let start = text[..=at]
-                .iter()
-                .rposition(|&byte| !is_cell(byte))
-                .map_or(0, |before| before + 1);
-            let end = at + text[at..].iter().take_while(|&&byte| is_cell(byte)).count();
-            at = end + 81;
-            if end >= start + 81 {
-                return Some(&text[start..end]);
-            }
-        }
-        None
-    })
-}
-
-/// Whether text that is not checked has a whole puzzle in it, with both clues and blanks.
-pub(crate) fn hides_puzzle(text: &[u8]) -> bool {
-    long_runs(text).any(|run| run.len() < 100 && (9..run.len() - 8).contains(&count_blanks(run)))
-}
-
-pub(super) fn is_grid_like(text: &[u8]) -> bool {
-    text.len() >= GRID_LIKE && is_mostly_cells(text) || is_rounded(text)
-}
-
-pub(super) fn count_blanks(text: &[u8]) -> usize {
-    count(text, |byte| (byte == b'.') | (byte == b'0'))
-        + frequent_mark(text).map_or(0, |pair| pair.1)
-}
-
-pub(super) fn is_full_grid(text: &[u8]) -> bool {
-    text.len() == 81 && count(text, |byte| (b'1'..=b'9').contains(&byte)) == 81
-}
-
-/// Whether this is a large number in scientific notation, such as `4.30E+78` or `4,3e78`.
-pub(super) fn is_rounded(text: &[u8]) -> bool {
-    let Some(e) = text
-        .iter()
-        .take(32)
-        .position(|byte| byte.eq_ignore_ascii_case(&b'e'))
-    else {
-        return false;
-    };
-    let (signed, exponent) = text[e + 1..]
-        .strip_prefix(b"+")
-        .map_or((false, &text[e + 1..]), |rest| (true, rest));
-    let digits = |text: &[u8]| !text.is_empty() && text.iter().all(u8::is_ascii_digit);
-    let mantissa = match &text[..e] {
-        [b'1'..=b'9'] => signed || exponent.len() == 2,
-        [b'1'..=b'9', b'.' | b',', fraction @ ..] => digits(fraction),
-        _ => false,
-    };
-    mantissa && (2..=3).contains(&exponent.len()) && digits(exponent) && exponent[0] != b'0'
-}
-
-/// Whether this is what a spreadsheet prints for a rounded number in full: at most 17 digits, then zeros.
-fn is_rounded_in_full(text: &[u8]) -> bool {
-    (60..81).contains(&text.len())
-        && text[0] != b'0'
-        && text.iter().all(u8::is_ascii_digit)
-        && text[17..].iter().all(|&byte| byte == b'0')
-        && count(text, |byte| byte != b'0') > 1
-}
+/// Stands for a value that is no cell and no small whole number.
+pub(crate) const UNREADABLE: char = '\u{fffd}';
 
 const QUOTES: &[&[u8]] = &[
     b"\"",
@@ -157,251 +37,387 @@ const QUOTES: &[&[u8]] = &[
     "’".as_bytes(),
 ];
 
+/// Whether a byte is a digit or a dot.
+#[inline]
+pub(crate) fn is_cell(byte: u8) -> bool {
+    byte.is_ascii_digit() | (byte == b'.')
+}
+
+pub(crate) fn is_cell_or_mark(byte: u8) -> bool {
+    is_cell(byte) || MARKS.contains(&byte)
+}
+
 /// Shrinks a field past spaces, quotes, and the `=` of a spreadsheet's `="004…"`.
-pub(super) fn unwrap(text: &[u8], at: Range<usize>) -> Range<usize> {
+pub(crate) fn unwrap(text: &[u8], at: Range<usize>) -> Range<usize> {
     let mut inner = strip(text, at.clone(), INVISIBLE);
-    inner.start += usize::from(text[inner.clone()].starts_with(b"=\""));
-    let inner = strip(text, strip(text, inner, QUOTES), INVISIBLE);
+    if text[inner.clone()].starts_with(b"=\"") {
+        inner.start += 1;
+    }
+    inner = strip(text, inner, QUOTES);
+    inner = strip(text, inner, INVISIBLE);
     // In 81 characters, a quote or space at either end is a bad cell, and worth naming as one.
     if at.len() == 81 && inner.len() == 80 {
-        at
+        return at;
+    }
+    inner
+}
+
+/// Adds the cell that a number stands for.
+pub(crate) fn push_number(number: i64, cells: &mut Vec<u8>) {
+    if (0..=9).contains(&number) {
+        return cells.push(b'0' + number as u8);
+    }
+    let mut character = UNREADABLE;
+    if NUMBERS.contains(&number) {
+        character = char::from_u32((NUMBER_ORIGIN + number) as u32).unwrap_or(UNREADABLE);
+    }
+    push_character(character, cells);
+}
+
+/// The number that a digit, or a character of [`push_number`], stands for.
+pub(crate) fn number_of(character: char) -> Option<i64> {
+    if let Some(digit) = character.to_digit(10) {
+        return Some(digit.into());
+    }
+    let number = i64::from(u32::from(character)) - NUMBER_ORIGIN;
+    NUMBERS.contains(&number).then_some(number)
+}
+
+fn push_character(character: char, cells: &mut Vec<u8>) {
+    cells.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes());
+}
+
+/// Adds a value that stands for one cell. Nothing is a blank, and a word becomes one bad character.
+pub(crate) fn push_value(value: &[u8], cells: &mut Vec<u8>) {
+    if let [cell] = value {
+        cells.push(*cell);
+    } else if value.is_empty() || is_null(value) {
+        cells.push(b'.');
+    } else if let Some(number) = whole_number(value) {
+        push_number(number, cells);
+    } else if count_characters(value) == 1 {
+        cells.extend_from_slice(value);
     } else {
-        inner
+        push_character(UNREADABLE, cells);
     }
 }
 
-/// The runs of `text[range]` between separators.
-pub(super) fn tokens(
-    text: &[u8],
-    range: Range<usize>,
-    is_gap: impl Fn(u8) -> bool,
-) -> impl Iterator<Item = Range<usize>> {
-    let (text, mut at) = (&text[..range.end], range.start);
+/// Finishes a board of values. `-1` is its blank if it is frequent, and the board has no `0`.
+pub(crate) fn resolve_minus_ones(cells: &mut Vec<u8>) {
+    if cells.is_ascii() || cells.contains(&b'0') {
+        return;
+    }
+    let minus_ones = characters(cells).filter(|&c| number_of(c) == Some(-1));
+    if minus_ones.count() < fewest_marks(count_characters(cells)) {
+        return;
+    }
+    let mut resolved = Vec::with_capacity(cells.len());
+    for character in characters(cells) {
+        match number_of(character) {
+            Some(-1) => resolved.push(b'.'),
+            _ => push_character(character, &mut resolved),
+        }
+    }
+    *cells = resolved;
+}
+
+/// How often a mark must occur among this many cells to be their blank.
+pub(crate) fn fewest_marks(cells: usize) -> usize {
+    match side_of(cells) {
+        Some(side) if side < 9 => cells / FEWEST_MARKS,
+        _ => FEWEST_MARKS,
+    }
+}
+
+fn is_null(value: &[u8]) -> bool {
+    matches!(value, b"null" | b"None" | b"NaN" | b"nan")
+}
+
+/// Reads `12`, `-1`, and the `5.`, `5.0` and `1.000e+01` that NumPy and pandas write.
+pub(crate) fn whole_number(value: &[u8]) -> Option<i64> {
+    const LONGEST: usize = 32;
+    const MOST_DIGITS: usize = 18;
+    let digits = value.strip_prefix(b"-").unwrap_or(value);
+    if !digits.first()?.is_ascii_digit() || value.len() > LONGEST {
+        return None;
+    }
+    let whole = digits.iter().take_while(|b| b.is_ascii_digit()).count();
+    if whole == digits.len() {
+        let is_padded = whole > 2 && digits[0] == b'0';
+        if is_padded || whole > MOST_DIGITS {
+            return None;
+        }
+        let size = digits
+            .iter()
+            .fold(0, |n, digit| 10 * n + i64::from(digit & 15));
+        return Some(if value[0] == b'-' { -size } else { size });
+    }
+    if whole > 2 || digits[whole] != b'.' {
+        return None;
+    }
+    let number: f64 = String::from_utf8(value.to_vec()).ok()?.parse().ok()?;
+    (number.fract() == 0.0 && number.abs() < NUMBERS.end as f64).then_some(number as i64)
+}
+
+/// The length of what sets two cells apart at the start of `text`, or 0.
+#[inline]
+fn gap_length(text: &[u8]) -> usize {
+    match text {
+        [b'.' | b'0'..=b'9', ..] => 0,
+        [
+            b' ' | b'\t' | b'\n' | b'\r' | b',' | b';' | b':' | b'|' | b'/',
+            ..,
+        ] => 1,
+        [
+            b'[' | b']' | b'(' | b')' | b'{' | b'}' | b'"' | b'\'' | b'`',
+            ..,
+        ] => 1,
+        // A line end as JSON escapes it.
+        [b'\\', b'n' | b'r' | b't', ..] => 2,
+        [b'\\' | b'=' | b'<' | b'>' | b'#', ..] => 1,
+        // A no-break space; curly quotes; box drawing.
+        [0xc2, 0xa0, ..] => 2,
+        [0xe2, 0x80, 0x98 | 0x99 | 0x9c | 0x9d, ..] | [0xe2, 0x94 | 0x95, _, ..] => 3,
+        _ => 0,
+    }
+}
+
+/// The pieces of `text` between its gaps.
+pub(crate) fn pieces(text: &[u8]) -> impl Iterator<Item = Range<usize>> + Clone {
+    let mut at = 0;
     std::iter::from_fn(move || {
-        let start = at + text[at..].iter().position(|&byte| !is_gap(byte))?;
-        at = text[start..]
-            .iter()
-            .position(|&byte| is_gap(byte))
-            .map_or(text.len(), |length| start + length);
-        Some(start..at)
+        while let length @ 1.. = gap_length(&text[at..]) {
+            at += length;
+        }
+        let start = at;
+        while at < text.len() && gap_length(&text[at..]) == 0 {
+            at += 1;
+        }
+        (at > start).then_some(start..at)
     })
 }
 
-/// What may stand between the cells or rows of one grid.
-pub(super) fn is_spacer(byte: u8) -> bool {
-    matches!(
-        byte,
-        b' ' | b'\t'
-            | b'\n'
-            | b'\r'
-            | b','
-            | b';'
-            | b'|'
-            | b'/'
-            | b'['
-            | b']'
-            | b'('
-            | b')'
-            | b'\''
-            | b'"'
-    )
+/// What a piece can be in a board.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Piece {
+    /// One cell: a character, a small number or a null.
+    Value,
+    /// This many cells side by side: a box's width, or a row.
+    Group(usize),
+    /// A ruled line, which could also be a group of blanks.
+    Stroke(usize),
+    Other,
 }
 
-/// Joins cells that are set apart singly, in threes or in rows. Groups of mixed sizes are no such
-/// layout, so a stray space in a puzzle stays a fault.
-pub(super) fn join_groups(text: &[u8]) -> Option<Vec<u8>> {
-    if text.len() - count(text, is_cell) < 8 || count(text, is_spacer) < 8 {
-        return None;
-    }
-    if let Some(cells) = join_floats(text).filter(|cells| cells.len() > 64) {
-        return Some(cells);
-    }
-    let groups =
-        || tokens(text, 0..text.len(), is_spacer).map(|group| &text[strip(text, group, QUOTES)]);
-    let width = groups().next()?.len();
-    let regular = matches!(width, 1 | 3 | 9) && groups().all(|group| group.len() == width);
-    let joined: Vec<u8> = groups()
-        .take_while(|_| regular)
-        .flatten()
-        .copied()
-        .collect();
-    (joined.len() >= GRID_LIKE && is_mostly_cells(&joined)).then_some(joined)
-}
-
-/// The digit of `5.`, `5.0` or `5.000e+00`, as NumPy and pandas write it.
-fn float_digit(value: &[u8]) -> Option<u8> {
-    let [digit @ b'0'..=b'9', b'.', zeros @ ..] = value.strip_suffix(b"e+00").unwrap_or(value)
-    else {
-        return None;
-    };
-    zeros.iter().all(|&byte| byte == b'0').then_some(*digit)
-}
-
-/// The cells, if the text is nothing but such numbers.
-pub(super) fn join_floats(text: &[u8]) -> Option<Vec<u8>> {
-    tokens(text, 0..text.len(), is_spacer)
-        .map(|number| float_digit(&text[number]))
-        .collect()
-}
-
-/// Adds a value that stands for one cell. Nothing is a blank, and anything else that is longer than a
-/// character and no whole number becomes one bad character.
-pub(super) fn push_cell(value: &[u8], cells: &mut Vec<u8>) {
-    match value {
-        [] | b"null" | b"None" | b"NaN" | b"nan" => cells.push(b'.'),
-        [cell] => cells.push(*cell),
-        _ if count_characters(value) == 1 => cells.extend_from_slice(value),
-        _ => match float_digit(value) {
-            Some(digit) => cells.push(digit),
-            None => cells.extend_from_slice("\u{fffd}".as_bytes()),
-        },
+impl Piece {
+    pub(crate) fn of(piece: &[u8]) -> Self {
+        let length = count_characters(piece);
+        let is_stroke = piece.iter().all(|byte| b"-+_!".contains(byte));
+        if is_stroke && (length > 1 || matches!(piece, b"+" | b"!")) {
+            return Self::Stroke(length);
+        }
+        let is_group_of_digits = length > 2 && piece.iter().all(u8::is_ascii_digit);
+        if length == 1 || is_null(piece) || !is_group_of_digits && whole_number(piece).is_some() {
+            return Self::Value;
+        }
+        let mostly_cells = 2 * count_bytes(piece, is_cell_or_mark) > length;
+        let is_lettered_row = matches!(length, 12 | 16 | 25)
+            && piece.iter().all(|&b| b.is_ascii_uppercase() || is_cell(b));
+        if length <= WIDEST_GROUP && (mostly_cells || is_lettered_row) {
+            return Self::Group(length);
+        }
+        Self::Other
     }
 }
 
-pub(crate) fn read(field: &Field<'_>) -> Result<Grid, Malformed> {
-    let text = &*field.cells;
-    let malformed = |problem, cells, detail| Malformed {
-        problem,
-        cells,
-        detail,
-        found: text[..text.len().min(256)].to_vec(),
-    };
-    if let Some(Flaw(problem, detail)) = &field.flaw {
-        return Err(malformed(*problem, Cells::default(), detail.to_string()));
+/// Pieces of one kind in a row, with only gaps and ruled lines between them.
+#[derive(Debug)]
+pub(crate) struct Run {
+    pub(crate) pieces: Vec<Range<usize>>,
+    /// The cells in each piece.
+    pub(crate) width: usize,
+}
+
+/// A run is cut here, which bounds its memory. It is a whole number of boards of most sizes.
+const LONGEST_RUN: usize = 81 * 256;
+
+impl Run {
+    pub(crate) fn cells(&self) -> usize {
+        self.pieces.len() * self.width
     }
-    if let (Ok(cells), true) = (
-        text.try_into(),
-        text.len() == 81 && count(text, is_cell) == 81,
-    ) {
-        return Ok(Grid::from_checked(cells));
+
+    pub(crate) fn at(&self) -> Range<usize> {
+        let start = self.pieces.first().map_or(0, |piece| piece.start);
+        let end = self.pieces.last().map_or(0, |piece| piece.end);
+        start..end
     }
-    let length = count_characters(text);
-    let (problem, detail) = if text.is_empty() {
-        (Problem::NotAPuzzle, "the field is empty".into())
-    } else if is_rounded(text) || is_rounded_in_full(text) {
-        (
-            Problem::NumberDamage,
-            "a spreadsheet rounded it to a number; import the original as text".into(),
-        )
-    } else if !is_mostly_cells(text) && !is_large_board(text) {
-        (
-            Problem::NotAPuzzle,
-            if hides_puzzle(text) {
-                "there is text around the puzzle"
-            } else {
-                "not digits and blanks"
+
+    pub(crate) fn join(&self, text: &[u8]) -> Vec<u8> {
+        let mut cells = Vec::with_capacity(self.cells());
+        for piece in &self.pieces {
+            match self.width {
+                1 => push_value(&text[piece.clone()], &mut cells),
+                _ => cells.extend_from_slice(&text[piece.clone()]),
             }
-            .into(),
-        )
-    } else if length != 81 {
-        (Problem::WrongLength, explain_length(text, length))
-    } else {
-        return read_marked(text)
-            .map_err(|(cells, detail)| malformed(Problem::BadCharacter, cells, detail));
-    };
-    Err(malformed(problem, Cells::default(), detail))
-}
-
-/// A 16x16 or 25x25 board, which may be mostly letters.
-pub(super) fn is_large_board(text: &[u8]) -> bool {
-    matches!(text.len(), 256 | 625)
-        && text
-            .iter()
-            .all(|&byte| is_cell(byte) || byte.is_ascii_uppercase())
-}
-
-/// Reads 81 characters that are not all digits and dots.
-fn read_marked(text: &[u8]) -> Result<Grid, (Cells, String)> {
-    let frequent = frequent_mark(text).map(|pair| char::from(pair.0));
-    let mark = frequent.filter(|_| !text.contains(&b'.') && !text.contains(&b'0'));
-    let (mut grid, mut bad, mut words) = (Grid::EMPTY, Cells::default(), Vec::new());
-    characters(text).enumerate().for_each(|(index, character)| {
-        let (cell, byte) = (Cell(index as u8), u8::try_from(character).unwrap_or(0));
-        if is_cell(byte) {
-            grid.0[index] = byte.saturating_sub(b'0');
-        } else if Some(character) != mark {
-            bad.insert(cell);
-            words.push(match character {
-                '\u{fffd}' => format!("{cell} is an unreadable value"),
-                _ if character.is_ascii_graphic() => format!("{cell} is '{character}'"),
-                _ => format!("{cell} is U+{:04X}", u32::from(character)),
-            });
         }
-    });
-    if bad.is_empty() {
-        return Ok(grid);
+        resolve_minus_ones(&mut cells);
+        cells
     }
-    if let (Some(frequent), None) = (frequent, mark) {
-        words = vec![format!(
-            "'{frequent}' is a blank only in an entry without '.' or '0'"
-        )];
-    } else if bad.len() >= 9 && sole_stranger(text).is_some() {
-        words = vec![format!(
-            "{}, like {} more cells; write blanks as '.' or '0'",
-            words[0],
-            bad.len() - 1
-        )];
-    }
-    Err((bad, words.join("; ")))
-}
 
-fn explain_length(text: &[u8], length: usize) -> String {
-    let cause = match length {
-        16 => ": a 4x4 board?",
-        36 => ": a 6x6 board?",
-        162 => ": two grids run together?",
-        256 => ": a 16x16 board?",
-        625 => ": a 25x25 board?",
-        729 => ": a grid of pencilmarks?",
-        _ if length > 40 && with_leading_zeros(text).is_some() => {
-            ": leading zeros lost when it was read as a number? (clean --repair)"
+    /// Cuts it into runs of `cells` each, which must be a multiple of its width.
+    pub(crate) fn split(&self, cells: usize) -> impl Iterator<Item = Self> {
+        self.pieces.chunks(cells / self.width).map(|pieces| Self {
+            pieces: pieces.to_vec(),
+            width: self.width,
+        })
+    }
+
+    /// Drops the ids and ratings around cells that are single digits, if there are too many.
+    fn trim(&mut self, text: &[u8]) {
+        let is_digit = |piece: &Range<usize>| matches!(text[piece.clone()], [c] if is_cell(c));
+        let count = self.pieces.len();
+        let digits = self.pieces.iter().filter(|piece| is_digit(piece)).count();
+        if self.width > 1 || side_of(count).is_some() || digits < 81 {
+            return;
         }
-        _ if long_runs(text).any(|run| run.len() == 81) => ": there is text around the puzzle",
-        _ => "",
-    };
-    format!(
-        "{length} cell{}, not 81{cause}",
-        if length == 1 { "" } else { "s" }
-    )
+        let first = self.pieces.iter().position(is_digit).unwrap_or(0);
+        let last = self.pieces.iter().rposition(is_digit).unwrap_or(0);
+        self.pieces.truncate(last + 1);
+        self.pieces.drain(..first);
+    }
+
+    fn has_plain_blanks(&self, text: &[u8]) -> bool {
+        let mut recent = self.pieces.iter().rev().take(WIDEST_GROUP);
+        recent.any(|piece| text[piece.clone()].iter().any(|byte| b".0".contains(byte)))
+    }
 }
 
-/// The puzzle that `text` was, if all it has lost is its leading zeros.
-pub(crate) fn with_leading_zeros(text: &[u8]) -> Option<Grid> {
-    let shortened =
-        text.len() < 81 && *text.first()? != b'0' && text.iter().all(u8::is_ascii_digit);
-    shortened.then(|| {
-        let mut padded = [b'0'; 81];
-        padded[81 - text.len()..].copy_from_slice(text);
-        Grid::from_checked(&padded)
+/// The runs of `text` that have cells enough for a board of some size.
+pub(crate) fn runs(text: &[u8]) -> impl Iterator<Item = Run> {
+    let mut rest = pieces(text).peekable();
+    std::iter::from_fn(move || {
+        let mut run = Run {
+            pieces: Vec::new(),
+            width: 0,
+        };
+        loop {
+            let next = rest.peek().cloned();
+            let width = match next.clone().map(|piece| Piece::of(&text[piece])) {
+                Some(Piece::Value) => 1,
+                Some(Piece::Group(width)) => width,
+                Some(Piece::Stroke(width)) if is_blank_group(text, &run, width) => width,
+                Some(Piece::Stroke(_)) => {
+                    rest.next();
+                    continue;
+                }
+                Some(Piece::Other) | None => 0,
+            };
+            if width != run.width || run.pieces.len() == LONGEST_RUN {
+                if run.cells() >= FEWEST_CELLS {
+                    run.trim(text);
+                    return Some(run);
+                }
+                run.pieces.clear();
+                run.width = width;
+            }
+            let piece = next?;
+            if width > 0 {
+                run.pieces.push(piece);
+            }
+            rest.next();
+        }
     })
 }
 
-/// New cells for a field.
-#[derive(Clone, Copy)]
-pub(crate) struct Spelling {
-    pub(crate) grid: Grid,
-    pub(crate) blank: u8,
-    /// Whether the user chose the blank. If not, a list of numbers keeps its zeros.
-    pub(crate) insist: bool,
+/// Whether strokes are a group of blanks. Beside dots or zeros they are a ruled line.
+fn is_blank_group(text: &[u8], run: &Run, width: usize) -> bool {
+    if run.pieces.is_empty() {
+        return matches!(width, 3 | 9);
+    }
+    width == run.width && width > 1 && !run.has_plain_blanks(text)
 }
 
-/// Writes new cells, keeping whatever stood between the old ones.
-pub(super) fn respell(old: &[u8], new: Spelling, out: &mut Vec<u8>) {
-    let is_old_cell = |byte: u8| is_cell(byte) || MARKS.contains(&byte);
-    if old.len() <= 81 || count(old, is_old_cell) != 81 {
-        return out.extend_from_slice(&new.grid.to_text(new.blank));
+/// The cells of a field, if they are set apart in one way from its start to its end, or marked
+/// with HoDoKu's `+`. A stray space in a puzzle is no such layout, and stays a fault.
+pub(crate) fn join(text: &[u8]) -> Option<Vec<u8>> {
+    let cells = count_bytes(text, is_cell);
+    let others = text.len() - cells;
+    if others == 0 || text.len() <= FEWEST_CELLS {
+        return None;
     }
-    let blank = if old.starts_with(b"[") && !new.insist {
-        b'0'
-    } else {
-        new.blank
-    };
-    let mut cells = new.grid.to_text(blank).into_iter();
-    out.extend(old.iter().map(|&byte| {
-        if is_old_cell(byte) {
-            cells.next().unwrap_or(byte)
-        } else {
-            byte
+    if cells == 81 && count_bytes(text, |byte| byte == b'+') == others {
+        return without_plus_signs(text);
+    }
+    pieces(text).nth(3)?;
+    let run = runs(text).next()?;
+    let is_frame = |piece: Range<usize>| matches!(Piece::of(&text[piece]), Piece::Stroke(_));
+    let is_all = pieces(text)
+        .filter(|piece| !run.at().contains(&piece.start))
+        .all(is_frame);
+    is_all.then(|| run.join(text))
+}
+
+/// HoDoKu writes `+` before a digit that was placed and not given.
+fn without_plus_signs(text: &[u8]) -> Option<Vec<u8>> {
+    let mut marked = text.split(|&byte| byte == b'+').skip(1);
+    let all_digits = marked.all(|rest| matches!(rest, [b'1'..=b'9', ..]));
+    all_digits.then(|| text.iter().copied().filter(|&b| b != b'+').collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::sudoku::testing::GOOD;
+
+    fn spelled(cell: impl Fn(char) -> String, gap: &str, row_gap: &str) -> String {
+        let cells: Vec<String> = GOOD.chars().map(cell).collect();
+        let rows: Vec<String> = cells.chunks(9).map(|row| row.join(gap)).collect();
+        rows.join(row_gap)
+    }
+
+    #[test]
+    fn every_spelling_joins_to_the_same_cells() {
+        let blank_as = |blank: &'static str| move |c: char| c.to_string().replace('.', blank);
+        let float = |c: char| format!("{}.000e+00", c.to_digit(10).unwrap_or(0));
+        for text in [
+            spelled(String::from, " ", " "),
+            spelled(String::from, "", "\n"),
+            spelled(String::from, "", "\\n"),
+            spelled(String::from, "", "\n---------\n"),
+            spelled(String::from, " │ ", "\n├───┼───┤\n"),
+            spelled(String::from, " | ", "\n---+---\n"),
+            spelled(blank_as("null"), ", ", "], ["),
+            spelled(blank_as("-1"), ",", ","),
+            spelled(float, " ", "\n"),
+            GOOD.replace('7', "+7"),
+        ] {
+            let joined = String::from_utf8(join(text.as_bytes()).expect(&text)).unwrap();
+            assert_eq!(joined.replace('0', "."), GOOD, "{text}");
         }
-    }));
+    }
+
+    #[test]
+    fn irregular_gaps_and_words_are_not_joined() {
+        let words = format!("cells {}", spelled(String::from, " ", " "));
+        for text in [GOOD.replace("19", "1 9"), GOOD.replace("7.", "7+."), words] {
+            assert_eq!(join(text.as_bytes()), None, "{text}");
+        }
+    }
+
+    #[test]
+    fn minus_one_is_no_blank_if_it_is_rare_or_beside_zeros() {
+        let rare = format!("{}{}", "-1 ".repeat(8), "5 ".repeat(73));
+        let beside_zero = format!("{}0", "-1 ".repeat(80));
+        for text in [rare, beside_zero] {
+            let joined = join(text.as_bytes()).unwrap();
+            assert_eq!(characters(&joined).next().and_then(number_of), Some(-1));
+        }
+    }
+
+    #[test]
+    fn ids_and_ratings_around_single_digits_are_no_cells() {
+        let text = format!("12 {} 3.0", spelled(String::from, " ", " "));
+        let run = runs(text.as_bytes()).next().unwrap();
+        assert_eq!(run.join(text.as_bytes()), GOOD.as_bytes());
+    }
 }

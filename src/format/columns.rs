@@ -1,11 +1,13 @@
-//! Chooses the puzzle and solution among a file's columns, keys or words.
+//! Chooses the puzzle and the solution among a file's columns, keys or words.
+//!
+//! A flag settles the choice. Otherwise a known name does, unless the content says that it misleads.
 
 use std::fmt;
 
-use super::Hints;
-use super::cells::{count_blanks, is_grid_like, is_large_board, is_rounded};
-use crate::error::Trouble;
-use crate::text::printable;
+use super::classify::{Class, Classifier, Fill, is_rating};
+use super::{Layout, ReadOptions, Role};
+use crate::error::ReadError;
+use crate::text::{characters, count_bytes, printable};
 
 const PUZZLE_NAMES: [&str; 8] = [
     "puzzle",
@@ -17,22 +19,47 @@ const PUZZLE_NAMES: [&str; 8] = [
     "board",
     "initial_board",
 ];
-const SOLUTION_NAMES: [&str; 3] = ["solution", "solutions", "answer"];
+const SOLUTION_NAMES: [&str; 4] = ["solution", "solutions", "answer", "answers"];
 
-/// Detection looks no further than this many rows with a sound puzzle.
-pub(super) const ENOUGH_ROWS: u32 = 200;
+/// The choice is made from this many rows with a puzzle.
+pub(crate) const SAMPLE_ROWS: usize = 200;
 
-pub(super) fn is_puzzle_name(name: &[u8]) -> bool {
-    PUZZLE_NAMES
+/// Joins the names of nested columns. No real name holds it; it is shown as a dot.
+pub(crate) const PATH_SEPARATOR: u8 = 0;
+
+/// Whether a name, or the last part of one such as `row.puzzle`, is one that puzzles have.
+pub(crate) fn is_puzzle_name(name: &[u8]) -> bool {
+    is_one_of(name, &PUZZLE_NAMES)
+}
+
+pub(crate) fn is_solution_name(name: &[u8]) -> bool {
+    is_one_of(name, &SOLUTION_NAMES)
+}
+
+fn is_one_of(name: &[u8], known: &[&str]) -> bool {
+    let name = last_part(name);
+    known
         .iter()
         .any(|known| name.eq_ignore_ascii_case(known.as_bytes()))
 }
 
-#[inline]
-pub(super) fn is_solution_name(name: &[u8]) -> bool {
-    SOLUTION_NAMES
-        .iter()
-        .any(|known| name.eq_ignore_ascii_case(known.as_bytes()))
+fn last_part(name: &[u8]) -> &[u8] {
+    let mut parts = name.rsplit(|&byte| byte == PATH_SEPARATOR);
+    parts.next().unwrap_or(name)
+}
+
+/// A name as users write it.
+pub(crate) fn dotted(name: &[u8]) -> String {
+    let name: String = characters(name).collect();
+    name.replace(char::from(PATH_SEPARATOR), ".")
+}
+
+/// Whether a user's `wanted` means the column `name`: all of it, in any letter case.
+pub(crate) fn is_same_name(wanted: &str, name: &[u8]) -> bool {
+    if wanted.is_ascii() && !wanted.contains('.') {
+        return wanted.as_bytes().eq_ignore_ascii_case(name);
+    }
+    wanted.to_lowercase() == dotted(name).to_lowercase()
 }
 
 /// A column of a table, or a key of a JSON object.
@@ -46,16 +73,22 @@ pub enum Column {
 }
 
 impl Column {
-    pub(super) fn is_named(&self, name: &[u8]) -> bool {
-        matches!(self, Self::Name(own) if own.to_lowercase() == String::from_utf8_lossy(name).to_lowercase())
+    /// Whether it is this name, or its last part.
+    pub(crate) fn is_named(&self, name: &[u8]) -> bool {
+        match self {
+            Self::Name(own) => is_same_name(own, name) || is_same_name(own, last_part(name)),
+            Self::Number(_) => false,
+        }
     }
 }
 
 /// Digits make a position, and anything else a name.
 impl From<&str> for Column {
     fn from(text: &str) -> Self {
-        text.parse()
-            .map_or_else(|_| Self::Name(text.trim().into()), Self::Number)
+        match text.parse() {
+            Ok(number) => Self::Number(number),
+            Err(_) => Self::Name(text.trim().into()),
+        }
     }
 }
 
@@ -68,241 +101,391 @@ impl fmt::Display for Column {
     }
 }
 
-/// What a sample shows of one column.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Tally {
-    pub(super) name: Option<Vec<u8>>,
-    pub(super) values: u32,
-    /// Grids, whole or nearly, with more than eight blanks; with one to eight; and with none.
-    pub(super) sparse: u32,
-    dense: u32,
-    pub(super) full: u32,
-    /// Rounded numbers.
-    rounded: u32,
-    /// Shorter grids, and those of them that cannot be a long number.
-    pub(super) short: u32,
-    pub(super) dotted: u32,
-    /// Values that are no grid, but have room and digits enough to hold a puzzle, as a prompt does.
-    pub(super) veiled: u32,
+/// What a column mostly holds, from the least to the most likely to be the puzzles.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Likeness {
+    None,
+    Fragments,
+    FullGrids,
+    DamagedPuzzles,
+    NearlyFullGrids,
+    Puzzles,
 }
 
-impl Tally {
-    pub(super) fn named(name: &[u8]) -> Self {
+/// What a sample shows of one column: how many of its values are of each kind.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Profile {
+    pub(crate) name: Option<Vec<u8>>,
+    /// Those that are not empty.
+    pub(crate) values: usize,
+    pub(crate) sparse: usize,
+    nearly_full: usize,
+    pub(crate) full: usize,
+    /// The boards with the right number of cells.
+    whole: usize,
+    rounded: usize,
+    fragments: usize,
+    /// The fragments with blanks, which no long number has.
+    stumps: usize,
+    /// Text with room and digits enough to hold a puzzle, as a prompt has.
+    prompts: usize,
+    ratings: usize,
+}
+
+impl Profile {
+    pub(crate) fn named(name: &[u8]) -> Self {
         Self {
             name: Some(name.to_vec()),
             ..Self::default()
         }
     }
 
-    pub(super) fn add(&mut self, cells: &[u8]) {
-        self.values += u32::from(!cells.is_empty());
-        if is_rounded(cells) {
-            self.rounded += 1;
-        } else if is_grid_like(cells) || is_large_board(cells) {
-            match count_blanks(cells) {
-                // Hashes are this long too, and mostly digits.
-                _ if cells.len() < 65
-                    || cells
-                        .iter()
-                        .filter(|byte| (b'a'..=b'f').contains(byte))
-                        .nth(8)
-                        .is_some() =>
-                {
-                    self.short += 1;
-                    let dots = cells.iter().filter(|&&byte| byte == b'.').count();
-                    self.dotted += u32::from(dots > 2 || cells.starts_with(b"00"));
+    /// Takes a value whose cells have been joined.
+    pub(crate) fn add(&mut self, classifier: Classifier, cells: &[u8]) {
+        self.values += usize::from(!cells.is_empty());
+        match classifier.classify(cells) {
+            Class::Board { fill, whole } => {
+                self.whole += usize::from(whole);
+                match fill {
+                    Fill::Sparse => self.sparse += 1,
+                    Fill::NearlyFull => self.nearly_full += 1,
+                    Fill::Full => self.full += 1,
                 }
-                0 => self.full += 1,
-                1..=8 => self.dense += 1,
-                _ => self.sparse += 1,
             }
-        } else {
-            self.add_other(cells);
+            Class::OtherSize { fill, .. } => {
+                self.fragments += 1;
+                self.stumps += usize::from(fill != Fill::Full);
+            }
+            Class::Fragment => {
+                self.fragments += 1;
+                self.stumps += usize::from(is_stump(cells));
+            }
+            Class::Rounded => self.rounded += 1,
+            Class::Mask => {}
+            Class::Text => self.add_text(cells),
         }
     }
 
-    pub(super) fn add_other(&mut self, text: &[u8]) {
-        let is_hash = text.iter().all(u8::is_ascii_hexdigit);
-        self.veiled += u32::from(
-            text.len() >= 81
-                && !is_hash
-                && text.iter().filter(|b| b.is_ascii_digit()).nth(16).is_some(),
-        );
+    /// Takes a value that is no board.
+    pub(crate) fn add_text(&mut self, text: &[u8]) {
+        const FEWEST_CLUES: usize = 17;
+        let digits = count_bytes(text, |byte| byte.is_ascii_digit());
+        self.prompts += usize::from(text.len() >= 81 && digits >= FEWEST_CLUES);
+        self.ratings += usize::from(is_rating(text));
     }
 
-    pub(super) fn grids(&self) -> u32 {
-        self.sparse + self.dense + self.full + self.rounded
+    pub(crate) fn boards(&self) -> usize {
+        self.sparse + self.nearly_full + self.full + self.rounded
     }
 
-    pub(super) fn has_blanks(&self) -> bool {
-        self.sparse + self.dense > self.full
+    pub(crate) fn has_blanks(&self) -> bool {
+        self.sparse + self.nearly_full > self.full
     }
 
-    /// How much it looks like the puzzle column; 0 for not at all.
-    fn likeness(&self) -> u8 {
-        let signs = [
-            self.sparse > 0 && self.sparse >= self.full,
-            self.has_blanks(),
-            self.full == 0 && self.rounded + self.dotted > 0,
-            self.grids() > 0,
-            self.short > 0,
-        ];
-        signs
-            .iter()
-            .position(|&sign| sign)
-            .map_or(0, |rank| 5 - rank as u8)
+    pub(crate) fn likeness(&self) -> Likeness {
+        if self.sparse > 0 && self.sparse >= self.full {
+            Likeness::Puzzles
+        } else if self.has_blanks() {
+            Likeness::NearlyFullGrids
+        } else if self.full == 0 && self.rounded + self.stumps > 0 {
+            Likeness::DamagedPuzzles
+        } else if self.boards() > 0 {
+            Likeness::FullGrids
+        } else if self.fragments > 0 {
+            Likeness::Fragments
+        } else {
+            Likeness::None
+        }
     }
 
-    /// The last part of a name such as `row.puzzle`.
-    fn leaf(&self) -> &[u8] {
-        self.name.as_deref().map_or(&[], |name| {
-            name.rsplit(|&byte| byte == PATH_SEPARATOR)
-                .next()
-                .unwrap_or(name)
-        })
+    fn has_name(&self, test: fn(&[u8]) -> bool) -> bool {
+        self.name.as_deref().is_some_and(test)
     }
 
-    pub(super) fn is_named_puzzle(&self) -> bool {
-        is_puzzle_name(self.leaf())
+    fn holds_solutions_of(&self, puzzles: &Self) -> bool {
+        self.full + self.rounded > self.sparse
+            || self.nearly_full > self.sparse && puzzles.sparse > 0
     }
 }
 
-/// Joins the keys of nested JSON objects. No real name holds it; it is shown as a dot.
-pub(super) const PATH_SEPARATOR: u8 = 0;
-
-fn dotted(name: &[u8]) -> Vec<u8> {
-    name.iter()
-        .map(|&byte| if byte == PATH_SEPARATOR { b'.' } else { byte })
-        .collect()
+/// Whether a fragment has blanks, and so is no id, date or decimal number.
+pub(crate) fn is_stump(cells: &[u8]) -> bool {
+    count_bytes(cells, |byte| byte == b'.') > 2 || cells.starts_with(b"00")
 }
 
+/// Whether a sample is large enough.
+pub(crate) fn is_enough(profiles: &[Profile]) -> bool {
+    profiles.iter().any(|profile| profile.sparse >= SAMPLE_ROWS)
+}
+
+/// The columns of the puzzle and the solution, by their index.
 #[derive(Clone, Debug)]
-pub(super) struct Choice {
-    pub(super) puzzle: usize,
-    pub(super) solution: Option<usize>,
-    /// The choice in words, for the summary.
-    pub(super) words: String,
-    /// Why it may be wrong.
-    pub(super) doubt: Option<String>,
-}
-
-/// A doubt if about every other entry is a full grid, as where each solution follows its puzzle.
-pub(super) fn mixture(puzzles: u64, full: u64) -> Option<String> {
-    let words =
-        "about half of its entries are full grids; they are checked as puzzles, not as solutions";
-    (puzzles > 0 && full > 0 && 4 * puzzles.abs_diff(full) <= full).then(|| words.into())
+pub(crate) struct Choice {
+    pub(crate) puzzle: usize,
+    pub(crate) solution: Option<usize>,
+    /// Whether a known name or a flag chose the puzzle. Other named columns are then the user's own.
+    pub(crate) is_named: bool,
+    /// Whether a name, a flag or a board points to the puzzle, and not a mere long number.
+    pub(crate) is_plausible: bool,
+    pub(crate) layout: Layout,
 }
 
 /// `None` if no column has a puzzle's name or content.
-pub(super) fn choose(tallies: &[Tally], hints: &Hints) -> Result<Option<Choice>, Trouble> {
-    let label = |index: usize| match tallies[index]
-        .name
-        .as_deref()
-        .filter(|name| !name.is_empty())
-    {
-        Some(name) => format!("{:?}", printable(&dotted(name), 60)),
-        None => format!("column {}", index + 1),
+pub(crate) fn choose(
+    profiles: &[Profile],
+    options: &ReadOptions,
+) -> Result<Option<Choice>, ReadError> {
+    let mut chooser = Chooser {
+        profiles,
+        told_solution: None,
     };
-    let find = |wanted: &Option<Column>, flag: &str| {
+    let told_puzzle = chooser.find(&options.puzzle, "--puzzle-column", options.role)?;
+    chooser.told_solution = chooser.find(&options.solution, "--solution-column", options.role)?;
+    let named = told_puzzle.or_else(|| chooser.puzzle_by_name());
+    let Some(mut puzzle) = named.or_else(|| chooser.puzzle_by_content()) else {
+        return Ok(None);
+    };
+    let mut solution = chooser.solution_of(puzzle);
+    if solution == Some(puzzle) {
+        let both = chooser.label(puzzle);
+        return Err(ReadError::Settings(format!(
+            "{both} cannot be both the puzzle and the solution"
+        )));
+    }
+    let mut layout = Layout::default();
+    if options.role == Role::Solutions {
+        puzzle = told_puzzle.or(solution).unwrap_or(puzzle);
+        solution = None;
+        layout.describe(&format!("solutions in {}", chooser.label(puzzle)));
+    } else {
+        layout.describe(&format!("puzzles in {}", chooser.label(puzzle)));
+        if named.is_none() {
+            layout.ambiguity = chooser.ambiguity(puzzle, solution);
+        }
+    }
+    if let Some(solution) = solution {
+        layout.describe(&format!("solutions in {}", chooser.label(solution)));
+        layout.has_solutions = true;
+    }
+    let profile = &profiles[puzzle];
+    Ok(Some(Choice {
+        puzzle,
+        solution,
+        is_named: named.is_some(),
+        is_plausible: named.is_some() || profile.boards() + profile.stumps + profile.prompts > 0,
+        layout,
+    }))
+}
+
+struct Chooser<'p> {
+    profiles: &'p [Profile],
+    told_solution: Option<usize>,
+}
+
+impl Chooser<'_> {
+    fn label(&self, index: usize) -> String {
+        const LONGEST: usize = 60;
+        match self.profiles[index].name.as_deref() {
+            Some(name @ [_, ..]) => format!("{:?}", printable(dotted(name).as_bytes(), LONGEST)),
+            _ => format!("column {}", index + 1),
+        }
+    }
+
+    /// The column that a flag asks for.
+    fn find(
+        &self,
+        wanted: &Option<Column>,
+        flag: &str,
+        role: Role,
+    ) -> Result<Option<usize>, ReadError> {
+        const MOST_LISTED: usize = 100;
         let Some(wanted) = wanted else {
             return Ok(None);
         };
-        let is_named = |tally: &Tally| {
-            tally
-                .name
-                .as_deref()
-                .is_some_and(|name| wanted.is_named(&dotted(name)))
-        };
         let index = match wanted {
-            Column::Number(number) => number.checked_sub(1).filter(|&index| index < tallies.len()),
-            Column::Name(_) => tallies
-                .iter()
-                .position(is_named)
-                .or_else(|| tallies.iter().position(|t| wanted.is_named(t.leaf()))),
+            Column::Number(number) => number.checked_sub(1).filter(|&i| i < self.profiles.len()),
+            Column::Name(name) => self
+                .position(|own| is_same_name(name, own))
+                .or_else(|| self.position(|own| wanted.is_named(own))),
         };
-        if index.is_none() && !hints.optional {
-            let known: Vec<String> = (0..tallies.len().min(100)).map(label).collect();
-            return Err(Trouble::Other(format!(
+        if role == Role::Reference {
+            let by_name = matches!(wanted, Column::Name(_));
+            return Ok(index.filter(|&index| by_name || self.profiles[index].boards() > 0));
+        }
+        if index.is_none() {
+            let listed = 0..self.profiles.len().min(MOST_LISTED);
+            let known: Vec<String> = listed.map(|index| self.label(index)).collect();
+            return Err(ReadError::Settings(format!(
                 "{flag} {wanted} is not there; the file has {}",
                 known.join(", ")
             )));
         }
         Ok(index)
-    };
-    let (told_puzzle, told_solution) = (
-        find(&hints.puzzle, "--puzzle-column")?,
-        find(&hints.solution, "--solution-column")?,
-    );
-    // The first of the best, where `max_by_key` alone would give the last.
-    let best = |allowed: &dyn Fn(usize) -> bool| {
-        (0..tallies.len())
-            .rev()
-            .filter(|&i| allowed(i) && Some(i) != told_solution)
-            .max_by_key(|&i| tallies[i].likeness())
-    };
-    let named_solution = |i: usize| is_solution_name(tallies[i].leaf());
-    let named = told_puzzle.or_else(|| best(&|i| tallies[i].is_named_puzzle()));
-    // A sound solution must not stand in for a puzzle that cannot be read.
-    let solutions = (0..tallies.len()).filter(|&i| named_solution(i) && tallies[i].likeness() == 2);
-    let veiled = solutions
-        .map(|i| tallies[i].full)
-        .max()
-        .and_then(|solutions| {
-            (0..tallies.len()).find(|&i| {
-                2 * tallies[i].veiled > solutions && !named_solution(i) && Some(i) != told_solution
-            })
-        });
-    let by_content = best(&|i| tallies[i].likeness() > 2 && !named_solution(i))
-        .or(veiled)
-        .or_else(|| best(&|i| tallies[i].likeness() > 0));
-    let Some(puzzle) = named.or(by_content) else {
-        return Ok(None);
-    };
-
-    let others = || (0..tallies.len()).filter(|&i| i != puzzle);
-    let holds_solutions = |&i: &usize| {
-        let tally = &tallies[i];
-        tally.full + tally.rounded > tally.sparse
-            || tally.dense > tally.sparse && tallies[puzzle].sparse > 0
-    };
-    let solution = told_solution
-        .or_else(|| {
-            others()
-                .filter(|&i| named_solution(i))
-                .min_by_key(|&i| tallies[i].grids() == 0)
-        })
-        .or_else(|| {
-            others()
-                .filter(holds_solutions)
-                .min_by_key(|&i| tallies[i].full + tallies[i].dense == 0)
-        });
-    if solution == Some(puzzle) {
-        return Err(Trouble::Other(format!(
-            "{} cannot be both the puzzle and the solution",
-            label(puzzle)
-        )));
     }
 
-    let rival = others().find(|&i| Some(i) != solution && tallies[i].has_blanks());
-    let doubt = match rival {
-        _ if told_puzzle.is_some() => None,
-        Some(rival) if named.is_none() || tallies[puzzle].grids() == 0 => {
-            Some(format!("{} holds puzzles too", label(rival)))
+    fn position(&self, test: impl Fn(&[u8]) -> bool) -> Option<usize> {
+        let mut names = self.profiles.iter().map(|profile| profile.name.as_deref());
+        names.position(|name| name.is_some_and(&test))
+    }
+
+    /// The first of the allowed columns that look most like puzzles.
+    fn best(&self, is_allowed: impl Fn(&Profile) -> bool) -> Option<usize> {
+        let columns = self.profiles.iter().enumerate().rev();
+        let allowed = columns
+            .filter(|&(index, profile)| Some(index) != self.told_solution && is_allowed(profile));
+        let best = allowed.max_by_key(|(_, profile)| (profile.likeness(), profile.whole > 0));
+        best.map(|(index, _)| index)
+    }
+
+    /// The best column from `least` up that is not named as solutions.
+    fn best_from(&self, least: Likeness) -> Option<usize> {
+        self.best(|profile| profile.likeness() >= least && !profile.has_name(is_solution_name))
+    }
+
+    /// A named column of prose or of full grids yields to one with blanks.
+    fn puzzle_by_name(&self) -> Option<usize> {
+        let named = self.best(|profile| profile.has_name(is_puzzle_name))?;
+        let yields = self.profiles[named].likeness() <= Likeness::FullGrids
+            && self.best_from(Likeness::NearlyFullGrids).is_some();
+        (!yields).then_some(named)
+    }
+
+    fn puzzle_by_content(&self) -> Option<usize> {
+        self.best_from(Likeness::DamagedPuzzles)
+            .or_else(|| self.prompts())
+            .or_else(|| self.best(|profile| profile.likeness() > Likeness::None))
+    }
+
+    /// Prompts beside full grids. A sound solution must not stand in for a puzzle that cannot be read.
+    fn prompts(&self) -> Option<usize> {
+        let full = self.profiles.iter().map(|profile| profile.full).max()?;
+        self.best(|profile| {
+            full > 0 && 2 * profile.prompts > full && !profile.has_name(is_solution_name)
+        })
+    }
+
+    fn solution_of(&self, puzzle: usize) -> Option<usize> {
+        if self.told_solution.is_some() {
+            return self.told_solution;
         }
-        None if named.is_none() && veiled == Some(puzzle) => Some("it holds no plain grids".into()),
-        None if named.is_none() && tallies.len() > 1 && tallies[puzzle].likeness() == 2 => {
-            Some("its grids are full, and may be the solutions of lost puzzles".into())
+        let mut best = None;
+        for (index, profile) in self.profiles.iter().enumerate() {
+            let claim = Claim::of(profile, &self.profiles[puzzle]);
+            if index != puzzle && claim > best.map(|(claim, _)| claim) {
+                best = claim.map(|claim| (claim, index));
+            }
         }
-        _ => None,
-    };
-    let mut words = format!("puzzles in {}", label(puzzle));
-    let doubt =
-        doubt.map(|doubt| format!("reading the {words}, but {doubt}; choose with --puzzle-column"));
-    words.extend(solution.map(|solution| format!(", solutions in {}", label(solution))));
-    Ok(Some(Choice {
-        puzzle,
-        solution,
-        words,
-        doubt,
-    }))
+        best.map(|(_, index)| index)
+    }
+
+    /// Why a choice by content alone may be wrong.
+    fn ambiguity(&self, puzzle: usize, solution: Option<usize>) -> Option<String> {
+        let mut others = (0..self.profiles.len()).filter(|&i| i != puzzle && Some(i) != solution);
+        let rival = others.find(|&index| self.profiles[index].has_blanks());
+        let likeness = self.profiles[puzzle].likeness();
+        let reason = if let Some(rival) = rival {
+            format!("{} holds puzzles too", self.label(rival))
+        } else if likeness == Likeness::None {
+            "it holds no plain grids".to_owned()
+        } else if likeness == Likeness::FullGrids && self.profiles.len() > 1 {
+            "its grids are full, and may be the solutions of lost puzzles".to_owned()
+        } else {
+            return None;
+        };
+        Some(format!(
+            "reading the puzzles in {}, but {reason}; choose with --puzzle-column",
+            self.label(puzzle)
+        ))
+    }
+}
+
+/// A column's claim to be the solutions, from the weakest to the strongest.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Claim {
+    /// It has the name, but prose or nothing in it.
+    Name,
+    RoundedNumbers,
+    FullGrids,
+    NameAndBoards,
+}
+
+impl Claim {
+    fn of(profile: &Profile, puzzles: &Profile) -> Option<Self> {
+        let is_named = profile.has_name(is_solution_name);
+        let is_counts = profile.ratings > 0 && profile.ratings == profile.values;
+        if is_named && profile.likeness() > Likeness::None {
+            Some(Self::NameAndBoards)
+        } else if !profile.holds_solutions_of(puzzles) {
+            (is_named && !is_counts).then_some(Self::Name)
+        } else if profile.boards() > profile.rounded {
+            Some(Self::FullGrids)
+        } else {
+            Some(Self::RoundedNumbers)
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::sudoku::testing::{GOOD, SOLVED};
+
+    /// Each column is a name and its one value.
+    fn chosen(columns: &[(&str, &str)]) -> (usize, Option<usize>) {
+        let options = ReadOptions::default();
+        let mut profiles = Vec::new();
+        for (name, value) in columns {
+            let mut profile = Profile::named(name.as_bytes());
+            profile.add(options.classifier(), value.as_bytes());
+            profiles.push(profile);
+        }
+        let choice = choose(&profiles, &options).unwrap().unwrap();
+        (choice.puzzle, choice.solution)
+    }
+
+    #[test]
+    fn names_choose_and_yield_to_content() {
+        let prompt = format!(
+            "Please fill in every blank of the following board, {0}: {GOOD}",
+            "x y ".repeat(9)
+        );
+        let nearly_full = SOLVED.replacen('5', ".", 2);
+        let mask = "01".repeat(40) + "0";
+        type Case<'c> = (&'c [(&'c str, &'c str)], (usize, Option<usize>));
+        let cases: &[Case<'_>] = &[
+            (&[("a", GOOD), ("puzzle", GOOD)], (1, None)),
+            (&[("a", GOOD), ("b", GOOD)], (0, None)),
+            (&[("a", &GOOD[..70]), ("b", GOOD)], (1, None)),
+            (&[("a", SOLVED), ("b", GOOD)], (1, Some(0))),
+            (&[("a", SOLVED), ("b", &nearly_full)], (1, Some(0))),
+            (&[("a", &nearly_full), ("b", GOOD)], (1, Some(0))),
+            (&[("a", SOLVED), ("b", "4.30E+78")], (1, Some(0))),
+            (&[("a", SOLVED), ("b", &GOOD[..30])], (1, Some(0))),
+            (&[("a", &SOLVED[..30]), ("b", SOLVED)], (1, None)),
+            (&[("a", GOOD), ("b", "4.30E+78")], (0, Some(1))),
+            (
+                &[("a", GOOD), ("b", "4.30E+78"), ("c", SOLVED)],
+                (0, Some(2)),
+            ),
+            (
+                &[("a", GOOD), ("b", SOLVED), ("answer", SOLVED)],
+                (0, Some(2)),
+            ),
+            (&[("question", "Solve it."), ("b", GOOD)], (1, None)),
+            (&[("question", "Solve it."), ("b", SOLVED)], (0, Some(1))),
+            (
+                &[("a", GOOD), ("answer", "Here."), ("c", SOLVED)],
+                (0, Some(2)),
+            ),
+            (&[("a", GOOD), ("answer", "Here.")], (0, Some(1))),
+            (&[("a", GOOD), ("answer", "")], (0, Some(1))),
+            (&[("grid", SOLVED), ("task", GOOD)], (1, Some(0))),
+            (&[("grid", SOLVED), ("mask", &mask)], (0, None)),
+            (&[("puzzle", GOOD), ("solutions", "1")], (0, None)),
+            (&[("a", SOLVED), ("b", &prompt)], (1, Some(0))),
+        ];
+        for (columns, expected) in cases {
+            assert_eq!(chosen(columns), *expected, "{columns:?}");
+        }
+    }
 }

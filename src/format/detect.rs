@@ -1,154 +1,224 @@
-//! Tells a file's format from the start of its text. The first rule that fits decides:
+//! Tells a text's format from its start. The first rule that fits decides:
 //!
 //! 1. Known non-data: an empty file, a Git LFS pointer, binary data, an HTML page.
 //! 2. XML, by its first tag.
-//! 3. JSON Lines, if lines are whole values with one board each; else JSON, if it starts as JSON.
-//! 4. Grids, if there are five rows of nine cells, unless they are in the quoted fields of a table.
-//! 5. A table, if a delimiter sets a known header or most grids apart.
+//! 3. JSON Lines, if most lines are whole values with one entry each; else JSON, if it starts so.
+//! 4. Grids, if there are enough rows, unless they are in the quoted fields of a table.
+//! 5. A table, if a delimiter sets a known header or most boards apart.
 //! 6. Lines.
 
-use std::borrow::Cow;
-
-use super::cells::{hides_puzzle, is_mostly_cells, is_separator, tokens};
-use super::head::{Head, Part, holds_grid};
-use super::json::{holds_board, values};
-use super::json_value::{Value, as_utf8, mend, too_deep};
-use super::skip::is_filler;
-use super::{Detected, Format, Hints, Layout, csv, grids, jsonl, lines};
-use crate::error::Trouble;
+use super::cells::{self, is_cell};
+use super::classify::{Class, Classifier};
+use super::columns::SAMPLE_ROWS;
+use super::json::{self, Json, Node};
+use super::records::json::kind::{Kind, Kinds};
+use super::records::{self, Packer, grids};
+use super::rows::jsonl::{parse_row, starts_as_json};
+use super::rows::{RowContent, RowFile, csv, jsonl, lines};
+use super::skip::{is_comment, is_filler};
+use super::{Format, ReadOptions};
+use crate::error::ReadError;
 use crate::input::Name;
-use crate::text::{self, BOM, trim, whole_lines};
+use crate::text::{self, count_bytes, trim, whole_lines};
 
 /// The sample sizes to try. The larger is for a file with a long preamble or long lines.
-pub(crate) const SAMPLES: [usize; 2] = [64 << 10, 1 << 20];
+pub(crate) const SMALL_SAMPLE: usize = 64 << 10;
+pub(crate) const LARGE_SAMPLE: usize = 1 << 20;
 
-/// Whether the first sample is too little to go by.
-pub(crate) fn needs_more(start: &[u8]) -> bool {
-    text::lines(&start[..whole_lines(start)])
-        .filter(|line| !is_filler(line) && holds_grid(line))
-        .nth(4)
-        .is_none()
+/// The start of a text.
+#[derive(Clone, Copy)]
+pub(crate) struct Sample<'s> {
+    pub(crate) start: &'s [u8],
+    /// Whether that is all of it.
+    pub(crate) is_whole: bool,
 }
 
-/// `whole` says that `start` is the entire file.
-pub(crate) fn detect(
-    start: &[u8],
-    whole: bool,
-    name: &Name,
-    hints: &Hints,
-) -> Result<Detected, Trouble> {
-    let sample = if whole {
-        start
-    } else {
-        &start[..whole_lines(start)]
-    };
-    let content = trim(start);
-    if let Some(trouble) = non_data(content, whole, name) {
-        return Err(trouble);
+impl<'s> Sample<'s> {
+    pub(crate) fn whole_lines(self) -> &'s [u8] {
+        match self.is_whole {
+            true => self.start,
+            false => &self.start[..whole_lines(self.start)],
+        }
     }
-    let format = match hints.format {
-        Some(format) => Some(format),
-        None if hints.delimiter.is_some() => Some(Format::Csv),
-        None if is_xml(content) => Some(Format::Xml),
-        None => json_kind(start, sample, whole, name).or_else(|| {
-            (grids::is_likely(sample) && !csv::has_quoted_grids(sample)).then_some(Format::Grids)
-        }),
-    };
-    let detected = match format {
-        Some(Format::Parquet) => return Err(Trouble::Other("this is not a Parquet file".into())),
-        Some(Format::Xml) => return Ok(Detected::plain(Layout::Xml, Head::default())),
-        Some(Format::Json) => return Ok(Detected::plain(Layout::Json, Head::default())),
-        Some(Format::Grids) => Detected::plain(Layout::Grids, grids::head(sample)),
-        Some(Format::Jsonl) => jsonl::detect(sample, hints)?,
-        Some(Format::Lines) => lines::detect(sample, hints)?,
-        _ => csv::detect(sample, hints)?.map_or_else(|| lines::detect(sample, hints), Ok)?,
-    };
 
-    let body = &sample[detected.head.text.len()..];
-    let has_titles = detected.head.parts.iter().any(|part| part.0 == Part::Title);
-    let is_empty = match &detected.layout {
-        Layout::Rows(dialect) => text::lines(body).all(|line| {
-            is_filler(line)
-                && dialect
-                    .rows()
-                    .parse(line, 0, true)
-                    .is_ok_and(|row| row.entry.is_none())
-        }),
-        _ => false,
+    /// Whether it shows too few boards to go by.
+    pub(crate) fn is_too_small(self, classifier: Classifier) -> bool {
+        const ENOUGH_LINES: usize = 5;
+        let lines = text::lines(self.whole_lines()).filter(|line| !is_filler(line));
+        let boards = lines.filter(|line| classifier.is_on_line(line));
+        !self.is_whole && boards.take(ENOUGH_LINES).count() < ENOUGH_LINES
+    }
+}
+
+/// Packs the entries of a whole document.
+pub(crate) type ReadDocument = fn(Vec<u8>, &ReadOptions, &mut Packer<'_>) -> Result<(), ReadError>;
+
+/// How a text is to be read.
+pub(crate) enum Detected {
+    Rows(RowFile),
+    /// With the number of cells in their rows.
+    Grids(usize),
+    Document(Format, ReadDocument),
+}
+
+pub(crate) fn detect(
+    sample: Sample<'_>,
+    name: &Name,
+    options: &ReadOptions,
+) -> Result<Detected, ReadError> {
+    let classifier = options.classifier();
+    let content = trim(sample.start);
+    let lines = sample.whole_lines();
+    refuse_non_data(content, sample.is_whole, classifier)?;
+    let told = options.format.or(options.delimiter.map(|_| Format::Csv));
+    let format = told
+        .or_else(|| is_xml(content).then_some(Format::Xml))
+        .or_else(|| json_format(sample, name, options));
+    let file = match format {
+        Some(Format::Xml) => return Ok(Detected::Document(Format::Xml, records::xml::read)),
+        Some(Format::Json) => return Ok(Detected::Document(Format::Json, records::json::read)),
+        Some(Format::Grids) => {
+            let side = grids::side_of_rows(lines, classifier);
+            return Ok(Detected::Grids(side.unwrap_or(classifier.usual_side())));
+        }
+        Some(Format::Jsonl) => jsonl::detect(lines, options)?,
+        Some(Format::Lines) => lines::detect(lines, options)?,
+        Some(Format::Csv) | None => {
+            if format.is_none()
+                && let Some(side) = grids::side_of_rows(lines, classifier)
+                && !csv::has_quoted_grids(lines, classifier)
+            {
+                return Ok(Detected::Grids(side));
+            }
+            match csv::detect(lines, options)? {
+                Some(table) => table,
+                None => lines::detect(lines, options)?,
+            }
+        }
+        Some(other) => return Err(ReadError::Settings(format!("this is not a {other} file"))),
     };
-    if is_empty && whole && !has_titles && hides_puzzle(sample) {
-        return Err(Trouble::Other(
-            "no entries: every puzzle in it is in a comment".into(),
-        ));
+    let must_show_board = format.is_none() && !name.promises_entries();
+    refuse_empty(&file, sample, must_show_board, classifier)?;
+    Ok(Detected::Rows(file))
+}
+
+/// Prose has lines of digits too, so a file that was merely found must show something like a board.
+fn refuse_empty(
+    file: &RowFile,
+    sample: Sample<'_>,
+    must_show_board: bool,
+    classifier: Classifier,
+) -> Result<(), ReadError> {
+    let mut body = text::lines(&sample.whole_lines()[file.head.text.len()..]);
+    let is_empty = body.clone().all(|line| {
+        let row = file.rows.parse(line, 0, true);
+        row.is_ok_and(|row| matches!(row.content, RowContent::Skipped))
+    });
+    let has_titles = !file.head.titles().is_empty();
+    let is_prose = must_show_board
+        && has_titles
+        && file.head.header().is_none()
+        && !body.any(|line| classifier.is_on_line(line));
+    if has_titles && is_empty && !sample.is_whole {
+        Err(ReadError::NoEntries("there is only text in the first MiB"))
+    } else if has_titles && is_empty || is_prose {
+        Err(ReadError::NoEntries("there is only text"))
+    } else if is_empty && sample.is_whole {
+        Err(ReadError::NoEntries(
+            "there is only a header, a count or comments",
+        ))
+    } else {
+        Ok(())
     }
-    if is_empty && (whole || has_titles) {
-        return Err(Trouble::NoEntries(match (whole, has_titles) {
-            (false, _) => "there is only text in the first MiB",
-            (true, true) => "there is only text",
-            (true, false) => "there is only a header, a count or comments",
-        }));
-    }
-    // Prose has lines of digits too. A file that was merely found must show something like a grid.
-    let is_prose = || {
-        format.is_none()
-            && has_titles
-            && detected.head.header().is_none()
-            && !text::lines(body).any(holds_grid)
-    };
-    if !name.promises_entries() && is_prose() {
-        return Err(Trouble::NoEntries("there is only text"));
-    }
-    Ok(detected)
 }
 
 fn starts_with_any(content: &[u8], prefixes: &[&str]) -> bool {
     prefixes.iter().any(|prefix| {
-        content
-            .get(..prefix.len())
-            .is_some_and(|start| start.eq_ignore_ascii_case(prefix.as_bytes()))
+        let start = content.get(..prefix.len());
+        start.is_some_and(|start| start.eq_ignore_ascii_case(prefix.as_bytes()))
     })
 }
 
-fn non_data(content: &[u8], whole: bool, name: &Name) -> Option<Trouble> {
-    let has_puzzle = |text: &[u8]| {
-        let is_gap = |byte: u8| is_separator(byte) || byte == b'\n' || byte == b'\r';
-        tokens(text, 0..text.len(), is_gap)
-            .any(|word| word.len() == 81 && is_mostly_cells(&text[word]))
-    };
-    // A crash can leave zeros in a list, which is then damaged and not binary.
-    let is_list = |at: usize| {
-        has_puzzle(&content[..at])
-            || text::lines(content).any(|line| !line.contains(&0) && has_puzzle(line))
-            || grids::is_likely(content)
-    };
-    let is_binary = memchr::memchr(0, content).is_some_and(|at| !is_list(at));
-    let opening = &content[..content.len().min(512)];
+/// Whether this is one of our own reports.
+pub(crate) fn is_report(start: &[u8]) -> bool {
+    start.starts_with(b"file,line,entry,problem,cells,detail,puzzle,")
+}
+
+fn refuse_non_data(
+    content: &[u8],
+    is_whole: bool,
+    classifier: Classifier,
+) -> Result<(), ReadError> {
+    const OPENING: usize = 512;
+    let opening = &content[..content.len().min(OPENING)];
     let is_html = starts_with_any(content, &["<!doctype html", "<html", "<head", "<body"])
         || content.starts_with(b"<") && memchr::memmem::find(opening, b"<html").is_some();
-    Some(if content.is_empty() && whole {
-        Trouble::NoEntries("the file is empty")
+    // A crash can leave zeros in a list, which is then damaged and not binary.
+    let is_binary = content.contains(&0) && !is_list(content, classifier);
+    if content.is_empty() && is_whole {
+        Err(ReadError::NoEntries("the file is empty"))
     } else if content.starts_with(b"version https://git-lfs") {
-        Trouble::LfsPointer
-    } else if content.starts_with(b"\xd0\xcf\x11\xe0") {
-        Trouble::NoEntries("this is a workbook or office document; save the sheet as CSV")
-    } else if is_binary
-        && opening.len() > 8
-        && [0, 1]
-            .iter()
-            .any(|&odd| opening.iter().skip(odd).step_by(2).all(|&byte| byte == 0))
-        && opening.iter().any(|&byte| byte != 0)
-    {
-        Trouble::Other("this looks like UTF-16 without a byte order mark; save it as UTF-8".into())
+        Err(ReadError::Unsupported(
+            "no entries: this is a Git LFS pointer, not the data; fetch the data with `git lfs pull`".into(),
+        ))
+    } else if is_binary && has_zeros_between_letters(opening) {
+        Err(ReadError::Unsupported(
+            "this looks like UTF-16 without a byte order mark; save it as UTF-8".into(),
+        ))
     } else if is_binary || starts_with_any(content, &["%PDF-"]) {
-        Trouble::NoEntries("this is binary data")
-    } else if is_html && !has_puzzle(content) {
-        Trouble::NoEntries("this is an HTML page, perhaps saved in place of a download")
-    } else if !name.explicit && content.starts_with(b"file,line,entry,problem,cells,detail,puzzle,")
-    {
-        Trouble::PassedOver("it is a sudoku-sieve report")
+        Err(ReadError::NoEntries("this is binary data"))
+    } else if is_html && !is_list(content, classifier) {
+        Err(ReadError::NoEntries(
+            "this is an HTML page, perhaps saved in place of a download",
+        ))
+    } else if is_pencilmarks(content) {
+        Err(ReadError::Unsupported(
+            "this is a grid of pencilmarks, which is not read; export the givens alone".into(),
+        ))
     } else {
-        return None;
-    })
+        Ok(())
+    }
+}
+
+/// Whether a line of plain text has a whole board as a word, or there are grids.
+fn is_list(content: &[u8], classifier: Classifier) -> bool {
+    let first = content.split(|&byte| byte == 0).next().unwrap_or_default();
+    let later = text::lines(content).filter(|line| !line.contains(&0));
+    for line in text::lines(first).chain(later) {
+        for word in line.split(|&byte| super::rows::is_separator(byte)) {
+            if matches!(classifier.classify(word), Class::Board { whole: true, .. }) {
+                return true;
+            }
+        }
+    }
+    grids::side_of_rows(content, classifier).is_some()
+}
+
+fn has_zeros_between_letters(opening: &[u8]) -> bool {
+    const SHORTEST: usize = 9;
+    let zeros_from = |first: usize| opening.iter().skip(first).step_by(2).all(|&byte| byte == 0);
+    opening.len() >= SHORTEST && zeros_from(0) != zeros_from(1)
+}
+
+/// Whether the text starts with nine rows of nine sets of candidates.
+fn is_pencilmarks(content: &[u8]) -> bool {
+    let mut rows = 0;
+    let mut digits = 0;
+    for line in text::lines(content)
+        .filter(|line| !is_filler(line))
+        .take(2 * 9)
+    {
+        let sets: Vec<&[u8]> = cells::pieces(line).take(10).map(|set| &line[set]).collect();
+        let is_set =
+            |set: &&[u8]| set.is_sorted_by(|a, b| a < b) && matches!(set, [b'1'..=b'9', ..]);
+        if sets.len() == 9 && sets.iter().all(is_set) && rows < 9 {
+            rows += 1;
+            digits += count_bytes(line, is_cell);
+        } else if rows < 9 && line.iter().any(u8::is_ascii_digit) {
+            return false;
+        }
+    }
+    rows == 9 && digits > 81 + 2 * 9
 }
 
 fn is_xml(content: &[u8]) -> bool {
@@ -156,110 +226,117 @@ fn is_xml(content: &[u8]) -> bool {
         || content.starts_with(b"<") && memchr::memmem::find(content, b"<game ").is_some()
 }
 
-/// How many entries a line of JSON holds: none, one, or (as 2) several.
-fn entries_in(value: Value<'_>) -> usize {
-    if !value.is_container() {
-        return usize::from(value.is_board());
-    }
-    let columns = value.columns();
-    let named = columns
-        .iter()
-        .find(|(key, _)| super::columns::is_puzzle_name(key.as_bytes()));
-    let boards = columns.iter().filter(|(_, value)| value.is_board()).count();
-    match named {
-        Some((_, value)) => 1 + usize::from(value.is_container()),
-        None if columns
-            .iter()
-            .any(|(_, value)| value.is_container() && holds_board(*value)) =>
-        {
-            2
+/// How the lines of a sample read as JSON values of their own.
+#[derive(Default)]
+struct JsonLineCount {
+    lines: usize,
+    one_entry: usize,
+    several_entries: usize,
+    /// Parts of a larger value, and boards that are not JSON.
+    others: usize,
+}
+
+fn count_json_lines(sample: &[u8], kinds: Kinds<'_>) -> JsonLineCount {
+    let mut count = JsonLineCount::default();
+    let lines = text::lines(sample).map(trim);
+    for line in lines
+        .filter(|line| !line.is_empty() && !is_comment(line))
+        .take(2 * SAMPLE_ROWS)
+    {
+        count.lines += 1;
+        if !starts_as_json(line) {
+            let is_other = line.ends_with(b",") || kinds.0.classifier().is_on_line(line);
+            count.others += usize::from(is_other);
+            continue;
         }
-        None if boards > 2 => 2,
-        None => boards.min(1),
+        match parse_row(line).as_ref().and_then(Json::root) {
+            Some(root) => match entries_in(root, kinds) {
+                Entries::One => count.one_entry += 1,
+                Entries::Several => count.several_entries += 1,
+                Entries::None => {}
+            },
+            None => count.others += usize::from(line.ends_with(b",")),
+        }
+    }
+    count
+}
+
+enum Entries {
+    None,
+    One,
+    Several,
+}
+
+/// Two boards on each line are the columns of a table. More are a collection.
+fn entries_in(root: Node<'_>, kinds: Kinds<'_>) -> Entries {
+    match kinds.of(root) {
+        Kind::Other => return Entries::None,
+        Kind::Board | Kind::EmptyRecord => return Entries::One,
+        Kind::Record | Kind::Collection => {}
+    }
+    let mut boards = 0;
+    for leaf in json::leaves(root) {
+        if kinds.holds_entries(&leaf) {
+            return Entries::Several;
+        }
+        boards += usize::from(kinds.board(leaf.node).is_board());
+    }
+    match boards {
+        0 => Entries::None,
+        1 | 2 => Entries::One,
+        _ if kinds.of(root) == Kind::Record => Entries::One,
+        _ => Entries::Several,
     }
 }
 
-fn json_kind(start: &[u8], sample: &[u8], whole: bool, name: &Name) -> Option<Format> {
-    memchr::memchr2(b'{', b'[', start)?;
-    let text = as_utf8(start.strip_prefix(BOM).unwrap_or(start));
-    let is_broken = values(&text)
-        .take(400)
-        .any(|value| value.is_err_and(|error| !error.is_eof()));
-    let text = is_broken
-        .then(|| mend(&text))
-        .flatten()
-        .map_or(text, Cow::Owned);
-    let text = text.trim_start();
-    let first = values(text).next()?;
-    let opens = text.starts_with(['{', '[']);
-    if opens
-        && first
-            .as_ref()
-            .is_ok_and(|value| value.0.contains(['\n', '\r']))
-    {
+fn json_format(sample: Sample<'_>, name: &Name, options: &ReadOptions) -> Option<Format> {
+    memchr::memchr2(b'{', b'[', sample.start)?;
+    let kinds = Kinds(options);
+    let Ok((json, error)) = Json::parse_start(sample.start.to_vec()) else {
+        return starts_as_json(sample.start).then_some(Format::Json);
+    };
+    let text = trim(json.text());
+    let first = json
+        .roots()
+        .next()
+        .filter(|_| starts_as_json(text))
+        .map(|root| root.node);
+    // An error after the first value leaves that value sound.
+    let is_sound = |node: &Node<'_>| error.is_none() || Json::parse(node.text().to_vec()).is_ok();
+    let first = first.filter(is_sound);
+    if first.is_some_and(|node| memchr::memchr2(b'\n', b'\r', node.text()).is_some()) {
         return Some(Format::Json);
     }
-
-    // Lines that are whole values with one entry or with several, and other lines that hold a grid.
-    let (mut single, mut several, mut other, mut count) = (0, 0, 0, 0);
-    for line in text::lines(sample)
-        .map(trim)
-        .filter(|line| !is_filler(line))
-        .take(400)
-    {
-        let json = as_utf8(line);
-        let json = (is_broken && json.starts_with(['{', '[']))
-            .then(|| mend(&json))
-            .flatten()
-            .map_or(json, Cow::Owned);
-        let value = (json.starts_with(['{', '[']) && too_deep(line).is_none())
-            .then(|| Value::parse(&json).ok())
-            .flatten();
-        match value.map(entries_in) {
-            Some(1) => single += 1,
-            Some(2) => several += 1,
-            None if line.ends_with(b",") || !json.starts_with(['{', '[']) && holds_grid(line) => {
-                other += 1
-            }
-            _ => {}
-        }
-        count += 1;
-    }
-    let is_one_document = count == 1
-        && whole
-        && (name.has_extension("json")
-            || !name.has_extension("jsonl") && !text.starts_with("{\"")
-            || several > 0
-            || first.as_ref().is_ok_and(|value| {
-                value.columns().iter().filter(|(_, v)| v.is_board()).count() > 1
-                    && !value.0.to_lowercase().contains("solution")
-            }));
-    let starts_list = text::lines(text.as_bytes())
+    let count = count_json_lines(sample.whole_lines(), kinds);
+    let is_lone = count.lines == 1 && sample.is_whole;
+    let is_lone_record =
+        first.is_some_and(|node| matches!(kinds.of(node), Kind::Record | Kind::EmptyRecord));
+    let is_document =
+        is_lone && !name.has_extension("jsonl") && (name.has_extension("json") || !is_lone_record);
+    let starts_list = text::lines(text)
         .next()
         .is_some_and(|line| trim(line) == b"[");
-    if single > other.max(several) && !is_one_document && !starts_list {
+    if count.one_entry > count.others.max(count.several_entries) && !is_document && !starts_list {
         return Some(Format::Jsonl);
     }
-    let next = text.chars().skip(1).find(|c| !c.is_whitespace());
-    let is_json = match &first {
-        _ if !opens => false,
+    let is_json = match first {
         // `[5, 3, 0, ...]` is a row of a grid, and `[1]` an id.
-        Ok(value) => {
-            value.is_object()
-                || value.is_container()
-                || value.is_board()
-                || count == 1 && value.0.len() == text.trim_end().len()
-        }
-        Err(error) if error.is_eof() => true,
-        Err(_) if text.starts_with('{') => next == Some('"'),
-        // Lists as Python, NumPy and C write them are not JSON, but their rows can be read.
-        Err(_) => {
-            matches!(next, Some('{' | '"' | '['))
-                && (text.contains('{')
-                    || !grids::is_likely(sample)
-                        && !text::lines(sample)
-                            .any(|line| super::cells::join_groups(line).is_some()))
+        Some(node) => kinds.of(node) != Kind::Other || is_lone && node.text().len() == text.len(),
+        None => {
+            let is_cut = error.is_some_and(|error| error.is_eof());
+            starts_as_json(text) && (is_cut || is_broken_json(text, options.classifier()))
         }
     };
     is_json.then_some(Format::Json)
+}
+
+/// Lists as Python, NumPy and C write them are not JSON, but their rows can be read.
+fn is_broken_json(text: &[u8], classifier: Classifier) -> bool {
+    let second = text[1..].trim_ascii_start().first();
+    if text[0] == b'{' {
+        return second == Some(&b'"');
+    }
+    let has_rows = grids::side_of_rows(text, classifier).is_some()
+        || text::lines(text).any(|line| cells::join(line).is_some());
+    matches!(second, Some(b'{' | b'"' | b'[')) && (text.contains(&b'{') || !has_rows)
 }

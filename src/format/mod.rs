@@ -1,34 +1,35 @@
-//! From bytes to entries: detection, then one module for each format.
+//! From bytes to entries.
 //!
-//! Formats with an entry per line are [`Dialect`]s, which workers scan in parallel. The others are
-//! parsed in order into [`Parcel`]s. Either way the checks get each entry's puzzle and solution as
-//! [`Field`]s.
+//! There are two kinds of reader. One for [`rows`] finds an entry on each line, and workers run it
+//! on chunks of text in parallel. One for [`records`] parses its file, and packs the entries in
+//! batches. Either way the checks get each entry's [`Fields`], and whatever a reader leaves unused
+//! is searched for [`strays`].
 
 pub(crate) mod cells;
-mod columns;
-mod csv;
+pub(crate) mod classify;
+pub(crate) mod columns;
+pub(crate) mod decode;
 pub(crate) mod detect;
-pub(crate) mod grids;
-mod head;
+mod field;
+pub(crate) mod head;
 pub(crate) mod json;
-mod json_value;
-mod jsonl;
-mod lines;
-mod parcel;
-#[cfg(feature = "parquet")]
-pub(crate) mod parquet;
+mod pairs;
+pub(crate) mod records;
+pub(crate) mod rows;
+mod sizes;
 mod skip;
-pub(crate) mod xml;
+pub(crate) mod strays;
+pub(crate) mod symbols;
 
-use std::borrow::Cow;
 use std::fmt;
-use std::ops::Range;
 
 pub use columns::Column;
-pub(crate) use head::Head;
-pub(crate) use parcel::{Packer, Parcel};
+pub(crate) use field::{Defect, Field, Fields, Value};
+pub use sizes::BoardSize;
+pub(crate) use sizes::Sizes;
+pub use symbols::Symbols;
 
-use crate::problem::Problem;
+use classify::Classifier;
 
 /// A way of writing puzzles in a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
@@ -39,7 +40,7 @@ pub enum Format {
     Lines,
     /// A table with commas, semicolons, tabs or pipes.
     Csv,
-    /// Nine rows of nine cells.
+    /// Boards with a line for each row.
     Grids,
     /// One JSON document, or several in a row.
     Json,
@@ -49,6 +50,19 @@ pub enum Format {
     Parquet,
     /// OpenSudoku XML.
     Xml,
+    /// An Arrow IPC file or stream, Feather included.
+    Arrow,
+    /// NumPy's `.npy` and `.npz`.
+    Npy,
+    /// A sheet of an xlsx, xls or ods file.
+    Workbook,
+}
+
+impl Format {
+    /// Whether its entries have line numbers.
+    pub(crate) fn has_lines(self) -> bool {
+        !matches!(self, Self::Parquet | Self::Arrow | Self::Npy)
+    }
 }
 
 impl fmt::Display for Format {
@@ -57,199 +71,65 @@ impl fmt::Display for Format {
     }
 }
 
-/// What the user has said about the format.
+/// What the user has said about reading, and what the output wants of it.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Hints {
+pub(crate) struct ReadOptions {
     pub(crate) format: Option<Format>,
     pub(crate) delimiter: Option<u8>,
     pub(crate) puzzle: Option<Column>,
     pub(crate) solution: Option<Column>,
-    /// Whether a file may lack the columns above, and is then detected as usual.
-    pub(crate) optional: bool,
+    pub(crate) sizes: Sizes,
+    pub(crate) symbols: Option<Symbols>,
+    pub(crate) role: Role,
+    pub(crate) wanted: Wanted,
 }
 
-/// How a file is to be read.
-pub(crate) struct Detected {
-    pub(crate) layout: Layout,
-    pub(crate) head: Head,
-    /// What was chosen, for the summary.
-    pub(crate) words: String,
-    /// Why the choice may be wrong.
-    pub(crate) doubt: Option<String>,
-}
-
-pub(crate) enum Layout {
-    Rows(Dialect),
-    Grids,
-    Json,
-    Xml,
-}
-
-impl Detected {
-    fn rows(dialect: Dialect, head: Head, words: String, doubt: Option<String>) -> Self {
-        Self {
-            layout: Layout::Rows(dialect),
-            head,
-            words,
-            doubt,
-        }
-    }
-
-    fn plain(layout: Layout, head: Head) -> Self {
-        Self {
-            layout,
-            head,
-            words: String::new(),
-            doubt: None,
-        }
+impl ReadOptions {
+    pub(crate) fn classifier(&self) -> Classifier {
+        Classifier::new(self.sizes.size)
     }
 }
 
-/// A fault that only the format can see, such as a missing row.
-#[derive(Clone, Debug)]
-pub(crate) struct Flaw(pub(crate) Problem, pub(crate) Cow<'static, str>);
-
-/// A puzzle or a solution, as found.
-#[derive(Clone, Debug)]
-pub(crate) struct Field<'t> {
-    /// Where it stands in the text.
-    pub(crate) at: Range<usize>,
-    /// Its cells, one character each, without whatever set them apart.
-    pub(crate) cells: Cow<'t, [u8]>,
-    pub(crate) flaw: Option<Flaw>,
+/// Why a file is read.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Role {
+    #[default]
+    Puzzles,
+    /// It is to be matched against. The columns that were asked for apply only where they fit.
+    Reference,
+    /// Its entries are the solutions of another file's.
+    Solutions,
 }
 
-impl<'t> Field<'t> {
-    /// The field at `at`, less quotes and spaces, with any groups of cells joined.
-    fn within(text: &'t [u8], at: Range<usize>) -> Self {
-        let at = cells::unwrap(text, at);
-        let cells = cells::join_groups(&text[at.clone()])
-            .map_or(Cow::Borrowed(&text[at.clone()]), Cow::Owned);
-        Self {
-            at,
-            cells,
-            flaw: None,
+/// What the output needs of each entry besides its boards. A reader skips the work otherwise.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Wanted {
+    /// Its label, or the rest of its record.
+    pub(crate) notes: bool,
+    /// Its values in these columns of the input's own.
+    pub(crate) columns: Vec<String>,
+    /// The whole row of a table or array, which is to be written back.
+    pub(crate) whole_rows: bool,
+    /// To know before a document's first entry whether any has a solution.
+    pub(crate) solutions_in_advance: bool,
+}
+
+/// How a file was understood.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Layout {
+    /// The delimiter and the columns that were chosen, for the summary.
+    pub(crate) description: String,
+    /// Why the choice may be wrong, and the flag that settles it.
+    pub(crate) ambiguity: Option<String>,
+    /// Whether its entries are expected to have solutions.
+    pub(crate) has_solutions: bool,
+}
+
+impl Layout {
+    pub(crate) fn describe(&mut self, more: &str) {
+        if !self.description.is_empty() && !more.is_empty() {
+            self.description.push_str(", ");
         }
-    }
-
-    /// No puzzle at all, but this text.
-    fn absent(text: &'t [u8], at: Range<usize>, why: impl Into<Cow<'static, str>>) -> Self {
-        Self {
-            cells: Cow::Borrowed(&text[at.clone()]),
-            at,
-            flaw: Some(Flaw(Problem::NotAPuzzle, why.into())),
-        }
-    }
-}
-
-#[derive(Debug)]
-pub(crate) struct Entry<'t> {
-    pub(crate) puzzle: Field<'t>,
-    pub(crate) solution: Option<Field<'t>>,
-}
-
-impl<'t> From<Field<'t>> for Entry<'t> {
-    fn from(puzzle: Field<'t>) -> Self {
-        Self {
-            puzzle,
-            solution: None,
-        }
-    }
-}
-
-/// One line, or several if a quoted field holds line ends.
-pub(crate) struct Row<'t> {
-    /// Where the next row starts.
-    pub(crate) next: usize,
-    pub(crate) lines: u64,
-    /// `None` if the row is skipped.
-    pub(crate) entry: Option<Entry<'t>>,
-}
-
-/// Why there is no [`Row`].
-pub(crate) enum NoRow {
-    /// A quoted field runs on past the text.
-    Unfinished,
-    TooLong,
-    TooDeep,
-}
-
-/// Where a line's cells must be, if there are cells there at all.
-#[derive(Clone, Copy)]
-pub(crate) struct Guess {
-    pub(crate) puzzle: usize,
-    /// Meaningless unless the dialect has solutions.
-    pub(crate) solution: usize,
-    pub(crate) next: usize,
-}
-
-/// A format with one entry to a row.
-pub(crate) trait Rows {
-    fn has_solutions(&self) -> bool;
-
-    /// The plain parser. `last` says that the file ends with `text`.
-    fn parse<'t>(&self, text: &'t [u8], at: usize, last: bool) -> Result<Row<'t>, NoRow>;
-
-    /// The fast path. It jumps over the 81 bytes of each grid without reading them. If they all prove
-    /// to be cells, [`Rows::parse`] would have found the same entry, on one line.
-    fn guess(&self, text: &[u8], at: usize) -> Option<Guess>;
-}
-
-pub(crate) enum Dialect {
-    Lines(lines::Lines),
-    Csv(csv::Table),
-    Jsonl(jsonl::JsonLines),
-}
-
-impl Dialect {
-    pub(crate) fn rows(&self) -> &dyn Rows {
-        match self {
-            Self::Lines(lines) => lines,
-            Self::Csv(table) => table,
-            Self::Jsonl(keys) => keys,
-        }
-    }
-
-    pub(crate) fn format(&self) -> Format {
-        match self {
-            Self::Lines(_) => Format::Lines,
-            Self::Csv(_) => Format::Csv,
-            Self::Jsonl(_) => Format::Jsonl,
-        }
-    }
-
-    /// Equal for files whose rows can follow one header.
-    pub(crate) fn signature(&self) -> String {
-        match self {
-            Self::Lines(lines) => lines.signature(),
-            Self::Csv(table) => table.signature(),
-            Self::Jsonl(keys) => keys.signature(),
-        }
-    }
-
-    /// Writes new cells in the manner of the field at `at` in `row`.
-    pub(crate) fn respell(
-        &self,
-        row: &[u8],
-        at: Range<usize>,
-        cells: cells::Spelling,
-        out: &mut Vec<u8>,
-    ) {
-        match self {
-            Self::Csv(table) if table.has_cell_columns() => table.spell_columns(cells, out),
-            Self::Jsonl(_) if !row[..at.start].ends_with(b"\"") => {
-                json_value::respell(&row[at], cells, out)
-            }
-            _ => cells::respell(&row[at], cells, out),
-        }
-    }
-
-    /// What `row` holds besides the given fields, which are in order.
-    pub(crate) fn note(&self, row: &[u8], fields: &[Range<usize>]) -> Vec<u8> {
-        match self {
-            Self::Lines(_) => lines::note(row, fields),
-            Self::Csv(table) => table.note(row, fields),
-            Self::Jsonl(_) => json_value::note(row, fields),
-        }
+        self.description.push_str(more);
     }
 }

@@ -52,7 +52,7 @@ impl Deref for Bytes<'_> {
 }
 
 impl<'a> Bytes<'a> {
-    pub(super) fn mapped(mapping: Arc<Mapping>) -> Self {
+    pub(crate) fn mapped(mapping: Arc<Mapping>) -> Self {
         Self::Mapped(Arc::new(Window {
             mapping,
             range: 0..0,
@@ -70,23 +70,23 @@ impl<'a> Bytes<'a> {
     /// chunk's line ends. `size` gives a chunk's size from the bytes that are left. Mapped pages are
     /// released `span` bytes at a time, since each release interrupts every core.
     pub(crate) fn cut(
-        self,
+        mut self,
         start: usize,
         span: usize,
         size: impl Fn(usize) -> usize,
     ) -> impl Iterator<Item = Chunk<'a>> {
-        let (length, mut at, mut claimed, mut bytes) = (self.len(), start, 0, self);
+        let length = self.len();
+        let mut at = start;
+        // The end of the pages that the current window will release.
+        let mut claimed = if self.mapping().is_some() { 0 } else { length };
         std::iter::from_fn(move || {
             if at >= length {
                 return None;
             }
-            if let (true, Some(mapping)) = (at >= claimed, bytes.mapping()) {
+            if let Some(mapping) = self.mapping().filter(|_| at >= claimed).cloned() {
                 let range = claimed..length.min((at / span + 1) * span);
                 claimed = range.end;
-                bytes = Self::Mapped(Arc::new(Window {
-                    mapping: mapping.clone(),
-                    range,
-                }));
+                self = Self::Mapped(Arc::new(Window { mapping, range }));
             }
             let step = size(length - at);
             // Cutting at round positions keeps two workers out of the same huge page.
@@ -95,7 +95,7 @@ impl<'a> Bytes<'a> {
             } else {
                 at + step
             };
-            let range = at..end.min(if claimed > at { claimed } else { length });
+            let range = at..end.min(claimed);
             let edges = if at == start {
                 Edges::LooseEnd
             } else {
@@ -103,10 +103,10 @@ impl<'a> Bytes<'a> {
             };
             at = range.end;
             Some(Chunk {
-                bytes: bytes.clone(),
+                bytes: self.clone(),
                 range,
                 edges,
-                last: at == length,
+                is_last: at == length,
             })
         })
     }
@@ -126,16 +126,16 @@ pub(crate) struct Chunk<'a> {
     range: Range<usize>,
     edges: Edges,
     /// Whether the file ends with this chunk.
-    pub(crate) last: bool,
+    pub(crate) is_last: bool,
 }
 
 impl<'a> Chunk<'a> {
-    pub(crate) fn new(bytes: Bytes<'a>, range: Range<usize>, last: bool) -> Self {
+    pub(crate) fn new(bytes: Bytes<'a>, range: Range<usize>, is_last: bool) -> Self {
         Self {
             bytes,
             range,
             edges: Edges::Exact,
-            last,
+            is_last,
         }
     }
 
@@ -147,62 +147,66 @@ impl<'a> Chunk<'a> {
         &self.bytes[self.range.clone()]
     }
 
-    /// Moves each loose edge past the next line end. Neighbours do the same at the edge they share.
-    /// A line without an end in reach is taken only far enough to be refused.
-    pub(crate) fn align(&mut self) {
-        let (text, Range { start, end }) = (&*self.bytes, self.range.clone());
-        let next_line = |from: usize, to: usize| {
-            memchr::memchr2(b'\n', b'\r', &text[from..to]).map(|at| past_line_end(text, from + at))
-        };
+    /// Moves each loose edge past the next line end, and then to where `next_cut` allows a cut.
+    /// Neighbours do the same at the edge they share. A line without an end in reach is taken only
+    /// far enough to be refused.
+    pub(crate) fn align(&mut self, next_cut: &dyn Fn(&[u8], usize) -> usize) {
+        /// Linux maps this much for each fault.
+        const FAULT_AROUND: usize = 64 << 10;
+        let text = &*self.bytes;
+        let Range { start, end } = self.range;
         let start = match std::mem::replace(&mut self.edges, Edges::Exact) {
             Edges::Exact => return,
             Edges::LooseEnd => Some(start),
-            Edges::Loose => next_line(start, end),
+            Edges::Loose => next_line(text, start..end).map(|at| next_cut(text, at)),
+        };
+        let Some(start) = start else {
+            self.range = end..end;
+            return;
         };
         let reach = text.len().min(end + ENTRY_LIMIT + 1);
-        self.range = start.map_or(end..end, |start| {
-            start..next_line(end, reach).unwrap_or(reach)
-        });
-        // A prefetch of a page that is not yet mapped does nothing. Linux maps 64 KiB for each fault.
+        let end = next_line(text, end..reach).map_or(reach, |at| next_cut(text, at));
+        self.range = start..end.max(start);
+        // A prefetch of a page that is not yet mapped does nothing.
         if self.bytes.mapping().is_some() {
-            std::hint::black_box(
-                self.text()
-                    .iter()
-                    .step_by(64 << 10)
-                    .fold(0, |any, byte| any | byte),
-            );
+            let touched = self.text().iter().step_by(FAULT_AROUND);
+            std::hint::black_box(touched.fold(0, |any, byte| any | byte));
         }
     }
 
     /// Keeps the first `length` bytes and returns the rest.
     pub(crate) fn split_off(&mut self, length: usize) -> Self {
         let rest = self.range.start + length..self.range.end;
-        self.range.end = rest.start;
-        let bytes = if length == 0 {
-            std::mem::replace(&mut self.bytes, Bytes::Borrowed(&[]))
-        } else {
-            self.bytes.clone()
-        };
-        self.range = if length == 0 {
-            0..0
-        } else {
-            self.range.clone()
-        };
-        Self::new(bytes, rest, std::mem::take(&mut self.last))
+        let rest = Self::new(self.bytes.clone(), rest, std::mem::take(&mut self.is_last));
+        self.range.end = rest.range.start;
+        // An empty chunk lets go of the bytes, so that the rest can grow in place.
+        if length == 0 {
+            *self = Self::new(Bytes::Borrowed(&[]), 0..0, false);
+        }
+        rest
     }
 
     /// This chunk followed by `next`, grown in place if nothing else shares it.
     pub(crate) fn join(mut self, next: &Self) -> Self {
-        let alone = match &mut self.bytes {
-            Bytes::Owned(buffer) if self.range.start == 0 => {
-                Arc::get_mut(buffer).map(|b| std::mem::take(&mut b.data))
-            }
-            _ => None,
-        };
-        let mut data = alone.unwrap_or_else(|| self.text().to_vec());
+        let mut data = self.take_unshared().unwrap_or_else(|| self.text().to_vec());
         data.truncate(self.range.len());
         data.extend_from_slice(next.text());
         let length = data.len();
-        Self::new(data.into(), 0..length, next.last)
+        Self::new(data.into(), 0..length, next.is_last)
     }
+
+    fn take_unshared(&mut self) -> Option<Vec<u8>> {
+        match &mut self.bytes {
+            Bytes::Owned(buffer) if self.range.start == 0 => {
+                Some(std::mem::take(&mut Arc::get_mut(buffer)?.data))
+            }
+            _ => None,
+        }
+    }
+}
+
+/// The start of the first line that begins after a line end in `range`.
+fn next_line(text: &[u8], range: Range<usize>) -> Option<usize> {
+    let length = memchr::memchr2(b'\n', b'\r', &text[range.clone()])?;
+    Some(past_line_end(text, range.start + length))
 }

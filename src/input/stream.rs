@@ -1,11 +1,14 @@
 //! Cuts a stream into chunks of whole lines.
 
 use std::io::{self, Read};
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use super::bytes::{Buffer, Bytes, Chunk, Spares};
-use crate::error::{DOCUMENT_LIMIT, ENTRY_LIMIT, Trouble};
+use crate::error::{DOCUMENT_LIMIT, ENTRY_LIMIT, ReadError};
 use crate::text::{count_line_ends, whole_lines};
+
+/// The buffer grows by at most this much while the end of a line is sought.
+const GROWTH: usize = 1 << 20;
 
 pub(crate) struct Stream<'r> {
     reader: &'r mut dyn Read,
@@ -15,7 +18,7 @@ pub(crate) struct Stream<'r> {
     spares: Arc<Spares>,
     /// How reading ended. An error waits here until the lines before it have been handed on.
     end: Option<io::Result<()>>,
-    finished: bool,
+    is_finished: bool,
 }
 
 impl<'r> Stream<'r> {
@@ -26,7 +29,7 @@ impl<'r> Stream<'r> {
             filled: 0,
             spares: Arc::default(),
             end: None,
-            finished: false,
+            is_finished: false,
         }
     }
 
@@ -53,9 +56,10 @@ impl<'r> Stream<'r> {
 
     /// The error that ended reading, if one has.
     pub(crate) fn take_error(&mut self) -> io::Result<()> {
-        self.end
-            .as_mut()
-            .map_or(Ok(()), |end| std::mem::replace(end, Ok(())))
+        match &mut self.end {
+            Some(end) => std::mem::replace(end, Ok(())),
+            None => Ok(()),
+        }
     }
 
     pub(crate) fn skip(&mut self, length: usize) {
@@ -63,55 +67,69 @@ impl<'r> Stream<'r> {
         self.filled -= length;
     }
 
-    /// About `size` bytes of whole lines.
-    pub(crate) fn next_chunk<'a>(&mut self, size: usize) -> Result<Option<Chunk<'a>>, Trouble> {
-        if self.finished {
-            return Ok(self.take_error().map(|()| None)?);
+    /// About `size` bytes of whole lines. `last_cut` says where a text that goes on may be cut.
+    pub(crate) fn next_chunk<'a>(
+        &mut self,
+        size: usize,
+        last_cut: &dyn Fn(&[u8]) -> usize,
+    ) -> Result<Option<Chunk<'a>>, ReadError> {
+        if self.is_finished {
+            self.take_error()?;
+            return Ok(None);
         }
-        let mut wanted = size.max(self.filled + 1);
-        let length = loop {
-            self.fill(wanted);
-            let whole = whole_lines(&self.buffer[..self.filled]);
-            self.finished = self.end.is_some();
-            match self.end {
-                Some(Err(_)) => break whole,
-                Some(Ok(())) => break self.filled,
-                None if whole > 0 => break whole,
-                None if self.filled > ENTRY_LIMIT + 1 => return Err(Trouble::EntryTooLong),
-                None => wanted = (wanted + wanted.min(1 << 20)).min(ENTRY_LIMIT + 2),
-            }
-        };
-        let spare = self
-            .spares
-            .lock()
-            .ok()
-            .and_then(|mut spares| spares.pop())
-            .unwrap_or_default();
-        let data = std::mem::replace(&mut self.buffer, spare);
+        let length = self.fill_to_cut(size, last_cut)?;
+        self.is_finished = self.end.is_some();
+        let spare = self.spares.lock().ok().and_then(|mut spares| spares.pop());
+        let data = std::mem::replace(&mut self.buffer, spare.unwrap_or_default());
         let rest = &data[length..self.filled];
         self.filled = rest.len();
         self.buffer.resize(self.buffer.len().max(rest.len()), 0);
         self.buffer[..rest.len()].copy_from_slice(rest);
-        let home = if data.len() <= 2 * size {
-            Arc::downgrade(&self.spares)
-        } else {
-            Default::default()
+        // A buffer that has grown for one long line is not kept.
+        let home = match data.len() <= 2 * size {
+            true => Arc::downgrade(&self.spares),
+            false => Weak::new(),
         };
-        Ok(Some(Chunk::new(
-            Bytes::Owned(Arc::new(Buffer { data, home })),
-            0..length,
-            self.finished,
-        )))
+        let bytes = Bytes::Owned(Arc::new(Buffer { data, home }));
+        Ok(Some(Chunk::new(bytes, 0..length, self.is_finished)))
     }
 
-    /// Everything that is left, for the formats that are read whole.
-    pub(crate) fn take_document(&mut self) -> Result<Vec<u8>, Trouble> {
+    /// Reads until the buffer can be cut, and returns where.
+    fn fill_to_cut(
+        &mut self,
+        size: usize,
+        last_cut: &dyn Fn(&[u8]) -> usize,
+    ) -> Result<usize, ReadError> {
+        let mut wanted = size.max(self.filled + 1);
+        loop {
+            self.fill(wanted);
+            let text = &self.buffer[..self.filled];
+            let is_over_limit = self.filled > ENTRY_LIMIT + 1;
+            let length = match self.end {
+                Some(Ok(())) => return Ok(self.filled),
+                Some(Err(_)) => return Ok(whole_lines(text)),
+                None if is_over_limit => whole_lines(text),
+                None => last_cut(text),
+            };
+            if length > 0 {
+                return Ok(length);
+            }
+            if is_over_limit {
+                return Err(ReadError::EntryTooLong);
+            }
+            wanted = (wanted + wanted.min(GROWTH)).min(ENTRY_LIMIT + 2);
+        }
+    }
+
+    /// Everything that is left, or a little more than a document may have.
+    pub(crate) fn take_document(&mut self) -> Result<Vec<u8>, ReadError> {
         while self.end.is_none() && self.filled <= DOCUMENT_LIMIT {
-            self.fill(self.filled + (self.filled / 8).max(1 << 20));
+            self.fill(self.filled + (self.filled / 8).max(GROWTH));
         }
         self.buffer.truncate(self.filled);
-        self.take_error()
-            .map_err(|error| Trouble::from(error).at(count_line_ends(&self.buffer) + 1))?;
+        if let Err(error) = self.take_error() {
+            return Err(ReadError::from(error).at(count_line_ends(&self.buffer) + 1));
+        }
         self.filled = 0;
         Ok(std::mem::take(&mut self.buffer))
     }

@@ -1,12 +1,14 @@
 //! Entries as the library hands them out.
 
-use super::explain::explain;
-use super::report::FOUND_LIMIT;
-use crate::pipeline::Part;
-use crate::pipeline::batch::Fault;
+use super::explain::{Explanation, found_text};
+use crate::board::{Board, Shape};
+use crate::pipeline::batch::Batch;
+use crate::pipeline::entries::Known;
+use crate::pipeline::fault::Fault;
 use crate::place::Place;
 use crate::problem::Problem;
 use crate::sudoku::grid::{Cell, Grid};
+use crate::sudoku::rating::Rating;
 use crate::text::printable;
 
 /// An invalid entry: what one row of the report says, and the boards that show it.
@@ -17,16 +19,21 @@ pub struct Finding {
     pub place: Place,
     /// The first problem that applies.
     pub problem: Problem,
-    /// The cells at fault, in reading order; may be empty.
+    /// The cells at fault in a 9x9 board, in reading order; may be empty.
     pub cells: Vec<Cell>,
     /// What is wrong, in words that may change between releases.
     pub detail: String,
-    /// Its 81 cells with `.` blanks, or else its text, cut to 200 bytes and without control characters.
+    /// Its cells with `.` blanks, or else its text, cut to 200 bytes and without control characters.
     pub puzzle: String,
-    /// The wrong solution that was given, if it has 81 cells; or two solutions of an ambiguous puzzle.
+    /// For a 9x9 board: the wrong solution that was given, unless it is malformed; or two solutions
+    /// of an ambiguous puzzle.
     pub solutions: Vec<Grid>,
     /// The entry that it copies.
     pub original: Option<Place>,
+    /// As [`Self::cells`] for a board of any size: their positions in reading order, from 0.
+    pub board_cells: Vec<usize>,
+    /// As [`Self::solutions`], for a board of any size.
+    pub board_solutions: Vec<Board>,
 }
 
 /// One entry, valid or not.
@@ -35,49 +42,75 @@ pub struct Finding {
 pub struct Entry {
     /// Where it is.
     pub place: Place,
-    /// Its board, unless it is malformed.
+    /// Its puzzle, unless that is malformed or not 9x9.
     pub grid: Option<Grid>,
+    /// The solution that it came with, right or wrong, unless that is malformed, ignored or not 9x9.
+    pub solution: Option<Grid>,
+    /// As [`Self::grid`], for a board of any size.
+    pub board: Option<Board>,
+    /// As [`Self::solution`], for a board of any size.
+    pub board_solution: Option<Board>,
+    /// Its difficulty, if the run rates puzzles and this one got that far.
+    pub rating: Option<Rating>,
     /// What is wrong with it, if anything.
     pub finding: Option<Finding>,
 }
 
-/// The finding for record number `index` of a part.
-pub(crate) fn finding(part: &Part<'_>, index: usize) -> Option<Finding> {
-    let (record, grid, mut detail) = (
-        &part.batch.records[index],
-        &part.batch.grids[index],
-        Vec::new(),
-    );
-    let fault = record.fault.as_ref()?;
-    Some(Finding {
-        place: part.place(record),
-        problem: fault.problem(),
-        cells: explain(fault, grid, &mut detail).to_vec(),
-        detail: printable(&detail, usize::MAX).into_owned(),
-        puzzle: match fault {
-            Fault::Malformed(malformed) => printable(&malformed.found, FOUND_LIMIT).into_owned(),
-            _ => grid.to_string(),
-        },
-        solutions: match fault {
-            Fault::Solution(given) => given.iter().copied().collect(),
-            Fault::Multiple(two) => two.to_vec(),
+impl Finding {
+    /// The finding for a listed entry, if it is invalid.
+    pub(super) fn of(batch: &Batch<'_>, index: usize) -> Option<Self> {
+        let entry = &batch.entries.listed()[index];
+        let fault = entry.fault.as_ref()?;
+        let problem = fault.problem()?;
+        let mut explanation = Explanation::default();
+        let shape = explanation.explain(fault, &batch.entries, index);
+        let board_solutions = match fault {
+            Fault::WrongSolution(given) if given.shape() == shape => vec![Board::clone(given)],
+            Fault::TwoGrids(two) => two.map(Board::from).to_vec(),
+            Fault::TwoBoards(two) => two.to_vec(),
             _ => Vec::new(),
-        },
-        original: if let Fault::Copy(_, original) = fault {
-            Some((**original).clone())
-        } else {
-            None
-        },
-    })
+        };
+        let cells = explanation.cells.iter().filter(|_| shape == Shape::NINE);
+        Some(Self {
+            place: batch.place(entry),
+            problem,
+            cells: cells.map(|&cell| Cell(cell as u8)).collect(),
+            detail: printable(&explanation.detail, usize::MAX),
+            puzzle: match (fault, batch.entries.puzzle(index)) {
+                (Fault::Malformed(malformed), _) => found_text(&malformed.found),
+                (_, puzzle) => puzzle
+                    .map(|own| own.to_board().to_string())
+                    .unwrap_or_default(),
+            },
+            solutions: board_solutions.iter().filter_map(Board::to_grid).collect(),
+            original: match fault {
+                Fault::Copy(_, original) => Some(Place::clone(original)),
+                _ => None,
+            },
+            board_cells: explanation.cells,
+            board_solutions,
+        })
+    }
 }
 
-pub(crate) fn entry(part: &Part<'_>, index: usize) -> Entry {
-    let record = &part.batch.records[index];
-    let grid =
-        (!matches!(record.fault, Some(Fault::Malformed(_)))).then_some(part.batch.grids[index]);
-    Entry {
-        place: part.place(record),
-        grid,
-        finding: finding(part, index),
+impl Entry {
+    /// `None` for an entry without a verdict, which is an error of the run.
+    pub(super) fn of(batch: &Batch<'_>, index: usize) -> Option<Self> {
+        let entry = &batch.entries.listed()[index];
+        if matches!(entry.fault, Some(Fault::Undecided(_))) {
+            return None;
+        }
+        let puzzle = batch.entries.puzzle(index);
+        let was_given = matches!(entry.known, Known::Unverified | Known::Verified);
+        let solution = batch.entries.solution(index).filter(|_| was_given);
+        Some(Self {
+            place: batch.place(entry),
+            grid: puzzle.as_ref().and_then(|own| own.to_grid()),
+            solution: solution.as_ref().and_then(|own| own.to_grid()),
+            board: puzzle.map(|own| own.to_board()),
+            board_solution: solution.map(|own| own.to_board()),
+            rating: batch.entries.rating(index),
+            finding: Finding::of(batch, index),
+        })
     }
 }

@@ -1,101 +1,170 @@
 //! Puts a fault into words.
 
-use std::io::Write;
-
-use crate::pipeline::batch::Fault;
+use super::csv::push_number;
+use crate::board::{Board, Shape};
+use crate::pipeline::entries::Entries;
+use crate::pipeline::fault::Fault;
 use crate::problem::Problem;
-use crate::sudoku::grid::{Cells, Grid};
+use crate::sudoku::grid::Grid;
+use crate::text::printable;
 
-/// Appends everything that is wrong, and returns the cells at fault.
-#[inline]
-pub(super) fn explain(fault: &Fault, grid: &Grid, out: &mut Vec<u8>) -> Cells {
-    let mut cells = Cells::default();
-    // Writing to a vector cannot fail.
-    let _ = match fault {
-        Fault::Repeat => return conflicts(grid, out),
-        Fault::Solution(solution) => match &**solution {
-            Ok(solution) => return wrong_solution(grid, solution, out),
-            Err(malformed) => {
-                cells = malformed.cells;
-                write!(out, "solution: {}", malformed.detail)
+/// How much of a malformed entry's text is shown.
+const FOUND_LIMIT: usize = 200;
+/// No 9x9 puzzle with fewer clues has exactly one solution.
+const FEWEST_PROPER_CLUES: usize = 17;
+
+/// What is wrong with one entry. It is reused from one to the next.
+#[derive(Default)]
+pub(super) struct Explanation {
+    pub(super) detail: Vec<u8>,
+    /// The cells at fault, in reading order.
+    pub(super) cells: Vec<usize>,
+}
+
+impl Explanation {
+    /// Explains the fault of a listed entry, and returns the shape that its cells are in.
+    pub(super) fn explain(&mut self, fault: &Fault, entries: &Entries, index: usize) -> Shape {
+        self.detail.clear();
+        self.cells.clear();
+        if let Fault::Malformed(malformed) = fault {
+            self.cells.extend(&malformed.cells);
+            self.say(&malformed.detail);
+            return malformed.shape;
+        }
+        let Some(puzzle) = entries.puzzle(index) else {
+            return Shape::NINE;
+        };
+        let shape = puzzle.shape();
+        match fault {
+            Fault::Malformed(_) | Fault::Undecided(_) => {}
+            Fault::Repeat => self.cells = puzzle.to_board().describe_conflicts(&mut self.detail),
+            Fault::MalformedSolution(malformed) => {
+                self.cells
+                    .extend(malformed.cells.iter().filter(|_| malformed.shape == shape));
+                self.say(&format!("solution: {}", malformed.detail));
             }
-        },
-        Fault::Malformed(malformed) => {
-            cells = malformed.cells;
-            out.write_all(malformed.detail.as_bytes())
+            Fault::WrongSolution(solution) => self.wrong_solution(&puzzle.to_board(), solution),
+            Fault::MissingSolution => self.say("it has no solution (--require-solutions)"),
+            Fault::TooFewClues(min) => self.say(&format!(
+                "{} clues; at least {min} required",
+                puzzle.clues()
+            )),
+            Fault::TooManyClues(max) => {
+                self.say(&format!("{} clues; at most {max} allowed", puzzle.clues()))
+            }
+            Fault::NoSolution => self.say("it keeps the rules but cannot be completed"),
+            Fault::TwoGrids(two) => self.two_grids(two, puzzle.clues()),
+            Fault::TwoBoards(two) => {
+                let [one, other] = two.each_ref().map(Board::values);
+                self.cells
+                    .extend((0..one.len()).filter(|&cell| one[cell] != other[cell]));
+                self.count_differences();
+            }
+            Fault::SpareClue(cell) => {
+                self.cells.push(*cell);
+                let clue = symbol(puzzle.values()[*cell]);
+                let name = shape.cell_name(*cell);
+                self.say(&format!(
+                    "the solution is still unique without the {clue} in {name}"
+                ));
+            }
+            Fault::TooEasy(min) => {
+                self.rating(entries, index, &format!("at least {min:.1} required"))
+            }
+            Fault::TooHard(max) => {
+                self.rating(entries, index, &format!("at most {max:.1} allowed"))
+            }
+            Fault::Copy(problem, _) => self.say(words_for_copy(*problem)),
         }
-        Fault::TooFewClues(least) => {
-            write!(out, "{} clues; at least {least} required", grid.clues())
+        shape
+    }
+
+    fn say(&mut self, words: &str) {
+        self.detail.extend_from_slice(words.as_bytes());
+    }
+
+    fn two_grids(&mut self, [one, other]: &[Grid; 2], clues: usize) {
+        one.contradicted_by(other)
+            .each(|cell| self.cells.push(cell.index()));
+        self.count_differences();
+        if clues < FEWEST_PROPER_CLUES {
+            self.say("; no proper puzzle has under 17 clues");
         }
-        Fault::TooManyClues(most) => write!(out, "{} clues; at most {most} allowed", grid.clues()),
-        Fault::NoSolution => out.write_all(b"it keeps the rules but cannot be completed"),
-        Fault::Multiple(solutions) => {
-            cells = solutions[0].contradicted_by(&solutions[1]);
-            out.extend_from_slice(b"two solutions differ in ");
-            out.extend_from_slice(itoa::Buffer::new().format(cells.len()).as_bytes());
-            out.write_all(if grid.clues() < 17 {
-                b" cells; no proper puzzle has under 17 clues"
-            } else {
-                b" cells"
-            })
+    }
+
+    fn count_differences(&mut self) {
+        self.say("two solutions differ in ");
+        push_number(self.cells.len() as u64, &mut self.detail);
+        self.say(" cells");
+    }
+
+    fn rating(&mut self, entries: &Entries, index: usize, bound: &str) {
+        match entries
+            .rating(index)
+            .filter(|rating| rating.value().is_some())
+        {
+            Some(rating) => self.say(&format!("rated {rating} ({}); {bound}", rating.technique())),
+            None => self.say(&format!("beyond the scale; {bound}")),
         }
-        Fault::SpareClue(cell) => {
-            cells.insert(*cell);
-            write!(
-                out,
-                "the solution is still unique without the {} in {cell}",
-                grid.0[cell.index()]
-            )
+    }
+
+    fn wrong_solution(&mut self, puzzle: &Board, solution: &Board) {
+        self.say("solution: ");
+        if solution.shape() != puzzle.shape() {
+            return self.say(&format!(
+                "it is {}, but the puzzle is {}",
+                solution.shape(),
+                puzzle.shape()
+            ));
         }
-        Fault::Copy(Problem::Overlap, _) => {
-            out.write_all(b"also in the collection given with --against")
+        self.cells = solution.describe_conflicts(&mut self.detail);
+        let has_conflicts = !self.cells.is_empty();
+        let mut faults = Vec::new();
+        let mut blanks = 0;
+        for (cell, (&clue, &value)) in puzzle.values().iter().zip(solution.values()).enumerate() {
+            if value == 0 {
+                blanks += 1;
+                self.cells.push(cell);
+            } else if clue != 0 && clue != value {
+                let name = puzzle.shape().cell_name(cell);
+                faults.push(format!(
+                    "{name} is {} but the clue is {}",
+                    symbol(value),
+                    symbol(clue)
+                ));
+                self.cells.push(cell);
+            }
         }
-        Fault::Copy(Problem::Duplicate, _) => out.write_all(b"the same cells as an earlier entry"),
-        Fault::Copy(..) => {
-            out.write_all(b"an earlier entry with its digits relabelled or its lines rearranged")
+        match blanks {
+            0 => {}
+            1 => faults.insert(0, "1 blank cell".into()),
+            _ => faults.insert(0, format!("{blanks} blank cells")),
         }
-    };
-    cells
+        if has_conflicts && !faults.is_empty() {
+            self.say("; ");
+        }
+        self.say(&faults.join("; "));
+        self.cells.sort_unstable();
+        self.cells.dedup();
+    }
 }
 
-#[inline]
-fn conflicts(grid: &Grid, out: &mut Vec<u8>) -> Cells {
-    let mut cells = Cells::default();
-    grid.each_conflict(|conflict| {
-        if !cells.is_empty() {
-            out.extend_from_slice(b"; ");
-        }
-        conflict.describe(out);
-        conflict.cells().for_each(|cell| cells.insert(cell));
-    });
-    cells
+fn symbol(value: u8) -> char {
+    char::from_digit(value.into(), 36)
+        .unwrap_or('?')
+        .to_ascii_uppercase()
 }
 
-fn wrong_solution(puzzle: &Grid, solution: &Grid, out: &mut Vec<u8>) -> Cells {
-    let (blank, changed) = (
-        Cells::matching(|i| solution.0[i] == 0),
-        puzzle.contradicted_by(solution),
-    );
-    out.extend_from_slice(b"solution: ");
-    let repeated = conflicts(solution, out);
-    let mut separator = if repeated.is_empty() { "" } else { "; " };
-    if !blank.is_empty() {
-        let _ = write!(
-            out,
-            "{separator}{} blank cell{}",
-            blank.len(),
-            if blank.len() == 1 { "" } else { "s" }
-        );
-        separator = "; ";
+fn words_for_copy(problem: Problem) -> &'static str {
+    match problem {
+        Problem::Overlap => "also in the collection given with --against",
+        Problem::Duplicate => "the same cells as an earlier entry",
+        Problem::SameSolution => "an earlier entry has the same solution or a disguise of it",
+        _ => "an earlier entry with its digits relabelled or its lines rearranged",
     }
-    for cell in changed.to_vec() {
-        let _ = write!(
-            out,
-            "{separator}{cell} is {} but the clue is {}",
-            solution.0[cell.index()],
-            puzzle.0[cell.index()]
-        );
-        separator = "; ";
-    }
-    Cells(repeated.0 | blank.0 | changed.0)
+}
+
+/// The start of a malformed entry's text, fit to print.
+pub(super) fn found_text(found: &[u8]) -> String {
+    printable(found, FOUND_LIMIT)
 }

@@ -1,11 +1,19 @@
-//! What the commands make of checked entries.
+//! What the commands make of checked entries. Each output is one sink.
 
+#[cfg(any(feature = "arrow", feature = "parquet"))]
+mod arrow;
 pub(crate) mod clean;
-mod convert;
+mod csv;
 pub(crate) mod entry;
 mod explain;
-#[cfg(feature = "parquet")]
-mod parquet;
+pub(crate) mod find;
+pub(crate) mod findings;
+#[cfg(feature = "npy")]
+mod npy;
+pub(crate) mod reference;
 pub(crate) mod report;
+pub(crate) mod solutions;
 pub(crate) mod stats;
+#[allow(dead_code, reason = "a build may have no binary format")]
 mod table;
+pub(crate) mod visit;

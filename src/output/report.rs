@@ -1,68 +1,187 @@
 //! The CSV report: one row for each invalid entry.
 
-use super::explain::explain;
-use super::table::{Quoter, number};
-use crate::pipeline::Part;
-use crate::pipeline::batch::Fault;
+use std::io::Write;
 
-pub(crate) const HEADER: &[u8] =
+use super::csv::{Quoter, push_number};
+use super::explain::{Explanation, found_text};
+use crate::board::Shape;
+use crate::error::Error;
+use crate::pipeline::batch::Batch;
+use crate::pipeline::entries::Listed;
+use crate::pipeline::fault::Fault;
+use crate::pipeline::plan::Plan;
+use crate::pipeline::sink::{Flow, GO_ON, Needs, Render, Sink};
+use crate::simd::Kernel;
+use crate::sudoku::conflicts::describe_repeats;
+use crate::sudoku::grid::Cell;
+use crate::summary::Summary;
+
+pub(super) const HEADER: &[u8] =
     b"file,line,entry,problem,cells,detail,puzzle,match_file,match_line,match_entry\n";
 
-/// How much of a malformed entry's text is shown.
-pub(super) const FOUND_LIMIT: usize = 200;
+/// About how long a row is, less its file.
+const ROW_BYTES: usize = 256;
 
-pub(crate) fn render(part: &Part<'_>) -> Vec<u8> {
-    let faulty = || {
-        part.batch
-            .records
-            .iter()
-            .zip(&part.batch.grids)
-            .filter_map(|(record, grid)| Some((record, grid, record.fault.as_ref()?)))
-    };
-    let (rows, mut quoter, mut file, mut detail) =
-        (faulty().count(), Quoter::default(), Vec::new(), Vec::new());
-    if rows == 0 {
-        return Vec::new();
-    }
-    quoter.field(part.file.name.path.as_bytes(), usize::MAX, &mut file);
-    file.push(b',');
-    let mut out = Vec::with_capacity(rows * (file.len() + 256));
-    for (record, grid, fault) in faulty() {
-        out.extend_from_slice(&file);
-        number(part.line(record), &mut out);
-        out.push(b',');
-        number(Some(part.entry(record)), &mut out);
-        out.push(b',');
-        out.extend_from_slice(fault.problem().code().as_bytes());
+pub(crate) struct ReportSink<W>(pub(crate) W);
 
-        detail.clear();
-        let cells = explain(fault, grid, &mut detail);
-        let mut separator = b',';
-        cells.each(|cell| {
-            let [r, row, c, column] = cell.name();
-            out.extend_from_slice(&[std::mem::replace(&mut separator, b' '), r, row, c, column]);
-        });
-        out.extend_from_slice(if cells.is_empty() { b",," } else { b"," });
-        match fault {
-            Fault::Malformed(_) | Fault::Solution(_) => quoter.field(&detail, usize::MAX, &mut out),
-            _ => out.extend_from_slice(&detail),
+impl<W: Write + Send> Sink for ReportSink<W> {
+    type Renderer = ReportRenderer;
+
+    fn needs(&self) -> Needs {
+        Needs {
+            may_stop_early: true,
+            ..Needs::default()
         }
-        out.push(b',');
+    }
+
+    fn start(&mut self, plan: &Plan) -> Result<ReportRenderer, Error> {
+        self.0.write_all(HEADER)?;
+        Ok(ReportRenderer(plan.kernel))
+    }
+
+    fn write(&mut self, _: &Batch<'_>, rows: Vec<u8>) -> Flow {
+        self.0.write_all(&rows)?;
+        GO_ON
+    }
+
+    fn pause(&mut self, _: &Summary) -> Result<(), Error> {
+        Ok(self.0.flush()?)
+    }
+}
+
+pub(crate) struct ReportRenderer(pub(super) Kernel);
+
+impl Render for ReportRenderer {
+    type Rendered = Vec<u8>;
+
+    fn render(&self, batch: &Batch<'_>) -> Vec<u8> {
+        let entries = &batch.entries;
+        let count = entries
+            .listed()
+            .iter()
+            .filter(|entry| !entry.is_sound())
+            .count();
+        if count == 0 {
+            return Vec::new();
+        }
+        let mut rows = RowWriter::new(batch, count);
+        let mut next = 0;
+        // Repeats are by far the commonest fault, and a kernel describes those of 9x9 boards.
+        if batch.file.decoder.sizes.is_classic() {
+            let repeats = entries.indices(|entry| matches!(entry.fault, Some(Fault::Repeat)));
+            let grids = entries.puzzle_grids(&repeats);
+            describe_repeats(self.0, &grids, |at, cells_and_detail| {
+                let index = repeats[at] as usize;
+                rows.explain_all(next..index);
+                rows.start_row(&entries.listed()[index]);
+                rows.out.extend_from_slice(b"repeated_digit,");
+                rows.out.extend_from_slice(cells_and_detail);
+                rows.out.push(b',');
+                rows.out.extend_from_slice(&grids[at].to_text(b'.'));
+                rows.out.extend_from_slice(b",,,\n");
+                next = index + 1;
+            });
+        }
+        rows.explain_all(next..entries.listed().len());
+        rows.out
+    }
+}
+
+struct RowWriter<'w, 'a> {
+    batch: &'w Batch<'a>,
+    /// The first field, and its comma.
+    file: Vec<u8>,
+    quoter: Quoter,
+    explanation: Explanation,
+    out: Vec<u8>,
+}
+
+impl<'w, 'a> RowWriter<'w, 'a> {
+    fn new(batch: &'w Batch<'a>, rows: usize) -> Self {
+        let mut quoter = Quoter::default();
+        let mut file = Vec::new();
+        quoter.field(batch.file.name.path.as_bytes(), &mut file);
+        file.push(b',');
+        Self {
+            batch,
+            out: Vec::with_capacity(rows * (file.len() + ROW_BYTES)),
+            file,
+            quoter,
+            explanation: Explanation::default(),
+        }
+    }
+
+    /// Writes the file, the line and the entry.
+    #[inline(always)]
+    fn start_row(&mut self, entry: &Listed) {
+        self.out.extend_from_slice(&self.file);
+        if let Some(line) = self.batch.line(entry) {
+            push_number(line, &mut self.out);
+        }
+        self.out.push(b',');
+        push_number(self.batch.number(entry), &mut self.out);
+        self.out.push(b',');
+    }
+
+    #[inline(always)]
+    fn explain_all(&mut self, indices: std::ops::Range<usize>) {
+        for index in indices {
+            if let Some(fault) = &self.batch.entries.listed()[index].fault {
+                self.explain(index, fault);
+            }
+        }
+    }
+
+    fn explain(&mut self, index: usize, fault: &Fault) {
+        let Some(problem) = fault.problem() else {
+            return;
+        };
+        let entries = &self.batch.entries;
+        self.start_row(&entries.listed()[index]);
+        self.out.extend_from_slice(problem.code().as_bytes());
+        self.out.push(b',');
+        let shape = self.explanation.explain(fault, entries, index);
+        self.write_cells(shape);
         match fault {
-            Fault::Malformed(malformed) => quoter.field(&malformed.found, FOUND_LIMIT, &mut out),
-            _ => out.extend_from_slice(&grid.to_text(b'.')),
+            // These are frequent, and have only our own plain words.
+            Fault::TwoGrids(_) | Fault::Copy(..) => {
+                self.out.extend_from_slice(&self.explanation.detail)
+            }
+            _ => self.quoter.field(&self.explanation.detail, &mut self.out),
+        }
+        self.out.push(b',');
+        if let Fault::Malformed(malformed) = fault {
+            self.quoter
+                .field(found_text(&malformed.found).as_bytes(), &mut self.out);
+        } else if let Some(puzzle) = entries.puzzle(index) {
+            puzzle.write_text(b'.', &mut self.out);
         }
         let Fault::Copy(_, original) = fault else {
-            out.extend_from_slice(b",,,\n");
-            continue;
+            return self.out.extend_from_slice(b",,,\n");
         };
-        out.push(b',');
-        quoter.field(original.file.as_bytes(), usize::MAX, &mut out);
-        out.push(b',');
-        number(original.line, &mut out);
-        out.push(b',');
-        number(Some(original.entry), &mut out);
-        out.push(b'\n');
+        self.out.push(b',');
+        self.quoter.field(original.file.as_bytes(), &mut self.out);
+        self.out.push(b',');
+        if let Some(line) = original.line {
+            push_number(line, &mut self.out);
+        }
+        self.out.push(b',');
+        push_number(original.entry, &mut self.out);
+        self.out.push(b'\n');
     }
-    out
+
+    /// Writes the cells and a comma.
+    fn write_cells(&mut self, shape: Shape) {
+        for &cell in &self.explanation.cells {
+            if shape == Shape::NINE {
+                let [r, row, c, column] = Cell(cell as u8).name();
+                self.out.extend_from_slice(&[r, row, c, column, b' ']);
+            } else {
+                self.out.extend_from_slice(shape.cell_name(cell).as_bytes());
+                self.out.push(b' ');
+            }
+        }
+        self.out.pop_if(|last| *last == b' ');
+        self.out.push(b',');
+    }
 }

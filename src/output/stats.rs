@@ -1,20 +1,26 @@
 //! What the boards of a dataset look like.
 
-use serde::Serialize;
+use std::collections::BTreeMap;
 
-use crate::pipeline::batch::{Batch, Fault};
-use crate::simd::{Bytes, Kernel, MAX_LANES, Task, offsets, unroll};
-use crate::sudoku::grid::Grid;
+use serde::{Serialize, Serializer};
+
+use crate::board::Shape;
+use crate::error::Error;
+use crate::pipeline::batch::Batch;
+use crate::pipeline::plan::Plan;
+use crate::pipeline::sink::{Flow, GO_ON, Listing, Needs, Render, Sink};
+use crate::simd::Kernel;
+use crate::sudoku::counts::Counts;
+use crate::sudoku::rating::{Difficulty, Rating};
 use crate::summary::Summary;
 
 /// A description of a dataset. It serialises as the JSON of `stats --json`.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Stats {
     /// The totals that a check would give.
-    #[serde(flatten)]
     pub summary: Summary,
-    /// The entries that have 81 cells, valid or not. The figures below are of these.
+    /// The entries that are 9x9 boards, valid or not. The next four figures are of these.
     pub boards: u64,
     /// At index `n`, from 0 to 81, the boards with `n` clues.
     pub clue_counts: Vec<u64>,
@@ -25,197 +31,282 @@ pub struct Stats {
     /// The boards whose pattern of clues is unchanged by a half turn, or by a mirror on either axis
     /// or diagonal.
     pub symmetric: u64,
+    /// The same figures for each size that occurs, from the smallest.
+    pub shapes: Vec<ShapeStats>,
+    /// The valid entries by rating, if the run rates them.
+    pub ratings: BTreeMap<Rating, u64>,
+    /// The valid entries by level, if the run rates them.
+    pub levels: BTreeMap<Difficulty, u64>,
 }
 
-#[derive(Debug, PartialEq)]
-pub(crate) struct Counts {
-    clues: [u64; 82],
-    positions: [u64; 81],
-    digits: [u64; 9],
-    symmetric: u64,
+/// The figures of [`Stats`], for the boards of one size.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct ShapeStats {
+    /// Their size and boxes.
+    #[serde(rename = "size", serialize_with = "as_text")]
+    pub shape: Shape,
+    /// Their number.
+    pub boards: u64,
+    /// At index `n`, the boards with `n` clues.
+    pub clue_counts: Vec<u64>,
+    /// By row and column, the boards with a clue there.
+    pub clue_positions: Vec<Vec<u64>>,
+    /// At index `v - 1`, the clues with the value `v`.
+    pub digits: Vec<u64>,
+    /// The boards with a symmetric pattern of clues.
+    pub symmetric: u64,
 }
 
-impl Default for Counts {
-    fn default() -> Self {
+fn as_text<S: Serializer>(shape: &Shape, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(shape)
+}
+
+impl ShapeStats {
+    fn new(shape: Shape) -> Self {
         Self {
-            clues: [0; 82],
-            positions: [0; 81],
-            digits: [0; 9],
+            shape,
+            boards: 0,
+            clue_counts: vec![0; shape.cells() + 1],
+            clue_positions: vec![vec![0; shape.side()]; shape.side()],
+            digits: vec![0; shape.side()],
             symmetric: 0,
         }
     }
+
+    fn of_grids(counts: &Counts) -> Self {
+        Self {
+            shape: Shape::NINE,
+            boards: counts.clues.iter().sum(),
+            clue_counts: counts.clues.to_vec(),
+            clue_positions: counts.positions.chunks(9).map(<[u64]>::to_vec).collect(),
+            digits: counts.digits.to_vec(),
+            symmetric: counts.symmetric,
+        }
+    }
+
+    fn add_board(&mut self, values: &[u8]) {
+        let side = self.shape.side();
+        let mut clues = 0;
+        for (cell, &value) in values.iter().enumerate().filter(|&(_, &value)| value != 0) {
+            clues += 1;
+            self.clue_positions[cell / side][cell % side] += 1;
+            self.digits[usize::from(value) - 1] += 1;
+        }
+        self.boards += 1;
+        self.clue_counts[clues] += 1;
+        self.symmetric += u64::from(is_symmetric(values, side));
+    }
+
+    fn add(&mut self, other: &Self) {
+        self.boards += other.boards;
+        self.symmetric += other.symmetric;
+        add_each(&mut self.clue_counts, &other.clue_counts);
+        add_each(&mut self.digits, &other.digits);
+        for (row, more) in self.clue_positions.iter_mut().zip(&other.clue_positions) {
+            add_each(row, more);
+        }
+    }
 }
 
-impl Counts {
-    pub(crate) fn of(batch: &Batch, kernel: Kernel) -> Self {
-        let mut counts = kernel.run(Counting(&batch.grids[..batch.records.len()]));
-        let malformed = batch
-            .records
-            .iter()
-            .filter(|record| matches!(record.fault, Some(Fault::Malformed(_))));
-        counts.forget_empty(malformed.count());
-        counts
+fn add_each(totals: &mut [u64], more: &[u64]) {
+    for (total, more) in totals.iter_mut().zip(more) {
+        *total += more;
     }
+}
 
-    /// Takes for each cell a bit for each of the `boards` that has a clue there.
-    #[inline(always)]
-    fn add_patterns(&mut self, filled: &[u64; 81], boards: usize) {
-        let mut changed = [0; 5];
-        for r in 0..9 {
-            unroll!(c in 0..9 {
-                self.positions[9 * r + c] += u64::from(filled[9 * r + c].count_ones());
-                let images = [80 - 9 * r - c, 72 - 9 * r + c, 9 * r + 8 - c, 9 * c + r, 80 - 9 * c - r];
-                for (changed, image) in changed.iter_mut().zip(images) {
-                    *changed |= filled[9 * r + c] ^ filled[image];
-                }
-            });
+fn is_symmetric(values: &[u8], side: usize) -> bool {
+    let last = side - 1;
+    let mut holds = [true; 5];
+    for (cell, &value) in values.iter().enumerate() {
+        let row = cell / side;
+        let column = cell % side;
+        let images = [
+            (last - row, last - column),
+            (last - row, column),
+            (row, last - column),
+            (column, row),
+            (last - column, last - row),
+        ];
+        for (holds, (row, column)) in holds.iter_mut().zip(images) {
+            *holds &= (value == 0) == (values[row * side + column] == 0);
         }
-        let asymmetric = changed.iter().fold(u64::MAX, |all, changed| all & changed);
-        self.symmetric += boards as u64 - u64::from(asymmetric.count_ones());
+        if holds == [false; 5] {
+            return false;
+        }
     }
+    true
+}
 
-    /// Takes back the empty grids that stood for no board.
-    fn forget_empty(&mut self, grids: usize) {
-        self.clues[0] -= grids as u64;
-        self.symmetric -= grids as u64;
-    }
+/// The keys of the JSON. Those of one size describe the commonest.
+#[derive(Serialize)]
+struct StatsJson<'s> {
+    #[serde(flatten)]
+    summary: &'s Summary,
+    #[serde(flatten)]
+    commonest: &'s ShapeStats,
+    sizes: &'s [ShapeStats],
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    levels: BTreeMap<&'static str, u64>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    ratings: BTreeMap<String, u64>,
+}
 
-    pub(crate) fn add(&mut self, other: &Self) {
-        let add = |totals: &mut [u64], more: &[u64]| {
-            totals
-                .iter_mut()
-                .zip(more)
-                .for_each(|(total, more)| *total += more)
+impl Serialize for Stats {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let none = ShapeStats::new(Shape::NINE);
+        let commonest = self.shapes.iter().max_by_key(|shape| shape.boards);
+        let json = StatsJson {
+            summary: &self.summary,
+            commonest: commonest.unwrap_or(&none),
+            sizes: &self.shapes,
+            levels: self
+                .levels
+                .iter()
+                .map(|(level, &count)| (level.name(), count))
+                .collect(),
+            ratings: self
+                .ratings
+                .iter()
+                .map(|(rating, &count)| (rating.to_string(), count))
+                .collect(),
         };
-        add(&mut self.clues, &other.clues);
-        add(&mut self.positions, &other.positions);
-        add(&mut self.digits, &other.digits);
-        self.symmetric += other.symmetric;
+        json.serialize(serializer)
     }
+}
 
-    pub(crate) fn with(self, summary: Summary) -> Stats {
-        let clue_positions = std::array::from_fn(|row| {
-            std::array::from_fn(|column| self.positions[9 * row + column])
-        });
-        let (boards, clue_counts) = (self.clues.iter().sum(), self.clues.to_vec());
+/// The figures of some batches.
+#[derive(Default)]
+pub(crate) struct Figures {
+    shapes: BTreeMap<Shape, ShapeStats>,
+    ratings: BTreeMap<Rating, u64>,
+}
+
+impl Figures {
+    fn of_shape(&mut self, shape: Shape) -> &mut ShapeStats {
+        self.shapes
+            .entry(shape)
+            .or_insert_with(|| ShapeStats::new(shape))
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct StatsSink {
+    totals: Figures,
+    rates: bool,
+}
+
+impl StatsSink {
+    pub(crate) fn into_stats(self, summary: Summary) -> Stats {
+        let Figures {
+            mut shapes,
+            ratings,
+        } = self.totals;
+        shapes.retain(|_, shape| shape.boards > 0);
+        let mut levels = BTreeMap::new();
+        if self.rates {
+            use Difficulty::{Diabolical, Easy, Hard, Medium};
+            levels.extend([Easy, Medium, Hard, Diabolical].map(|level| (level, 0)));
+        }
+        for (rating, count) in &ratings {
+            *levels.entry(rating.level()).or_default() += count;
+        }
+        let nine = shapes
+            .get(&Shape::NINE)
+            .cloned()
+            .unwrap_or(ShapeStats::new(Shape::NINE));
         Stats {
             summary,
-            boards,
-            clue_counts,
-            clue_positions,
-            digits: self.digits,
-            symmetric: self.symmetric,
+            boards: nine.boards,
+            clue_positions: std::array::from_fn(|row| {
+                std::array::from_fn(|column| nine.clue_positions[row][column])
+            }),
+            digits: std::array::from_fn(|digit| nine.digits[digit]),
+            clue_counts: nine.clue_counts,
+            symmetric: nine.symmetric,
+            shapes: shapes.into_values().collect(),
+            ratings,
+            levels,
         }
     }
 }
 
-/// Counts a vector of boards at a time, each vector holding one cell of them all.
-struct Counting<'g>(&'g [Grid]);
+pub(crate) struct Counter(Kernel);
 
-impl Task for Counting<'_> {
-    type Output = Counts;
+impl Render for Counter {
+    type Rendered = Figures;
 
-    #[inline(always)]
-    fn run<V: Bytes>(self) -> Counts {
-        const STARTS: [u32; 2 * MAX_LANES] = offsets(81);
-        let (width, zero, mut counts) = (2 * V::LANES, V::splat(0), Counts::default());
-        let (mut padded, mut cells) = ([Grid::EMPTY; 2 * MAX_LANES], [zero; 81]);
-        for mut grids in self.0.chunks(width) {
-            let padding = width - grids.len();
-            if padding > 0 {
-                padded[..grids.len()].copy_from_slice(grids);
-                grids = &padded;
+    fn render(&self, batch: &Batch<'_>) -> Figures {
+        let entries = &batch.entries;
+        let mut figures = Figures::default();
+        let indices = entries.indices(|entry| !entry.is_malformed());
+        if batch.file.decoder.sizes.is_classic() {
+            let counts = Counts::of(self.0, &entries.puzzle_grids(&indices));
+            figures
+                .shapes
+                .insert(Shape::NINE, ShapeStats::of_grids(&counts));
+        } else {
+            for board in indices
+                .iter()
+                .filter_map(|&index| entries.puzzle(index as usize))
+            {
+                figures.of_shape(board.shape()).add_board(board.values());
             }
-            for first in [0, 32, 49] {
-                let (bytes, out) = (
-                    &Grid::as_bytes(grids)[first..],
-                    &mut cells[first..first + 32],
-                );
-                // SAFETY: there are `width` grids, and each has 32 cells from `first` on.
-                unsafe { V::transpose_32(bytes.as_ptr(), &STARTS, out.as_mut_ptr(), 0) };
-            }
-            let (mut filled, mut clues, mut digits) = ([0; 81], zero, [zero; 9]);
-            for (index, &cell) in cells.iter().enumerate() {
-                filled[index] = cell.nonzero_bytes();
-                // No byte passes 81, so adding them in pairs carries nothing.
-                clues = clues + cell.min_bytes(V::splat_byte(1));
-                unroll!(d in 0..9 {
-                    digits[d] = digits[d] + V::table((1u128 << (8 * (d + 1))).to_le_bytes()).look_up(cell);
-                });
-            }
-            bytes_of(clues.to_array(), V::LANES)
-                .for_each(|clues| counts.clues[usize::from(clues)] += 1);
-            for d in 0..9 {
-                counts.digits[d] += bytes_of(digits[d].to_array(), V::LANES)
-                    .map(u64::from)
-                    .sum::<u64>();
-            }
-            counts.add_patterns(&filled, width);
-            counts.forget_empty(padding);
         }
-        counts
-    }
-
-    fn scalar(self) -> Counts {
-        let (mut counts, mut digits) = (Counts::default(), [0; 16]);
-        for grids in self.0.chunks(64) {
-            let mut filled = [0; 81];
-            for (board, grid) in grids.iter().enumerate() {
-                counts.clues[grid.clues()] += 1;
-                grid.clue_cells().each(|cell| {
-                    filled[cell.index()] |= 1 << board;
-                    digits[usize::from(grid.0[cell.index()] & 15)] += 1;
-                });
+        for (index, entry) in entries.listed().iter().enumerate() {
+            if let Some(rating) = entries.rating(index).filter(|_| entry.is_sound()) {
+                *figures.ratings.entry(rating).or_default() += 1;
             }
-            counts.add_patterns(&filled, grids.len());
         }
-        counts.digits.copy_from_slice(&digits[1..10]);
-        counts
+        figures
     }
 }
 
-#[inline(always)]
-fn bytes_of(lanes: [u16; MAX_LANES], used: usize) -> impl Iterator<Item = u8> {
-    (0..2 * used).map(move |byte| lanes[byte / 2].to_ne_bytes()[byte % 2])
+impl Sink for StatsSink {
+    type Renderer = Counter;
+
+    fn needs(&self) -> Needs {
+        Needs {
+            listing: Listing::All,
+            ..Needs::default()
+        }
+    }
+
+    fn start(&mut self, plan: &Plan) -> Result<Counter, Error> {
+        self.rates = plan.rates;
+        Ok(Counter(plan.kernel))
+    }
+
+    fn write(&mut self, _: &Batch<'_>, figures: Figures) -> Flow {
+        for (shape, more) in figures.shapes {
+            self.totals.of_shape(shape).add(&more);
+        }
+        for (rating, count) in figures.ratings {
+            *self.totals.ratings.entry(rating).or_default() += count;
+        }
+        GO_ON
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::sudoku::grid::Grid;
+    use crate::sudoku::testing::board;
 
     #[test]
-    fn agrees_with_counting_cell_by_cell() {
-        let images: [fn(usize, usize) -> usize; 6] = [
-            |r, c| 80 - 9 * r - c,
-            |r, c| 72 - 9 * r + c,
-            |r, c| 9 * r + 8 - c,
-            |r, c| 9 * c + r,
-            |r, c| 80 - 9 * c - r,
-            |r, c| 9 * r + c,
-        ];
-        let mut rng = fastrand::Rng::with_seed(11);
-        let (mut grids, mut plain) = (Vec::new(), Counts::default());
-        for round in 0..900 {
-            let mut grid = Grid::EMPTY;
-            for cell in (0..rng.usize(..40)).map(|_| rng.usize(..81)) {
-                (grid.0[cell], grid.0[images[round % 6](cell / 9, cell % 9)]) =
-                    (1 + cell as u8 % 9, 9);
-            }
-            plain.clues[grid.clues()] += 1;
-            let keeps = |image: &fn(usize, usize) -> usize| {
-                (0..81).all(|i| (grid.0[i] == 0) == (grid.0[image(i / 9, i % 9)] == 0))
-            };
-            plain.symmetric += u64::from(images[..5].iter().any(keeps));
-            for i in (0..81).filter(|&i| grid.0[i] != 0) {
-                plain.positions[i] += 1;
-                plain.digits[usize::from(grid.0[i]) - 1] += 1;
-            }
-            grids.push(grid);
-            if !(130..899).contains(&round) {
-                Kernel::available()
-                    .for_each(|kernel| assert_eq!(kernel.run(Counting(&grids)), plain, "{kernel}"));
-            }
+    fn counting_board_by_board_agrees_with_the_kernel() {
+        let mut rng = fastrand::Rng::with_seed(15);
+        let grids: Vec<Grid> = (0..300)
+            .map(|n| board(n % 4 * (n % 20), &mut rng))
+            .collect();
+        let mut plain = ShapeStats::new(Shape::NINE);
+        for grid in &grids {
+            plain.add_board(grid.digits());
         }
-        assert!((750..800).contains(&plain.symmetric));
+        assert_eq!(
+            plain,
+            ShapeStats::of_grids(&Counts::of(Kernel::best(), &grids))
+        );
     }
 }

@@ -1,43 +1,68 @@
-//! CSV fields that hold users' text.
+//! Writes the rows of a binary table or array back in its own format.
 
-use crate::text::printable;
+use std::io::Write;
 
-/// Quotes fields with the csv crate. Numbers, grids and our own plain words need no quoting, and are
-/// appended directly, which is several times as fast.
-#[derive(Default)]
-pub(super) struct Quoter {
-    writer: Option<csv::Writer<Vec<u8>>>,
+use crate::board::Board;
+use crate::error::Error;
+use crate::format::Format;
+use crate::format::records::Origin;
+use crate::format::symbols::FileSymbols;
+use crate::sudoku::rating::Rating;
+use crate::warning::Warning;
+
+/// A row that is to be written, and what is new in it.
+pub(crate) struct TableRow {
+    /// Its index among the rows of its [`Origin`].
+    pub(crate) index: usize,
+    pub(crate) puzzle: Option<Board>,
+    pub(crate) solution: Option<Board>,
+    pub(crate) rating: Option<Rating>,
 }
 
-impl Quoter {
-    /// Appends at most `limit` bytes of `text`, as a field that a spreadsheet takes for no formula.
-    pub(super) fn field(&mut self, text: &[u8], limit: usize, out: &mut Vec<u8>) {
-        let is_formula = matches!(
-            text.trim_ascii_start().first(),
-            Some(b'=' | b'+' | b'-' | b'@')
-        );
-        let mut text = printable(text, limit);
-        if is_formula {
-            text.to_mut().insert(0, '\'');
-        }
-        if !text.contains([',', '"']) {
-            return out.extend_from_slice(text.as_bytes());
-        }
-        let writer = self.writer.get_or_insert_with(|| {
-            csv::WriterBuilder::new()
-                .buffer_capacity(512)
-                .from_writer(Vec::new())
-        });
-        let start = writer.get_ref().len();
-        // Writing one field to a vector cannot fail.
-        let _ = (writer.write_record([text.as_bytes()]), writer.flush());
-        out.extend_from_slice(writer.get_ref()[start..].trim_ascii_end());
-    }
+/// What is the same for all the rows of an output.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct TableOptions {
+    /// The blank of a new puzzle that is written as text.
+    pub(crate) blank: u8,
+    /// Whether the table is to have a column of solutions.
+    pub(crate) solutions: bool,
+    /// Whether it is to have the three columns of a rating.
+    pub(crate) ratings: bool,
 }
 
-#[inline]
-pub(super) fn number(value: Option<u64>, out: &mut Vec<u8>) {
-    if let Some(value) = value {
-        out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
+/// The type of a column that a conversion writes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum ColumnType {
+    Text,
+    Integer,
+    Decimal,
+}
+
+/// Some rows of one input.
+pub(crate) struct TableRows<'r> {
+    pub(crate) file: &'r str,
+    pub(crate) symbols: FileSymbols,
+    pub(crate) origin: &'r Origin,
+    /// In order. There may be none, and the output still takes its schema from `origin`.
+    pub(crate) rows: &'r [TableRow],
+}
+
+pub(crate) trait TableWriter: Send {
+    /// Fails with [`Error::Usage`] if the rows cannot follow those of an earlier input.
+    fn write(&mut self, rows: &TableRows<'_>, out: &mut dyn Write) -> Result<(), Error>;
+
+    /// Ends the file, and tells of anything that could not be kept.
+    fn finish(&mut self, out: &mut dyn Write) -> Result<Vec<Warning>, Error>;
+}
+
+/// The writer of a format whose reader keeps an [`Origin`].
+#[allow(unused_variables, reason = "a build may have no such format")]
+pub(crate) fn writer_for(format: Format, options: TableOptions) -> Option<Box<dyn TableWriter>> {
+    match format {
+        #[cfg(any(feature = "arrow", feature = "parquet"))]
+        Format::Arrow | Format::Parquet => Some(super::arrow::writer(format, options)),
+        #[cfg(feature = "npy")]
+        Format::Npy => Some(super::npy::writer(options)),
+        _ => None,
     }
 }

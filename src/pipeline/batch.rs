@@ -1,133 +1,141 @@
-//! What the checks know of the entries in one part of a file.
+//! Some consecutive entries of one file, with the text that they came from.
 
 use std::ops::Range;
+use std::sync::Arc;
 
-use crate::format::cells::Malformed;
+use super::entries::{Entries, Listed};
+use super::file::FileInfo;
+use crate::error::ReadError;
+use crate::format::Value;
+use crate::format::records::{Origin, Records, Section};
+use crate::input::Chunk;
 use crate::place::Place;
-use crate::problem::Problem;
-use crate::sudoku::grid::{Cell, Grid};
+use crate::table::ShardedKeys;
 
-/// A problem, with what it takes to explain it.
-#[derive(Debug)]
-pub(crate) enum Fault {
-    Malformed(Box<Malformed>),
-    Repeat,
-    Solution(Box<Result<Grid, Malformed>>),
-    TooFewClues(usize),
-    TooManyClues(usize),
-    NoSolution,
-    Multiple(Box<[Grid; 2]>),
-    SpareClue(Cell),
-    Copy(Problem, Box<Place>),
+pub(super) enum Source<'a> {
+    /// Rows, which the file's reader scans.
+    Chunk(Chunk<'a>),
+    Records(Records),
+    /// The scan turns it into records.
+    Section(Box<dyn Section>),
 }
 
-impl Fault {
-    pub(crate) fn problem(&self) -> Problem {
-        match self {
-            Self::Malformed(malformed) => malformed.problem,
-            Self::Repeat => Problem::RepeatedDigit,
-            Self::Solution(_) => Problem::BadSolution,
-            Self::TooFewClues(_) | Self::TooManyClues(_) => Problem::ClueCount,
-            Self::NoSolution => Problem::NoSolution,
-            Self::Multiple(_) => Problem::MultipleSolutions,
-            Self::SpareClue(_) => Problem::NotMinimal,
-            Self::Copy(problem, _) => *problem,
+pub(crate) struct Batch<'a> {
+    pub(crate) file: Arc<FileInfo>,
+    pub(super) source: Source<'a>,
+    pub(super) is_scanned: bool,
+    pub(crate) entries: Entries,
+    /// The lines and entries of the file that come before it, once it has been sequenced.
+    pub(super) lines_before: u64,
+    pub(super) entries_before: u64,
+    /// The text from a row that could not be read: its quoted field runs on into the next batch, or
+    /// there is an `error`.
+    pub(super) unfinished: Option<Chunk<'a>>,
+    /// Why the file cannot be read beyond these entries.
+    pub(super) error: Option<ReadError>,
+    /// What a spool has for its entries.
+    pub(super) spooled: Vec<u8>,
+    pub(super) keys: ShardedKeys,
+}
+
+impl<'a> Batch<'a> {
+    pub(super) fn new(file: &Arc<FileInfo>, source: Source<'a>) -> Self {
+        Self {
+            file: file.clone(),
+            source,
+            is_scanned: false,
+            entries: Entries::default(),
+            lines_before: 0,
+            entries_before: 0,
+            unfinished: None,
+            error: None,
+            spooled: Vec::new(),
+            keys: ShardedKeys::default(),
         }
     }
-}
 
-/// A range of a part's text, which is far shorter than 4 GiB.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Span(u32, u32);
+    /// What the spans of its entries refer to. A section keeps it only if all entries are listed.
+    pub(crate) fn text(&self) -> &[u8] {
+        match &self.source {
+            Source::Chunk(chunk) => chunk.text(),
+            Source::Records(records) => records.text(),
+            Source::Section(_) => &[],
+        }
+    }
 
-impl From<Range<usize>> for Span {
+    /// The rows of a binary table, if they were wanted.
+    pub(crate) fn origin(&self) -> Option<&Origin> {
+        match &self.source {
+            Source::Records(records) if !matches!(records.origin, Origin::None) => {
+                Some(&records.origin)
+            }
+            _ => None,
+        }
+    }
+
     #[inline]
-    fn from(range: Range<usize>) -> Self {
-        Self(range.start as u32, range.end as u32)
-    }
-}
-
-impl Span {
-    pub(crate) fn range(self) -> Range<usize> {
-        self.0 as usize..self.1 as usize
+    pub(crate) fn line(&self, entry: &Listed) -> Option<u64> {
+        self.file
+            .format
+            .has_lines()
+            .then_some(self.lines_before + entry.line + 1)
     }
 
-    pub(crate) fn is_empty(self) -> bool {
-        self.0 == self.1
+    /// The entry's position in its file, from 1.
+    #[inline]
+    pub(crate) fn number(&self, entry: &Listed) -> u64 {
+        self.entries_before + entry.index + 1
     }
-}
 
-#[derive(Debug)]
-pub(crate) struct Record {
-    /// The entries and lines of the part that come before it.
-    pub(crate) index: u64,
-    pub(crate) line: u64,
-    /// All of it, with its line end.
-    pub(crate) raw: Span,
-    pub(crate) puzzle: Span,
-    /// Empty if it has none. Unless it has a fault, the solution has been verified.
-    pub(crate) solution: Span,
-    pub(crate) repaired: bool,
-    pub(crate) fault: Option<Fault>,
-}
+    pub(crate) fn place(&self, entry: &Listed) -> Place {
+        Place {
+            file: self.file.name.path.clone(),
+            line: self.line(entry),
+            entry: self.number(entry),
+        }
+    }
 
-#[derive(Debug, Default)]
-pub(crate) struct Batch {
-    pub(crate) entries: u64,
-    pub(crate) lines: u64,
-    pub(crate) skipped: u64,
-    /// The first line with a puzzle that is no entry: in a comment, or after the line's own.
-    pub(crate) stray: Option<u64>,
-    /// The entries that the plan lists.
-    pub(crate) records: Vec<Record>,
-    /// One for each record; empty where it is malformed.
-    pub(crate) grids: Vec<Grid>,
-    /// If the plan wants extras, one for each record up to the last that has one; empty where there is none.
-    pub(crate) solutions: Vec<Grid>,
-}
-
-impl Batch {
-    /// Runs `check` on the grids of the records that have no fault yet and that `wanted` accepts. It
-    /// gets their indices too.
-    pub(crate) fn with_sound<T>(
-        &self,
-        wanted: impl Fn(&Record) -> bool,
-        check: impl FnOnce(&[Grid], &[u32]) -> T,
-    ) -> T {
-        let is_sound = |&index: &u32| {
-            self.records[index as usize].fault.is_none() && wanted(&self.records[index as usize])
+    /// The entry's label, or its row less its puzzle and any solution that was kept.
+    pub(crate) fn note(&self, entry: &Listed, has_own_solution: bool) -> Vec<u8> {
+        let row = entry.row.range();
+        let Some(rows) = &self.file.rows else {
+            return self.packed_note(entry).to_vec();
         };
-        let mut indices = Vec::with_capacity(self.records.len());
-        indices.extend((0..self.records.len() as u32).filter(is_sound));
-        if indices.len() == self.grids.len() {
-            return check(&self.grids, &indices);
+        let mut boards: Vec<Range<usize>> = vec![entry.puzzle.range()];
+        if has_own_solution && !entry.solution.is_empty() {
+            boards.push(entry.solution.range());
         }
-        check(
-            &indices
-                .iter()
-                .map(|&index| self.grids[index as usize])
-                .collect::<Vec<_>>(),
-            &indices,
-        )
+        // Boards with one byte after each leave nothing.
+        let used: usize = boards.iter().map(|board| board.len() + 1).sum();
+        if row.len() <= used && entry.fault.is_none() && !entry.is_changed {
+            return Vec::new();
+        }
+        boards.sort_by_key(|board| board.start);
+        for board in &mut boards {
+            *board = board.start - row.start..board.end - row.start;
+        }
+        rows.note(&self.text()[row], &boards)
     }
 
-    pub(crate) fn blame(&mut self, faults: Vec<(u32, Fault)>) {
-        for (index, fault) in faults {
-            self.records[index as usize].fault = Some(fault);
+    fn packed_note(&self, entry: &Listed) -> &[u8] {
+        let Source::Records(records) = &self.source else {
+            return &[];
+        };
+        match records.entries().get(entry.index as usize) {
+            Some(packed) => &records.text()[packed.solution.end..packed.end],
+            None => &[],
         }
     }
 
-    /// Forgets everything after the first invalid entry.
-    pub(crate) fn end_at_first_fault(&mut self) {
-        if let Some(first) = self
-            .records
-            .iter()
-            .position(|record| record.fault.is_some())
-        {
-            let Record { index, line, .. } = self.records[first];
-            self.skipped = self.skipped.min(line.saturating_sub(index));
-            self.entries = index + 1;
-            self.records.truncate(first + 1);
+    /// The entry's values in the wanted columns, which have these names.
+    pub(crate) fn values(&self, entry: &Listed, names: &[String]) -> Vec<Value> {
+        match (&self.source, &self.file.rows) {
+            _ if names.is_empty() => Vec::new(),
+            (Source::Records(records), _) => (0..names.len())
+                .map(|column| records.value(entry.index as usize, column, names.len()))
+                .collect(),
+            (_, Some(rows)) => rows.values(&self.text()[entry.row.range()], names),
+            _ => vec![Value::Missing; names.len()],
         }
     }
 }

@@ -1,7 +1,7 @@
-//! The one pipeline that every command runs, each with its own output.
+//! The one pipeline that every command runs, each with its own [`Sink`].
 //!
 //! ```text
-//! read -> scan -> sequence -> search -> copies -> render -> tally and write
+//! read -> scan -> sequence -> checks -> copies -> render -> tally and write
 //!         (any)   (in order)  (any)     (in order, (any)    (in order)
 //!                                        by shard)
 //! ```
@@ -9,16 +9,19 @@
 //! No result depends on the number of threads, the size of the jobs or the kernel.
 
 pub(crate) mod batch;
-mod copies;
-mod group;
+mod checks;
+pub(crate) mod copies;
+pub(crate) mod entries;
+pub(crate) mod fault;
+pub(crate) mod file;
 mod job;
 pub(crate) mod plan;
-pub(crate) mod pool;
 mod read;
 mod scan;
-mod search;
 mod sequence;
-mod table;
+pub(crate) mod settings;
+pub(crate) mod sink;
+pub(crate) mod spool;
 mod tally;
 
 use std::cell::Cell;
@@ -27,135 +30,299 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
-pub(crate) use copies::Seen;
-use job::Job;
-pub(crate) use job::{FileInfo, Part, Rendered, Shape};
-use plan::{Listing, Plan};
-use pool::{Stage, Workers, lock};
-pub(crate) use tally::{Event, Sink};
+use batch::Batch;
+use copies::{Keying, Seen};
+use job::{Event, Job};
+use plan::{Context, Plan};
+use read::Producer;
+use sequence::Sequencer;
+use settings::Settings;
+use sink::{Flow, GO_ON, Render, Sink};
+use spool::{Purpose, SpoolReader};
+use tally::Tally;
 
-use crate::error::Error;
-use crate::input::{Input, Walk};
+use crate::error::{Error, InputError, ReadError};
+use crate::input::{Input, Visitor, Walk};
+use crate::pool::{Stage, Workers, lock};
 use crate::summary::Summary;
+use crate::table::SHARDS;
+use crate::warning::{Warning, WarningKind};
 
-/// A run, less its inputs.
+/// Hears the totals so far after each job.
+pub(crate) type Watcher = dyn Fn(&Summary) + Send + Sync;
+
+/// A run, less its inputs and its sink.
 pub(crate) struct Run<'r> {
-    pub(crate) plan: Plan,
+    pub(crate) settings: &'r Settings,
     /// Entries that are here are overlaps.
     pub(crate) reference: Option<&'r Seen>,
     /// Takes the valid entries. Those that it has already are copies.
     pub(crate) seen: Option<&'r mut Seen>,
-    /// Whether the solver's verdicts on a part are of any use.
-    pub(crate) worth_solving: &'r (dyn Fn(&Part<'_>) -> bool + Sync),
-    pub(crate) render: &'r (dyn Fn(&Part<'_>) -> Rendered + Sync),
-    pub(crate) sink: &'r mut Sink<'r>,
+    pub(crate) spool: Option<SpoolReader>,
+    pub(crate) watcher: Option<&'r Watcher>,
 }
 
-impl Run<'_> {
-    pub(crate) fn over<'a>(
-        self,
-        mut inputs: &mut dyn Iterator<Item = Input<'a>>,
-    ) -> Result<Summary, Error> {
-        let Self {
-            mut plan,
-            reference,
-            seen,
-            worth_solving,
-            render,
-            sink,
-        } = self;
-        let deeper = plan.goes_deeper() || reference.is_some();
-        if deeper {
-            plan.listing = Listing::All;
+/// A job, and what the sink's renderer has made of each of its batches.
+struct Work<'a, R> {
+    job: Job<'a>,
+    rendered: Vec<R>,
+}
+
+impl<'a, R> From<Job<'a>> for Work<'a, R> {
+    fn from(job: Job<'a>) -> Self {
+        Self {
+            job,
+            rendered: Vec::new(),
         }
-        let (plan, started, workers) = (&plan, Instant::now(), Workers::start(plan.threads));
-        let (stop, failure) = (AtomicBool::new(false), Mutex::new(None));
-        let halt = |error: Option<Error>| {
-            let mut failure = lock(&failure);
-            *failure = failure.take().or(error);
-            stop.store(true, Ordering::Relaxed);
+    }
+}
+
+/// Ends a run from any stage, and keeps the first error.
+#[derive(Default)]
+struct Halt {
+    stop: AtomicBool,
+    error: Mutex<Option<Error>>,
+}
+
+impl Halt {
+    fn end(&self, error: Option<Error>) {
+        let mut first = lock(&self.error);
+        *first = first.take().or(error);
+        self.stop.store(true, Ordering::Relaxed);
+    }
+}
+
+/// The checks after the rules that need no order.
+struct DeeperChecks<'d> {
+    plan: &'d Plan,
+    purpose: Option<Purpose>,
+    reference: Option<&'d Seen>,
+    keying: Option<&'d Keying>,
+}
+
+impl DeeperChecks<'_> {
+    fn run(&self, batch: &mut Batch<'_>) {
+        if let Some(purpose) = self.purpose {
+            spool::apply(purpose, &batch.spooled, self.plan, &mut batch.entries);
+        }
+        checks::check(self.plan, &mut batch.entries);
+        if let Some(reference) = self.reference {
+            reference.blame_overlaps(batch, self.plan);
+        }
+        if let Some(keying) = self.keying.filter(|_| self.plan.read.sizes.is_classic()) {
+            batch.keys = keying.keys(batch, self.plan);
+        }
+    }
+}
+
+impl<'r> Run<'r> {
+    pub(crate) fn new(settings: &'r Settings) -> Self {
+        Self {
+            settings,
+            reference: None,
+            seen: None,
+            spool: None,
+            watcher: None,
+        }
+    }
+
+    pub(crate) fn over<'a, S: Sink>(
+        mut self,
+        inputs: &mut dyn Iterator<Item = Input<'a>>,
+        sink: &mut S,
+    ) -> Result<Summary, Error> {
+        let context = Context {
+            overlap: self.reference.map(Seen::matching),
+            has_spool: self.spool.is_some(),
         };
-        let (keying, shards) = seen.map(|seen| (&seen.keying, &mut seen.shards)).unzip();
-        let mut sequencer = sequence::Sequencer::default();
-        let mut tally = tally::Tally::new(plan, workers.count(), reference.is_some());
+        let plan = &Plan::new(self.settings, sink.needs(), context)?;
+        let renderer = &sink.start(plan)?;
+        let started = Instant::now();
+        let workers = Workers::start(plan.threads);
+        let halt = &Halt::default();
+        let mut tally = Tally::new(plan);
+        let mut deeper = DeeperChecks {
+            plan,
+            purpose: self.spool.as_ref().map(|spool| spool.purpose),
+            reference: self.reference,
+            keying: None,
+        };
+        let mut sequencer = Sequencer::new(plan, self.spool.as_mut());
+        let mut copy_stages = Vec::new();
+        if let Some(seen) = self.seen {
+            deeper.keying = Some(add_copy_stages(seen, plan, halt, &mut copy_stages));
+        }
 
         let mut stages = vec![
-            Stage::parallel(|job| scan::scan_job(plan, job)),
-            Stage::ordered(|job| sequencer.job(plan, job)),
+            Stage::parallel(|work: &mut Work<'a, _>| {
+                scan::scan_job(plan, &mut work.job).map(Work::from)
+            }),
+            Stage::ordered(|work: &mut Work<'a, _>| sequencer.job(&mut work.job).map(Work::from)),
         ];
-        if deeper {
-            stages.push(Stage::parallel(|job: &mut Job<'a>| {
-                for part in job
-                    .parts()
-                    .filter(|part| keying.is_some() || worth_solving(part))
-                {
-                    search::check(plan, &mut part.batch);
-                    reference.inspect(|reference| reference.blame_overlaps(part, plan.kernel));
-                    part.keys = keying
-                        .map(|keying| keying.keys(part, plan.kernel))
-                        .unwrap_or_default();
-                }
-                None
-            }));
-        }
-        // With few workers, shards share a stage: each stage costs a turn at the pool's lock.
-        let per_stage = table::SHARDS.div_ceil(2 * workers.count() - 1);
-        for (stage, shards) in shards
-            .into_iter()
-            .flat_map(|shards| shards.chunks_mut(per_stage).enumerate())
-        {
-            let halt = &halt;
-            stages.push(Stage::ordered(move |job: &mut Job<'a>| {
-                for (number, shard) in (stage * per_stage..).zip(shards.iter_mut()) {
-                    if let Err(error) = job
-                        .parts()
-                        .try_for_each(|part| copies::blame_copies(shard, number, part))
-                    {
-                        halt(Some(error));
+        if plan.goes_deeper {
+            stages.push(Stage::parallel(|work: &mut Work<'a, _>| {
+                for batch in work.job.batches() {
+                    if deeper.keying.is_some() || renderer.has_use_for(batch) {
+                        deeper.run(batch);
                     }
                 }
                 None
             }));
         }
-        stages.push(Stage::parallel(|job: &mut Job<'a>| {
-            for part in job.parts() {
-                if plan.fail_fast {
-                    part.batch.end_at_first_fault();
+        stages.append(&mut copy_stages);
+        stages.push(Stage::parallel(|work: &mut Work<'a, _>| {
+            for batch in work.job.batches() {
+                if plan.fails_fast {
+                    batch.entries.end_at_first_fault();
                 }
-                part.rendered = render(part);
+                work.rendered.push(renderer.render(batch));
             }
             None
         }));
-        stages.push(Stage::ordered(|job| {
+        stages.push(Stage::ordered(|work: &mut Work<'a, _>| {
             tally.summary.seconds = started.elapsed().as_secs_f64();
-            match tally.job(job, sink) {
-                Ok(ControlFlow::Continue(())) => {}
-                ended => halt(ended.err()),
+            match write_job(work, plan, &mut tally, sink) {
+                Ok(ControlFlow::Continue(())) => {
+                    self.watcher.inspect(|watcher| watcher(&tally.summary))
+                }
+                ended => {
+                    halt.end(ended.err());
+                    None
+                }
+            };
+            None
+        }));
+        workers.run(&stages, &halt.stop, |feed| {
+            produce(plan, inputs, &|job, weight| feed.push(job.into(), weight));
+        });
+        drop((stages, copy_stages));
+
+        if let Some(error) = lock(&halt.error).take() {
+            return Err(error);
+        }
+        let mut summary = tally.summary;
+        summary.seconds = started.elapsed().as_secs_f64();
+        record_threads(&mut summary, workers.count(), plan.threads);
+        Ok(summary)
+    }
+}
+
+fn record_threads(summary: &mut Summary, started: usize, wanted: usize) {
+    summary.threads = started;
+    if started < wanted {
+        let text = format!("only {started} of {wanted} threads could be started");
+        summary.add_warning(Warning::new("", WarningKind::Threads, &text));
+    }
+}
+
+/// Reads the inputs on the calling thread.
+fn produce<'a>(
+    plan: &Plan,
+    inputs: &mut dyn Iterator<Item = Input<'a>>,
+    feed: &dyn Fn(Job<'a>, usize) -> bool,
+) {
+    let progress = Cell::new(0);
+    let mut producer = Producer::new(plan, feed, &progress);
+    while !producer.has_stopped()
+        && let Some(input) = inputs.next()
+    {
+        let mut walk = Walk {
+            options: &plan.walk,
+            visitor: &mut producer,
+            progress: &progress,
+        };
+        walk.input(input);
+    }
+    producer.flush(1);
+}
+
+/// Adds the ordered stages that find copies, and returns how their keys are to be made.
+fn add_copy_stages<'s, 'a, R>(
+    seen: &'s mut Seen,
+    plan: &Plan,
+    halt: &'s Halt,
+    stages: &mut Vec<Stage<'s, Work<'a, R>>>,
+) -> &'s Keying {
+    let Seen {
+        keying,
+        shards,
+        boards,
+    } = seen;
+    let keying = &*keying;
+    if !plan.read.sizes.is_classic() {
+        stages.push(Stage::ordered(|work: &mut Work<'a, R>| {
+            for batch in work.job.batches() {
+                copies::blame_copied_boards(boards, batch);
             }
             None
         }));
+        return keying;
+    }
+    // With few workers, shards share a stage: each stage costs a turn at the pool's lock.
+    let per_stage = SHARDS.div_ceil(2 * plan.threads - 1);
+    for (stage, shards) in shards.chunks_mut(per_stage).enumerate() {
+        stages.push(Stage::ordered(move |work: &mut Work<'a, R>| {
+            for (number, shard) in (stage * per_stage..).zip(shards.iter_mut()) {
+                for batch in work.job.batches() {
+                    if let Err(error) = keying.blame_copies(shard, number, batch) {
+                        halt.end(Some(error));
+                    }
+                }
+            }
+            None
+        }));
+    }
+    keying
+}
 
-        workers.run(&stages, &stop, |feed| {
-            let progress = Cell::new(0);
-            let mut producer = read::Producer::new(plan, feed, &progress);
-            let mut walk = Walk {
-                options: &plan.walk,
-                visitor: &mut producer,
-                progress: &progress,
-            };
-            // The only trouble that comes this far is that the run has stopped.
-            let _ = (&mut inputs)
-                .try_for_each(|input| walk.input(input))
-                .and_then(|()| producer.flush(1));
-        });
-        drop(stages);
-        let failure = lock(&failure).take();
-        failure.map_or(
-            Ok(Summary {
-                seconds: started.elapsed().as_secs_f64(),
-                ..tally.summary
-            }),
-            Err,
-        )
+/// The last stage: counts each event, and hands each sound batch to the sink.
+fn write_job<S: Sink>(
+    work: &mut Work<'_, <S::Renderer as Render>::Rendered>,
+    plan: &Plan,
+    tally: &mut Tally<'_>,
+    sink: &mut S,
+) -> Flow {
+    tally.summary.bytes = tally.summary.bytes.max(work.job.progress);
+    let mut rendered = work.rendered.drain(..);
+    for event in &mut work.job.events {
+        match event {
+            Event::Open(file) => {
+                tally.open(file);
+                sink.open(file)?;
+            }
+            Event::Batch(batch) => {
+                let (Some(rendered), Some(invalid)) = (rendered.next(), tally.batch(batch)) else {
+                    continue;
+                };
+                let flow = sink
+                    .write(batch, rendered)
+                    .map_err(|error| true_cause(error, batch))?;
+                if flow.is_break() || plan.fails_fast && invalid > 0 {
+                    tally.tell_of_strays(&batch.file);
+                    tally.summary.complete = false;
+                    return Ok(ControlFlow::Break(()));
+                }
+                if let Some(error) = &batch.error {
+                    tally.fail(&batch.file, error);
+                }
+            }
+            Event::Close(file, error) => tally.close(file, error.as_ref()),
+            Event::Unread(name, error) => tally.unread(name, error),
+            Event::Warning(warning) => tally.summary.add_warning(warning.clone()),
+            Event::EndOfInput(name) => tally.end_of_input(name),
+            Event::SmallFile(..) => unreachable!("the scan opens small files"),
+        }
+    }
+    sink.pause(&tally.summary)?;
+    GO_ON
+}
+
+/// Kept bytes are written straight from the mapping, so a cut input can fail a write too.
+fn true_cause(error: Error, batch: &Batch<'_>) -> Error {
+    match &batch.file.mapping {
+        Some(mapping) if mapping.has_shrunk() => {
+            Error::Input(InputError::new(&batch.file.name.path, &ReadError::Shrank).to_string())
+        }
+        _ => error,
     }
 }

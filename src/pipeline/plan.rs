@@ -1,158 +1,258 @@
-//! The settings of a run, and the job sizes that follow from them.
+//! All that the stages must know, resolved once from the settings and the sink's needs.
 
-use super::pool::thread_count;
+use super::settings::{Level, Match, Settings};
+use super::sink::{Listing, Needs};
+use crate::board::Shape;
 use crate::error::Error;
-use crate::format::Hints;
+use crate::format::{ReadOptions, Role, Symbols};
 use crate::input::WalkOptions;
 use crate::simd::Kernel;
-
-/// How much a puzzle must satisfy. Each level includes those before it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
-pub enum Level {
-    /// No digit twice in a row, column or box.
-    #[default]
-    Rules,
-    /// At least one solution.
-    Solvable,
-    /// Exactly one solution.
-    Unique,
-    /// No clue can be removed without allowing another.
-    Minimal,
-}
-
-/// When two puzzles count as the same.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Match {
-    /// They have the same cells.
-    Exact,
-    /// Relabelling digits, transposing, and reordering bands, stacks and the lines within them can
-    /// turn one into the other.
-    Equivalent,
-}
-
-/// Which entries a batch lists. It always counts them all.
-#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
-pub(crate) enum Listing {
-    #[default]
-    Invalid,
-    /// Also the valid ones whose bytes cannot simply be copied from the input.
-    Converted,
-    All,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Plan {
-    pub(crate) threads: usize,
-    pub(crate) kernel: Kernel,
-    pub(crate) walk: WalkOptions,
-    pub(crate) hints: Hints,
-    pub(crate) chunk_bytes: Option<usize>,
-
-    pub(crate) solutions: bool,
-    pub(crate) min_clues: usize,
-    pub(crate) max_clues: usize,
-    pub(crate) level: Level,
-    pub(crate) duplicates: Option<Match>,
-    pub(crate) repair: bool,
-    pub(crate) fail_fast: bool,
-
-    pub(crate) listing: Listing,
-    /// Whether the output may need the listed entries' solutions, and the notes of JSON entries.
-    pub(crate) extras: bool,
-    /// Whether it needs Parquet's other columns too, as notes.
-    pub(crate) notes: bool,
-    /// Whether each entry costs about as much to write as to solve.
-    pub(crate) slow_output: bool,
-}
 
 /// The most entries that a batch lists, which bounds the memory of a job and of its report.
 pub(crate) const BATCH_LIMIT: usize = 4096;
 
-impl Default for Plan {
-    fn default() -> Self {
-        Self {
-            threads: thread_count(0),
-            kernel: Kernel::best(),
-            walk: WalkOptions::default(),
-            hints: Hints::default(),
-            chunk_bytes: None,
-            solutions: true,
-            min_clues: 0,
-            max_clues: 81,
-            level: Level::Rules,
-            duplicates: None,
-            repair: false,
-            fail_fast: false,
-            listing: Listing::Invalid,
-            extras: false,
-            notes: false,
-            slow_output: false,
-        }
-    }
+/// The top of the rating scale. Harder puzzles are above every bound.
+const HIGHEST_RATING: f64 = 5.4;
+
+/// What a run has besides its settings.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Context {
+    /// How entries are matched with a reference, if there is one.
+    pub(crate) overlap: Option<Match>,
+    /// Whether a spool has something for each entry.
+    pub(crate) has_spool: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct Plan {
+    pub(crate) threads: usize,
+    pub(crate) kernel: Kernel,
+    chunk_bytes: Option<usize>,
+    pub(crate) walk: WalkOptions,
+    pub(crate) read: ReadOptions,
+
+    pub(crate) checks_solutions: bool,
+    pub(crate) requires_solutions: bool,
+    pub(crate) repairs: bool,
+    /// The fewest and the most clues, if any board could be outside them.
+    pub(crate) clues: Option<(usize, usize)>,
+    pub(crate) level: Level,
+    pub(crate) rates: bool,
+    pub(crate) min_rating: Option<f64>,
+    pub(crate) max_rating: Option<f64>,
+    pub(crate) overlap: Option<Match>,
+    pub(crate) duplicates: Option<Match>,
+    pub(crate) fails_fast: bool,
+    pub(crate) is_strict: bool,
+
+    pub(crate) listing: Listing,
+    /// Whether any check comes after the rules.
+    pub(crate) goes_deeper: bool,
+    /// Whether a batch keeps the solutions that are given or found.
+    pub(crate) keeps_solutions: bool,
+    /// Whether it keeps a given one even if that is not checked.
+    pub(crate) keeps_unchecked_solutions: bool,
+    /// Whether the search for solutions keeps what it finds.
+    pub(crate) solves: bool,
+    /// Whether each puzzle without a solution is asked if it has exactly one.
+    pub(crate) matches_solutions: bool,
+    has_slow_output: bool,
 }
 
 impl Plan {
-    pub(crate) fn validate(&self) -> Result<(), Error> {
-        let is_unfit =
-            |&d: &u8| d.is_ascii_alphanumeric() || !d.is_ascii() || b".\"\n\r".contains(&d);
-        Err(Error::Usage(if !self.kernel.is_available() {
-            let available: Vec<String> = Kernel::available()
-                .map(|kernel| kernel.to_string())
-                .collect();
-            format!(
-                "this CPU cannot run the {} kernel; it has {}",
-                self.kernel,
-                available.join(", ")
-            )
-        } else if self.min_clues > self.max_clues {
-            format!(
-                "no puzzle has at least {} and at most {} clues",
-                self.min_clues, self.max_clues
-            )
-        } else if let Some(delimiter) = self.hints.delimiter.filter(is_unfit) {
-            format!("{:?} cannot be a delimiter", char::from(delimiter))
+    pub(crate) fn new(settings: &Settings, needs: Needs, context: Context) -> Result<Self, Error> {
+        let has_bounds = settings.min_rating.is_some() || settings.max_rating.is_some();
+        let rates = settings.rates || has_bounds;
+        let mut level = settings.level;
+        if rates || needs.solves && level == Level::Rules {
+            level = level.max(Level::Unique);
+        }
+        let matchings = [settings.duplicates, context.overlap];
+        let matches_solutions =
+            needs.matches_solutions || matchings.contains(&Some(Match::Solution));
+        let solves = needs.solves || rates || level == Level::Minimal || matches_solutions;
+        let most_cells = settings.read.sizes.nearest(usize::MAX).cells();
+        let counts_clues = settings.min_clues > 0 || settings.max_clues < most_cells;
+        let goes_deeper = counts_clues
+            || level > Level::Rules
+            || solves
+            || settings.requires_solutions
+            || matchings != [None, None]
+            || context.has_spool;
+        let plan = Self {
+            threads: settings.threads,
+            kernel: settings.kernel,
+            chunk_bytes: settings.chunk_bytes,
+            walk: settings.walk.clone(),
+            read: ReadOptions {
+                wanted: needs.wanted,
+                ..settings.read.clone()
+            },
+            checks_solutions: settings.checks_solutions,
+            requires_solutions: settings.requires_solutions,
+            repairs: needs.repairs,
+            clues: counts_clues.then_some((settings.min_clues, settings.max_clues)),
+            level,
+            rates,
+            min_rating: settings.min_rating,
+            max_rating: settings.max_rating,
+            overlap: context.overlap,
+            duplicates: settings.duplicates,
+            fails_fast: settings.fails_fast && needs.may_stop_early,
+            is_strict: settings.is_strict,
+            listing: if goes_deeper {
+                Listing::All
+            } else {
+                needs.listing
+            },
+            goes_deeper,
+            keeps_solutions: needs.solutions || solves || context.has_spool,
+            keeps_unchecked_solutions: needs.moves_boards,
+            solves,
+            matches_solutions,
+            has_slow_output: needs.moves_boards,
+        };
+        match plan
+            .objection()
+            .or_else(|| plan.objection_to_size(needs.matches_solutions))
+        {
+            Some(objection) => Err(Error::Usage(objection)),
+            None => Ok(plan),
+        }
+    }
+
+    /// Why the settings cannot work.
+    fn objection(&self) -> Option<String> {
+        if !self.kernel.is_available() {
+            let available: Vec<String> = Kernel::available().map(|k| k.to_string()).collect();
+            let available = available.join(", ");
+            return Some(format!(
+                "this CPU cannot run the {} kernel; it has {available}",
+                self.kernel
+            ));
+        }
+        if let Some((min, max)) = self.clues.filter(|(min, max)| min > max) {
+            return Some(format!(
+                "no puzzle has at least {min} and at most {max} clues"
+            ));
+        }
+        if let Some(delimiter) = self.read.delimiter.filter(|&byte| !can_delimit(byte)) {
+            return Some(format!("{:?} cannot be a delimiter", char::from(delimiter)));
+        }
+        if self.requires_solutions && !self.checks_solutions {
+            return Some("solutions cannot be both required and ignored".into());
+        }
+        let mut bounds = self.min_rating.into_iter().chain(self.max_rating);
+        if let Some(bound) = bounds.find(|bound| !(0.0..=HIGHEST_RATING).contains(bound)) {
+            return Some(format!(
+                "a rating of {bound} is off the scale, which ends at {HIGHEST_RATING}; \
+                 harder puzzles count as above every bound"
+            ));
+        }
+        match (self.min_rating, self.max_rating) {
+            (Some(min), Some(max)) if min > max => Some(format!(
+                "no puzzle is rated at least {min} and at most {max}"
+            )),
+            _ => None,
+        }
+    }
+
+    /// Why the settings cannot work with this size of board.
+    fn objection_to_size(&self, splits: bool) -> Option<String> {
+        let sizes = self.read.sizes;
+        if let Some(boxes) = sizes.boxes.filter(|boxes| !sizes.size.allows(boxes.side())) {
+            let (rows, columns) = (boxes.box_rows(), boxes.box_columns());
+            return Some(format!(
+                "boxes of {rows}x{columns} make a {boxes} board; add --board {boxes}"
+            ));
+        }
+        if sizes.is_classic() {
+            let has_letters = matches!(self.read.symbols, Some(Symbols::Letters | Symbols::Hex));
+            return has_letters.then(|| "those symbols need another size; add --board".into());
+        }
+        let mut matchings = self.duplicates.into_iter().chain(self.overlap);
+        let what = if splits {
+            "splitting works"
+        } else if self.rates {
+            "ratings work"
+        } else if self.has_slow_output {
+            "minlex forms work"
+        } else if matchings.any(|matching| matching != Match::Exact) {
+            "`equivalent` and `solution` matching work"
         } else {
-            return Ok(());
-        }))
+            return None;
+        };
+        Some(format!("{what} only on 9x9 boards"))
     }
 
-    pub(crate) fn counts_clues(&self) -> bool {
-        self.min_clues > 0 || self.max_clues < 81
+    /// The names of the checks, as the summary lists them. Solutions are added when one is checked.
+    pub(crate) fn checks(&self) -> Vec<&'static str> {
+        let has_bounds = self.min_rating.is_some() || self.max_rating.is_some();
+        let checks = [
+            ("rules", true),
+            ("clue_count", self.clues.is_some()),
+            ("solvable", self.level >= Level::Solvable),
+            ("unique", self.level >= Level::Unique),
+            ("minimal", self.level >= Level::Minimal),
+            ("rating", has_bounds),
+            ("overlap", self.overlap.is_some()),
+            ("shared_solutions", self.overlap == Some(Match::Solution)),
+            ("duplicates", self.duplicates.is_some()),
+            ("equivalents", self.duplicates == Some(Match::Equivalent)),
+            ("same_solutions", self.duplicates == Some(Match::Solution)),
+        ];
+        let running = checks.into_iter().filter(|&(_, runs)| runs);
+        running.map(|(name, _)| name).collect()
     }
 
-    /// Whether any check comes after the rules.
-    pub(crate) fn goes_deeper(&self) -> bool {
-        self.counts_clues() || self.level > Level::Rules || self.duplicates.is_some()
+    /// In a reference, a wrong solution must not hide its puzzle.
+    pub(crate) fn forgives_solutions(&self) -> bool {
+        self.read.role == Role::Reference
+    }
+
+    fn is_slow(&self) -> bool {
+        self.level > Level::Rules || self.has_slow_output || self.matches_solutions
     }
 
     /// Enough entries to keep the solver's lanes full, and few enough to share hard ones out evenly.
     pub(crate) fn entries_per_job(&self) -> usize {
-        match self.level {
-            Level::Minimal => 256,
-            Level::Solvable | Level::Unique => 2048,
-            Level::Rules if self.slow_output => 1024,
-            Level::Rules => BATCH_LIMIT * 7 / 8,
+        let side = self.read.sizes.fixed().map(Shape::side);
+        match (self.level, side) {
+            (Level::Rules, _) if self.is_slow() => 1024,
+            (Level::Rules, _) => BATCH_LIMIT * 7 / 8,
+            (_, Some(25)) => 1,
+            (_, Some(16)) => 4,
+            (_, Some(12) | None) => 64,
+            _ => 2048,
         }
     }
 
     /// The size of a chunk of rows about `row_bytes` long, with `left` bytes to go if that is known.
     pub(crate) fn chunk_size(&self, row_bytes: usize, left: Option<usize>) -> usize {
-        let usual = self
-            .entries_per_job()
-            .saturating_mul(row_bytes)
-            .min(1 << 20);
-        self.chunk_bytes.unwrap_or(match left {
-            _ if self.listing < Listing::All && left.is_some() => 2 << 20,
-            // A stream's chunk should stay in the cache, but waking a worker for it holds up the decoder.
-            _ if self.listing < Listing::All && self.threads > 1 => 1 << 20,
-            _ if self.listing < Listing::All => 256 << 10,
+        const MIB: usize = 1 << 20;
+        if let Some(bytes) = self.chunk_bytes {
+            return bytes;
+        }
+        if self.listing < Listing::All {
+            // A stream's chunk should stay in the cache, but waking a worker holds up the decoder.
+            return match left {
+                Some(_) => 2 * MIB,
+                None if self.threads > 1 => MIB,
+                None => MIB / 4,
+            };
+        }
+        let usual = self.entries_per_job().saturating_mul(row_bytes).min(MIB);
+        match left {
             // Chunks shrink towards the end, so that the workers finish together.
-            Some(left) if self.threads > 1 && (self.level > Level::Rules || self.slow_output) => {
-                (left / (2 * self.threads)).clamp(usual / 16, usual)
+            Some(left) if self.threads > 1 && self.is_slow() => {
+                (left / (2 * self.threads)).clamp(usual.div_ceil(16), usual)
             }
             _ => usual,
-        })
+        }
     }
+}
+
+/// A delimiter cannot be part of a board or end a line.
+fn can_delimit(byte: u8) -> bool {
+    byte.is_ascii() && !byte.is_ascii_alphanumeric() && !b".\"\n\r".contains(&byte)
 }

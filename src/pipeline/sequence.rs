@@ -1,48 +1,58 @@
 //! The first ordered stage: numbers lines and entries, and mends the seams between chunks.
 
-use std::sync::atomic::Ordering;
-
-use super::batch::Batch;
-use super::job::{Job, Part, Piece, Shape, Source};
+use super::batch::{Batch, Source};
+use super::job::{Event, Job};
 use super::plan::{BATCH_LIMIT, Plan};
 use super::scan::scan;
-use crate::error::Trouble;
-use crate::format::Parcel;
+use super::spool::SpoolReader;
+use crate::format::records::Records;
 use crate::input::Chunk;
 
-/// How far the current file has got.
-#[derive(Default)]
-pub(super) struct Sequencer<'a> {
+pub(super) struct Sequencer<'s, 'a> {
+    plan: &'s Plan,
+    spool: Option<&'s mut SpoolReader>,
+    /// How far the current file has got.
     lines: u64,
     entries: u64,
     /// The start of a row that the next chunk goes on with.
     carry: Option<Chunk<'a>>,
-    failed: bool,
+    has_failed: bool,
 }
 
-impl<'a> Sequencer<'a> {
-    pub(super) fn job(&mut self, plan: &Plan, job: &mut Job<'a>) -> Option<Job<'a>> {
-        for index in 0..job.pieces.len() {
-            match &mut job.pieces[index] {
-                Piece::Open(file) => {
-                    // Parcels carry their own line numbers.
-                    let lines = if matches!(file.shape, Shape::Rows(_)) {
+impl<'s, 'a> Sequencer<'s, 'a> {
+    pub(super) fn new(plan: &'s Plan, spool: Option<&'s mut SpoolReader>) -> Self {
+        Self {
+            plan,
+            spool,
+            lines: 0,
+            entries: 0,
+            carry: None,
+            has_failed: false,
+        }
+    }
+
+    /// Returns the end of the job as a job of its own, if a batch that is scanned again grows too long.
+    pub(super) fn job(&mut self, job: &mut Job<'a>) -> Option<Job<'a>> {
+        for index in 0..job.events.len() {
+            match &mut job.events[index] {
+                Event::Open(file) => {
+                    // Records carry their own line numbers.
+                    self.lines = if file.rows.is_some() {
                         file.head.lines()
                     } else {
                         0
                     };
-                    *self = Self {
-                        lines,
-                        ..Self::default()
-                    };
+                    self.entries = 0;
+                    self.carry = None;
+                    self.has_failed = false;
                 }
-                Piece::Part(part) => {
-                    if let Some(rest) = self.part(plan, part) {
+                Event::Batch(batch) => {
+                    if let Some(rest) = self.batch(batch) {
                         return Some(job.split_after(index, rest));
                     }
                 }
-                Piece::Close(file, trouble) if matches!(file.shape, Shape::Rows(_)) => {
-                    *trouble = trouble.take().map(|trouble| trouble.at(self.lines + 1));
+                Event::Close(file, error) if file.rows.is_some() => {
+                    *error = error.take().map(|error| error.at(self.lines + 1));
                 }
                 _ => {}
             }
@@ -50,38 +60,45 @@ impl<'a> Sequencer<'a> {
         None
     }
 
-    fn part(&mut self, plan: &Plan, part: &mut Part<'a>) -> Option<Part<'a>> {
-        if self.failed {
-            (part.batch, part.source, part.trouble) =
-                (Batch::default(), Source::Parcel(Parcel::default()), None);
+    fn batch(&mut self, batch: &mut Batch<'a>) -> Option<Batch<'a>> {
+        if self.has_failed {
+            *batch = Batch::new(&batch.file, Source::Records(Records::default()));
             return None;
         }
-        let mut rest = None;
-        // The chunk was scanned as if it began outside quotes, and it did not.
-        if let (Some(carry), Source::Chunk(chunk)) = (self.carry.take(), &part.source) {
-            let whole = [Some(chunk), part.unfinished.as_ref()]
-                .into_iter()
-                .flatten()
-                .fold(carry, Chunk::join);
-            *part = Part::new(&part.file, Source::Chunk(whole));
-            rest = scan(plan, part, BATCH_LIMIT);
+        let rest = self.join_carry(batch);
+        batch.lines_before = self.lines;
+        batch.entries_before = self.entries;
+        self.lines += batch.entries.lines;
+        self.entries += batch.entries.count;
+        self.carry = batch.unfinished.take();
+        if let Some(spool) = &mut self.spool {
+            match spool.take(batch.entries.count) {
+                Ok(spooled) => batch.spooled = spooled,
+                Err(error) => batch.error = Some(error.into()),
+            }
         }
-        (part.lines_before, part.entries_before) = (self.lines, self.entries);
-        self.lines += part.batch.lines;
-        self.entries += part.batch.entries;
-        self.carry = part.unfinished.take();
-        if let Some(trouble) = part.trouble.take() {
-            let has_lines = matches!(part.source, Source::Chunk(_));
-            let after =
-                |trouble| Trouble::Other(format!("after entry {}: {trouble}", self.entries));
-            part.trouble = Some(if has_lines {
-                trouble.at(self.lines + 1)
-            } else {
-                after(trouble)
+        if let Some(error) = batch.error.take() {
+            batch.error = Some(match batch.source {
+                Source::Chunk(_) => error.at(self.lines + 1),
+                _ => error.at_entry(self.entries + 1),
             });
-            part.file.abandoned.store(true, Ordering::Relaxed);
-            (self.failed, self.carry) = (true, None);
+            batch.file.abandon();
+            self.has_failed = true;
+            self.carry = None;
         }
         rest
+    }
+
+    /// The chunk was scanned as if it began outside quotes. If it did not, it is scanned again.
+    fn join_carry(&mut self, batch: &mut Batch<'a>) -> Option<Batch<'a>> {
+        let Source::Chunk(chunk) = &batch.source else {
+            return None;
+        };
+        let mut whole = self.carry.take()?.join(chunk);
+        if let Some(unfinished) = &batch.unfinished {
+            whole = whole.join(unfinished);
+        }
+        *batch = Batch::new(&batch.file, Source::Chunk(whole));
+        scan(self.plan, batch, BATCH_LIMIT)
     }
 }

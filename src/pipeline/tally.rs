@@ -1,277 +1,264 @@
-//! The last stage: keeps the totals, and hands each sound part to the output.
+//! Keeps the totals, the errors and the warnings, in input order.
 
-use std::ops::ControlFlow;
-use std::sync::atomic::Ordering;
-
-use super::job::{FileInfo, Job, Part, Piece};
-use super::plan::{Level, Match, Plan};
-use crate::error::{Error, Trouble};
-use crate::format::cells::hides_puzzle;
+use super::batch::Batch;
+use super::entries::Listed;
+use super::fault::Fault;
+use super::file::FileInfo;
+use super::plan::Plan;
+use crate::error::{InputError, ReadError};
+use crate::format::strays::{Standing, Stray, StraySearch, Strays};
 use crate::input::Name;
 use crate::problem::Problem;
 use crate::summary::{FileSummary, Summary};
-
-/// What the output hears, in input order.
-pub(crate) enum Event<'e, 'a> {
-    Open(&'e FileInfo),
-    Part(&'e Part<'a>),
-    /// A job is done, and the next may be long in coming.
-    Pause(&'e Summary),
-}
-
-/// Takes the events, and says whether to go on.
-pub(crate) type Sink<'s> = dyn FnMut(Event<'_, '_>) -> Result<ControlFlow<()>, Error> + Send + 's;
+use crate::warning::{Warning, WarningKind};
 
 pub(super) struct Tally<'t> {
     plan: &'t Plan,
     pub(super) summary: Summary,
     /// Whether the current file has failed.
-    failed: bool,
-    /// Whether a stray puzzle in it would be news.
-    minds_strays: bool,
+    has_failed: bool,
+    /// Whether it has an entry without a verdict.
+    has_undecided: bool,
+    /// Its strays, with positions in the file.
+    strays: Strays,
     /// The entries and errors before the current input.
     before_input: (u64, usize),
 }
 
 impl<'t> Tally<'t> {
-    pub(super) fn new(plan: &'t Plan, threads: usize, overlap: bool) -> Self {
-        let checks = [
-            ("rules", true),
-            ("clue_count", plan.counts_clues()),
-            ("solvable", plan.level >= Level::Solvable),
-            ("unique", plan.level >= Level::Unique),
-            ("minimal", plan.level >= Level::Minimal),
-            ("overlap", overlap),
-            ("duplicates", plan.duplicates.is_some()),
-            ("equivalents", plan.duplicates == Some(Match::Equivalent)),
-        ];
-        let fewer = (threads < plan.threads).then(|| {
-            format!(
-                "only {threads} of {} threads could be started",
-                plan.threads
-            )
-        });
-        let summary = Summary {
-            version: env!("CARGO_PKG_VERSION"),
-            checks: checks
-                .into_iter()
-                .filter_map(|(name, on)| on.then_some(name))
-                .collect(),
-            complete: true,
-            entries: 0,
-            valid: 0,
-            invalid: 0,
-            repaired: 0,
-            skipped_lines: 0,
-            problems: Default::default(),
-            errors: Vec::new(),
-            warnings: fewer.into_iter().collect(),
-            files: Vec::new(),
-            bytes: 0,
-            seconds: 0.0,
-            threads,
-            kernel: plan.kernel,
-        };
+    pub(super) fn new(plan: &'t Plan) -> Self {
         Self {
             plan,
-            summary,
-            failed: false,
-            minds_strays: false,
+            summary: Summary::new(plan.checks(), plan.kernel, plan.is_strict),
+            has_failed: false,
+            has_undecided: false,
+            strays: Strays::default(),
             before_input: (0, 0),
         }
     }
 
-    pub(super) fn job(
-        &mut self,
-        job: &mut Job<'_>,
-        sink: &mut Sink<'_>,
-    ) -> Result<ControlFlow<()>, Error> {
-        self.summary.bytes = self.summary.bytes.max(job.progress);
-        for piece in &mut job.pieces {
-            let flow = match piece {
-                Piece::Open(file) => {
-                    self.open(file);
-                    sink(Event::Open(file))?
-                }
-                Piece::Part(part) => self.part(part, sink)?,
-                Piece::Close(file, trouble) => {
-                    self.close(file, trouble.as_ref());
-                    continue;
-                }
-                Piece::Unread(name, trouble) => {
-                    self.complain(name, trouble);
-                    continue;
-                }
-                Piece::EndOfInput(name) => {
-                    if self.before_input == (self.summary.entries, self.summary.errors.len()) {
-                        self.complain(name, &Trouble::NoEntries("no file in it holds puzzles"));
-                    }
-                    self.before_input = (self.summary.entries, self.summary.errors.len());
-                    continue;
-                }
-                Piece::Small(..) => unreachable!("the scan opens small files"),
-            };
-            if flow.is_break() {
-                self.summary.complete = false;
-                return Ok(flow);
-            }
-        }
-        sink(Event::Pause(&self.summary))
+    fn warn(&mut self, file: &FileInfo, kind: WarningKind, text: &str) {
+        self.summary
+            .add_warning(Warning::new(&file.name.path, kind, text));
     }
 
-    fn complain(&mut self, name: &Name, trouble: &Trouble) {
-        let harmless = matches!(trouble, Trouble::PassedOver(_))
-            || matches!(trouble, Trouble::NoEntries(_)) && !name.promises_entries();
-        if harmless {
+    /// A file that was merely found, and plainly holds no boards, is passed over.
+    pub(super) fn unread(&mut self, name: &Name, error: &ReadError) {
+        let is_harmless = match error {
+            ReadError::NoEntries(_) => !name.promises_entries(),
+            ReadError::OtherData(_) => !name.explicit,
+            _ => false,
+        };
+        if is_harmless {
+            let text = format!("passed over: {error}");
             self.summary
-                .warnings
-                .push(format!("{}: passed over: {trouble}", name.path));
+                .add_warning(Warning::new(&name.path, WarningKind::PassedOver, &text));
         } else {
-            // Parsers quote the input in their messages.
-            let message = format!("{}: {trouble}", name.path);
-            self.summary
-                .errors
-                .push(crate::text::printable(message.as_bytes(), 8192).into_owned());
-            self.summary.complete = false;
+            self.summary.add_error(InputError::new(&name.path, error));
         }
     }
 
-    fn fail(&mut self, file: &FileInfo, trouble: &Trouble) {
-        if !std::mem::replace(&mut self.failed, true) {
-            file.abandoned.store(true, Ordering::Relaxed);
-            self.complain(&file.name, trouble);
+    /// Only a file's first failure is told.
+    pub(super) fn fail(&mut self, file: &FileInfo, error: &ReadError) {
+        if !self.has_failed {
+            self.has_failed = true;
+            file.abandon();
+            self.unread(&file.name, error);
         }
     }
 
-    fn open(&mut self, file: &FileInfo) {
-        let (summary, path) = (&mut self.summary, file.name.path.to_string());
-        self.failed = false;
-        if file.has_solutions && summary.checks.get(1) != Some(&"solutions") {
-            summary.checks.insert(1, "solutions");
+    pub(super) fn end_of_input(&mut self, name: &Name) {
+        if self.before_input == (self.summary.entries, self.summary.errors.len()) {
+            self.unread(name, &ReadError::NoEntries("no file in it holds puzzles"));
         }
-        summary.skipped_lines += file.head.lines();
-        summary
-            .warnings
-            .extend(file.doubt.as_ref().map(|doubt| format!("{path}: {doubt}")));
-        let (format, layout, titles) =
-            (file.shape.format(), file.words.clone(), file.head.titles());
-        summary.files.push(FileSummary {
-            path,
-            format,
+        self.before_input = (self.summary.entries, self.summary.errors.len());
+    }
+
+    pub(super) fn open(&mut self, file: &FileInfo) {
+        self.has_failed = false;
+        self.has_undecided = false;
+        self.strays = file.head.strays(&StraySearch::new(&self.plan.read));
+        self.summary.skipped_lines += file.head.lines();
+        self.summary.files.push(FileSummary {
+            path: file.name.path.to_string(),
+            format: file.format,
             entries: 0,
             invalid: 0,
             first_invalid: None,
-            layout,
-            titles,
+            layout: file.layout.description.clone(),
+            titles: file.head.titles(),
         });
-        self.minds_strays = file.doubt.is_none() && self.plan.hints.puzzle.is_none();
-        self.warn_of_stray(
-            file,
-            crate::text::lines(&file.head.text)
-                .position(hides_puzzle)
-                .map(|line| line as u64),
-        );
-    }
-
-    /// Takes the lines before it.
-    fn warn_of_stray(&mut self, file: &FileInfo, line: Option<u64>) {
-        if let Some(line) = line.filter(|_| std::mem::take(&mut self.minds_strays)) {
-            let what = "a puzzle in a comment, or beside the line's own, is not checked";
-            self.summary
-                .warnings
-                .push(format!("{}: line {}: {what}", file.name.path, line + 1));
+        if let Some(ambiguity) = &file.layout.ambiguity {
+            self.warn(file, WarningKind::Ambiguous, ambiguity);
         }
     }
 
-    fn part(&mut self, part: &Part<'_>, sink: &mut Sink<'_>) -> Result<ControlFlow<()>, Error> {
-        let (batch, mapping) = (&part.batch, part.file.mapping.as_ref());
+    /// Counts a batch, unless its file has failed. Returns its invalid entries if it was counted.
+    pub(super) fn batch(&mut self, batch: &mut Batch<'_>) -> Option<u64> {
+        let first_fault = batch
+            .entries
+            .listed()
+            .iter()
+            .position(|entry| !entry.is_sound());
         // A cut within a page leaves zeros without a fault, and zeros are always an invalid entry.
-        let first_fault = batch.records.iter().find(|record| record.fault.is_some());
-        if mapping.is_some_and(|mapping| {
-            if first_fault.is_some() {
-                mapping.has_shrunk()
-            } else {
-                mapping.has_faulted()
-            }
-        }) {
-            self.fail(&part.file, &Trouble::Shrank);
-        }
-        if self.failed {
-            return Ok(ControlFlow::Continue(()));
-        }
-        self.warn_of_stray(&part.file, batch.stray.map(|line| part.lines_before + line));
-        let (summary, mut problems) = (&mut self.summary, [0; Problem::ALL.len()]);
-        for record in &batch.records {
-            match &record.fault {
-                Some(fault) => problems[fault.problem() as usize] += 1,
-                None => summary.repaired += u64::from(record.repaired),
-            }
-        }
-        for (problem, count) in Problem::ALL
-            .into_iter()
-            .zip(problems)
-            .filter(|pair| pair.1 > 0)
+        if let Some(mapping) = &batch.file.mapping
+            && (mapping.has_faulted() || first_fault.is_some() && mapping.has_shrunk())
         {
-            *summary.problems.entry(problem).or_default() += count;
+            self.fail(&batch.file, &ReadError::Shrank);
         }
-        let invalid: u64 = problems.iter().sum();
-        summary.entries += batch.entries;
-        summary.valid += batch.entries - invalid;
+        if self.has_failed {
+            return None;
+        }
+        let before = match batch.file.format.has_lines() {
+            true => batch.lines_before,
+            false => batch.entries_before,
+        };
+        self.strays
+            .append(std::mem::take(&mut batch.entries.strays), before);
+        let (invalid, undecided) = self.count_faults(batch);
+        let entries = &batch.entries;
+        let count = entries.count - undecided;
+        let summary = &mut self.summary;
+        summary.entries += count;
+        summary.valid += count - invalid;
         summary.invalid += invalid;
-        summary.skipped_lines += batch.skipped;
+        summary.with_solution += entries.with_solution;
+        summary.skipped_lines += entries.skipped_lines;
+        let checks_solutions = self.plan.checks_solutions && entries.with_solution > 0;
+        if checks_solutions && summary.checks.get(1) != Some(&"solutions") {
+            summary.checks.insert(1, "solutions");
+        }
         if let Some(file) = summary.files.last_mut() {
-            (file.entries, file.invalid) = (file.entries + batch.entries, file.invalid + invalid);
-            file.first_invalid = file
-                .first_invalid
-                .take()
-                .or_else(|| first_fault.map(|record| part.place(record)));
-        }
-        // Kept bytes are written straight from the mapping, so a cut can fail a write too.
-        let flow = sink(Event::Part(part)).map_err(|error| match mapping {
-            Some(mapping) if mapping.has_shrunk() => {
-                Error::Input(format!("{}: {}", part.file.name.path, Trouble::Shrank))
+            file.entries += count;
+            file.invalid += invalid;
+            if file.first_invalid.is_none() && invalid > 0 {
+                file.first_invalid = first_fault.map(|index| batch.place(&entries.listed()[index]));
             }
-            _ => error,
-        })?;
-        if self.plan.fail_fast && invalid > 0 {
-            return Ok(ControlFlow::Break(()));
         }
-        if let Some(trouble) = &part.trouble {
-            self.fail(&part.file, trouble);
-        }
-        Ok(flow)
+        Some(invalid)
     }
 
-    fn close(&mut self, file: &FileInfo, trouble: Option<&Trouble>) {
+    /// Returns the numbers of invalid and of undecided entries.
+    fn count_faults(&mut self, batch: &Batch<'_>) -> (u64, u64) {
+        let mut problems = [0; Problem::ALL.len()];
+        let mut undecided = 0;
+        for entry in batch.entries.listed() {
+            let Some(fault) = &entry.fault else {
+                self.summary.repaired += u64::from(entry.is_changed);
+                continue;
+            };
+            match fault.problem() {
+                Some(problem) => problems[problem as usize] += 1,
+                None => undecided += 1,
+            }
+            self.note_fault(batch, entry, fault);
+        }
+        for problem in Problem::ALL {
+            if problems[problem as usize] > 0 {
+                *self.summary.problems.entry(problem).or_default() += problems[problem as usize];
+            }
+        }
+        (problems.iter().sum(), undecided)
+    }
+
+    #[inline]
+    fn note_fault(&mut self, batch: &Batch<'_>, entry: &Listed, fault: &Fault) {
+        match fault {
+            Fault::Malformed(malformed) => {
+                if let Some(side) = malformed.other_side {
+                    *self
+                        .summary
+                        .other_boards
+                        .entry(format!("{side}x{side}"))
+                        .or_default() += 1;
+                }
+            }
+            Fault::Undecided(too_long) => {
+                self.has_undecided = true;
+                let number = batch.number(entry);
+                let mut error =
+                    ReadError::Limit(format!("entry {number} has no verdict: {too_long}"));
+                if let Some(line) = batch.line(entry) {
+                    error = error.at(line);
+                }
+                self.summary
+                    .add_error(InputError::new(&batch.file.name.path, &error));
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn close(&mut self, file: &FileInfo, error: Option<&ReadError>) {
+        let has_strays = self.strays.count > 0;
+        self.tell_of_strays(file);
         let entries = self.summary.files.last().map_or(0, |file| file.entries);
-        let doubts = file.afterthought.get().into_iter().flatten();
-        self.summary
-            .warnings
-            .extend(doubts.map(|doubt| format!("{}: {doubt}", file.name.path)));
-        if file
-            .mapping
-            .as_ref()
-            .is_some_and(|mapping| mapping.has_shrunk())
-        {
-            self.fail(file, &Trouble::Shrank);
-        } else if let Some(trouble) = trouble {
-            self.fail(file, trouble);
-        } else if entries == 0 {
-            self.fail(file, &Trouble::NoEntries("nothing in it is a puzzle"));
-        } else if let Some(count) = file
-            .head
-            .count
-            .filter(|&count| count != entries && !self.failed)
-        {
+        let mapping = file.mapping.as_ref();
+        if mapping.is_some_and(|mapping| mapping.has_shrunk()) {
+            self.fail(file, &ReadError::Shrank);
+        } else if let Some(error) = error {
+            self.fail(file, error);
+        } else if entries == 0 && has_strays {
+            let cause = "no entries: every puzzle in it is in a comment".into();
+            self.fail(file, &ReadError::Stray(cause));
+        } else if entries == 0 && !self.has_undecided {
+            self.fail(file, &ReadError::NoEntries("nothing in it is a puzzle"));
+        }
+        if self.has_failed {
+            return;
+        }
+        if mapping.is_some_and(|mapping| mapping.has_grown()) {
+            let text = "its size changed during the run, and what was added was not read";
+            self.warn(file, WarningKind::Changed, text);
+        }
+        if let Some(count) = file.head.count.filter(|&count| count != entries) {
             let hint = if count > entries {
                 "; is the download cut short?"
             } else {
                 ""
             };
-            self.summary.warnings.push(format!(
-                "{}: its count line says {count}, but it has {entries} entries{hint}",
-                file.name.path
-            ));
+            let text = format!("its count line says {count}, but it has {entries} entries{hint}");
+            self.warn(file, WarningKind::Count, &text);
+        }
+    }
+
+    /// Warns of the file's first stray. The first that breaks a rule is an error.
+    pub(super) fn tell_of_strays(&mut self, file: &FileInfo) {
+        let strays = std::mem::take(&mut self.strays);
+        self.summary.unchecked += strays.count;
+        if let Some(first) = strays
+            .first
+            .as_ref()
+            .filter(|_| strays.first != strays.first_broken)
+        {
+            let mut text = match &first.standing {
+                Standing::Comment => "a board in a comment is not checked".to_owned(),
+                Standing::Column(name) => format!("a board in the column {name:?} is not checked"),
+                Standing::Loose => {
+                    "a board that is no entry's puzzle or solution is not checked".to_owned()
+                }
+            };
+            if strays.count > 1 {
+                text += &format!(" (the first of {})", strays.count);
+            }
+            let mut warning = Warning::new(&file.name.path, WarningKind::Stray, &text);
+            match file.format.has_lines() {
+                true => warning.line = Some(first.position + 1),
+                false => warning.text = format!("entry {}: {}", first.position + 1, warning.text),
+            }
+            self.summary.add_warning(warning);
+        }
+        if let Some(Stray { position, .. }) = strays.first_broken {
+            let error = ReadError::Stray(
+                "a board that is no entry's puzzle or solution repeats a digit; give it a line of \
+                 its own, or name the puzzles' column in a header or with --puzzle-column"
+                    .into(),
+            );
+            let error = match file.format.has_lines() {
+                true => error.at(position + 1),
+                false => error.at_entry(position + 1),
+            };
+            self.summary
+                .add_error(InputError::new(&file.name.path, &error));
         }
     }
 }

@@ -151,7 +151,7 @@ impl Grid {
     }
 
     /// Whether this is a full, valid board that keeps every clue of `puzzle`.
-    pub(crate) fn solves(&self, puzzle: &Self) -> bool {
+    pub fn solves(&self, puzzle: &Self) -> bool {
         self.clues() == 81 && self.is_valid() && puzzle.contradicted_by(self).is_empty()
     }
 
@@ -274,16 +274,8 @@ impl Cells {
         )
     }
 
-    pub(crate) fn insert(&mut self, cell: Cell) {
-        self.0 |= 1 << cell.0;
-    }
-
     pub(crate) fn is_empty(self) -> bool {
         self.0 == 0
-    }
-
-    pub(crate) fn len(self) -> usize {
-        self.0.count_ones() as usize
     }
 
     /// Visits the cells in reading order, a word at a time: finding a bit among 128 is far slower.
@@ -292,12 +284,6 @@ impl Cells {
         for (first, word) in [(0, self.0 as u64), (64, (self.0 >> 64) as u64)] {
             ones(word).for_each(|bit| visit(Cell(first + bit as u8)));
         }
-    }
-
-    pub(crate) fn to_vec(self) -> Vec<Cell> {
-        let mut cells = Vec::with_capacity(self.len());
-        self.each(|cell| cells.push(cell));
-        cells
     }
 }
 

@@ -2,6 +2,12 @@
 
 #![allow(unreachable_pub)]
 
+#[cfg(feature = "npy")]
+mod arrays;
+#[cfg(all(feature = "arrow", feature = "parquet"))]
+mod arrow;
+#[cfg(all(feature = "arrow", feature = "parquet"))]
+mod arrow_files;
 mod check;
 mod clean;
 #[cfg(feature = "archives")]
@@ -15,9 +21,9 @@ mod hostile;
 mod invariants;
 #[cfg(all(unix, feature = "archives", feature = "parquet", feature = "plot"))]
 mod manual;
-#[cfg(feature = "parquet")]
-mod parquet;
 mod pitfalls;
 mod scratch;
 mod solver;
 mod views;
+#[cfg(feature = "workbook")]
+mod workbooks;

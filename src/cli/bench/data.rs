@@ -1,66 +1,164 @@
 //! The data that `bench` runs on, with its right answers.
 
-use std::io::Write;
+use std::collections::BTreeMap;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
-use sudoku_sieve::{Cleaning, Generator, Input, Kernel, Level, Sieve, Target};
+use sudoku_sieve::{Cleaning, Error, Generator, Input, Kernel, Level, Sieve, Target};
+use tempfile::TempPath;
 
+use super::results::InputSummary;
 use crate::cli::process::remove_if_killed;
 
-/// The entries, and the invalid ones among them.
-pub type Answer = (u64, u64);
+/// The bytes of a bare 9x9 puzzle and its line end.
+const LINE_BYTES: usize = 82;
+/// The distinct puzzles in the generated data.
+const GENERATED_PUZZLES: usize = 100_000;
+/// The distinct puzzles that a slow method runs on.
+const SAMPLE_PUZZLES: usize = 4096;
+const SHARE_WITH_A_FAULT: f64 = 0.001;
+const SEED: u64 = 1;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Answer {
+    pub entries: u64,
+    pub invalid: u64,
+}
+
+impl Answer {
+    pub fn all_valid(entries: u64) -> Self {
+        Self {
+            entries,
+            invalid: 0,
+        }
+    }
+}
+
+/// Runs the real pipeline, report and all.
+pub fn check(sieve: &Sieve, input: Input<'_>) -> anyhow::Result<Answer> {
+    let totals = sieve.report([input], io::sink())?;
+    if let Some(error) = totals.errors.first() {
+        bail!("{error}");
+    }
+    Ok(Answer {
+        entries: totals.entries,
+        invalid: totals.invalid,
+    })
+}
+
+/// All the data of one benchmark.
+pub struct Supply {
+    /// A sieve that can read `whole`.
+    pub reader: Sieve,
+    /// The user's file, or the generated data.
+    pub whole: Data,
+    /// The most bytes to generate.
+    pub size: usize,
+    samples: BTreeMap<Level, Sample>,
+}
+
+impl Supply {
+    pub fn new(reader: Sieve, input: Option<&Path>, size: usize) -> anyhow::Result<Self> {
+        let whole = match input {
+            Some(path) => Data::load(&reader, path)?,
+            None => Sample::generate(GENERATED_PUZZLES, size, Level::Rules)?.repeat_to(size)?,
+        };
+        Ok(Self {
+            reader,
+            whole,
+            size,
+            samples: BTreeMap::new(),
+        })
+    }
+
+    /// A few puzzles for a slow method, with their answer at this level.
+    pub fn sample(&mut self, level: Level) -> anyhow::Result<&Sample> {
+        if !self.samples.contains_key(&level) {
+            let sample = if self.whole.is_generated() {
+                Sample::generate(SAMPLE_PUZZLES, self.size, level)?
+            } else {
+                Sample::take(&self.reader, &self.whole.path, level)?
+            };
+            self.samples.insert(level, sample);
+        }
+        Ok(&self.samples[&level])
+    }
+
+    pub fn describe(&self) -> InputSummary {
+        let path = self.whole.path.display().to_string();
+        InputSummary {
+            path: (!self.whole.is_generated()).then_some(path),
+            bytes: self.whole.bytes.len(),
+            entries: self.whole.answer.entries,
+        }
+    }
+}
 
 /// The same bytes in memory and in a file.
 pub struct Data {
     pub bytes: Vec<u8>,
     pub path: PathBuf,
+    pub lines: u64,
     pub answer: Answer,
-    _temporary: Option<tempfile::TempPath>,
+    /// Removes the file in the end, if it is not the user's.
+    temporary: Option<TempPath>,
 }
 
-/// Bare lines to be repeated up to any size.
-pub struct Tile {
-    pub text: Vec<u8>,
-    pub answer: Answer,
-}
-
-pub fn check(sieve: &Sieve, input: Input<'_>) -> anyhow::Result<Answer> {
-    let summary = sieve.report([input], std::io::sink())?;
-    match summary.errors.first() {
-        Some(error) => bail!("{error}"),
-        None => Ok((summary.entries, summary.invalid)),
-    }
-}
-
-impl Tile {
-    /// Its answer is known from the faults that were planted: one entry in a thousand.
-    pub fn generate(count: u64, unique: bool) -> anyhow::Result<Self> {
-        let mut text = Vec::new();
-        let planted = Generator::new(1)
-            .unique(unique)
-            .invalid(0.001)
-            .write(count, &mut text)?;
+impl Data {
+    /// A user's file. The scalar kernel gives the answer.
+    fn load(reader: &Sieve, path: &Path) -> anyhow::Result<Self> {
+        if path.exists() && !path.is_file() {
+            bail!("{}: bench needs one regular file", path.display());
+        }
+        let bytes = std::fs::read(path).with_context(|| path.display().to_string())?;
+        let scalar = reader.clone().kernel(Kernel::Scalar);
         Ok(Self {
-            text,
-            answer: (count, planted),
+            answer: check(&scalar, Input::path(path))?,
+            lines: memchr::memchr_iter(b'\n', &bytes).count() as u64,
+            bytes,
+            path: path.into(),
+            temporary: None,
         })
     }
 
+    fn is_generated(&self) -> bool {
+        self.temporary.is_some()
+    }
+}
+
+/// Bare lines, to be repeated up to any size.
+pub struct Sample {
+    pub text: Vec<u8>,
+    answer: Answer,
+}
+
+impl Sample {
+    /// Puzzles that pass `level`, but for the faults that are planted and give the answer.
+    fn generate(most_puzzles: usize, most_bytes: usize, level: Level) -> anyhow::Result<Self> {
+        let entries = (most_bytes / LINE_BYTES).clamp(1, most_puzzles) as u64;
+        let mut text = Vec::new();
+        let invalid = Generator::new(SEED)
+            .unique(level > Level::Rules)
+            .invalid(SHARE_WITH_A_FAULT)
+            .write(entries, &mut text)?;
+        let answer = Answer { entries, invalid };
+        Ok(Self { text, answer })
+    }
+
     /// The first valid puzzles of a user's file. The scalar kernel gives the answer.
-    pub fn sample(sieve: &Sieve, data: &Data, count: usize, level: Level) -> anyhow::Result<Self> {
-        let mut text = vec![0; 82 * count];
-        let mut room = &mut text[..];
-        // The run ends with a write error as soon as the sample is full.
-        match sieve.clean(
-            [Input::path(&data.path)],
-            Cleaning::new(&mut room).to(Target::Lines),
-        ) {
-            Ok(_) | Err(sudoku_sieve::Error::Write(_)) => {}
+    fn take(reader: &Sieve, path: &Path, level: Level) -> anyhow::Result<Self> {
+        let mut text = vec![0; LINE_BYTES * SAMPLE_PUZZLES];
+        let mut room = text.as_mut_slice();
+        let cleaning = Cleaning::new(&mut room).to(Target::Lines);
+        match reader.clean([Input::path(path)], cleaning) {
+            // The run ends with a write error as soon as the sample is full.
+            Ok(_) | Err(Error::Write(_)) => {}
             Err(error) => return Err(error.into()),
         }
         let unused = room.len();
-        text.truncate(82 * count - unused);
+        text.truncate(text.len() - unused);
+
         let scalar = Sieve::new().kernel(Kernel::Scalar).require(level);
         let answer = check(&scalar, Input::slice("sample", &text))
             .context("the input has no valid puzzle to measure")?;
@@ -68,41 +166,30 @@ impl Tile {
     }
 
     /// As many copies as make about `size` bytes.
-    pub fn repeat(&self, size: usize) -> anyhow::Result<Data> {
+    pub fn repeat_to(&self, size: usize) -> anyhow::Result<Data> {
         let copies = (size / self.text.len()).max(1);
         let bytes = self.text.repeat(copies);
-        let mut file = tempfile::Builder::new()
-            .prefix("sudoku-sieve-bench-")
-            .tempfile()
-            .context("cannot make a temporary file")?;
-        remove_if_killed(file.path());
-        // Syncing now keeps the disk from working during the measurements.
-        file.write_all(&bytes)
-            .and_then(|()| file.as_file().sync_data())
+        let temporary = write_temporary_file(&bytes)
             .context("cannot write a temporary file; set TMPDIR, or lower --size")?;
-        let answer = (self.answer.0 * copies as u64, self.answer.1 * copies as u64);
+        let answer = Answer {
+            entries: self.answer.entries * copies as u64,
+            invalid: self.answer.invalid * copies as u64,
+        };
         Ok(Data {
             bytes,
-            path: file.path().into(),
+            path: temporary.to_path_buf(),
+            lines: answer.entries,
             answer,
-            _temporary: Some(file.into_temp_path()),
+            temporary: Some(temporary),
         })
     }
 }
 
-impl Data {
-    /// A user's file. The scalar kernel gives the answer.
-    pub fn load(sieve: &Sieve, path: &Path) -> anyhow::Result<Self> {
-        if path.exists() && !path.is_file() {
-            bail!("{}: bench needs one regular file", path.display());
-        }
-        let bytes = std::fs::read(path).with_context(|| path.display().to_string())?;
-        let answer = check(&sieve.clone().kernel(Kernel::Scalar), Input::path(path))?;
-        Ok(Self {
-            bytes,
-            path: path.into(),
-            answer,
-            _temporary: None,
-        })
-    }
+fn write_temporary_file(bytes: &[u8]) -> io::Result<TempPath> {
+    let mut file = tempfile::NamedTempFile::with_prefix("sudoku-sieve-bench-")?;
+    remove_if_killed(file.path());
+    file.write_all(bytes)?;
+    // Syncing now keeps the disk from working during the measurements.
+    file.as_file().sync_data()?;
+    Ok(file.into_temp_path())
 }

@@ -1,127 +1,174 @@
 //! Draws the scaling curves as SVG.
 
+use std::io::Write;
+
+use console::truncate_str;
+use plotters::coord::Shift;
 use plotters::prelude::*;
 
-use super::results::{LIMIT, Results, Row, Source};
-use crate::cli::terminal::brief;
+use super::results::{LIMIT, Results, Source};
+use crate::cli::output::Destination;
+use crate::cli::view::terminal::{brief, harmless};
 
-/// Colours that stay apart for colour-blind readers (Okabe and Ito).
+// Colours that stay apart for colour-blind readers (Okabe and Ito).
 const BLUE: RGBColor = RGBColor(0, 114, 178);
 const ORANGE: RGBColor = RGBColor(230, 159, 0);
-const GREY: RGBColor = RGBColor(110, 110, 110);
+const GREY: RGBColor = RGBColor(150, 150, 150);
 
-/// One panel for each workload, with the default kernel.
-pub fn draw(results: &Results) -> anyhow::Result<String> {
-    let machine = &results.machine;
-    let mut workloads: Vec<&str> = results
-        .results
-        .iter()
-        .map(|row| row.workload)
-        .filter(|&name| name != LIMIT)
-        .collect();
-    workloads.dedup();
+const PANEL_WIDTH: u32 = 520;
+const HEIGHT: u32 = 460;
+const TITLE_FONT: (&str, u32) = ("sans-serif", 18);
+const LABEL_FONT: (&str, u32) = ("sans-serif", 14);
+const LEGEND_LINE_LENGTH: i32 = 18;
+/// The axis runs this many times as high as the curves, so that the legend hides none of them.
+const HEADROOM: f64 = 1.4;
+const MOST_THREAD_LABELS: usize = 9;
+/// As many characters as fit above a panel.
+const LONGEST_CAPTION: usize = 64;
+
+/// A number of threads, and the puzzles a second on them.
+type Point = (f64, f64);
+
+struct Curve {
+    label: &'static str,
+    stroke: ShapeStyle,
+    /// The radius of the dot on each point.
+    dot_size: u32,
+    points: Vec<Point>,
+}
+
+/// Writes one panel for each workload, with the default kernel.
+pub fn write(results: &Results, mut file: Destination) -> anyhow::Result<Destination> {
     let mut svg = String::new();
-    let root =
-        SVGBackend::with_string(&mut svg, (480 * workloads.len() as u32, 420)).into_drawing_area();
-    root.fill(&WHITE)?;
+    draw(results, &mut svg)?;
+    file.write_all(svg.as_bytes())?;
+    Ok(file)
+}
+
+fn draw(results: &Results, svg: &mut String) -> anyhow::Result<()> {
+    let mut workloads: Vec<&str> = results.rows.iter().map(|row| row.workload).collect();
+    workloads.retain(|&workload| workload != LIMIT);
+    workloads.dedup();
+
+    let size = (PANEL_WIDTH * workloads.len() as u32, HEIGHT);
+    let page = SVGBackend::with_string(svg, size).into_drawing_area();
+    page.fill(&WHITE)?;
+    let machine = &results.machine;
     let title = format!(
         "{}, {} cores, {} kernel",
         machine.cpu, machine.physical_cores, machine.kernel
     );
-    for (area, workload) in root
-        .titled(&title, ("sans-serif", 18))?
-        .split_evenly((1, workloads.len()))
-        .iter()
-        .zip(workloads)
-    {
-        let rows = |workload: &str, source: Source| -> Vec<&Row> {
-            let wanted = |row: &&Row| {
-                row.workload == workload
-                    && row.source == source
-                    && (workload == LIMIT || row.kernel == machine.kernel)
-            };
-            results.results.iter().filter(wanted).collect()
-        };
-        let points = |rows: Vec<&Row>| {
-            rows.iter()
-                .map(|row| (row.threads as f64, row.entries_per_second))
-                .collect::<Vec<_>>()
-        };
-        let (memory, mapped) = (
-            points(rows(workload, Source::Memory)),
-            points(rows(workload, Source::Mapped)),
-        );
-        let Some(&(fewest, base)) = memory.first() else {
-            continue;
-        };
-        let ideal: Vec<_> = memory
-            .iter()
-            .map(|&(threads, _)| (threads, base * threads / fewest))
-            .collect();
-        let mut series = vec![
-            ("from memory", BLUE, false, memory),
-            ("from a mapped file", ORANGE, false, mapped),
-            ("ideal scaling", GREY, true, ideal),
-        ];
-        // A search is so far below the limit that the two cannot share an axis.
-        if workload == "rules" {
-            series.push((
-                "limit: counting lines in memory",
-                BLACK,
-                false,
-                points(rows(LIMIT, Source::Memory)),
-            ));
-        }
-        let all = || series.iter().flat_map(|series| &series.3);
-        let (right, top) = (
-            all().map(|point| point.0).fold(1.0, f64::max),
-            all().map(|point| point.1).fold(1.0, f64::max),
-        );
-
-        let mut chart = ChartBuilder::on(area)
-            .caption(format!("--require {workload}"), ("sans-serif", 16))
-            .margin(14)
-            .x_label_area_size(40)
-            .y_label_area_size(64)
-            .build_cartesian_2d(fewest - 0.05 * right..1.05 * right, 0.0..1.1 * top)?;
-        chart
-            .configure_mesh()
-            .max_light_lines(0)
-            .bold_line_style(BLACK.mix(0.08))
-            .x_labels((right as usize + 1).min(9))
-            .y_labels(7)
-            .x_label_formatter(&|threads| {
-                if threads.fract() == 0.0 {
-                    threads.to_string()
-                } else {
-                    String::new()
-                }
-            })
-            .y_label_formatter(&|rate| brief(*rate))
-            .label_style(("sans-serif", 14))
-            .x_desc("threads")
-            .y_desc("puzzles a second")
-            .draw()?;
-        for (label, colour, dashed, points) in series {
-            let stroke = colour.stroke_width(2);
-            if dashed {
-                chart.draw_series(DashedLineSeries::new(points, 6, 5, stroke))?
-            } else {
-                chart.draw_series(LineSeries::new(points, stroke.filled()).point_size(3))?
-            }
-            .label(label)
-            .legend(move |(x, y)| {
-                PathElement::new([(x, y), (x + if dashed { 8 } else { 18 }, y)], stroke)
-            });
-        }
-        chart
-            .configure_series_labels()
-            .position(SeriesLabelPosition::LowerRight)
-            .label_font(("sans-serif", 14))
-            .background_style(WHITE.mix(0.85))
-            .draw()?;
+    let body = page.margin(8, 0, 0, 0).titled(&title, TITLE_FONT)?;
+    let panels = body.split_evenly((1, workloads.len()));
+    for (panel, workload) in panels.iter().zip(workloads) {
+        let puzzles = harmless(&results.input.puzzles_of(workload));
+        let caption = format!("--require {workload}, on {puzzles}");
+        let caption = truncate_str(&caption, LONGEST_CAPTION, "…");
+        draw_panel(panel, &caption, curves(results, workload))?;
     }
-    root.present()?;
-    drop(root);
-    Ok(svg)
+    page.present()?;
+    Ok(())
+}
+
+fn curves(results: &Results, workload: &str) -> Vec<Curve> {
+    let from_memory = points(results, workload, Source::Memory);
+    let from_a_file = points(results, workload, Source::Mapped);
+    let mut curves = Vec::from_iter(ideal(&from_memory));
+    curves.push(measured("from memory", BLUE, from_memory));
+    curves.push(measured("from a mapped file", ORANGE, from_a_file));
+    // A search is so far below the limit that the two cannot share an axis.
+    if workload == "rules" {
+        let limit = points(results, LIMIT, Source::Memory);
+        curves.push(measured("limit: counting lines in memory", BLACK, limit));
+    }
+    curves
+}
+
+fn points(results: &Results, workload: &str, source: Source) -> Vec<Point> {
+    let mut points = Vec::new();
+    for row in &results.rows {
+        let is_rival = row.workload != LIMIT && row.kernel != results.machine.kernel;
+        if row.workload == workload && row.source == source && !is_rival {
+            points.push((row.threads as f64, row.entries_per_second));
+        }
+    }
+    points
+}
+
+fn measured(label: &'static str, colour: RGBColor, points: Vec<Point>) -> Curve {
+    Curve {
+        label,
+        stroke: colour.stroke_width(2).filled(),
+        dot_size: 3,
+        points,
+    }
+}
+
+/// One unbroken segment. Dashes or more points would each be rounded to a pixel, and bend it.
+fn ideal(measured: &[Point]) -> Option<Curve> {
+    let &(one_thread, rate) = measured.first()?;
+    let &(most_threads, _) = measured.last()?;
+    Some(Curve {
+        label: "ideal scaling",
+        stroke: GREY.stroke_width(1),
+        dot_size: 0,
+        points: vec![(one_thread, rate), (most_threads, rate * most_threads)],
+    })
+}
+
+fn draw_panel(
+    panel: &DrawingArea<SVGBackend<'_>, Shift>,
+    caption: &str,
+    curves: Vec<Curve>,
+) -> anyhow::Result<()> {
+    let mut most_threads: f64 = 1.0;
+    let mut fastest: f64 = 1.0;
+    for &(threads, rate) in curves.iter().flat_map(|curve| &curve.points) {
+        most_threads = most_threads.max(threads);
+        fastest = fastest.max(rate);
+    }
+    let padding = 0.05 * most_threads;
+    let mut chart = ChartBuilder::on(panel)
+        .caption(caption, LABEL_FONT)
+        .margin(14)
+        .x_label_area_size(40)
+        .y_label_area_size(64)
+        .build_cartesian_2d(
+            1.0 - padding..most_threads + padding,
+            0.0..HEADROOM * fastest,
+        )?;
+    chart
+        .configure_mesh()
+        .max_light_lines(0)
+        .bold_line_style(BLACK.mix(0.08))
+        .x_labels(MOST_THREAD_LABELS.min(most_threads as usize + 1))
+        .y_labels(7)
+        .x_label_formatter(&thread_label)
+        .y_label_formatter(&|rate| brief(*rate))
+        .label_style(LABEL_FONT)
+        .x_desc("threads")
+        .y_desc("puzzles a second")
+        .draw()?;
+    for curve in curves {
+        let stroke = curve.stroke;
+        chart
+            .draw_series(LineSeries::new(curve.points, stroke).point_size(curve.dot_size))?
+            .label(curve.label)
+            .legend(move |(x, y)| PathElement::new([(x, y), (x + LEGEND_LINE_LENGTH, y)], stroke));
+    }
+    chart
+        .configure_series_labels()
+        .position(SeriesLabelPosition::UpperLeft)
+        .label_font(LABEL_FONT)
+        .background_style(WHITE.mix(0.85))
+        .draw()?;
+    Ok(())
+}
+
+fn thread_label(threads: &f64) -> String {
+    if threads.fract() == 0.0 {
+        threads.to_string()
+    } else {
+        String::new()
+    }
 }

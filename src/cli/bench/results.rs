@@ -1,79 +1,34 @@
-//! What `bench` measured, as JSON and as a table.
+//! What `bench` measured. It serialises as the JSON of `--json`.
 
-use console::style;
+use std::time::SystemTime;
+
 use serde::Serialize;
 
-use crate::cli::terminal::{bar, brief, wrap};
+use super::machine::Machine;
 
+/// The workload that no check can beat: counting the lines.
 pub const LIMIT: &str = "line_count";
+/// A row whose runs differ by more than this could hide a real change in speed.
+const WIDEST_TRUSTED_SPREAD: f64 = 0.15;
 
 #[derive(Serialize)]
 pub struct Results {
     pub version: &'static str,
+    /// When the measurements ended, in UTC.
+    pub date: String,
     pub machine: Machine,
-    pub results: Vec<Row>,
+    pub input: InputSummary,
+    #[serde(rename = "results")]
+    pub rows: Vec<Row>,
+    pub warnings: Vec<String>,
 }
 
 #[derive(Serialize)]
-pub struct Machine {
-    pub cpu: String,
-    pub physical_cores: usize,
-    pub logical_cores: usize,
-    /// The largest cache, where the system tells.
-    pub cache_bytes: Option<usize>,
-    /// The one that other commands use.
-    pub kernel: String,
-}
-
-impl Machine {
-    pub fn this() -> Self {
-        let read = |path: &str| std::fs::read_to_string(path).ok();
-        let from_linux = || {
-            Some(
-                read("/proc/cpuinfo")?
-                    .lines()
-                    .find(|line| line.starts_with("model name"))?
-                    .split_once(':')?
-                    .1
-                    .trim()
-                    .to_owned(),
-            )
-        };
-        let from_macos = || {
-            let output = cfg!(target_os = "macos").then(|| {
-                std::process::Command::new("sysctl")
-                    .args(["-n", "machdep.cpu.brand_string"])
-                    .output()
-            })?;
-            Some(
-                String::from_utf8_lossy(&output.ok()?.stdout)
-                    .trim()
-                    .to_owned(),
-            )
-        };
-        let cache = |index| {
-            read(&format!(
-                "/sys/devices/system/cpu/cpu0/cache/index{index}/size"
-            ))?
-            .trim()
-            .strip_suffix('K')?
-            .parse::<usize>()
-            .ok()
-        };
-        let logical_cores = std::thread::available_parallelism().map_or(1, usize::from);
-        Self {
-            cpu: from_linux()
-                .or_else(from_macos)
-                .unwrap_or_else(|| std::env::consts::ARCH.into()),
-            physical_cores: num_cpus::get_physical().min(logical_cores),
-            logical_cores,
-            cache_bytes: (0..5)
-                .filter_map(cache)
-                .max()
-                .map(|kibibytes| kibibytes << 10),
-            kernel: sudoku_sieve::Kernel::best().to_string(),
-        }
-    }
+pub struct InputSummary {
+    /// `None` for generated puzzles.
+    pub path: Option<String>,
+    pub bytes: usize,
+    pub entries: u64,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -83,17 +38,7 @@ pub enum Source {
     Mapped,
 }
 
-impl Source {
-    pub fn name(self) -> &'static str {
-        if self == Self::Memory {
-            "memory"
-        } else {
-            "mapped"
-        }
-    }
-}
-
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Row {
     pub workload: &'static str,
     pub kernel: String,
@@ -107,123 +52,135 @@ pub struct Row {
     pub median_seconds: f64,
     /// The range of the middle half of the runs, as a share of the median.
     pub spread: f64,
-    /// Against the fewest threads measured, counted as perfectly efficient.
-    pub speedup: f64,
-    pub efficiency: f64,
-    /// Its bytes a second over those of counting lines, on as many threads and from the same source.
+    /// Its rate over the measured rate of one thread.
+    pub speedup: Option<f64>,
+    pub efficiency: Option<f64>,
+    /// Its bytes a second over those of counting lines, on as many threads from the same source.
     pub share_of_limit: Option<f64>,
 }
 
 impl Results {
-    /// Fills in the figures that compare rows.
-    pub fn compare(&mut self) {
-        for index in 0..self.results.len() {
-            let row = &self.results[index];
-            let peers = || {
-                self.results
-                    .iter()
-                    .filter(|other| other.source == row.source)
-            };
-            let base = peers()
-                .filter(|other| (other.workload, &other.kernel) == (row.workload, &row.kernel))
-                .min_by_key(|other| other.threads);
-            let speedup = base.map_or(1.0, |base| {
-                row.entries_per_second / base.entries_per_second * base.threads as f64
-            });
-            let limit =
-                peers().find(|other| other.workload == LIMIT && other.threads == row.threads);
-            let share = limit.map(|limit| row.gigabytes_per_second / limit.gigabytes_per_second);
-            let row = &mut self.results[index];
-            (row.speedup, row.efficiency, row.share_of_limit) =
-                (speedup, speedup / row.threads as f64, share);
+    pub fn new(machine: Machine, input: InputSummary, measured: Vec<Row>) -> Self {
+        let mut rows = measured.clone();
+        for row in &mut rows {
+            row.compare_with(&measured);
+        }
+        Self {
+            version: env!("CARGO_PKG_VERSION"),
+            date: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
+            machine,
+            input,
+            warnings: warnings(&rows),
+            rows,
+        }
+    }
+}
+
+impl InputSummary {
+    /// Which puzzles a workload ran on, in words.
+    pub fn puzzles_of(&self, workload: &str) -> String {
+        let reads_everything = workload == LIMIT || workload == "rules";
+        match &self.path {
+            Some(path) if reads_everything => path.clone(),
+            Some(path) => format!("the first puzzles of {path}"),
+            None if reads_everything => "generated puzzles of 30 clues".into(),
+            None => "generated minimal puzzles".into(),
+        }
+    }
+}
+
+impl Row {
+    fn compare_with(&mut self, rows: &[Row]) {
+        for other in rows.iter().filter(|other| other.source == self.source) {
+            let is_same_method = other.workload == self.workload && other.kernel == self.kernel;
+            if is_same_method && other.threads == 1 {
+                let speedup = self.entries_per_second / other.entries_per_second;
+                self.speedup = Some(speedup);
+                self.efficiency = Some(speedup / self.threads as f64);
+            }
+            if other.workload == LIMIT && other.threads == self.threads {
+                self.share_of_limit = Some(self.gigabytes_per_second / other.gigabytes_per_second);
+            }
         }
     }
 
-    pub fn table(&self, width: Option<usize>) -> String {
-        let Machine {
-            cpu,
-            physical_cores,
-            logical_cores,
-            kernel,
-            ..
-        } = &self.machine;
-        let mut lines = vec![wrap(
-            &format!("{cpu}: {physical_cores} cores, {logical_cores} threads, {kernel} kernel"),
-            width,
-        )];
-        let columns = width.unwrap_or(100).min(100);
-        let line = |cells: [&str; 9]| {
-            let [
-                kernel,
-                source,
-                threads,
-                rate,
-                spread,
-                speed,
-                speedup,
-                efficiency,
-                share,
-            ] = cells;
-            let start = format!("{kernel:<9} {source:<6} {threads:>3} {rate:>9}");
-            if columns < 72 {
-                format!("{start} {speedup:>8}")
-            } else {
-                format!("{start} {spread:>6} {speed:>6} {speedup:>8} {efficiency:>6} {share:>8}")
-            }
-        };
-        let header = line([
-            "kernel",
-            "source",
-            "-j",
-            "entries/s",
-            "spread",
-            "GB/s",
-            "speed-up",
-            "effic.",
-            "of limit",
-        ]);
-        for rows in self.results.chunk_by(|a, b| a.workload == b.workload) {
-            let title = if rows[0].workload == LIMIT {
-                "Counting lines (the limit)".into()
-            } else {
-                format!("--require {}", rows[0].workload)
-            };
-            lines.push(format!(
-                "\n{}\n{}",
-                style(title).bold(),
-                style(&header).dim()
-            ));
-            let fastest = rows
-                .iter()
-                .map(|row| row.entries_per_second)
-                .fold(0.0, f64::max);
-            let percent = |share: f64| format!("{:.*}%", usize::from(share < 0.1), 100.0 * share);
-            for row in rows {
-                let cells = line([
-                    &row.kernel,
-                    row.source.name(),
-                    &row.threads.to_string(),
-                    &brief(row.entries_per_second),
-                    &percent(row.spread),
-                    &format!("{:.2}", row.gigabytes_per_second),
-                    &format!("{:.2}x", row.speedup),
-                    &percent(row.efficiency),
-                    &row.share_of_limit.map(percent).unwrap_or_default(),
-                ]);
-                let bar = bar(
-                    row.entries_per_second / fastest,
-                    columns.saturating_sub(header.len() + 1),
-                );
-                lines.push(format!("{cells} {}", style(bar).cyan()).trim_end().into());
-            }
-        }
-        lines.push(format!(
-            "\n{}",
-            wrap(
-                "Figures are medians. The spread is the range of the middle half of the runs.",
-                width
-            )
+    pub fn is_unsteady(&self) -> bool {
+        self.spread > WIDEST_TRUSTED_SPREAD
+    }
+
+    pub fn passes_the_limit(&self) -> bool {
+        self.share_of_limit.is_some_and(|share| share > 1.0)
+    }
+}
+
+fn warnings(rows: &[Row]) -> Vec<String> {
+    let mut warnings = Vec::new();
+    let total = rows.len();
+    let unsteady = rows.iter().filter(|row| row.is_unsteady()).count();
+    if unsteady > 0 {
+        warnings.push(format!(
+            "the spread is over {:.0}% in {unsteady} of {total} rows, too wide to trust; \
+             close other programs, or raise --seconds",
+            100.0 * WIDEST_TRUSTED_SPREAD
         ));
-        lines.join("\n") + "\n"
+    }
+    let too_fast = rows.iter().filter(|row| row.passes_the_limit()).count();
+    if too_fast > 0 {
+        warnings.push(format!(
+            "the limit is passed in {too_fast} of {total} rows, so counting lines was measured \
+             too slow; close other programs, or use more data"
+        ));
+    }
+    warnings
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn row(workload: &'static str, threads: usize, rate: f64, spread: f64) -> Row {
+        Row {
+            workload,
+            kernel: "scalar".into(),
+            threads,
+            source: Source::Memory,
+            entries_per_second: rate,
+            gigabytes_per_second: rate,
+            entries: 1,
+            runs: 3,
+            median_seconds: 1.0,
+            spread,
+            speedup: None,
+            efficiency: None,
+            share_of_limit: None,
+        }
+    }
+
+    fn results(rows: Vec<Row>) -> Results {
+        let input = InputSummary {
+            path: None,
+            bytes: 82,
+            entries: 1,
+        };
+        Results::new(Machine::detect(), input, rows)
+    }
+
+    #[test]
+    fn a_speedup_needs_a_measured_baseline() {
+        let alone = results(vec![row("rules", 2, 3.0, 0.0)]);
+        assert_eq!(alone.rows[0].speedup, None);
+        let both = results(vec![row("rules", 1, 2.0, 0.0), row("rules", 2, 3.0, 0.0)]);
+        assert_eq!(both.rows[1].speedup, Some(1.5));
+        assert_eq!(both.rows[1].efficiency, Some(0.75));
+    }
+
+    #[test]
+    fn doubtful_figures_get_warnings() {
+        let limit = row(LIMIT, 1, 2.0, 0.01);
+        let sound = results(vec![limit.clone(), row("rules", 1, 1.0, 0.01)]);
+        assert!(sound.warnings.is_empty());
+        let doubtful = results(vec![limit, row("rules", 1, 3.0, 0.4)]);
+        assert!(doubtful.warnings[0].contains("too wide to trust"));
+        assert!(doubtful.warnings[1].contains("the limit is passed in 1 of 2 rows"));
     }
 }

@@ -4,46 +4,78 @@ use std::collections::HashSet;
 
 use rayon::prelude::*;
 
+const CELLS: usize = 81;
+/// Nine rows, nine columns and nine boxes.
+const UNITS: usize = 27;
+const CHUNK_BYTES: usize = 2 << 20;
+
 /// The limit: counts the line ends, on the current rayon pool.
 pub fn count_lines(text: &[u8]) -> u64 {
-    text.par_chunks(2 << 20)
+    text.par_chunks(CHUNK_BYTES)
         .map(|chunk| memchr::memchr_iter(b'\n', chunk).count() as u64)
         .sum()
 }
 
-/// Counts the lines that `is_valid` refuses.
+/// Counts the lines that are malformed, or that `is_valid` refuses.
 pub fn count_invalid(text: &[u8], is_valid: fn(&[u8]) -> bool) -> u64 {
+    let mut invalid = 0;
     let mut start = 0;
-    let is_sound = |line: &[u8]| {
-        line.len() == 81 && line.iter().all(|&c| c == b'.' || c.is_ascii_digit()) && is_valid(line)
-    };
-    memchr::memchr_iter(b'\n', text)
-        .filter(|&end| !is_sound(&text[std::mem::replace(&mut start, end + 1)..end]))
-        .count() as u64
+    for end in memchr::memchr_iter(b'\n', text) {
+        let line = &text[start..end];
+        if !is_well_formed(line) || !is_valid(line) {
+            invalid += 1;
+        }
+        start = end + 1;
+    }
+    invalid
 }
 
-/// Each clue, with its row, column and box numbered from 0 to 26.
-fn clues(cells: &[u8]) -> impl Iterator<Item = (u8, [usize; 3])> {
-    let units = |i: usize| [i / 9, 9 + i % 9, 18 + i / 27 * 3 + i % 9 / 3];
-    cells
-        .iter()
-        .enumerate()
-        .filter(|(_, cell)| **cell > b'0')
-        .map(move |(i, cell)| (cell - b'0', units(i)))
+fn is_well_formed(line: &[u8]) -> bool {
+    line.len() == CELLS && line.iter().all(|&c| c == b'.' || c.is_ascii_digit())
 }
 
-/// A hash set for each unit.
-pub fn by_hash_sets(cells: &[u8]) -> bool {
-    let mut seen: [HashSet<u8>; 27] = Default::default();
-    clues(cells).all(|(digit, units)| units.iter().all(|&unit| seen[unit].insert(digit)))
+/// The row, column and box of a cell, as numbers below [`UNITS`].
+fn units_of(cell: usize) -> [usize; 3] {
+    let row = cell / 9;
+    let column = cell % 9;
+    [row, 9 + column, 18 + row / 3 * 3 + column / 3]
 }
 
-/// A bitmask for each unit, stopping at the first repeat.
-pub fn by_bitmasks(cells: &[u8]) -> bool {
-    let mut seen = [0u16; 27];
-    clues(cells).all(|(digit, units)| {
-        let is_new = units.iter().all(|&unit| seen[unit] & 1 << digit == 0);
-        units.iter().for_each(|&unit| seen[unit] |= 1 << digit);
-        is_new
-    })
+/// The digit that a character of a well-formed line stands for, unless it is a blank.
+fn clue(character: u8) -> Option<u8> {
+    (character > b'0').then(|| character - b'0')
+}
+
+/// Keeps a hash set for each unit.
+pub fn is_valid_by_hash_sets(line: &[u8]) -> bool {
+    let mut seen: [HashSet<u8>; UNITS] = Default::default();
+    for (cell, &character) in line.iter().enumerate() {
+        let Some(digit) = clue(character) else {
+            continue;
+        };
+        for unit in units_of(cell) {
+            if !seen[unit].insert(digit) {
+                return false;
+            }
+        }
+    }
+    true
+}
+
+/// Keeps a bitmask for each unit.
+pub fn is_valid_by_bitmasks(line: &[u8]) -> bool {
+    let mut seen = [0u16; UNITS];
+    for (cell, &character) in line.iter().enumerate() {
+        let Some(digit) = clue(character) else {
+            continue;
+        };
+        let bit = 1 << digit;
+        for unit in units_of(cell) {
+            if seen[unit] & bit != 0 {
+                return false;
+            }
+            seen[unit] |= bit;
+        }
+    }
+    true
 }

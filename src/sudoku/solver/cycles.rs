@@ -221,8 +221,8 @@ mod tests {
         for cell in (0..81).filter(|&cell| puzzle.0[cell] != 0) {
             for traded in trades(solution, cell) {
                 assert!(traded.is_valid());
-                if puzzle.contradicted_by(&traded).len() == 1 {
-                    lone.insert(Cell(cell as u8));
+                if puzzle.contradicted_by(&traded).0.count_ones() == 1 {
+                    lone.0 |= 1 << cell;
                 }
             }
         }

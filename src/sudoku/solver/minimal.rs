@@ -202,7 +202,9 @@ mod tests {
     use crate::sudoku::testing::{count_plainly, solution};
 
     fn first_spare_clue_plainly(grid: &Grid) -> Option<Cell> {
-        grid.clue_cells().to_vec().into_iter().find(|cell| {
+        let mut clues = Vec::new();
+        grid.clue_cells().each(|cell| clues.push(cell));
+        clues.into_iter().find(|cell| {
             let mut fewer = *grid;
             fewer.0[cell.index()] = 0;
             count_plainly(&fewer, 2) == 1

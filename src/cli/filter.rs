@@ -1,0 +1,236 @@
+//! What `clean` and `split` share: all but where the kept entries go.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::bail;
+use clap::Args;
+use sudoku_sieve::{Blank, Cleaning, Format, Sieve, Summary, Target};
+
+use super::choices::{BLANKS, TARGETS, one_of};
+use super::dataset::{Dataset, Run};
+use super::output::{Contents, Destination, Outputs, names};
+use super::process::Outcome;
+use super::view::progress::AboveBar;
+use super::view::summary;
+use super::view::terminal::{self, counted, harmless, percent};
+
+#[derive(Args)]
+pub struct Filter {
+    /// Write the CSV report of what was dropped
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
+    /// Write the dropped entries, as found
+    #[arg(long, value_name = "FILE")]
+    rejects: Option<PathBuf>,
+    /// Convert to one layout, which unlike inputs need
+    #[arg(long, value_name = "LAYOUT", value_parser = one_of(TARGETS))]
+    to: Option<Target>,
+    /// Convert to these columns, of: puzzle, solution, clues, se_rating, se_level, technique, note,
+    /// file, line, and the inputs' own
+    #[arg(long, value_name = "A,B,...", value_delimiter = ',')]
+    columns: Vec<String>,
+    /// Give every entry its solution; implies --require unique, unless it is `solvable`
+    #[arg(long)]
+    solve: bool,
+    /// Add the columns se_rating, se_level and technique; implies --require unique
+    #[arg(long)]
+    rate: bool,
+    /// Rewrite the blank mark
+    #[arg(long, value_name = "MARK", value_parser = one_of(BLANKS))]
+    blank: Option<Blank>,
+    /// Write each puzzle as its least equivalent, and move its solution alike
+    #[arg(long)]
+    minlex: bool,
+    /// Put back lost leading zeros, where the entry's solution agrees
+    #[arg(long, conflicts_with = "ignore_solutions")]
+    repair: bool,
+    #[command(flatten)]
+    pub dataset: Dataset,
+}
+
+/// Where the valid entries go.
+pub enum Kept<'a> {
+    Together {
+        path: &'a Path,
+        /// For the entries of `--solution-file`.
+        solutions: Option<&'a Path>,
+    },
+    Split {
+        parts: &'a [Part],
+        seed: u64,
+    },
+}
+
+/// One output of a split.
+#[derive(Clone)]
+pub struct Part {
+    pub path: PathBuf,
+    pub weight: f64,
+}
+
+/// The open outputs of a run.
+struct Files {
+    /// One for each of [`Kept::paths`].
+    kept: Vec<Destination>,
+    solutions: Option<Destination>,
+    rejects: Option<Destination>,
+    report: Option<Destination>,
+}
+
+impl Filter {
+    pub fn run(&self, kept: &Kept<'_>) -> anyhow::Result<Outcome> {
+        let required_format = self.required_format(kept)?;
+        let mut outputs = self.dataset.prepare()?;
+        let mut files = self.open(kept, &mut outputs)?;
+        let mut run = self.dataset.start(outputs, Sieve::new().rate(self.rate))?;
+
+        let mut totals = self.write(&run, kept, &mut files, required_format)?;
+        if let Some(format) = totals.written
+            && totals.complete
+        {
+            for path in kept.paths() {
+                run.warnings.extend(names::warn_if_misleading(path, format));
+            }
+        }
+        run.stop(&mut totals);
+
+        let mut finished = Vec::from_iter(files.report);
+        let mut unwritten = Vec::new();
+        let entries = files.kept.into_iter().chain(files.solutions);
+        for file in entries.chain(files.rejects) {
+            if totals.complete {
+                finished.push(file);
+            } else if file.is_pending() {
+                unwritten.push(file.name().to_owned());
+            }
+        }
+        run.finish(&totals, finished)?;
+        self.print_summary(kept, &totals);
+        for name in unwritten {
+            terminal::error(&format!(
+                "{name} was not written, because of the trouble above"
+            ));
+        }
+        if totals.complete {
+            Ok(Outcome::Done)
+        } else {
+            Ok(Outcome::Trouble)
+        }
+    }
+
+    /// The format that the outputs' names insist on, if they do.
+    fn required_format(&self, kept: &Kept<'_>) -> anyhow::Result<Option<Format>> {
+        let paths = kept.paths();
+        let mut formats = paths.iter().filter_map(|path| names::required_format(path));
+        let Some(first) = formats.next() else {
+            return Ok(self.rejects.as_deref().and_then(names::required_format));
+        };
+        if let Some(other) = formats.find(|&format| format != first) {
+            bail!("one part is named as {first} and another as {other}, but all get one format");
+        }
+        Ok(Some(first))
+    }
+
+    fn open(&self, kept: &Kept<'_>, outputs: &mut Outputs<'_>) -> anyhow::Result<Files> {
+        let mut kept_files = Vec::new();
+        for path in kept.paths() {
+            kept_files.push(outputs.open(path, Contents::Entries)?);
+        }
+        Ok(Files {
+            kept: kept_files,
+            solutions: outputs.open_optional(kept.solutions(), Contents::Entries)?,
+            rejects: outputs.open_optional(self.rejects.as_deref(), Contents::Entries)?,
+            report: outputs.open_optional(self.report.as_deref(), Contents::Report)?,
+        })
+    }
+
+    fn write(
+        &self,
+        run: &Run<'_>,
+        kept: &Kept<'_>,
+        files: &mut Files,
+        required_format: Option<Format>,
+    ) -> anyhow::Result<Summary> {
+        let mut writers: Vec<AboveBar<'_>> = files
+            .kept
+            .iter_mut()
+            .map(|file| AboveBar::new(file, &run.bar))
+            .collect();
+        let mut cleaning = self.apply(kept.cleaning(&mut writers));
+        if let Some(format) = required_format {
+            cleaning = cleaning.only(format);
+        }
+        if let Some(file) = &mut files.solutions {
+            cleaning = cleaning.solution_output(file);
+        }
+        if let Some(file) = &mut files.rejects {
+            cleaning = cleaning.rejects(file);
+        }
+        if let Some(file) = &mut files.report {
+            cleaning = cleaning.report(file);
+        }
+        Ok(run.sieve.clean(run.inputs(), cleaning)?)
+    }
+
+    fn apply<'w>(&self, mut cleaning: Cleaning<'w>) -> Cleaning<'w> {
+        if let Some(target) = self.to {
+            cleaning = cleaning.to(target);
+        }
+        if !self.columns.is_empty() {
+            cleaning = cleaning.columns(&self.columns);
+        }
+        if let Some(blank) = self.blank {
+            cleaning = cleaning.blank(blank);
+        }
+        cleaning
+            .solve(self.solve)
+            .minlex(self.minlex)
+            .repair(self.repair)
+    }
+
+    fn print_summary(&self, kept: &Kept<'_>, totals: &Summary) {
+        let mut lines = summary::describe(totals, summary::KEPT_OR_DROPPED, &self.dataset.settings);
+        if let Kept::Split { parts, .. } = kept
+            && totals.complete
+        {
+            for (part, &entries) in parts.iter().zip(&totals.parts) {
+                lines.push(format!(
+                    "wrote {} ({}) to {}",
+                    counted(entries, "entry", "entries"),
+                    percent(entries, totals.valid),
+                    harmless(&part.path.to_string_lossy())
+                ));
+            }
+        }
+        self.dataset.print_summary(totals, &lines);
+    }
+}
+
+impl Kept<'_> {
+    fn paths(&self) -> Vec<&Path> {
+        match self {
+            Self::Together { path, .. } => vec![path],
+            Self::Split { parts, .. } => parts.iter().map(|part| part.path.as_path()).collect(),
+        }
+    }
+
+    fn solutions(&self) -> Option<&Path> {
+        match self {
+            Self::Together { solutions, .. } => *solutions,
+            Self::Split { .. } => None,
+        }
+    }
+
+    /// `writers` has one writer for each of the paths.
+    fn cleaning<'w>(&self, writers: &'w mut [AboveBar<'_>]) -> Cleaning<'w> {
+        let Self::Split { parts, seed } = self else {
+            return Cleaning::new(&mut writers[0]);
+        };
+        let mut weighted: Vec<(&mut (dyn Write + Send), f64)> = Vec::new();
+        for (writer, part) in writers.iter_mut().zip(*parts) {
+            weighted.push((writer, part.weight));
+        }
+        Cleaning::split(weighted, *seed)
+    }
+}

@@ -1,0 +1,10 @@
+//! The files that commands write: whole or not at all, and never over an input.
+
+mod clashes;
+mod compression;
+mod destination;
+pub mod names;
+mod pending;
+
+pub use clashes::{Contents, Outputs};
+pub use destination::Destination;

@@ -1,0 +1,168 @@
+//! The commands that `check` suggests, ready to paste, when it has found something.
+
+use std::fmt::Display;
+use std::path::Path;
+
+use sudoku_sieve::{FileSummary, Format, Level, Place, Summary};
+
+use super::terminal::shell_word;
+use crate::cli::choices::{BOARDS, FORMATS, LEVELS, MATCHES, SYMBOLS, box_name, name_of};
+use crate::cli::dataset::Dataset;
+use crate::cli::options::{Boards, Checks, Reading, standard_stream};
+
+/// More inputs than this are not spelled out.
+const MOST_INPUTS: usize = 3;
+
+/// A `show` and a `clean` that read and judge as this run did.
+pub fn suggest(dataset: &Dataset, totals: &Summary) -> Vec<String> {
+    let inputs = dataset.paths();
+    // Standard input cannot be read again.
+    if inputs.contains(&standard_stream()) {
+        return Vec::new();
+    }
+    let Some((file, place)) = first_invalid(totals) else {
+        return Vec::new();
+    };
+    let mut flags = Flags::default();
+    flags.add_checks(&dataset.settings.checks);
+    flags.add_boards(&dataset.settings.boards);
+    flags.add_reading(&dataset.settings.reading);
+    let flags = flags.text;
+
+    let path = shell_word(&file.path);
+    let position = match place.line() {
+        Some(line) => format!("--line {line}"),
+        None => format!("--entry {}", place.entry()),
+    };
+    let inputs = spell_inputs(&inputs);
+    let output = output_flags(file, totals, &dataset.settings.checks);
+    vec![
+        format!("see the first:  sudoku-sieve show {path} {position}{flags}"),
+        format!("keep the rest:  sudoku-sieve clean {inputs}{flags} {output}"),
+    ]
+}
+
+fn first_invalid(totals: &Summary) -> Option<(&FileSummary, &Place)> {
+    for file in &totals.files {
+        if let Some(place) = &file.first_invalid {
+            return Some((file, place));
+        }
+    }
+    None
+}
+
+fn spell_inputs(inputs: &[&Path]) -> String {
+    if inputs.len() > MOST_INPUTS {
+        return "INPUT...".into();
+    }
+    let words: Vec<String> = inputs
+        .iter()
+        .map(|path| shell_word(&path.to_string_lossy()))
+        .collect();
+    words.join(" ")
+}
+
+/// An output whose name fits what `clean` would write.
+fn output_flags(file: &FileSummary, totals: &Summary, checks: &Checks) -> &'static str {
+    let all_alike = totals
+        .files
+        .iter()
+        .all(|other| other.format == file.format && other.layout == file.layout);
+    if !all_alike {
+        return "--to csv -o clean.csv";
+    }
+    // Pairs from two files are written as one table.
+    if checks.solution_file.is_some() {
+        return "-o clean.csv";
+    }
+    // The arrays of an `.npz` are converted, as documents and workbooks are.
+    let is_npz = file.path.to_lowercase().contains(".npz");
+    match file.format {
+        Format::Csv => "-o clean.csv",
+        Format::Jsonl => "-o clean.jsonl",
+        Format::Parquet => "-o clean.parquet",
+        Format::Arrow => "-o clean.arrow",
+        Format::Npy if !is_npz => "-o clean.npy",
+        Format::Lines => "-o clean.txt",
+        _ if totals.with_solution > 0 => "-o clean.csv",
+        _ => "-o clean.txt",
+    }
+}
+
+/// Flags as they would be typed, each after a space.
+#[derive(Default)]
+struct Flags {
+    text: String,
+}
+
+impl Flags {
+    fn add_checks(&mut self, checks: &Checks) {
+        if checks.require != Level::Rules {
+            self.add("require", name_of(LEVELS, checks.require));
+        }
+        self.add_optional("min-clues", checks.min_clues);
+        self.add_optional("max-clues", checks.max_clues);
+        self.add_optional("min-rating", checks.min_rating);
+        self.add_optional("max-rating", checks.max_rating);
+        if let Some(matching) = checks.duplicates {
+            self.add("duplicates", name_of(MATCHES, matching));
+        }
+        for path in &checks.against {
+            self.add("against", path.display());
+        }
+        if let Some(matching) = checks.against_match {
+            self.add("against-match", name_of(MATCHES, matching));
+        }
+        self.add_switch("ignore-solutions", checks.ignore_solutions);
+        self.add_switch("require-solutions", checks.require_solutions);
+        if let Some(path) = &checks.solution_file {
+            self.add("solution-file", path.display());
+        }
+        self.add_switch("strict", checks.strict);
+    }
+
+    fn add_boards(&mut self, boards: &Boards) {
+        if let Some(board) = boards.board {
+            self.add("board", name_of(BOARDS, board));
+        }
+        self.add_optional("box", boards.boxes.map(box_name));
+    }
+
+    fn add_reading(&mut self, reading: &Reading) {
+        if let Some(format) = reading.from {
+            self.add("from", name_of(FORMATS, format));
+        }
+        match reading.delimiter {
+            Some(b'\t') => self.add("delimiter", "tab"),
+            Some(byte) => self.add("delimiter", char::from(byte)),
+            None => {}
+        }
+        self.add_optional("puzzle-column", reading.puzzle_column.as_ref());
+        self.add_optional("solution-column", reading.solution_column.as_ref());
+        if let Some(symbols) = reading.symbols {
+            self.add("symbols", name_of(SYMBOLS, symbols));
+        }
+        for pattern in &reading.exclude {
+            self.add("exclude", pattern);
+        }
+    }
+
+    fn add(&mut self, flag: &str, value: impl Display) {
+        let value = value.to_string();
+        // On its own, a value that starts with a hyphen would be taken for a flag.
+        let separator = if value.starts_with('-') { '=' } else { ' ' };
+        self.text += &format!(" --{flag}{separator}{}", shell_word(&value));
+    }
+
+    fn add_optional(&mut self, flag: &str, value: Option<impl Display>) {
+        if let Some(value) = value {
+            self.add(flag, value);
+        }
+    }
+
+    fn add_switch(&mut self, flag: &str, is_on: bool) {
+        if is_on {
+            self.text += &format!(" --{flag}");
+        }
+    }
+}

@@ -1,0 +1,222 @@
+//! Opens a Parquet file, and decodes its row groups.
+
+use std::fmt::Display;
+use std::sync::Arc;
+
+use arrow_array::RecordBatch;
+use arrow_schema::SchemaRef;
+use parquet::arrow::arrow_reader::ParquetRecordBatchReader;
+use parquet::errors::ParquetError;
+use parquet::file::metadata::{
+    ColumnChunkMetaData, FooterTail, ParquetMetaData, ParquetMetaDataReader, RowGroupMetaData,
+};
+
+use super::guard::{corrupt, read_bytes};
+use super::parquet_pages::RowGroup;
+use super::parquet_types::Types;
+use super::{Encoding, Part, Parts, TableFile, fitting_rows};
+use crate::error::ReadError;
+use crate::format::Format;
+use crate::input::Store;
+
+/// A file begins and ends with this.
+const MAGIC: &[u8] = b"PAR1";
+/// The length of the footer, and the magic.
+const TAIL_LENGTH: u64 = 8;
+
+/// What a decoded value takes at least, however well it was encoded.
+const BYTES_PER_VALUE: i64 = 12;
+
+pub(super) struct ParquetFile {
+    store: Store,
+    metadata: Arc<ParquetMetaData>,
+    types: Arc<Types>,
+}
+
+fn broken(why: impl Display) -> ReadError {
+    corrupt(Format::Parquet, why)
+}
+
+impl ParquetFile {
+    pub(super) fn open(store: Store) -> Result<Self, ReadError> {
+        let (metadata, footer_start) = read_footer(&store)?;
+        if chunks(&metadata).any(|chunk| chunk.file_path().is_some_and(|path| !path.is_empty())) {
+            let why = "it only describes other Parquet files";
+            return Err(ReadError::OtherData(why.into()));
+        }
+        if follows_another_file(&store, &metadata, footer_start)? {
+            return Err(ReadError::Corrupt(
+                "it is several Parquet files joined end to end; give them one by one".into(),
+            ));
+        }
+        if total_rows(&metadata) != u64::try_from(metadata.file_metadata().num_rows()).ok() {
+            return Err(broken("its row counts disagree"));
+        }
+        Ok(Self {
+            store,
+            types: Arc::new(Types::of(&metadata).map_err(broken)?),
+            metadata: Arc::new(metadata),
+        })
+    }
+}
+
+impl TableFile for ParquetFile {
+    fn schema(&self) -> SchemaRef {
+        self.types.schema.clone()
+    }
+
+    fn encoding(&self) -> Encoding {
+        Encoding::Parquet(self.metadata.clone())
+    }
+
+    fn parts(&self, roots: &[usize], batch_rows: usize) -> Parts {
+        let roots: Arc<[usize]> = roots.into();
+        let mut parts = Vec::new();
+        let mut rows_before = 0;
+        for (index, group) in self.metadata.row_groups().iter().enumerate() {
+            let rows = group.num_rows().unsigned_abs();
+            if rows == 0 {
+                continue;
+            }
+            let batches = GroupBatches {
+                group: RowGroup::new(self.store.clone(), self.metadata.clone(), index),
+                types: self.types.clone(),
+                roots: roots.clone(),
+                batch_rows: fitting_rows(rows, decoded_bytes(group)).min(batch_rows),
+                reader: None,
+            };
+            let sizes = group.columns().iter().map(|chunk| chunk.compressed_size());
+            parts.push(Ok(Part {
+                rows_before,
+                rows,
+                stored_bytes: sizes.fold(0, i64::saturating_add).max(0).unsigned_abs(),
+                batches: Box::new(batches),
+            }));
+            rows_before += rows;
+        }
+        Box::new(parts.into_iter())
+    }
+}
+
+/// The footer, and where it starts.
+fn read_footer(store: &Store) -> Result<(ParquetMetaData, u64), ReadError> {
+    let tail_start = store.length.saturating_sub(TAIL_LENGTH);
+    let tail = read_bytes(Format::Parquet, store, tail_start, TAIL_LENGTH)?;
+    let tail = FooterTail::try_from(&tail[..]).map_err(broken)?;
+    if tail.is_encrypted_footer() {
+        let what = "it is an encrypted Parquet file";
+        return Err(ReadError::Unsupported(what.into()));
+    }
+    let length = tail.metadata_length() as u64;
+    let start = tail_start.saturating_sub(length);
+    let footer = read_bytes(Format::Parquet, store, start, length)?;
+    let metadata = ParquetMetaDataReader::decode_metadata(&footer).map_err(broken)?;
+    Ok((metadata, start))
+}
+
+fn chunks(metadata: &ParquetMetaData) -> impl Iterator<Item = &ColumnChunkMetaData> {
+    let groups = metadata.row_groups().iter();
+    groups.flat_map(RowGroupMetaData::columns)
+}
+
+/// `None` if a count is negative, or is zero for a row group that has values.
+fn total_rows(metadata: &ParquetMetaData) -> Option<u64> {
+    let mut total: u64 = 0;
+    for group in metadata.row_groups() {
+        let rows = u64::try_from(group.num_rows()).ok()?;
+        if rows == 0 && group.columns().iter().any(|chunk| chunk.num_values() > 0) {
+            return None;
+        }
+        total = total.checked_add(rows)?;
+    }
+    Some(total)
+}
+
+/// The last footer of several joined files accounts only for the last. What it leaves over is then
+/// at least as long as the others together, so the seam is no further than that from the start.
+fn follows_another_file(
+    store: &Store,
+    metadata: &ParquetMetaData,
+    footer_start: u64,
+) -> Result<bool, ReadError> {
+    const SEAM: &[u8] = b"PAR1PAR1";
+    const BLOCK: u64 = 1 << 20;
+    let accounted = chunks(metadata).map(end_of).max().unwrap_or(0);
+    let left_over = footer_start.saturating_sub(accounted.max(MAGIC.len() as u64));
+    if left_over == 0 {
+        return Ok(false);
+    }
+    // The file before may have been cut short.
+    if read_bytes(Format::Parquet, store, left_over, MAGIC.len() as u64)? == MAGIC {
+        return Ok(true);
+    }
+    for start in (0..left_over).step_by(BLOCK as usize) {
+        let length = BLOCK.min(left_over - start) + SEAM.len() as u64;
+        let block = read_bytes(Format::Parquet, store, start, length)?;
+        if memchr::memmem::find(&block, SEAM).is_some() {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// Where the last of a column chunk's pages, indexes and filter ends.
+fn end_of(chunk: &ColumnChunkMetaData) -> u64 {
+    let start = chunk.dictionary_page_offset();
+    let start = start.unwrap_or(chunk.data_page_offset());
+    let mut end = start.saturating_add(chunk.compressed_size());
+    for (start, length) in [
+        (chunk.column_index_offset(), chunk.column_index_length()),
+        (chunk.offset_index_offset(), chunk.offset_index_length()),
+        (chunk.bloom_filter_offset(), chunk.bloom_filter_length()),
+    ] {
+        let length = i64::from(length.unwrap_or(0));
+        end = end.max(start.unwrap_or(0).saturating_add(length));
+    }
+    end.max(0).unsigned_abs()
+}
+
+/// About how much memory a row group takes once it is decoded.
+fn decoded_bytes(group: &RowGroupMetaData) -> u64 {
+    let mut bytes: i64 = 0;
+    for chunk in group.columns() {
+        let least = chunk.num_values().saturating_mul(BYTES_PER_VALUE);
+        bytes = bytes.saturating_add(least.max(chunk.uncompressed_size()));
+    }
+    bytes.max(0).unsigned_abs()
+}
+
+/// The batches of one row group.
+struct GroupBatches {
+    group: RowGroup,
+    types: Arc<Types>,
+    roots: Arc<[usize]>,
+    batch_rows: usize,
+    reader: Option<ParquetRecordBatchReader>,
+}
+
+impl GroupBatches {
+    fn open(&self) -> Result<ParquetRecordBatchReader, ParquetError> {
+        let levels = self.types.levels(&self.roots)?;
+        ParquetRecordBatchReader::try_new_with_row_groups(
+            &levels,
+            &self.group,
+            self.batch_rows,
+            None,
+        )
+    }
+}
+
+impl Iterator for GroupBatches {
+    type Item = Result<RecordBatch, ReadError>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        if self.reader.is_none() {
+            match self.open() {
+                Ok(reader) => self.reader = Some(reader),
+                Err(error) => return Some(Err(broken(error))),
+            }
+        }
+        Some(self.reader.as_mut()?.next()?.map_err(broken))
+    }
+}

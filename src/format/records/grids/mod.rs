@@ -1,0 +1,372 @@
+//! Boards with a line for each row, among labels, ruled lines and one-line entries.
+
+mod assemble;
+mod detect;
+mod line;
+
+use std::collections::VecDeque;
+
+use assemble::{Assembler, GridRow, Label};
+pub(crate) use detect::side_of_rows;
+use line::{LineJudge, LineKind};
+
+use super::Packer;
+use crate::error::{ENTRY_LIMIT, ReadError};
+use crate::format::head::{Head, standing_of_skipped};
+use crate::format::pairs::Pairing;
+use crate::format::rows::Rows;
+use crate::format::rows::lines::Lines;
+use crate::format::sizes::SIDES;
+use crate::format::skip::{is_placeholder, says_solution};
+use crate::format::strays::{Standing, Stray, StraySearch};
+use crate::format::{Field, Fields, Layout, ReadOptions, Role, Value};
+use crate::text::{self, count_characters, trim};
+
+/// How many lines ahead the reader looks to tell a label from a ruined row.
+const LOOKAHEAD: usize = 64;
+/// How much is kept of a label, and of text in a row's place.
+const LONGEST_LABEL: usize = 4096;
+const LONGEST_RUINED_ROW: usize = 200;
+
+struct Line {
+    /// The lines before it.
+    number: u64,
+    kind: LineKind,
+    /// Empty for a row.
+    text: Vec<u8>,
+}
+
+/// An entry that waits to see whether the next board is its solution.
+struct Waiting {
+    line: u64,
+    fields: Fields<'static>,
+    note: Vec<u8>,
+}
+
+/// Turns a file's lines, given a chunk at a time, into entries.
+pub(crate) struct GridReader<'o> {
+    options: &'o ReadOptions,
+    judge: LineJudge,
+    search: StraySearch,
+    pairing: Option<Pairing>,
+    next_number: u64,
+    ahead: VecDeque<Line>,
+    assembler: Assembler,
+    waiting: Option<Waiting>,
+    section: SdkSection,
+}
+
+/// Where a line is in a file with sections such as `[Puzzle]` and `[State]`.
+#[derive(Clone, Copy, PartialEq)]
+enum SdkSection {
+    /// The file has shown no `[Puzzle]`, so brackets mean nothing.
+    None,
+    Puzzle,
+    Other,
+}
+
+impl<'o> GridReader<'o> {
+    /// Looks at the start of a file whose rows have `side` cells.
+    pub(crate) fn detect(
+        sample: &[u8],
+        side: usize,
+        options: &'o ReadOptions,
+    ) -> (Self, Head, Layout) {
+        let judge = LineJudge {
+            classifier: options.classifier(),
+            side,
+        };
+        let head = detect::head(sample, judge);
+        let mut reader = Self::new(judge, &head, options);
+        let mut layout = Layout::default();
+        if options.role != Role::Solutions {
+            let (boards, has_pairs) =
+                Self::new(judge, &head, options).sample(&sample[head.text.len()..]);
+            let pairing = Pairing::detect(judge.classifier, &boards);
+            pairing.describe(&boards, has_pairs, &mut layout);
+            reader.pairing = Some(pairing);
+        }
+        (reader, head, layout)
+    }
+
+    fn new(judge: LineJudge, head: &Head, options: &'o ReadOptions) -> Self {
+        let mut reader = Self {
+            options,
+            judge,
+            search: StraySearch::new(options),
+            pairing: None,
+            next_number: head.lines(),
+            ahead: VecDeque::new(),
+            assembler: Assembler::default(),
+            waiting: None,
+            section: SdkSection::None,
+        };
+        reader.assembler.side = judge.side;
+        for line in text::lines(&head.kept(true, None)) {
+            reader.enter_section(trim(line));
+            if matches!(judge.kind(line), LineKind::Label | LineKind::Text) {
+                reader.assembler.next_label.text = trim(line).to_vec();
+            }
+        }
+        reader
+    }
+
+    /// The first boards that have no solution beside them, and whether a label made any pair.
+    fn sample(mut self, text: &[u8]) -> (Vec<Vec<u8>>, bool) {
+        let mut boards = Vec::new();
+        let mut has_pairs = false;
+        let mut take = |records: super::Records, _: &Layout, _| {
+            for packed in records.entries() {
+                has_pairs |= !packed.solution.is_empty();
+                if packed.solution.is_empty() {
+                    boards.push(records.text()[packed.puzzle.clone()].to_vec());
+                }
+            }
+            true
+        };
+        let mut packer = Packer::new(usize::MAX, &mut take);
+        self.pairing = Some(Pairing::by_labels(self.judge.classifier));
+        // An error in the sample comes again when the file is read.
+        let _ = self.read(text, &mut packer).and(self.finish(&mut packer));
+        packer.flush();
+        (boards, has_pairs)
+    }
+
+    /// The number of the next line, from 1.
+    pub(crate) fn line(&self) -> u64 {
+        self.next_number + 1
+    }
+
+    /// Takes whole lines.
+    pub(crate) fn read(&mut self, text: &[u8], packer: &mut Packer<'_>) -> Result<(), ReadError> {
+        for line in text::lines(text) {
+            if line.len() > ENTRY_LIMIT {
+                return Err(ReadError::EntryTooLong.at(self.line()));
+            }
+            let number = self.next_number;
+            self.next_number += 1;
+            self.enter_section(trim(line));
+            let kind = match self.section {
+                SdkSection::Other => LineKind::Filler,
+                _ => self.judge.kind(line),
+            };
+            let text = match kind {
+                LineKind::Row(_) | LineKind::Empty => &[],
+                LineKind::Alone => trim(line),
+                _ => &trim(line)[..trim(line).len().min(LONGEST_LABEL)],
+            };
+            if kind != LineKind::Alone {
+                self.count_strays(line, number, &kind, packer);
+            }
+            // Nothing before a one-line entry depends on what follows it.
+            let lookahead = if kind == LineKind::Alone {
+                0
+            } else {
+                LOOKAHEAD
+            };
+            let text = text.to_vec();
+            self.ahead.push_back(Line { number, kind, text });
+            while self.ahead.len() > lookahead {
+                self.step(packer);
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn finish(&mut self, packer: &mut Packer<'_>) -> Result<(), ReadError> {
+        while !self.ahead.is_empty() {
+            self.step(packer);
+        }
+        self.assembler.end_all();
+        self.take_grids(packer);
+        self.send_waiting(packer);
+        self.assembler.error.take().map_or(Ok(()), Err)
+    }
+
+    fn enter_section(&mut self, line: &[u8]) {
+        let [b'[', name @ .., b']'] = line else {
+            return;
+        };
+        if name.eq_ignore_ascii_case(b"puzzle") {
+            self.section = SdkSection::Puzzle;
+        } else if self.section != SdkSection::None && name.iter().all(u8::is_ascii_alphabetic) {
+            self.section = SdkSection::Other;
+        }
+    }
+
+    /// Searches a line that holds no whole entry. A row may have a comment after it.
+    fn count_strays(&self, line: &[u8], position: u64, kind: &LineKind, packer: &mut Packer<'_>) {
+        if line.len() < self.search.shortest() {
+            return;
+        }
+        let unused = match kind {
+            LineKind::Row(_) => line::after_row(line),
+            _ => line,
+        };
+        let standing = match self.section {
+            SdkSection::Other => Standing::Comment,
+            _ => standing_of_skipped(unused),
+        };
+        self.search
+            .count(unused, &Stray { position, standing }, packer.strays());
+    }
+
+    fn step(&mut self, packer: &mut Packer<'_>) {
+        let Some(Line {
+            number,
+            kind,
+            mut text,
+        }) = self.ahead.pop_front()
+        else {
+            return;
+        };
+        match kind {
+            LineKind::Filler => {
+                // A comment that says "solution" is a label, and so ends the grid above it.
+                if says_solution(&text) && self.assembler.is_between_grids() {
+                    self.assembler.add_gap();
+                    self.assembler.next_label.says_solution = true;
+                }
+                packer.skip(1);
+            }
+            LineKind::Row(cells) => {
+                self.choose_side(&cells);
+                self.assembler.add_row(GridRow {
+                    line: number,
+                    cells,
+                });
+            }
+            LineKind::Text | LineKind::Alone if self.is_ruined_row(&kind, &text) => {
+                text.truncate(LONGEST_RUINED_ROW);
+                self.assembler.add_row(GridRow {
+                    line: number,
+                    cells: text,
+                });
+            }
+            LineKind::Empty => {
+                self.assembler.add_gap();
+                packer.skip(1);
+            }
+            // A tag or a placeholder is what a failed download leaves, and no label.
+            LineKind::Label | LineKind::Text
+                if !text.starts_with(b"<") && !is_placeholder(&text) =>
+            {
+                self.assembler.add_gap();
+                self.assembler.next_label.says_solution |= says_solution(&text);
+                self.assembler.next_label.text = text;
+                packer.skip(1);
+            }
+            _ => {
+                self.assembler.end_all();
+                self.take_grids(packer);
+                self.one_line_entry(number, &text, packer);
+            }
+        }
+        self.take_grids(packer);
+    }
+
+    /// The widths of the rows that come next, up to the first line of another kind.
+    fn widths_ahead(&self) -> impl Iterator<Item = usize> {
+        let lines = self
+            .ahead
+            .iter()
+            .filter(|line| line.kind != LineKind::Filler);
+        lines.map_while(|line| match &line.kind {
+            LineKind::Row(cells) => Some(count_characters(cells)),
+            _ => None,
+        })
+    }
+
+    /// A grid has the file's usual size, unless it starts with a whole band of another.
+    fn choose_side(&mut self, first_row: &[u8]) {
+        let width = count_characters(first_row);
+        if width == self.assembler.side || !self.assembler.is_between_grids() {
+            return;
+        }
+        let band = assemble::band_height(width);
+        let is_band = self
+            .widths_ahead()
+            .take(band - 1)
+            .filter(|&own| own == width)
+            .count()
+            == band - 1;
+        let side = if SIDES.contains(&width) && is_band {
+            width
+        } else {
+            self.judge.side
+        };
+        if side != self.assembler.side {
+            self.assembler.set_side(side);
+        }
+    }
+
+    fn is_ruined_row(&self, kind: &LineKind, text: &[u8]) -> bool {
+        let side = self.assembler.side;
+        let is_board = *kind == LineKind::Alone && text.len() >= self.search.shortest();
+        !is_board
+            && self
+                .assembler
+                .lacks_row(self.widths_ahead().take(2 * side).count())
+    }
+
+    fn one_line_entry(&mut self, number: u64, text: &[u8], packer: &mut Packer<'_>) {
+        let lines = Lines::new(self.judge.classifier);
+        let mut fields = lines.fields(text, 0..text.len());
+        self.search.account_row(
+            text,
+            0..text.len(),
+            &lines,
+            number,
+            &mut fields,
+            packer.strays(),
+        );
+        let mut label = std::mem::take(&mut self.assembler.next_label);
+        label.says_solution |= says_solution(&text[..fields.puzzle.at.start]);
+        if label.text.is_empty() {
+            let places = fields.places();
+            label.text = lines.note(text, &places[..1 + usize::from(fields.solution.is_some())]);
+        }
+        let fields = Fields {
+            puzzle: fields.puzzle.into_owned(),
+            solution: fields.solution.map(Field::into_owned),
+        };
+        self.add_entry(number, fields, label, packer);
+    }
+
+    fn take_grids(&mut self, packer: &mut Packer<'_>) {
+        packer.skip(std::mem::take(&mut self.assembler.skipped_lines));
+        while !self.assembler.finished.is_empty() {
+            let grid = self.assembler.finished.remove(0);
+            self.add_entry(grid.line, grid.field.into(), grid.label, packer);
+        }
+    }
+
+    fn add_entry(
+        &mut self,
+        line: u64,
+        fields: Fields<'static>,
+        label: Label,
+        packer: &mut Packer<'_>,
+    ) {
+        if let (Some(pairing), Some(waiting)) = (self.pairing, &mut self.waiting)
+            && (label.says_solution || pairing.alternates)
+            && fields.solution.is_none()
+            && waiting.fields.solution.is_none()
+            && pairing.may_be_solution(&fields.puzzle.cells)
+            && !pairing.may_be_solution(&waiting.fields.puzzle.cells)
+        {
+            waiting.fields.solution = Some(fields.puzzle);
+            return;
+        }
+        self.send_waiting(packer);
+        let note = label.text;
+        self.waiting = Some(Waiting { line, fields, note });
+    }
+
+    fn send_waiting(&mut self, packer: &mut Packer<'_>) {
+        if let Some(Waiting { line, fields, note }) = self.waiting.take() {
+            let values = vec![Value::Missing; self.options.wanted.columns.len()];
+            packer.push(line, fields, &note, values);
+        }
+    }
+}

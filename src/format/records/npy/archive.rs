@@ -1,0 +1,161 @@
+//! An `.npz` file: a zip archive of arrays.
+
+use std::fs::File;
+use std::io::{self, BufReader, Read, Seek, Write};
+use std::sync::Arc;
+
+use zip::result::ZipError;
+use zip::{CompressionMethod, ZipArchive};
+
+use super::array::Array;
+use super::detect::detect;
+use super::form::Numbering;
+use super::header::Header;
+use super::pairs::{self, Member, Part};
+use crate::error::ReadError;
+use crate::format::records::Table;
+use crate::format::{Layout, ReadOptions, Role};
+use crate::input::Store;
+
+/// An array's name, and its entries or why it has none.
+type NamedTable = (String, Result<Table, ReadError>);
+
+/// Opens an `.npz` file. An array that holds another's solutions is part of that one's table.
+pub(crate) fn open_archive(
+    store: Store,
+    options: &ReadOptions,
+) -> Result<Vec<NamedTable>, ReadError> {
+    let members = read_members(store, options)?;
+    let parts = pairs::assign(&members, options)?;
+    let mut tables = Vec::new();
+    for (member, part) in members.iter().zip(parts) {
+        let table = match (&member.array, part) {
+            (Ok(array), Part::Entries { solutions }) => {
+                let solutions = solutions.map(|index| &members[index]);
+                Some(table_of(&member.name, array, solutions, options))
+            }
+            (Ok(_), Part::Unchosen) => Some(Err(ReadError::OtherData(
+                "its boards are not checked, since a flag chooses another array".into(),
+            ))),
+            _ => None,
+        };
+        tables.push(table);
+    }
+    let mut named = Vec::new();
+    for (member, table) in members.into_iter().zip(tables) {
+        if let Some(table) = member.array.err().map(Err).or(table) {
+            named.push((member.name, table));
+        }
+    }
+    Ok(named)
+}
+
+fn table_of(
+    name: &str,
+    array: &Array,
+    solutions: Option<&Member>,
+    options: &ReadOptions,
+) -> Result<Table, ReadError> {
+    let mut layout = Layout::default();
+    match options.role {
+        Role::Solutions => layout.describe(&format!("solutions in {name:?}")),
+        _ => layout.describe(&format!("puzzles in {name:?}")),
+    }
+    let mut puzzles = array.clone();
+    let mut grids = None;
+    if let Some(Member { name, array }) = solutions {
+        layout.describe(&format!("solutions in {name:?}"));
+        grids = array.as_ref().ok().cloned();
+    }
+    // Symbols that a flag gives for strings are applied to the whole entry, and only once.
+    if let (Some(grids), Some(_)) = (&mut grids, options.symbols)
+        && puzzles.form.element.is_text() != grids.form.element.is_text()
+    {
+        puzzles.form.numbering = Numbering::Symbols;
+        grids.form.numbering = Numbering::Symbols;
+    }
+    let mut table = super::table(puzzles, grids, None, options)?;
+    layout.describe(&table.layout.description);
+    table.layout.description = layout.description;
+    table.member = Some(name.to_owned());
+    table.is_rewritable = false;
+    Ok(table)
+}
+
+fn read_members(store: Store, options: &ReadOptions) -> Result<Vec<Member>, ReadError> {
+    let mut unpacker = Unpacker {
+        archive: ZipArchive::new(BufReader::new(store.reader_at(0))).map_err(broken)?,
+        store,
+        spool: None,
+    };
+    if unpacker.archive.offset() > 0 {
+        return Err(ReadError::Corrupt(
+            "other data comes before the archive, as when two are joined".into(),
+        ));
+    }
+    let mut members = Vec::new();
+    for index in 0..unpacker.archive.len() {
+        let file = unpacker.archive.by_index_raw(index).map_err(broken)?;
+        let path = String::from_utf8_lossy(file.name_raw()).into_owned();
+        drop(file);
+        if !path.ends_with('/') {
+            members.push(Member {
+                name: path.strip_suffix(".npy").unwrap_or(&path).to_owned(),
+                array: unpacker.array(index, options),
+            });
+        }
+    }
+    if members.is_empty() {
+        return Err(ReadError::OtherData("the archive is empty".into()));
+    }
+    Ok(members)
+}
+
+struct Unpacker<R> {
+    archive: ZipArchive<R>,
+    store: Store,
+    /// A temporary file with the data of every compressed array, end to end.
+    spool: Option<Arc<File>>,
+}
+
+impl<R: Read + Seek> Unpacker<R> {
+    /// A stored array is used where it lies, once it has been read through for its checksum.
+    fn array(&mut self, index: usize, options: &ReadOptions) -> Result<Array, ReadError> {
+        let mut file = self.archive.by_index(index).map_err(broken)?;
+        let size = file.size();
+        let header = Header::read(&mut file, size)?;
+        let data_length = size - header.length;
+        if let (CompressionMethod::Stored, Some(start)) = (file.compression(), file.data_start()) {
+            copy_all(&mut file, data_length, &mut io::sink())?;
+            return detect(self.store.clone(), start + header.length, &header, options);
+        }
+        let spool = match &mut self.spool {
+            Some(spool) => spool,
+            none => none.insert(Arc::new(tempfile::tempfile().map_err(no_copy)?)),
+        };
+        let start = spool.seek(io::SeekFrom::End(0))?;
+        copy_all(&mut file, data_length, spool)?;
+        let store = Store::unmapped(spool.clone(), start + data_length);
+        detect(store, start, &header, options)
+    }
+}
+
+/// Copies the rest of a member, which must be `length` bytes. Its checksum is tested at its end.
+fn copy_all(member: &mut dyn Read, length: u64, out: &mut dyn Write) -> Result<(), ReadError> {
+    const BUFFER_BYTES: usize = 256 << 10;
+    let limited = member.take(length.saturating_add(1));
+    if io::copy(&mut BufReader::with_capacity(BUFFER_BYTES, limited), out)? != length {
+        return Err(ReadError::Corrupt(
+            "the array is not as long as its archive says".into(),
+        ));
+    }
+    Ok(())
+}
+
+fn no_copy(error: io::Error) -> io::Error {
+    io::Error::other(format!("cannot make a temporary copy: {error}"))
+}
+
+fn broken(error: ZipError) -> ReadError {
+    ReadError::Corrupt(format!("cannot be read as an .npz archive: {error}"))
+}

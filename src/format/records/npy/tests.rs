@@ -1,0 +1,128 @@
+//! The vector path against its plain twin.
+
+use fastrand::Rng;
+
+use super::element::{Element, Kind};
+use super::form::{Form, Numbering};
+use super::lines;
+
+const TYPES: [(Kind, usize); 11] = [
+    (Kind::Unsigned, 1),
+    (Kind::Unsigned, 2),
+    (Kind::Unsigned, 4),
+    (Kind::Unsigned, 8),
+    (Kind::Signed, 1),
+    (Kind::Signed, 2),
+    (Kind::Signed, 4),
+    (Kind::Signed, 8),
+    (Kind::Float, 2),
+    (Kind::Float, 4),
+    (Kind::Float, 8),
+];
+
+fn random_form(rng: &mut Rng) -> Form {
+    let (kind, size) = TYPES[rng.usize(..TYPES.len())];
+    let numbering = match rng.u8(..3) {
+        0 => Numbering::Tokens,
+        1 if kind != Kind::Unsigned => Numbering::MinusOneBlanks,
+        _ => Numbering::Digits,
+    };
+    Form {
+        element: Element {
+            kind,
+            size,
+            is_big_endian: size > 1 && rng.bool(),
+        },
+        shape: vec![81],
+        numbering,
+    }
+}
+
+fn push_minus_one(element: Element, rows: &mut Vec<u8>) {
+    let start = rows.len();
+    element.push_number(1, rows);
+    let bytes = &mut rows[start..];
+    match element.kind {
+        Kind::Float if element.is_big_endian => bytes[0] |= 0x80,
+        Kind::Float => bytes[element.size - 1] |= 0x80,
+        _ => bytes.fill(0xff),
+    }
+}
+
+fn push_board(form: &Form, blanks: usize, rng: &mut Rng, rows: &mut Vec<u8>) {
+    let mut digits = [0; 81];
+    digits[blanks..].fill_with(|| rng.u8(1..=9));
+    rng.shuffle(&mut digits);
+    for digit in digits {
+        match form.numbering {
+            Numbering::Tokens => form.element.push_number(digit + 1, rows),
+            Numbering::MinusOneBlanks if digit == 0 => push_minus_one(form.element, rows),
+            _ => form.element.push_number(digit, rows),
+        }
+    }
+}
+
+/// Flips a bit, or puts a number near the edge of the range in a cell.
+fn damage(element: Element, rng: &mut Rng, rows: &mut [u8]) {
+    let mut value = Vec::new();
+    match rng.u8(..3) {
+        0 => return rows[rng.usize(..rows.len())] ^= 1 << rng.u8(..8),
+        1 => push_minus_one(element, &mut value),
+        _ => element.push_number(rng.u8(..13), &mut value),
+    }
+    let cell = rng.usize(..rows.len() / element.size);
+    rows[cell * element.size..][..element.size].copy_from_slice(&value);
+}
+
+/// The lines of the plain path, if it finds only digits and blanks.
+fn plain_lines(form: &Form, rows: &[u8]) -> Option<String> {
+    let mut text = String::new();
+    let mut cells = Vec::new();
+    for row in rows.chunks(form.row_bytes()) {
+        let field = form.field(row, &mut cells);
+        if field.defect.is_some() || !field.cells.is_ascii() {
+            return None;
+        }
+        text += &String::from_utf8_lossy(&field.cells).replace('.', "0");
+        text.push('\n');
+    }
+    Some(text)
+}
+
+fn fast_lines(form: &Form, rows: &[u8]) -> Option<String> {
+    let mut filled = vec![[0; 82]; rows.len() / form.row_bytes()];
+    let is_whole = lines::fill(form, rows, &mut filled);
+    is_whole.then(|| String::from_utf8_lossy(filled.as_flattened()).into_owned())
+}
+
+#[test]
+fn sound_boards_become_the_lines_of_the_plain_path() {
+    let mut rng = Rng::with_seed(1);
+    for _ in 0..1000 {
+        let form = random_form(&mut rng);
+        let mut rows = Vec::new();
+        for _ in 0..rng.usize(1..10) {
+            let blanks = if rng.bool() { 0 } else { rng.usize(9..=81) };
+            push_board(&form, blanks, &mut rng, &mut rows);
+        }
+        let plain = plain_lines(&form, &rows);
+        assert!(plain.is_some(), "{form}");
+        assert_eq!(fast_lines(&form, &rows), plain, "{form}");
+    }
+}
+
+#[test]
+fn damage_never_becomes_a_line_that_the_plain_path_would_not_give() {
+    let mut rng = Rng::with_seed(2);
+    for _ in 0..20_000 {
+        let form = random_form(&mut rng);
+        let mut rows = Vec::new();
+        for _ in 0..rng.usize(1..6) {
+            push_board(&form, rng.usize(7..40), &mut rng, &mut rows);
+        }
+        damage(form.element, &mut rng, &mut rows);
+        if let Some(fast) = fast_lines(&form, &rows) {
+            assert_eq!(Some(fast), plain_lines(&form, &rows), "{form}");
+        }
+    }
+}

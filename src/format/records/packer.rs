@@ -1,0 +1,139 @@
+//! Collects the entries of a text that is parsed in order.
+
+use std::ops::Range;
+
+use super::Records;
+use crate::error::{ENTRY_LIMIT, ReadError};
+use crate::format::strays::Strays;
+use crate::format::{Fields, Layout, Value};
+use crate::text::count_line_ends;
+
+/// Records are sent when their text reaches this size, however few they are.
+const FULL_TEXT: usize = 1 << 20;
+
+/// Takes full records, the layout as known so far, and the bytes of input that they stand for. It
+/// says whether more are wanted.
+pub(crate) type Deliver<'d> = dyn FnMut(Records, &Layout, u64) -> bool + 'd;
+
+/// Fills [`Records`] and delivers each when it is full.
+pub(crate) struct Packer<'p> {
+    records: Records,
+    capacity: usize,
+    /// Bytes of input to count as read with the next records.
+    bytes: u64,
+    deliver: &'p mut Deliver<'p>,
+    has_stopped: bool,
+    /// The reader fills this in. What it says when the first records are delivered counts.
+    pub(crate) layout: Layout,
+    entries: u64,
+}
+
+impl<'p> Packer<'p> {
+    pub(crate) fn new(capacity: usize, deliver: &'p mut Deliver<'p>) -> Self {
+        Self {
+            records: Records::default(),
+            capacity,
+            bytes: 0,
+            deliver,
+            has_stopped: false,
+            layout: Layout::default(),
+            entries: 0,
+        }
+    }
+
+    /// Adds an entry that has `line` lines before it, with its values in the wanted columns.
+    pub(super) fn push(&mut self, line: u64, fields: Fields<'_>, note: &[u8], values: Vec<Value>) {
+        if self.records.len() >= self.capacity || self.records.text.len() > FULL_TEXT {
+            self.flush();
+        }
+        self.entries += 1;
+        self.layout.has_solutions |= fields.solution.is_some();
+        self.records.push(line, fields, note);
+        self.records.values.extend(values);
+    }
+
+    /// The entries so far.
+    pub(crate) fn entries(&self) -> u64 {
+        self.entries
+    }
+
+    /// Whether the reader may as well end.
+    pub(crate) fn has_stopped(&self) -> bool {
+        self.has_stopped
+    }
+
+    pub(crate) fn count_bytes(&mut self, bytes: u64) {
+        self.bytes += bytes;
+    }
+
+    pub(super) fn skip(&mut self, lines: u64) {
+        self.records.skipped_lines += lines;
+    }
+
+    pub(crate) fn strays(&mut self) -> &mut Strays {
+        &mut self.records.strays
+    }
+
+    pub(crate) fn flush(&mut self) {
+        let records = std::mem::take(&mut self.records);
+        let bytes = std::mem::take(&mut self.bytes);
+        if !self.has_stopped {
+            self.has_stopped = !(self.deliver)(records, &self.layout, bytes);
+        }
+    }
+}
+
+/// Numbers the lines of a document whose entries are found by position, and counts those without one.
+pub(super) struct LineCounter<'t> {
+    text: &'t [u8],
+    at: usize,
+    lines_before: u64,
+    /// The first line after those of the entries so far.
+    covered: u64,
+}
+
+impl<'t> LineCounter<'t> {
+    pub(super) fn new(text: &'t [u8]) -> Self {
+        Self {
+            text,
+            at: 0,
+            lines_before: 0,
+            covered: 0,
+        }
+    }
+
+    /// Returns the lines before an entry, which starts no earlier than the last one.
+    pub(super) fn enter(
+        &mut self,
+        entry: Range<usize>,
+        packer: &mut Packer<'_>,
+    ) -> Result<u64, ReadError> {
+        if entry.start > self.at {
+            self.lines_before += count_line_ends(&self.text[self.at..entry.start]);
+            self.at = entry.start;
+        }
+        let line = self.lines_before;
+        if entry.len() > ENTRY_LIMIT {
+            return Err(ReadError::EntryTooLong.at(line + 1));
+        }
+        packer.skip(line.saturating_sub(self.covered));
+        self.covered = self
+            .covered
+            .max(line + count_line_ends(&self.text[entry]) + 1);
+        Ok(line)
+    }
+
+    /// Counts the last lines, and hands on strays whose positions are bytes of the text.
+    pub(super) fn finish(self, mut strays: Strays, packer: &mut Packer<'_>) {
+        let is_unended = !matches!(self.text.last(), None | Some(b'\n' | b'\r'));
+        let lines = self.lines_before + count_line_ends(&self.text[self.at..]);
+        packer.skip((lines + u64::from(is_unended)).saturating_sub(self.covered));
+        for stray in [&mut strays.first, &mut strays.first_broken]
+            .into_iter()
+            .flatten()
+        {
+            stray.position = count_line_ends(&self.text[..stray.position as usize]);
+        }
+        *packer.strays() = strays;
+    }
+}

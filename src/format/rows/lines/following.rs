@@ -1,0 +1,120 @@
+//! Solutions on lines of their own, after their puzzles.
+//!
+//! A puzzle's line never looks ahead, so that it can be guessed like any other. The solution's line
+//! looks back, and chunks are cut so that it finds its puzzle in the same one.
+
+use std::ops::Range;
+
+use super::Lines;
+use crate::error::ENTRY_LIMIT;
+use crate::format::Fields;
+use crate::format::rows::{Row, RowContent};
+use crate::format::skip::says_solution;
+use crate::text::{line_at, line_before};
+
+/// The most skipped lines between a puzzle and its solution.
+const WIDEST_GAP: usize = 3;
+
+impl Lines {
+    fn may_be_solution(&self, fields: &Fields<'_>) -> bool {
+        let puzzle = &fields.puzzle;
+        self.pairing.is_some_and(|pairing| {
+            fields.solution.is_none()
+                && puzzle.defect.is_none()
+                && pairing.may_be_solution(&puzzle.cells)
+        })
+    }
+
+    /// The last line before `at` that is not skipped, if it is near.
+    fn entry_before(&self, text: &[u8], mut at: usize) -> Option<Range<usize>> {
+        for _ in 0..=WIDEST_GAP {
+            let line = line_before(text, at)?;
+            if !self.is_skipped(&text[line.clone()]) {
+                return Some(line);
+            }
+            at = line.start;
+        }
+        None
+    }
+
+    /// Pairs the board on the line at `at` with the puzzle before it.
+    fn pair<'t>(&self, text: &'t [u8], at: usize, own: &Fields<'t>) -> Option<RowContent<'t>> {
+        if !self.may_be_solution(own) {
+            return None;
+        }
+        let line = self.entry_before(text, at)?;
+        let mut fields = self.fields(text, line.clone());
+        if fields.solution.is_some() || self.may_be_solution(&fields) {
+            return None;
+        }
+        fields.solution = Some(own.puzzle.clone());
+        Some(RowContent::Solution {
+            start: line.start,
+            fields,
+        })
+    }
+
+    /// For the line at `at`, if the file alternates or the words before its board say so.
+    pub(super) fn solution_of_last_entry<'t>(
+        &self,
+        text: &'t [u8],
+        at: usize,
+        own: &Fields<'t>,
+    ) -> Option<RowContent<'t>> {
+        let is_announced =
+            self.pairing?.alternates || says_solution(&text[at..own.puzzle.at.start]);
+        is_announced.then(|| self.pair(text, at, own))?
+    }
+
+    /// A skipped line that says "solution" makes one row with the board on the next.
+    pub(super) fn solution_under_label<'t>(
+        &self,
+        text: &'t [u8],
+        label: Range<usize>,
+        at: usize,
+    ) -> Option<Row<'t>> {
+        if at == text.len() || !says_solution(&text[label]) {
+            return None;
+        }
+        let (line, next) = line_at(text, at);
+        if line.len() > ENTRY_LIMIT || self.is_skipped(&text[line.clone()]) {
+            return None;
+        }
+        let content = self.pair(text, at, &self.fields(text, line))?;
+        Some(Row {
+            next,
+            lines: 2,
+            content,
+        })
+    }
+
+    fn is_solution_line(&self, text: &[u8], line: Range<usize>) -> bool {
+        line.len() <= ENTRY_LIMIT && self.may_be_solution(&self.fields(text, line))
+    }
+
+    /// Moves a cut past the next entry if that may be the solution of the one before.
+    pub(super) fn cut_after_solution(&self, text: &[u8], cut: usize) -> usize {
+        let mut at = cut;
+        for _ in 0..=WIDEST_GAP {
+            let (line, next) = line_at(text, at);
+            if self.is_skipped(&text[line.clone()]) {
+                at = next;
+                continue;
+            }
+            let is_pair = self.is_solution_line(text, line)
+                && self
+                    .entry_before(text, at)
+                    .is_some_and(|before| !self.is_solution_line(text, before));
+            return if is_pair { next } else { cut };
+        }
+        cut
+    }
+
+    /// Takes whole lines, and leaves out a last puzzle whose solution may be still to come.
+    pub(super) fn cut_before_last_puzzle(&self, text: &[u8]) -> usize {
+        match self.entry_before(text, text.len()) {
+            Some(line) if !self.is_solution_line(text, line.clone()) => line.start,
+            _ => text.len(),
+        }
+    }
+}

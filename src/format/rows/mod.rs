@@ -1,0 +1,185 @@
+//! The formats with one entry to a row, which workers scan in parallel.
+
+pub(crate) mod csv;
+pub(crate) mod jsonl;
+pub(crate) mod lines;
+
+use std::ops::Range;
+
+use super::head::Head;
+use super::strays::Standing;
+use super::{Fields, Format, Layout, Value};
+use crate::error::ReadError;
+use crate::sudoku::rules::{GROUP, Offsets};
+use crate::text::whole_lines;
+
+/// A file of rows, as its start shows it.
+pub(crate) struct RowFile {
+    pub(crate) rows: Box<dyn Rows>,
+    pub(crate) head: Head,
+    pub(crate) layout: Layout,
+}
+
+/// One line, or several if a quoted field holds line ends.
+pub(crate) struct Row<'t> {
+    /// Where the next row starts.
+    pub(crate) next: usize,
+    pub(crate) lines: u64,
+    pub(crate) content: RowContent<'t>,
+}
+
+pub(crate) enum RowContent<'t> {
+    Skipped,
+    Entry(Fields<'t>),
+    /// The solution of the entry that starts at `start`, with all of that entry's fields.
+    Solution {
+        start: usize,
+        fields: Fields<'t>,
+    },
+}
+
+impl Row<'_> {
+    fn skipped(next: usize) -> Self {
+        Self {
+            next,
+            lines: 1,
+            content: RowContent::Skipped,
+        }
+    }
+}
+
+/// Why there is no [`Row`].
+pub(crate) enum RowError {
+    /// A quoted field runs on past the text.
+    Unfinished,
+    Failed(ReadError),
+}
+
+/// Where a line's boards must be, if there are boards there at all.
+#[derive(Clone, Copy)]
+pub(crate) struct Guess {
+    pub(crate) puzzle: usize,
+    /// Meaningless unless the format guesses solutions.
+    pub(crate) solution: usize,
+    pub(crate) next: usize,
+}
+
+/// The guesses for some rows in a row.
+pub(crate) struct Guesses {
+    pub(crate) puzzles: Offsets,
+    pub(crate) solutions: Offsets,
+    /// Where each row starts, and where the last ends.
+    pub(crate) starts: [u32; GROUP + 1],
+    pub(crate) count: usize,
+    pub(crate) longest_row: usize,
+}
+
+impl Default for Guesses {
+    fn default() -> Self {
+        Self {
+            puzzles: [0; GROUP],
+            solutions: [0; GROUP],
+            starts: [0; GROUP + 1],
+            count: 0,
+            longest_row: 0,
+        }
+    }
+}
+
+/// What the output must know to change a row.
+#[derive(Clone, Copy)]
+pub(crate) enum Syntax<'r> {
+    Lines,
+    Csv(&'r csv::Csv),
+    Jsonl(&'r jsonl::JsonLines),
+}
+
+/// A reader of rows.
+pub(crate) trait Rows: Send + Sync {
+    fn syntax(&self) -> Syntax<'_>;
+
+    /// Equal for files whose rows can follow one header.
+    fn signature(&self) -> String;
+
+    /// The plain parser. `is_last` says that the file ends with `text`.
+    fn parse<'t>(&self, text: &'t [u8], at: usize, is_last: bool) -> Result<Row<'t>, RowError>;
+
+    /// The fast path. It jumps over the `cells` bytes of each board without reading them. If they
+    /// all prove to be cells, and the rest of the row has no board, [`Rows::parse`] would have found
+    /// the same entry, on one line.
+    fn guess(&self, text: &[u8], at: usize, cells: usize) -> Option<Guess>;
+
+    /// Whether every guess has a solution.
+    fn guesses_solutions(&self) -> bool;
+
+    /// Whether the puzzles are full grids, which among pairs would be solutions without puzzles.
+    fn has_full_puzzles(&self) -> bool {
+        false
+    }
+
+    /// The standing of a stray that starts at `at` in an entry's row.
+    fn standing(&self, row: &[u8], at: usize) -> Standing;
+
+    /// What `row` holds besides its boards, which are in order.
+    fn note(&self, row: &[u8], boards: &[Range<usize>]) -> Vec<u8>;
+
+    /// The row's values in the columns with these names.
+    fn values(&self, row: &[u8], names: &[String]) -> Vec<Value>;
+
+    /// The first line start from `at` on at which no entry is cut in two, quotes aside.
+    fn next_cut(&self, _text: &[u8], at: usize) -> usize {
+        at
+    }
+
+    /// The last such place in `text`, whatever follows it. It may be 0.
+    fn last_cut(&self, text: &[u8]) -> usize {
+        whole_lines(text)
+    }
+
+    /// Guesses rows from the start of `text` for as long as that works. This is compiled for each
+    /// format, so that [`Rows::guess`] is inlined.
+    fn guess_group(&self, text: &[u8], cells: usize, guesses: &mut Guesses) {
+        let mut count = 0;
+        let mut next = 0;
+        let mut longest = 0;
+        while count < GROUP
+            && let Some(guess) = self.guess(text, next, cells)
+        {
+            guesses.puzzles[count] = guess.puzzle as u32;
+            guesses.solutions[count] = guess.solution as u32;
+            guesses.starts[count] = next as u32;
+            longest = longest.max(guess.next - next);
+            next = guess.next;
+            count += 1;
+        }
+        guesses.starts[count] = next as u32;
+        guesses.count = count;
+        guesses.longest_row = longest;
+    }
+}
+
+impl Syntax<'_> {
+    pub(crate) fn format(self) -> Format {
+        match self {
+            Self::Lines => Format::Lines,
+            Self::Csv(_) => Format::Csv,
+            Self::Jsonl(_) => Format::Jsonl,
+        }
+    }
+}
+
+/// Whether a byte sets the words of a line apart.
+#[inline(always)]
+pub(crate) fn is_separator(byte: u8) -> bool {
+    static SEPARATORS: [bool; 256] = {
+        let bytes = b" \t,;:|#\"'";
+        let mut table = [false; 256];
+        let mut index = 0;
+        while index < bytes.len() {
+            table[bytes[index] as usize] = true;
+            index += 1;
+        }
+        table
+    };
+    SEPARATORS[usize::from(byte)]
+}

@@ -1,0 +1,431 @@
+//! Finds the boards in what a reader left unused. It is the same search for every format.
+
+use std::ops::Range;
+
+use super::cells::{self, Run, is_cell, number_of};
+use super::classify::{Class, Classifier, Fill};
+use super::rows::Rows;
+use super::sizes::{SIDES, side_of};
+use super::{Field, Fields, ReadOptions, Role, Sizes};
+use crate::board::Board;
+use crate::text::{characters, count_bytes, count_characters};
+
+/// A board may have this many cells too many, where an id or a rating ran into it.
+const MOST_EXTRA_CELLS: usize = 3;
+
+/// Dots with fewer digits than this are a leader in a table of contents, unless there are just 81.
+const FEWEST_CLUES_IF_DAMAGED: usize = 8;
+
+/// The cells of a grid of pencilmarks, which is not nine boards.
+const PENCILMARKS: usize = 729;
+
+/// Where a stray stands, which decides whether a broken rule in it is trouble.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) enum Standing {
+    /// Nothing says that it is not meant as data.
+    #[default]
+    Loose,
+    Comment,
+    /// A column with this name, beside a puzzle column that is named too.
+    Column(String),
+}
+
+/// A board that is neither an entry's puzzle nor its solution.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Stray {
+    /// The lines before it. In a file without lines, the entries before it in its batch.
+    pub(crate) position: u64,
+    pub(crate) standing: Standing,
+}
+
+impl Stray {
+    fn is_before(&self, other: &Option<Self>) -> bool {
+        other
+            .as_ref()
+            .is_none_or(|other| self.position < other.position)
+    }
+}
+
+/// The strays in part of a file.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Strays {
+    pub(crate) count: u64,
+    pub(crate) first: Option<Stray>,
+    /// The first loose one that breaks a rule.
+    pub(crate) first_broken: Option<Stray>,
+}
+
+impl Strays {
+    /// Adds the strays of a later part, whose positions count from `offset`.
+    pub(crate) fn append(&mut self, later: Self, offset: u64) {
+        let moved = |stray: Stray| Stray {
+            position: stray.position + offset,
+            ..stray
+        };
+        self.count += later.count;
+        self.first = self.first.take().or(later.first.map(moved));
+        self.first_broken = self.first_broken.take().or(later.first_broken.map(moved));
+    }
+}
+
+/// A board in unused text.
+#[derive(Debug)]
+pub(crate) struct Sighting {
+    pub(crate) field: Field<'static>,
+    pub(crate) fill: Fill,
+}
+
+type Take<'t> = dyn FnMut(Sighting) + 't;
+
+/// Searches text for boards of the sizes that a run checks.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct StraySearch {
+    classifier: Classifier,
+    sizes: Sizes,
+    /// Whether a full grid beside a puzzle becomes its solution. A flag that names the solutions'
+    /// column leaves the other columns alone.
+    adopts: bool,
+}
+
+impl StraySearch {
+    pub(crate) fn new(options: &ReadOptions) -> Self {
+        Self {
+            classifier: options.classifier(),
+            sizes: options.sizes,
+            adopts: options.solution.is_none() && options.role != Role::Solutions,
+        }
+    }
+
+    /// Text with fewer bytes has no room for a board.
+    pub(crate) fn shortest(&self) -> usize {
+        match self.sizes.fixed() {
+            Some(_) => self.classifier.shortest_board(),
+            None => SIDES[0].pow(2),
+        }
+    }
+
+    /// A quick test that most text fails. A 9x9 board has no letters but `x` for its blank.
+    #[inline]
+    pub(crate) fn may_hold_board(&self, text: &[u8]) -> bool {
+        if text.len() < self.shortest() {
+            return false;
+        }
+        let is_letter = |byte: u8| byte.is_ascii_alphabetic() & (byte | 0x20 != b'x');
+        !self.sizes.is_classic() || text.len() - count_bytes(text, is_letter) >= self.shortest()
+    }
+
+    /// The boards in `text[range]`, in order.
+    pub(crate) fn find(&self, text: &[u8], range: Range<usize>) -> Vec<Sighting> {
+        let mut found = Vec::new();
+        self.each(text, range, &mut |sighting| found.push(sighting));
+        found.sort_by_key(|sighting| sighting.field.at.start);
+        found
+    }
+
+    /// Hands over the boards in `text[range]`, in no order.
+    fn each(&self, text: &[u8], range: Range<usize>, take: &mut Take<'_>) {
+        let offset = range.start;
+        let text = &text[range];
+        if !self.may_hold_board(text) {
+            return;
+        }
+        let found = &mut |sighting: Sighting| {
+            take(Sighting {
+                field: sighting.field.moved(offset),
+                ..sighting
+            })
+        };
+        for word in cells::pieces(text).filter(|word| word.len() >= self.shortest()) {
+            self.search_word(text, word, found);
+        }
+        // A piece as long as a board is a word, and has been seen.
+        for run in cells::runs(text).filter(|run| run.width < self.shortest()) {
+            self.search_run(text, &run, found);
+        }
+    }
+
+    /// A word is a board, or has boards among its letters.
+    fn search_word(&self, text: &[u8], word: Range<usize>, found: &mut Take<'_>) {
+        let field = Field::within(text, word.clone());
+        let class = self.classifier.classify(&field.cells);
+        if matches!(class, Class::Board { whole: true, .. }) || !self.sizes.is_classic() {
+            return self.add(field, found);
+        }
+        let mut start = word.start;
+        for mut run in text[word].split(|&byte| !is_cell(byte)) {
+            let next = start + run.len() + 1;
+            // A full stop may follow a board in a sentence.
+            if run.len() == 82 {
+                run = run.strip_suffix(b".").unwrap_or(run);
+            }
+            let is_several = run.len().is_multiple_of(81) && run.len() != PENCILMARKS;
+            for board in run.chunks(if is_several { 81 } else { run.len() }) {
+                self.add(Field::new(start..start + board.len(), board), found);
+                start += board.len();
+            }
+            start = next;
+        }
+    }
+
+    fn search_run(&self, text: &[u8], run: &Run, found: &mut Take<'_>) {
+        let cells = self.classifier.usual_side().pow(2);
+        let is_several = run.cells().is_multiple_of(cells) && cells.is_multiple_of(run.width);
+        if !is_several {
+            return self.add(Field::new(run.at(), run.join(text)), found);
+        }
+        let boards = run
+            .split(cells)
+            .map(|board| Field::new(board.at(), board.join(text)));
+        let boards: Vec<Field<'_>> = boards.collect();
+        // A long list of small numbers, such as ratings, breaks the rules wherever it is cut.
+        let broken = boards.iter().filter(|board| self.breaks_rule(&board.cells));
+        if run.width == 1 && boards.len() > 2 && 2 * broken.count() > boards.len() {
+            return;
+        }
+        for board in boards {
+            self.add(board, found);
+        }
+    }
+
+    fn add(&self, field: Field<'_>, found: &mut Take<'_>) {
+        let Class::Board { fill, whole } = self.classifier.classify(&field.cells) else {
+            return;
+        };
+        let length = count_characters(&field.cells);
+        let cells = self.sizes.nearest(length).cells();
+        // A small board that is not whole cannot be told from a number.
+        let is_near = cells >= 81 && length <= cells + MOST_EXTRA_CELLS;
+        let clues = characters(&field.cells)
+            .filter(|&c| value_of(c) > 0)
+            .count();
+        if whole && clues > 0 || is_near && clues >= FEWEST_CLUES_IF_DAMAGED {
+            let field = field.into_owned();
+            found(Sighting { field, fill });
+        }
+    }
+
+    /// Whether a board repeats a digit. With cells to spare, it is tried from either end.
+    fn breaks_rule(&self, cells: &[u8]) -> bool {
+        let values: Vec<u8> = characters(cells).map(value_of).collect();
+        let shape = self.sizes.nearest(values.len());
+        let Some(extra) = values.len().checked_sub(shape.cells()) else {
+            return false;
+        };
+        [0, extra].into_iter().any(|start| {
+            let mut values = values[start..start + shape.cells()].to_vec();
+            fit_values(&mut values, shape.side());
+            Board::from_values(shape, values).is_some_and(|board| !board.is_valid())
+        })
+    }
+
+    /// Makes a board the solution of `fields` if it is a full grid and they have none. Otherwise it
+    /// is a stray, and is counted.
+    pub(crate) fn account(
+        &self,
+        sighting: Sighting,
+        stray: Stray,
+        fields: Option<&mut Fields<'_>>,
+        strays: &mut Strays,
+    ) {
+        let may_solve = self.adopts && sighting.fill == Fill::Full;
+        if let Some(fields) = fields.filter(|_| may_solve && stray.standing != Standing::Comment)
+            && fields.solution.is_none()
+            && is_same_size(&fields.puzzle.cells, &sighting.field.cells)
+        {
+            fields.solution = Some(sighting.field);
+            return;
+        }
+        strays.count += 1;
+        if stray.standing == Standing::Loose
+            && stray.is_before(&strays.first_broken)
+            && self.breaks_rule(&sighting.field.cells)
+        {
+            strays.first_broken = Some(stray.clone());
+        }
+        if stray.is_before(&strays.first) {
+            strays.first = Some(stray);
+        }
+    }
+
+    /// Accounts for the boards in the row `text[row]` that are not among its `fields`.
+    pub(crate) fn account_row(
+        &self,
+        text: &[u8],
+        row: Range<usize>,
+        rows: &dyn Rows,
+        position: u64,
+        fields: &mut Fields<'_>,
+        strays: &mut Strays,
+    ) {
+        for unused in unused_parts(row.clone(), fields.places()) {
+            for sighting in self.find(text, unused) {
+                let at = sighting.field.at.start - row.start;
+                let standing = rows.standing(&text[row.clone()], at);
+                self.account(sighting, Stray { position, standing }, Some(fields), strays);
+            }
+        }
+    }
+
+    /// Whether a row has a board besides the two, which are in order.
+    #[inline]
+    pub(crate) fn finds_any(
+        &self,
+        text: &[u8],
+        row: Range<usize>,
+        boards: [Range<usize>; 2],
+    ) -> bool {
+        let mut parts = unused_parts(row, boards).filter(|part| part.len() >= self.shortest());
+        parts.any(|part| !self.find(text, part).is_empty())
+    }
+
+    /// Counts the boards in text that belongs to no entry, and all stands in one place.
+    pub(crate) fn count(&self, text: &[u8], stray: &Stray, strays: &mut Strays) {
+        self.each(text, 0..text.len(), &mut |sighting| {
+            self.account(sighting, stray.clone(), None, strays)
+        });
+    }
+
+    /// Counts the boards in unused text of a document, with their bytes as their positions.
+    pub(crate) fn count_loose(&self, text: &[u8], range: Range<usize>, strays: &mut Strays) {
+        self.each(text, range, &mut |sighting| {
+            let stray = Stray {
+                position: sighting.field.at.start as u64,
+                standing: Standing::Loose,
+            };
+            self.account(sighting, stray, None, strays);
+        });
+    }
+}
+
+/// The parts of `row` before, between and after two boards, which are in order and may lie outside.
+fn unused_parts(
+    row: Range<usize>,
+    boards: [Range<usize>; 2],
+) -> impl Iterator<Item = Range<usize>> {
+    let [first, second] = boards;
+    let parts = [
+        row.start..first.start,
+        first.end..second.start,
+        second.end..row.end,
+    ];
+    parts
+        .into_iter()
+        .map(move |part| part.start.max(row.start)..part.end.min(row.end))
+        .filter(|part| !part.is_empty())
+}
+
+/// False only for whole boards of two sizes.
+fn is_same_size(puzzle: &[u8], other: &[u8]) -> bool {
+    let sides = [puzzle, other].map(|cells| side_of(count_characters(cells)));
+    sides[0].is_none() || sides[1].is_none() || sides[0] == sides[1]
+}
+
+/// A number for each symbol. Only whether two are equal matters.
+fn value_of(character: char) -> u8 {
+    let value = match character {
+        '０'..='９' => Some(i64::from(u32::from(character) - u32::from('０'))),
+        'x' | 'X' => None,
+        _ => number_of(character).or(character.to_digit(36).map(i64::from)),
+    };
+    value
+        .and_then(|value| u8::try_from(value).ok())
+        .unwrap_or(0)
+}
+
+/// Brings letters and tokens into the range of a board. What is still outside becomes a blank.
+fn fit_values(values: &mut [u8], side: usize) {
+    let side = side as u8;
+    let tokens = values.iter().filter(|&&value| value == side + 1).count();
+    let shift = if values.iter().all(|&value| value == 0 || value > 9) {
+        9
+    } else {
+        u8::from(tokens > 1 && !values.contains(&0))
+    };
+    for value in values {
+        *value = value.saturating_sub(shift);
+        if *value > side {
+            *value = 0;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::sudoku::testing::{GOOD, SOLVED};
+
+    /// The number of strays in a text, and whether one breaks a rule.
+    fn searched(text: &str) -> (u64, bool) {
+        let mut strays = Strays::default();
+        let stray = Stray {
+            position: 0,
+            standing: Standing::Loose,
+        };
+        StraySearch::new(&ReadOptions::default()).count(text.as_bytes(), &stray, &mut strays);
+        (strays.count, strays.first_broken.is_some())
+    }
+
+    fn apart(board: &str, gap: &str) -> String {
+        let cells: Vec<String> = board.chars().map(String::from).collect();
+        cells.join(gap)
+    }
+
+    #[test]
+    fn a_board_is_found_in_any_spelling_and_its_rules_are_tested() {
+        let broken = GOOD.replacen('3', "5", 1);
+        let spellings: [fn(&str) -> String; 9] = [
+            |board| board.to_owned(),
+            |board| format!("see {board}."),
+            |board| format!("id{board}end"),
+            |board| board.replace('.', "x"),
+            |board| board.replace('.', "·"),
+            |board| apart(board, " "),
+            |board| format!("[{}]", apart(board, ",").replace('.', "null")),
+            |board| {
+                board
+                    .as_bytes()
+                    .chunks(9)
+                    .map(|row| format!("{}\\n", row.escape_ascii()))
+                    .collect()
+            },
+            |board| board.replace('7', "+7"),
+        ];
+        for spell in spellings {
+            assert_eq!(searched(&spell(GOOD)), (1, false), "{}", spell(GOOD));
+            assert_eq!(searched(&spell(&broken)), (1, true), "{}", spell(&broken));
+        }
+        assert_eq!(searched(&format!("{GOOD}{broken}")), (2, true));
+        assert_eq!(
+            searched(&apart(&format!("{GOOD}{SOLVED}"), " ")),
+            (2, false)
+        );
+        assert_eq!(searched(&format!("777{broken}")), (1, true));
+        assert_eq!(searched(&broken[..65]), (1, false));
+    }
+
+    #[test]
+    fn tokens_and_full_width_digits_are_tested_as_what_they_stand_for() {
+        let tokens = GOOD
+            .chars()
+            .map(|c| (c.to_digit(10).unwrap_or(0) + 1).to_string());
+        assert_eq!(searched(&tokens.collect::<Vec<_>>().join(" ")), (1, false));
+        assert_eq!(searched(&GOOD.replacen("53", "５５", 1)), (1, true));
+    }
+
+    #[test]
+    fn masks_hashes_pencilmarks_and_long_lists_are_no_boards() {
+        for text in [
+            "01".repeat(40) + "1",
+            ".".repeat(81),
+            "0123456789abcdef".repeat(8),
+            "1.3.5.7.9".repeat(81),
+            "1 2 3 4 5 ".repeat(20),
+            "1 2 3 ".repeat(81),
+            ".".repeat(70) + "12",
+            GOOD[..64].to_owned(),
+            format!("7777{GOOD}"),
+        ] {
+            assert_eq!(searched(&text), (0, false), "{text}");
+        }
+    }
+}

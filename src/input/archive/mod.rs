@@ -1,0 +1,58 @@
+//! Visits the members of zip and tar archives, in stored order.
+
+mod document;
+mod members;
+mod tar;
+mod zip;
+mod zip_layout;
+mod zip_member;
+
+use std::io::Read;
+
+use self::members::Members;
+use self::zip::Zip;
+use super::unpack::Context;
+use super::{Ending, Name, Visitor, Walk};
+use crate::error::ReadError;
+
+impl<'a, V: Visitor<'a>> Walk<'_, V> {
+    pub(super) fn zip(
+        &mut self,
+        name: &Name,
+        all: &mut dyn Read,
+        context: Context<'_, 'a>,
+    ) -> Result<Ending, ReadError> {
+        let store = self.store(all, context)?;
+        let mut zip = Zip::open(&store)?;
+        if context.member.is_none()
+            && let Some(format) = document::identify(&mut zip)?
+        {
+            zip.check_count()?;
+            return Ok(self.binary(name, format, store, context));
+        }
+        let progress = self.progress;
+        let mut members = Members::new(self, name, context)?;
+        for index in 0..zip.paths().len() {
+            if members.has_stopped() {
+                break;
+            }
+            if let Some(regular) = context.file {
+                progress.set(regular.progress_before + zip.position(index));
+            }
+            zip.visit(index, &mut members);
+        }
+        zip.check_count()?;
+        members.finish()
+    }
+
+    pub(super) fn tar(
+        &mut self,
+        name: &Name,
+        all: &mut dyn Read,
+        context: Context<'_, 'a>,
+    ) -> Result<Ending, ReadError> {
+        let mut members = Members::new(self, name, context)?;
+        tar::visit_all(all, &mut members)?;
+        members.finish()
+    }
+}

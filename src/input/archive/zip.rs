@@ -1,0 +1,112 @@
+//! Lists the members of a zip archive.
+
+use std::io::{BufReader, Read};
+
+use zip::ZipArchive;
+use zip::result::ZipResult;
+
+use super::members::{Member, Members};
+use super::{zip_layout, zip_member};
+use crate::error::ReadError;
+use crate::input::{Store, StoreReader, Visitor};
+
+/// The most that is read of a member that holds only a path or a media type.
+const SHORT_TEXT_LIMIT: u64 = 4096;
+
+pub(super) type Archive = ZipArchive<BufReader<StoreReader>>;
+
+pub(super) struct Zip {
+    archive: Archive,
+    /// The members' paths, with `/` between folders.
+    paths: Vec<String>,
+    /// The number of records in the central directory.
+    listed: usize,
+    length: u64,
+}
+
+impl Zip {
+    /// Fails unless the store holds one archive and nothing else.
+    pub(super) fn open(store: &Store) -> Result<Self, ReadError> {
+        let archive = ZipArchive::new(BufReader::new(store.reader_at(0))).map_err(|error| {
+            ReadError::Corrupt(format!("the zip archive is broken or cut short: {error}"))
+        })?;
+        let listed = zip_layout::check(store, &archive)?;
+        let mut paths = Vec::new();
+        for (name, raw_name) in archive.file_names().zip(archive.file_names_raw()) {
+            let name = name.unwrap_or_else(|_| String::from_utf8_lossy(raw_name));
+            paths.push(name.replace('\\', "/"));
+        }
+        Ok(Self {
+            archive,
+            paths,
+            listed,
+            length: store.length,
+        })
+    }
+
+    pub(super) fn paths(&self) -> &[String] {
+        &self.paths
+    }
+
+    /// Where a member starts in the file.
+    pub(super) fn position(&self, index: usize) -> u64 {
+        let entry = self.archive.by_index_data(index);
+        entry.map_or(0, |entry| entry.header_start().min(self.length))
+    }
+
+    /// The zip crate keeps one member for each name, and believes the count at the archive's end.
+    pub(super) fn check_count(&self) -> Result<(), ReadError> {
+        if self.paths.len() == self.listed {
+            return Ok(());
+        }
+        Err(ReadError::Corrupt(format!(
+            "only {} of {} members could be read: the archive repeats a name, or is broken",
+            self.paths.len(),
+            self.listed
+        )))
+    }
+
+    /// The start of a member, as text.
+    pub(super) fn short_text(&mut self, index: usize) -> ZipResult<String> {
+        let mut text = Vec::new();
+        let reader = zip_member::open(&mut self.archive, index)?;
+        reader.take(SHORT_TEXT_LIMIT).read_to_end(&mut text)?;
+        Ok(String::from_utf8_lossy(&text).into_owned())
+    }
+
+    /// Members do not depend on each other, so one that is broken does not end the archive.
+    pub(super) fn visit<'a>(
+        &mut self,
+        index: usize,
+        members: &mut Members<'_, '_, impl Visitor<'a>>,
+    ) {
+        if let Err(error) = self.try_visit(index, members) {
+            let message = format!("cannot unpack it: {error}");
+            let error = if zip_member::is_unsupported(&error) {
+                ReadError::Unsupported(message.into())
+            } else {
+                ReadError::Corrupt(message)
+            };
+            members.visit(&self.paths[index], Member::Unreadable(error));
+        }
+    }
+
+    fn try_visit<'a>(
+        &mut self,
+        index: usize,
+        members: &mut Members<'_, '_, impl Visitor<'a>>,
+    ) -> ZipResult<()> {
+        let entry = self.archive.by_index_data(index)?;
+        if entry.is_dir() && entry.size() == 0 {
+            return Ok(());
+        }
+        if entry.is_symlink() {
+            let target = self.short_text(index)?;
+            members.visit(&self.paths[index], Member::SymbolicLink(target));
+        } else {
+            let mut reader = zip_member::open(&mut self.archive, index)?;
+            members.visit(&self.paths[index], Member::File(&mut reader));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,308 @@
+//! Makes the columns that are written from those that were read.
+
+use std::sync::Arc;
+
+use arrow_array::cast::AsArray;
+use arrow_array::{
+    Array, ArrayRef, Float64Array, Int64Array, StringArray, StructArray, UInt32Array,
+    new_null_array,
+};
+use arrow_buffer::NullBuffer;
+use arrow_schema::{ArrowError, DataType, Field, FieldRef};
+use arrow_select::take::take_arrays;
+
+use super::boards::{self, Change};
+use super::spelling::Style;
+use super::{Row, Selection, arrays, cannot_write};
+use crate::board::Board;
+use crate::error::Error;
+use crate::format::columns::{dotted, is_same_name};
+use crate::format::records::arrow::Place;
+use crate::format::records::arrow::leaves::{Kind, Leaf, Slot, descend};
+use crate::format::records::arrow::values::text_at;
+use crate::output::table::TableOptions;
+use crate::sudoku::rating::Rating;
+
+/// The name of an added column of solutions, and the one used if a column of counts has that.
+const SOLUTION_NAME: &str = "solution";
+const SPARE_SOLUTION_NAME: &str = "solved_grid";
+
+/// A table's top-level columns.
+pub(super) struct Columns {
+    pub(super) fields: Vec<FieldRef>,
+    pub(super) arrays: Vec<ArrayRef>,
+}
+
+impl Columns {
+    pub(super) fn position(&self, name: &str) -> Option<usize> {
+        let mut names = self.fields.iter().map(|field| field.name().as_bytes());
+        names.position(|own| is_same_name(name, own))
+    }
+
+    pub(super) fn insert(&mut self, position: usize, name: &str, array: ArrayRef) {
+        let field = Field::new(name, array.data_type().clone(), true);
+        self.fields.insert(position, Arc::new(field));
+        self.arrays.insert(position, array);
+    }
+
+    fn push(&mut self, name: &str, array: ArrayRef) {
+        self.insert(self.fields.len(), name, array);
+    }
+
+    /// Replaces the column with this name, or adds one. A column of strings keeps its layout.
+    fn put(&mut self, name: &str, mut array: ArrayRef) -> Result<(), ArrowError> {
+        let Some(position) = self.position(name) else {
+            self.push(name, array);
+            return Ok(());
+        };
+        let old = self.fields.remove(position);
+        self.arrays.remove(position);
+        if old.data_type().is_string() && array.data_type().is_string() {
+            array = as_text(&array, old.data_type())?;
+        }
+        self.insert(position, old.name(), array);
+        Ok(())
+    }
+
+    fn leaf(&self, leaf: &Leaf) -> Result<ArrayRef, ArrowError> {
+        descend(&self.arrays[leaf.path[0]], &leaf.path[1..])
+    }
+
+    fn replace(&mut self, path: &[usize], array: ArrayRef) -> Result<(), ArrowError> {
+        let position = path[0];
+        let array = match &path[1..] {
+            [] => array,
+            rest => replace_inside(self.arrays[position].as_struct(), rest, array)?,
+        };
+        if array.data_type() != self.fields[position].data_type() {
+            let field = self.fields[position].as_ref().clone();
+            self.fields[position] = Arc::new(field.with_data_type(array.data_type().clone()));
+        }
+        self.arrays[position] = array;
+        Ok(())
+    }
+}
+
+/// A struct that was null is no longer so where it gains a value.
+fn replace_inside(
+    parent: &StructArray,
+    path: &[usize],
+    array: ArrayRef,
+) -> Result<ArrayRef, ArrowError> {
+    let nulls = parent.nulls().zip(array.logical_nulls());
+    let nulls = nulls.map(|(old, new)| NullBuffer::new(old.inner() | new.inner()));
+    let mut children = Columns {
+        fields: parent.fields().to_vec(),
+        arrays: parent.columns().to_vec(),
+    };
+    children.replace(path, array)?;
+    Ok(Arc::new(StructArray::try_new(
+        children.fields.into(),
+        children.arrays,
+        nulls,
+    )?))
+}
+
+/// Any values, as strings of the given type.
+fn as_text(array: &dyn Array, data_type: &DataType) -> Result<ArrayRef, ArrowError> {
+    let texts = (0..array.len()).map(|row| text_at(array, row));
+    let texts: Vec<_> = texts.collect();
+    arrays::texts(data_type, &texts)
+}
+
+/// The selected rows with all that is new in them. The types do not depend on the rows.
+pub(super) fn edit(
+    selection: &Selection,
+    options: TableOptions,
+    keeps_index: bool,
+) -> Result<Columns, Error> {
+    let edited = Editor::new(selection, options).and_then(|editor| editor.edit(keeps_index));
+    edited.map_err(|error| cannot_write(&selection.file, error))
+}
+
+struct Editor<'s> {
+    selection: &'s Selection,
+    options: TableOptions,
+    columns: Columns,
+}
+
+impl<'s> Editor<'s> {
+    fn new(selection: &'s Selection, options: TableOptions) -> Result<Self, ArrowError> {
+        let indices = selection.rows.iter().map(|row| row.index as u32);
+        let indices = UInt32Array::from_iter_values(indices);
+        let columns = Columns {
+            fields: selection.source.schema.fields().to_vec(),
+            arrays: take_arrays(selection.batch.columns(), &indices, None)?,
+        };
+        Ok(Self {
+            selection,
+            options,
+            columns,
+        })
+    }
+
+    fn edit(mut self, keeps_index: bool) -> Result<Columns, ArrowError> {
+        let source = &*self.selection.source;
+        let rows = &self.selection.rows;
+        if let Some(index) = source.index.as_ref().filter(|_| keeps_index) {
+            let numbers = rows
+                .iter()
+                .map(|row| self.selection.rows_before + row.index as u64);
+            let labels = Int64Array::from_iter_values(numbers.map(|number| index.label(number)));
+            self.columns.push(&index.column, Arc::new(labels));
+        }
+        for (key, value) in &source.partitions {
+            let values: StringArray = std::iter::repeat_n(value.as_ref(), rows.len()).collect();
+            self.columns.push(key, Arc::new(values));
+        }
+        self.write_slot(&source.puzzle, &self.changes(|row| row.puzzle.as_ref()))?;
+        self.write_adopted_solutions()?;
+        self.write_solutions()?;
+        if self.options.ratings {
+            self.write_ratings()?;
+        }
+        Ok(self.columns)
+    }
+
+    /// A change for each row in which `board_of` finds a board.
+    fn changes(&self, board_of: impl Fn(&'s Row) -> Option<&'s Board>) -> Vec<Change<'s>> {
+        let mut changes = Vec::new();
+        for (position, row) in self.selection.rows.iter().enumerate() {
+            if let Some(board) = board_of(row) {
+                let side = board.shape().side();
+                changes.push(Change {
+                    row: position,
+                    values: board.values(),
+                    within: None,
+                    style: Style::new(
+                        side,
+                        self.selection.symbols.of_side(side),
+                        self.options.blank,
+                    ),
+                });
+            }
+        }
+        changes
+    }
+
+    fn write_slot(&mut self, slot: &Slot, changes: &[Change<'_>]) -> Result<(), ArrowError> {
+        if changes.is_empty() {
+            return Ok(());
+        }
+        let source = &self.selection.source;
+        if let Some(leaf) = slot.single() {
+            let leaf = &source.leaves[leaf];
+            let old = self.columns.leaf(leaf)?;
+            let new = boards::write(&old, changes, source.encoding.is_json(leaf));
+            return self
+                .columns
+                .replace(&leaf.path, new.map_err(|_| no_room(slot))?);
+        }
+        if changes
+            .iter()
+            .any(|change| change.values.len() != slot.leaves.len())
+        {
+            return Err(no_room(slot));
+        }
+        for (cell, &leaf) in slot.leaves.iter().enumerate() {
+            let leaf = &source.leaves[leaf];
+            let new = boards::write_cell(&self.columns.leaf(leaf)?, changes, cell);
+            self.columns
+                .replace(&leaf.path, new.map_err(|_| no_room(slot))?)?;
+        }
+        Ok(())
+    }
+
+    /// A solution that was found in another column is replaced where it stands.
+    fn write_adopted_solutions(&mut self) -> Result<(), ArrowError> {
+        let selection = self.selection;
+        for (index, slot) in selection.source.others.iter().enumerate() {
+            let mut changes = Vec::new();
+            for mut change in
+                self.changes(|row| row.solution.as_ref().filter(|_| row.adoption.is_some()))
+            {
+                let adoption = selection.rows[change.row].adoption.as_ref();
+                let Some(adoption) = adoption.filter(|adoption| adoption.slot == index) else {
+                    continue;
+                };
+                match &adoption.place {
+                    Place::Whole => {}
+                    Place::Text(range) => change.within = Some(range.clone()),
+                    Place::Nested(cells) if change.style.reads_as(cells, change.values) => continue,
+                    Place::Nested(_) => return Err(no_room(slot)),
+                }
+                changes.push(change);
+            }
+            self.write_slot(slot, &changes)?;
+        }
+        Ok(())
+    }
+
+    fn write_solutions(&mut self) -> Result<(), ArrowError> {
+        let source = &*self.selection.source;
+        let fills = self.options.solutions;
+        let changes = self.changes(|row| {
+            row.solution
+                .as_ref()
+                .filter(|_| fills || row.adoption.is_none())
+        });
+        let Some(slot) = &source.solution else {
+            return if fills {
+                self.add_solutions(&changes)
+            } else {
+                Ok(())
+            };
+        };
+        // A column without values has whatever type its writer guessed.
+        if fills && let Some(leaf) = slot.single() {
+            let leaf = &source.leaves[leaf];
+            if !matches!(leaf.kind, Kind::Text | Kind::NumberList | Kind::TextList) {
+                let texts = as_text(&self.columns.leaf(leaf)?, &DataType::Utf8)?;
+                self.columns.replace(&leaf.path, texts)?;
+            }
+        }
+        self.write_slot(slot, &changes)
+    }
+
+    /// The new column is of lists if the puzzles are, and otherwise of strings.
+    fn add_solutions(&mut self, changes: &[Change<'_>]) -> Result<(), ArrowError> {
+        let source = &self.selection.source;
+        let puzzles = source.puzzle.single().map(|leaf| &source.leaves[leaf]);
+        let solutions =
+            match puzzles.filter(|leaf| matches!(leaf.kind, Kind::NumberList | Kind::TextList)) {
+                Some(leaf) => boards::write_like(&self.columns.leaf(leaf)?, changes)?,
+                None => {
+                    let nulls = new_null_array(&DataType::Utf8, self.selection.rows.len());
+                    boards::write(&nulls, changes, false)?
+                }
+            };
+        let name = match self.columns.position(SOLUTION_NAME) {
+            Some(_) => SPARE_SOLUTION_NAME,
+            None => SOLUTION_NAME,
+        };
+        self.columns.push(name, solutions);
+        Ok(())
+    }
+
+    fn write_ratings(&mut self) -> Result<(), ArrowError> {
+        let ratings = self.selection.rows.iter().map(|row| row.rating);
+        let values: Float64Array = ratings.clone().map(|rating| rating?.value()).collect();
+        let levels: StringArray = ratings
+            .clone()
+            .map(|rating| Some(rating?.level().name()))
+            .collect();
+        let techniques: StringArray = ratings
+            .map(|rating| rating.map(Rating::technique))
+            .collect();
+        self.columns.put("se_rating", Arc::new(values))?;
+        self.columns.put("se_level", Arc::new(levels))?;
+        self.columns.put("technique", Arc::new(techniques))
+    }
+}
+
+fn no_room(slot: &Slot) -> ArrowError {
+    arrays::refusal(format!(
+        "the column {:?} cannot take a new board",
+        dotted(&slot.name)
+    ))
+}

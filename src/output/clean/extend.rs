@@ -1,0 +1,211 @@
+//! Adds a solution and a rating to a row of a table or of JSON Lines. A field that is there already
+//! is filled, and the others go at the end.
+
+use super::changes::Changes;
+use super::columns::RATING;
+use super::convert::{Cell, write_json_string};
+use super::respell::{Spelling, write_json_text};
+use crate::format::columns::is_same_name;
+use crate::format::json;
+use crate::format::rows::Syntax;
+use crate::format::rows::csv::{Columns, Csv};
+use crate::format::rows::jsonl::{JsonLines, parse_row};
+use crate::output::csv::Quoter;
+use crate::pipeline::entries::AnyBoard;
+use crate::sudoku::rating::Rating;
+
+const SOLUTION: &str = "solution";
+/// The name of the new column, where the usual one is taken by something else, such as a count.
+const OTHER_SOLUTION: &str = "solved_grid";
+
+/// What one row gains.
+pub(super) struct Added<'a> {
+    pub(super) changes: &'a Changes,
+    pub(super) spelling: Spelling,
+    pub(super) solution: Option<&'a AnyBoard<'a>>,
+    /// Whether the row lacks that solution so far.
+    pub(super) has_new_solution: bool,
+    pub(super) rating: Option<Rating>,
+}
+
+pub(super) fn extend_row(row: &[u8], syntax: Syntax<'_>, added: &Added<'_>, out: &mut Vec<u8>) {
+    match syntax {
+        Syntax::Csv(csv) => extend_csv_row(row, csv, added, out),
+        Syntax::Jsonl(lines) => extend_object(row, lines, added, out),
+        Syntax::Lines => out.extend_from_slice(row),
+    }
+}
+
+/// The first column of a table's solutions, if it has one.
+fn solution_column(csv: &Csv) -> Option<usize> {
+    match csv.columns {
+        Columns::Whole { solution, .. } => solution,
+        Columns::Cells {
+            before,
+            cells,
+            has_solutions: true,
+            ..
+        } => Some(before + cells),
+        Columns::Cells { .. } => csv.column_named(SOLUTION),
+    }
+}
+
+/// A header with the names of the columns that it lacks.
+pub(super) fn extend_header(header: &[u8], csv: &Csv, changes: &Changes) -> Vec<u8> {
+    let mut names = Vec::new();
+    if changes.adds_solutions && solution_column(csv).is_none() {
+        names.push(if csv.column_named(SOLUTION).is_some() {
+            OTHER_SOLUTION
+        } else {
+            SOLUTION
+        });
+    }
+    for (name, _) in RATING {
+        if changes.adds_ratings && csv.column_named(name).is_none() {
+            names.push(name);
+        }
+    }
+    let end = csv.split(header).map_or(header.len(), |row| row.end);
+    let mut extended = header[..end].to_vec();
+    for name in names {
+        extended.push(csv.delimiter);
+        extended.extend_from_slice(name.as_bytes());
+    }
+    extended.extend_from_slice(&header[end..]);
+    extended
+}
+
+/// The new fields of a row, each with the column that it fills, or `None` to be added.
+fn new_csv_fields(csv: &Csv, added: &Added<'_>) -> Vec<(Option<usize>, Vec<u8>)> {
+    let mut fields = Vec::new();
+    let column = solution_column(csv);
+    let is_wanted = added.changes.adds_solutions && (added.has_new_solution || column.is_none());
+    if let Some(solution) = added.solution.filter(|_| is_wanted) {
+        if let (
+            Columns::Cells {
+                has_solutions: true,
+                ..
+            },
+            Some(first),
+        ) = (csv.columns, column)
+        {
+            for (column, &value) in (first..).zip(solution.values()) {
+                let mut cell = Vec::new();
+                added.spelling.write_value(value, &mut cell);
+                fields.push((Some(column), cell));
+            }
+        } else {
+            let mut text = Vec::new();
+            added.spelling.write_text(solution, &mut text);
+            fields.push((column, text));
+        }
+    }
+    for (name, column) in RATING.into_iter().filter(|_| added.changes.adds_ratings) {
+        let mut text = Vec::new();
+        Cell::of_rating(column, added.rating).write_csv(b'.', &mut Quoter::default(), &mut text);
+        fields.push((csv.column_named(name), text));
+    }
+    fields
+}
+
+/// A short row is padded to the header's width. Fields beyond that width move behind the new ones.
+fn extend_csv_row(row: &[u8], csv: &Csv, added: &Added<'_>, out: &mut Vec<u8>) {
+    let Some(split) = csv.split(row) else {
+        return out.extend_from_slice(row);
+    };
+    let new_fields = new_csv_fields(csv, added);
+    let filled = new_fields
+        .iter()
+        .filter_map(|(column, _)| Some((*column)? + 1));
+    let width = filled
+        .chain(csv.header.as_ref().map(Vec::len))
+        .max()
+        .unwrap_or(0);
+    for column in 0..width {
+        if column > 0 {
+            out.push(csv.delimiter);
+        }
+        match new_fields.iter().find(|(own, _)| *own == Some(column)) {
+            Some((_, text)) => out.extend_from_slice(text),
+            None => {
+                out.extend_from_slice(split.fields.get(column).map_or(&[], |at| &row[at.clone()]))
+            }
+        }
+    }
+    for (_, text) in new_fields.iter().filter(|(column, _)| column.is_none()) {
+        out.push(csv.delimiter);
+        out.extend_from_slice(text);
+    }
+    let last = split.fields.get(width.saturating_sub(1));
+    out.extend_from_slice(&row[last.map_or(split.end, |field| field.end)..]);
+}
+
+/// The new members of an object: each one's key, and its value as JSON.
+fn new_members(lines: &JsonLines, added: &Added<'_>) -> Vec<(Vec<u8>, Vec<u8>)> {
+    let mut members = Vec::new();
+    if let Some(solution) = added
+        .solution
+        .filter(|_| added.changes.adds_solutions && added.has_new_solution)
+    {
+        let mut text = Vec::new();
+        write_json_text(solution, added.spelling, &mut text);
+        members.push((lines.keys.solution.clone().unwrap_or(SOLUTION.into()), text));
+    }
+    for (name, column) in RATING.into_iter().filter(|_| added.changes.adds_ratings) {
+        let mut text = Vec::new();
+        Cell::of_rating(column, added.rating).write_json(b'.', &mut text);
+        members.push((name.into(), text));
+    }
+    members
+}
+
+fn extend_object(row: &[u8], lines: &JsonLines, added: &Added<'_>, out: &mut Vec<u8>) {
+    let json = parse_row(row);
+    let Some(root) = json.as_ref().and_then(json::Json::root) else {
+        return out.extend_from_slice(row);
+    };
+    let leaves = if root.is_object() {
+        json::leaves(root)
+    } else {
+        Vec::new()
+    };
+    let mut edits = Vec::new();
+    let mut tail = Vec::new();
+    for (mut key, value) in new_members(lines, added) {
+        let name = crate::format::columns::dotted(&key);
+        let mut leaf = leaves.iter().rfind(|leaf| is_same_name(&name, &leaf.path));
+        if name == SOLUTION
+            && lines.keys.solution.is_none()
+            && leaf.is_some_and(|leaf| !leaf.node.is_null())
+        {
+            key = OTHER_SOLUTION.into();
+            leaf = None;
+        }
+        if let Some(leaf) = leaf {
+            edits.push((leaf.node.at(), value));
+            continue;
+        }
+        // A nested key that this row lacks is added at the top, under its last part.
+        let mut parts = key.rsplit(|&byte| byte == crate::format::columns::PATH_SEPARATOR);
+        tail.extend_from_slice(b", ");
+        write_json_string(parts.next().unwrap_or_default(), &mut tail);
+        tail.extend_from_slice(b": ");
+        tail.extend(value);
+    }
+    let whole = root.at();
+    if root.is_object() {
+        edits.push((whole.end - 1..whole.end - 1, tail));
+    } else {
+        // A bare board among objects becomes one.
+        edits.push((whole.start..whole.start, b"{\"puzzle\": ".to_vec()));
+        edits.push((whole.end..whole.end, [&tail[..], b"}"].concat()));
+    }
+    edits.sort_by_key(|(place, _)| place.start);
+    let mut at = 0;
+    for (place, text) in edits {
+        out.extend_from_slice(&row[at..place.start]);
+        out.extend(text);
+        at = place.end;
+    }
+    out.extend_from_slice(&row[at..]);
+}

@@ -1,0 +1,210 @@
+//! One output of a cleaning.
+
+use std::io::{self, Seek, Write};
+use std::ops::Range;
+
+use tempfile::SpooledTempFile;
+
+use super::changes::Changes;
+use super::{Target, Writer};
+use crate::error::Error;
+use crate::format::{Format, Value};
+#[cfg(feature = "parquet")]
+use crate::output::arrow::ParquetColumns;
+use crate::output::table::{TableOptions, TableRow, TableRows, TableWriter, writer_for};
+use crate::pipeline::batch::Batch;
+use crate::text::BOM;
+use crate::warning::Warning;
+
+/// Output that is held back moves to a temporary file at this size.
+const HELD_IN_MEMORY: usize = 1 << 20;
+
+/// What one batch adds to one output.
+pub(crate) enum Content {
+    /// Parts of the batch's own text.
+    Spans(Vec<Range<usize>>),
+    Text(Vec<u8>),
+    /// Items of a JSON list, each after a comma.
+    JsonItems(Vec<u8>),
+    /// Rows of the batch's own binary table.
+    Rows(Vec<TableRow>),
+    /// Rows of a new one.
+    #[cfg_attr(not(feature = "parquet"), expect(dead_code))]
+    Values(Vec<Vec<Value>>),
+}
+
+/// The state of a format that has a start and an end.
+enum Framing {
+    None,
+    JsonList {
+        is_empty: bool,
+    },
+    Table(Box<dyn TableWriter>),
+    #[cfg(feature = "parquet")]
+    Parquet(Box<ParquetColumns>),
+}
+
+/// A writer whose bytes can be held back until it is known that the run will succeed.
+struct Gate<'w> {
+    writer: Writer<'w>,
+    held: Option<SpooledTempFile>,
+}
+
+impl Write for Gate<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        match &mut self.held {
+            Some(held) => held.write(bytes),
+            None => self.writer.write(bytes),
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.writer.flush()
+    }
+}
+
+pub(super) struct Outlet<'w> {
+    gate: Gate<'w>,
+    framing: Framing,
+    is_mid_line: bool,
+    /// Whether the next bytes are the first of another file, and so must start a line.
+    starts_file: bool,
+    line_end: &'static [u8],
+}
+
+impl<'w> Outlet<'w> {
+    pub(super) fn new(writer: Writer<'w>, is_held: bool) -> Self {
+        let held = is_held.then(|| SpooledTempFile::new(HELD_IN_MEMORY));
+        Self {
+            gate: Gate { writer, held },
+            framing: Framing::None,
+            is_mid_line: false,
+            starts_file: false,
+            line_end: b"\n",
+        }
+    }
+
+    /// Writes what was held back, and holds no more.
+    pub(super) fn release(&mut self) -> io::Result<()> {
+        if let Some(mut held) = self.gate.held.take() {
+            held.rewind()?;
+            io::copy(&mut held, &mut self.gate.writer)?;
+        }
+        Ok(())
+    }
+
+    /// Starts an output that is converted to `target`, or else keeps the first input's `format`.
+    pub(super) fn start(
+        &mut self,
+        target: Option<Target>,
+        format: Format,
+        changes: &Changes,
+        is_kept: bool,
+    ) -> Result<(), Error> {
+        match target {
+            Some(Target::Csv) => self.write_text(&super::convert::csv_header(&changes.columns))?,
+            Some(Target::Json) => {
+                self.gate.write_all(b"[")?;
+                self.framing = Framing::JsonList { is_empty: true };
+            }
+            Some(Target::Parquet) => self.framing = parquet_framing(changes)?,
+            Some(Target::Lines | Target::Jsonl) => {}
+            None => {
+                let options = TableOptions {
+                    blank: changes.blank_or(b'0'),
+                    solutions: is_kept && changes.adds_solutions,
+                    ratings: is_kept && changes.adds_ratings,
+                };
+                self.framing = writer_for(format, options).map_or(Framing::None, Framing::Table);
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn start_file(&mut self) {
+        self.starts_file = true;
+    }
+
+    pub(super) fn write(&mut self, batch: &Batch<'_>, content: Content) -> Result<(), Error> {
+        match (content, &mut self.framing) {
+            (Content::Spans(spans), _) => {
+                for span in spans {
+                    self.write_text(&batch.text()[span])?;
+                }
+            }
+            (Content::Text(text), _) => self.write_text(&text)?,
+            (Content::JsonItems(items), Framing::JsonList { is_empty }) if !items.is_empty() => {
+                let first_comma = usize::from(std::mem::take(is_empty));
+                self.gate.write_all(&items[first_comma..])?;
+            }
+            (Content::Rows(rows), Framing::Table(writer)) => {
+                if let Some(origin) = batch.origin() {
+                    let rows = TableRows {
+                        file: &batch.file.name.path,
+                        symbols: batch.file.decoder.symbols,
+                        origin,
+                        rows: &rows,
+                    };
+                    writer.write(&rows, &mut self.gate)?;
+                }
+            }
+            #[cfg(feature = "parquet")]
+            (Content::Values(rows), Framing::Parquet(writer)) => {
+                writer.write(&rows, &mut self.gate)?
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Keeps the rows of different files on different lines.
+    pub(super) fn write_text(&mut self, text: &[u8]) -> io::Result<()> {
+        let Some(last) = text.last().filter(|_| text != BOM) else {
+            return self.gate.write_all(text);
+        };
+        if std::mem::take(&mut self.starts_file) && self.is_mid_line {
+            self.gate.write_all(self.line_end)?;
+        }
+        self.is_mid_line = !matches!(last, b'\n' | b'\r');
+        if let Some(end) = memchr::memrchr2(b'\n', b'\r', text) {
+            self.line_end = match &text[..=end] {
+                [.., b'\r', b'\n'] => b"\r\n",
+                [.., b'\r'] => b"\r",
+                _ => b"\n",
+            };
+        }
+        self.gate.write_all(text)
+    }
+
+    pub(super) fn flush(&mut self) -> io::Result<()> {
+        self.gate.flush()
+    }
+
+    pub(super) fn finish(&mut self) -> Result<Vec<Warning>, Error> {
+        let mut warnings = Vec::new();
+        match &mut self.framing {
+            Framing::None => {}
+            Framing::JsonList { .. } => self.gate.write_all(b"\n]\n")?,
+            Framing::Table(writer) => warnings = writer.finish(&mut self.gate)?,
+            #[cfg(feature = "parquet")]
+            Framing::Parquet(writer) => writer.finish(&mut self.gate)?,
+        }
+        self.flush()?;
+        Ok(warnings)
+    }
+}
+
+#[cfg(feature = "parquet")]
+fn parquet_framing(changes: &Changes) -> Result<Framing, Error> {
+    let columns = changes.columns.all.iter();
+    let columns: Vec<_> = columns
+        .map(|(name, column)| (name.clone(), column.column_type()))
+        .collect();
+    Ok(Framing::Parquet(Box::new(ParquetColumns::new(&columns)?)))
+}
+
+#[cfg(not(feature = "parquet"))]
+fn parquet_framing(_: &Changes) -> Result<Framing, Error> {
+    let cause = "this build cannot write Parquet; install it with `--features parquet`";
+    Err(Error::Usage(cause.into()))
+}

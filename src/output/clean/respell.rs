@@ -1,0 +1,199 @@
+//! Writes a new board in the manner of the old one.
+
+use crate::format::Symbols;
+use crate::format::cells::{self, Piece};
+use crate::format::classify::Classifier;
+use crate::format::json::{BoardList, Json};
+use crate::output::csv::push_number;
+use crate::pipeline::entries::AnyBoard;
+
+/// The symbols and the blank to write.
+#[derive(Clone, Copy)]
+pub(super) struct Spelling {
+    pub(super) symbols: Symbols,
+    pub(super) blank: u8,
+    /// Whether the user chose the blank. If not, a list of numbers keeps its zeros.
+    pub(super) is_chosen: bool,
+}
+
+impl Spelling {
+    /// Where 0 is a symbol, it cannot be the blank.
+    fn blank(self) -> u8 {
+        if self.symbols == Symbols::Hex {
+            b'.'
+        } else {
+            self.blank
+        }
+    }
+
+    fn for_numbers(mut self) -> Self {
+        if !self.is_chosen {
+            self.blank = b'0';
+        }
+        self
+    }
+
+    fn write_character(self, value: u8, out: &mut Vec<u8>) {
+        let number = self.symbols.number_for(value);
+        let symbol = number.and_then(|number| char::from_digit(number.into(), 36));
+        out.push(symbol.map_or(self.blank(), |symbol| symbol.to_ascii_uppercase() as u8));
+    }
+
+    /// Writes one cell as a number, unless it is a letter or a dot.
+    pub(super) fn write_value(self, value: u8, out: &mut Vec<u8>) {
+        match self.symbols.number_for(value) {
+            Some(number) if self.symbols != Symbols::Letters => push_number(number.into(), out),
+            _ => self.write_character(value, out),
+        }
+    }
+
+    /// Writes the cells side by side. Tokens do not fit one character, and are set apart.
+    #[inline]
+    pub(super) fn write_text(self, board: &AnyBoard<'_>, out: &mut Vec<u8>) {
+        match self.symbols {
+            Symbols::Digits => board.write_text(self.blank, out),
+            Symbols::Tokens => self.write_values(board.values(), b" ", out),
+            _ => board
+                .values()
+                .iter()
+                .for_each(|&value| self.write_character(value, out)),
+        }
+    }
+
+    pub(super) fn write_values(self, values: &[u8], gap: &[u8], out: &mut Vec<u8>) {
+        for (index, &value) in values.iter().enumerate() {
+            if index > 0 {
+                out.extend_from_slice(gap);
+            }
+            self.write_value(value, out);
+        }
+    }
+}
+
+/// Replaces the cells of `old`, and keeps whatever stood between them. `is_in_list` says that a
+/// bracket stands before it.
+#[inline]
+pub(super) fn respell_text(
+    old: &[u8],
+    is_in_list: bool,
+    board: &AnyBoard<'_>,
+    mut spelling: Spelling,
+    out: &mut Vec<u8>,
+) {
+    let values = board.values();
+    let run = (old.len() > values.len())
+        .then(|| cells::runs(old).next())
+        .flatten();
+    let Some(run) = run.filter(|run| run.cells() == values.len()) else {
+        return spelling.write_text(board, out);
+    };
+    if is_in_list || old.starts_with(b"[") {
+        spelling = spelling.for_numbers();
+    }
+    let has_letters = old.iter().any(u8::is_ascii_uppercase);
+    let mut at = 0;
+    for (piece, values) in run.pieces.iter().zip(values.chunks(run.width)) {
+        out.extend_from_slice(&old[at..piece.start]);
+        at = piece.end;
+        let old_piece = &old[piece.clone()];
+        let is_float = Piece::of(old_piece) == Piece::Value
+            && old_piece.len() > 1
+            && old_piece.contains(&b'.');
+        if is_float {
+            push_number(
+                spelling.symbols.number_for(values[0]).unwrap_or(0).into(),
+                out,
+            );
+            out.extend_from_slice(b".0");
+        } else if run.width == 1 && !has_letters {
+            spelling.write_value(values[0], out);
+        } else {
+            values
+                .iter()
+                .for_each(|&value| spelling.write_character(value, out));
+        }
+    }
+    out.extend_from_slice(&old[at..]);
+}
+
+/// Writes a new board in place of a JSON list, in its shape, or in place of a number, as a string.
+pub(super) fn respell_json(
+    old: &[u8],
+    board: &AnyBoard<'_>,
+    spelling: Spelling,
+    classifier: Classifier,
+    out: &mut Vec<u8>,
+) {
+    let json = Json::parse(old.to_vec()).ok();
+    let root = json
+        .as_ref()
+        .and_then(Json::root)
+        .filter(|root| root.is_list());
+    let Some(list) = root.and_then(|root| BoardList::of(root, classifier)) else {
+        return write_json_text(board, spelling, out);
+    };
+    let values = board.values();
+    let style = ListStyle {
+        gap: if old.windows(2).any(|pair| pair == b", ") {
+            b", "
+        } else {
+            b","
+        },
+        is_quoted: old.iter().filter(|&&byte| byte == b'"').count() == 2 * values.len(),
+        spelling,
+    };
+    if list.rows.is_empty() {
+        return style.write_list(values, out);
+    }
+    out.push(b'[');
+    for (index, row) in values.chunks(board.shape().side()).enumerate() {
+        if index > 0 {
+            out.extend_from_slice(style.gap);
+        }
+        if old[1..].contains(&b'[') {
+            style.write_list(row, out);
+        } else {
+            out.push(b'"');
+            row.iter()
+                .for_each(|&value| spelling.write_character(value, out));
+            out.push(b'"');
+        }
+    }
+    out.push(b']');
+}
+
+pub(super) fn write_json_text(board: &AnyBoard<'_>, spelling: Spelling, out: &mut Vec<u8>) {
+    out.push(b'"');
+    spelling.write_text(board, out);
+    out.push(b'"');
+}
+
+struct ListStyle {
+    gap: &'static [u8],
+    /// Whether every cell is a string.
+    is_quoted: bool,
+    spelling: Spelling,
+}
+
+impl ListStyle {
+    fn write_list(&self, values: &[u8], out: &mut Vec<u8>) {
+        let spelling = if self.is_quoted {
+            self.spelling
+        } else {
+            self.spelling.for_numbers()
+        };
+        let mut cell = Vec::new();
+        out.push(b'[');
+        for (index, &value) in values.iter().enumerate() {
+            if index > 0 {
+                out.extend_from_slice(self.gap);
+            }
+            cell.clear();
+            spelling.write_value(value, &mut cell);
+            let is_number = !self.is_quoted && cell[0].is_ascii_digit();
+            let quote: &[u8] = if is_number { b"" } else { b"\"" };
+            out.extend_from_slice(&[quote, &cell, quote].concat());
+        }
+        out.push(b']');
+    }
+}

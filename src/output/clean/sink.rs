@@ -1,0 +1,279 @@
+//! The part of a cleaning that runs in order: it joins the inputs, and writes.
+
+use super::changes::Changes;
+use super::columns::{self, OutColumn};
+use super::extend::extend_header;
+use super::outlet::Outlet;
+use super::render::{CleanRenderer, Cleaned};
+use super::split::Splitter;
+use super::{Cleaning, Target, Writer};
+use crate::error::Error;
+use crate::format::rows::Syntax;
+use crate::format::{Format, Wanted};
+use crate::output::report;
+use crate::pipeline::batch::Batch;
+use crate::pipeline::file::FileInfo;
+use crate::pipeline::plan::Plan;
+use crate::pipeline::settings::Settings;
+use crate::pipeline::sink::{Flow, GO_ON, Listing, Needs, Sink};
+use crate::pipeline::spool::SpoolWriter;
+use crate::summary::Summary;
+
+pub(crate) struct CleanSink<'w> {
+    renderer: CleanRenderer,
+    repairs: bool,
+    expected: Option<Format>,
+    /// The parts, and then any rejects.
+    outlets: Vec<Outlet<'w>>,
+    report: Option<Writer<'w>>,
+    /// The first input, whose layout the others must share.
+    first: Option<Joined>,
+    sizes: Vec<u64>,
+    /// For each of the inputs' own columns that are wanted, whether some input has had it.
+    has_column: Vec<bool>,
+    /// Takes the solution of each kept entry, if a file of solutions is to be filtered alike.
+    pub(crate) solutions: Option<SpoolWriter>,
+}
+
+/// What an input is written as.
+struct Joined {
+    path: String,
+    format: Format,
+    layout: String,
+    /// Whether its lines are pairs, so that a full grid alone would be a solution without its puzzle.
+    has_pairs: bool,
+}
+
+impl<'w> CleanSink<'w> {
+    /// `spools_solutions` says that the file of solutions has an output of its own.
+    pub(crate) fn new(
+        cleaning: Cleaning<'w>,
+        settings: &Settings,
+        spools_solutions: bool,
+    ) -> Result<Self, Error> {
+        let Cleaning {
+            kept,
+            rejects,
+            report,
+            options,
+            ..
+        } = cleaning;
+        let has_solution_file = settings.solution_file.is_some();
+        if spools_solutions && (!has_solution_file || options.split.is_some()) {
+            let cause = "--solution-output needs --solution-file, and does not work with a split";
+            return Err(Error::Usage(cause.into()));
+        }
+        let split = options.split.as_ref();
+        let renderer = CleanRenderer {
+            changes: Changes::new(&options, settings, has_solution_file && !spools_solutions)?,
+            splitter: split
+                .map(|(weights, seed)| Splitter::new(weights, *seed))
+                .transpose()?,
+            parts: kept.len(),
+            has_rejects: rejects.is_some(),
+            has_report: report.is_some(),
+            spools_solutions,
+        };
+        // A name that no input has must leave no output, even on a pipe.
+        let has_column = vec![false; renderer.changes.columns.own.len()];
+        let is_held = !has_column.is_empty();
+        Ok(Self {
+            sizes: vec![0; kept.len()],
+            outlets: kept
+                .into_iter()
+                .chain(rejects)
+                .map(|writer| Outlet::new(writer, is_held))
+                .collect(),
+            renderer,
+            repairs: options.repairs,
+            expected: options.expected,
+            report,
+            first: None,
+            has_column,
+            solutions: spools_solutions.then(SpoolWriter::new),
+        })
+    }
+
+    /// Ends the outputs, and adds to the summary what is known only now.
+    pub(crate) fn finish(&mut self, summary: &mut Summary) -> Result<(), Error> {
+        let missing = self.has_column.iter().position(|has_column| !has_column);
+        if let Some(index) = missing.filter(|_| summary.complete) {
+            return Err(columns::unknown(&self.renderer.changes.columns.own[index]));
+        }
+        for outlet in &mut self.outlets {
+            for warning in outlet.finish()? {
+                if !summary.input_warnings.contains(&warning) {
+                    summary.add_warning(warning);
+                }
+            }
+        }
+        if let Some(report) = &mut self.report {
+            report.flush()?;
+        }
+        summary.written = self.first.as_ref().map(|first| first.format);
+        if let Some(splitter) = &self.renderer.splitter {
+            summary.parts = self.sizes.clone();
+            if let Some(warning) = splitter.warning(&self.sizes) {
+                summary.add_warning(warning);
+            }
+        }
+        Ok(())
+    }
+
+    /// Equal for files that can be written to one output. The writer of a binary table compares more.
+    fn layout_of(&self, file: &FileInfo) -> String {
+        let changes = &self.renderer.changes;
+        match (changes.target_for(file), &file.rows) {
+            _ if changes.target.is_some() => String::new(),
+            (Some(_), _) if changes.adds_columns() => "converted to csv".into(),
+            (Some(Target::Csv), _) => format!("{} with solutions", file.format),
+            (None, Some(rows)) => rows.signature(),
+            _ => file.format.to_string(),
+        }
+    }
+
+    /// Refuses a file that does not fit the output's name or the first file.
+    fn join(&mut self, file: &FileInfo) -> Result<(), Error> {
+        let changes = &self.renderer.changes;
+        let rows = file
+            .rows
+            .as_ref()
+            .filter(|_| changes.target_for(file).is_none());
+        let mut joined = Joined {
+            path: file.name.path.to_string(),
+            format: changes.format_for(file),
+            layout: self.layout_of(file),
+            has_pairs: rows.is_some_and(|rows| rows.guesses_solutions()),
+        };
+        let Joined { path, format, .. } = &joined;
+        if let Some(expected) = self.expected.filter(|expected| expected != format) {
+            return Err(Error::Usage(format!(
+                "the output is named as {expected}, but {path} would be written as {format}; \
+                 --to {expected} converts"
+            )));
+        }
+        let Some(first) = &mut self.first else {
+            self.first = Some(joined);
+            return Ok(());
+        };
+        if first.has_pairs && !joined.has_pairs && rows.is_some_and(|rows| rows.has_full_puzzles())
+        {
+            joined.layout += " of full grids without puzzles";
+        }
+        first.has_pairs |= joined.has_pairs;
+        if first.layout == joined.layout {
+            return Ok(());
+        }
+        Err(Error::Usage(format!(
+            "{} is {}, but {} is {}; merge them with --to lines or --to csv",
+            first.path, first.layout, joined.path, joined.layout
+        )))
+    }
+
+    /// Writes the head of a file that keeps its rows. Rejects get only the first header.
+    fn write_head(
+        &mut self,
+        file: &FileInfo,
+        syntax: Syntax<'_>,
+        is_first: bool,
+    ) -> Result<(), Error> {
+        let header = match (syntax, file.head.header()) {
+            (Syntax::Csv(csv), Some(header)) => {
+                Some(extend_header(header, csv, &self.renderer.changes))
+            }
+            _ => None,
+        };
+        let kept = file.head.kept(is_first, header.as_deref());
+        let rejected = file.head.header().filter(|_| is_first).unwrap_or_default();
+        for (number, outlet) in self.outlets.iter_mut().enumerate() {
+            outlet.start_file();
+            outlet.write_text(if number < self.renderer.parts {
+                &kept
+            } else {
+                rejected
+            })?;
+        }
+        Ok(())
+    }
+}
+
+impl Sink for CleanSink<'_> {
+    type Renderer = CleanRenderer;
+
+    fn needs(&self) -> Needs {
+        let changes = &self.renderer.changes;
+        let touches_every_entry = changes.target.is_some() || changes.rewrites_cells();
+        Needs {
+            listing: if touches_every_entry {
+                Listing::All
+            } else {
+                Listing::Converted
+            },
+            wanted: Wanted {
+                notes: changes.target != Some(Target::Lines)
+                    && changes.columns.has(OutColumn::Note),
+                columns: changes.columns.own.clone(),
+                whole_rows: changes.target.is_none(),
+                solutions_in_advance: changes.target.is_none() && !changes.adds_columns(),
+            },
+            solutions: changes.target != Some(Target::Lines),
+            solves: changes.adds_solutions,
+            matches_solutions: self.renderer.splitter.is_some(),
+            repairs: self.repairs,
+            moves_boards: changes.minlex,
+            may_stop_early: false,
+        }
+    }
+
+    fn start(&mut self, _: &Plan) -> Result<CleanRenderer, Error> {
+        if let Some(report) = &mut self.report {
+            report.write_all(report::HEADER)?;
+        }
+        Ok(self.renderer.clone())
+    }
+
+    fn open(&mut self, file: &FileInfo) -> Result<(), Error> {
+        let is_first = self.first.is_none();
+        self.join(file)?;
+        let changes = &self.renderer.changes;
+        let target = changes.target_for(file);
+        if is_first {
+            for (number, outlet) in self.outlets.iter_mut().enumerate() {
+                outlet.start(target, file.format, changes, number < self.renderer.parts)?;
+            }
+        }
+        match file.rows.as_ref().filter(|_| target.is_none()) {
+            Some(rows) => self.write_head(file, rows.syntax(), is_first),
+            None => Ok(()),
+        }
+    }
+
+    fn write(&mut self, batch: &Batch<'_>, cleaned: Cleaned) -> Flow {
+        if let Some(report) = &mut self.report {
+            report.write_all(&cleaned.report)?;
+        }
+        if let Some(solutions) = &mut self.solutions {
+            solutions.write(&cleaned.solutions)?;
+        }
+        for (size, more) in self.sizes.iter_mut().zip(cleaned.sizes) {
+            *size += more;
+        }
+        for (has_column, has_it_here) in self.has_column.iter_mut().zip(cleaned.has_column) {
+            *has_column |= has_it_here;
+        }
+        for (outlet, content) in self.outlets.iter_mut().zip(cleaned.contents) {
+            if !self.has_column.contains(&false) {
+                outlet.release()?;
+            }
+            outlet.write(batch, content)?;
+        }
+        GO_ON
+    }
+
+    fn pause(&mut self, _: &Summary) -> Result<(), Error> {
+        for outlet in &mut self.outlets[..self.renderer.parts] {
+            outlet.flush()?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,105 @@
+//! Which part of a split an entry goes to.
+//!
+//! Users keep their splits, and add data to them later. So nothing here may change between releases.
+
+use crate::error::Error;
+use crate::pipeline::copies::has_matching_solution;
+use crate::pipeline::entries::Entries;
+use crate::simd::Kernel;
+use crate::sudoku::grid::Grid;
+use crate::sudoku::{minlex, solution_form};
+use crate::warning::{Warning, WarningKind};
+
+/// A part is far from its weight if it is off by this share of its due, and by this many standard
+/// deviations of a fair draw.
+const FAR_SHARE: f64 = 0.1;
+const FAR_DEVIATIONS: f64 = 3.0;
+
+#[derive(Clone, Debug)]
+pub(super) struct Splitter {
+    /// Each part's share of the whole.
+    shares: Vec<f64>,
+    seed: u64,
+}
+
+impl Splitter {
+    pub(super) fn new(weights: &[f64], seed: u64) -> Result<Self, Error> {
+        if weights.len() < 2 {
+            return Err(Error::Usage("a split needs at least two parts".into()));
+        }
+        let total: f64 = weights.iter().sum();
+        let is_unfit = |weight: &&f64| weight.is_nan() || **weight <= 0.0 || !total.is_finite();
+        if let Some(weight) = weights.iter().rfind(is_unfit) {
+            return Err(Error::Usage(format!(
+                "a part's weight must be a finite number above 0, not {weight}"
+            )));
+        }
+        Ok(Self {
+            shares: weights.iter().map(|weight| weight / total).collect(),
+            seed,
+        })
+    }
+
+    /// The part of a sound 9x9 entry. Entries that match by solution have the same fingerprint.
+    pub(super) fn part_of(&self, kernel: Kernel, entries: &Entries, index: usize) -> usize {
+        let solution = entries.solution(index).and_then(|board| board.to_grid());
+        let puzzle = entries.puzzle(index).and_then(|board| board.to_grid());
+        let fingerprint = match solution.filter(|_| has_matching_solution(&entries.listed()[index]))
+        {
+            Some(solution) => solution_form::fingerprint(kernel, &solution),
+            None => hash(&minlex::least(kernel, &puzzle.unwrap_or(Grid::EMPTY)).0),
+        };
+        self.part_at(fingerprint)
+    }
+
+    fn part_at(&self, fingerprint: u64) -> usize {
+        const FRACTION_BITS: u32 = 53;
+        let bits = mix(fingerprint ^ mix(self.seed)) >> (64 - FRACTION_BITS);
+        let mut point = bits as f64 / (1u64 << FRACTION_BITS) as f64;
+        for (part, share) in self.shares.iter().enumerate() {
+            if point < *share {
+                return part;
+            }
+            point -= share;
+        }
+        self.shares.len() - 1
+    }
+
+    /// A warning for the first part whose size is far from its weight.
+    pub(super) fn warning(&self, sizes: &[u64]) -> Option<Warning> {
+        let total = sizes.iter().sum::<u64>() as f64;
+        for (number, (&size, share)) in (1..).zip(sizes.iter().zip(&self.shares)) {
+            let due = share * total;
+            let deviation = (due * (1.0 - share)).sqrt();
+            if (size as f64 - due).abs() > (FAR_SHARE * due).max(FAR_DEVIATIONS * deviation) {
+                let text = format!(
+                    "part {number} has {:.1}% of the entries, but {:.1}% of the weight; entries with the \
+                     same solution stay together, and --duplicates solution shows how many there are",
+                    100.0 * size as f64 / total,
+                    100.0 * share
+                );
+                return Some(Warning::new("", WarningKind::Output, &text));
+            }
+        }
+        None
+    }
+}
+
+fn hash(grid: &Grid) -> u64 {
+    let mut hash = 0;
+    for row in grid.digits().chunks(9) {
+        hash = mix(hash
+            ^ row
+                .iter()
+                .fold(0, |number, &digit| 10 * number + u64::from(digit)));
+    }
+    hash
+}
+
+/// One step of SplitMix64.
+fn mix(value: u64) -> u64 {
+    let mut value = value.wrapping_add(0x9e37_79b9_7f4a_7c15);
+    value = (value ^ value >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    value = (value ^ value >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    value ^ value >> 31
+}

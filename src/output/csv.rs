@@ -1,0 +1,42 @@
+//! CSV fields that hold users' text.
+
+use crate::text::{count_bytes, is_plain, printable};
+
+/// Quotes fields with the csv crate. Numbers, boards and our own plain words need no quoting, and
+/// are appended directly, which is several times as fast.
+#[derive(Default)]
+pub(super) struct Quoter {
+    writer: Option<csv::Writer<Vec<u8>>>,
+}
+
+impl Quoter {
+    /// Appends `text` on one line, as a field that a spreadsheet takes for no formula.
+    pub(super) fn field(&mut self, text: &[u8], out: &mut Vec<u8>) {
+        let first = text.trim_ascii_start().first();
+        let is_formula = matches!(first, Some(b'=' | b'+' | b'-' | b'@'));
+        let needs_quotes = count_bytes(text, |byte| (byte == b',') | (byte == b'"')) > 0;
+        if !is_formula && !needs_quotes && is_plain(text) {
+            return out.extend_from_slice(text);
+        }
+        let mut text = printable(text, usize::MAX);
+        if is_formula {
+            text.insert(0, '\'');
+        }
+        let writer = self.writer.get_or_insert_with(|| {
+            csv::WriterBuilder::new()
+                .buffer_capacity(512)
+                .from_writer(Vec::new())
+        });
+        let start = writer.get_ref().len();
+        // Writing one field to a vector cannot fail.
+        let _ = writer.write_record([text.as_bytes()]);
+        let _ = writer.flush();
+        let record = &writer.get_ref()[start..];
+        out.extend_from_slice(record.strip_suffix(b"\n").unwrap_or(record));
+    }
+}
+
+#[inline]
+pub(super) fn push_number(value: u64, out: &mut Vec<u8>) {
+    out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
+}

@@ -1,0 +1,70 @@
+//! Reads as far as one entry.
+
+use std::ops::ControlFlow;
+
+use super::entry::Entry;
+use crate::error::Error;
+use crate::pipeline::batch::Batch;
+use crate::pipeline::plan::Plan;
+use crate::pipeline::sink::{Flow, GO_ON, Listing, Needs, Render, Sink};
+
+/// Which entry [`Sieve::find`](crate::Sieve::find) is to find.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Position {
+    /// The one that starts on this line, from 1.
+    Line(u64),
+    /// The one at this position in its file, from 1.
+    Entry(u64),
+}
+
+pub(crate) struct FindSink {
+    pub(crate) position: Position,
+    pub(crate) found: Option<Entry>,
+}
+
+pub(crate) struct Finder(Position);
+
+impl Render for Finder {
+    /// The entry's index, if the batch has it.
+    type Rendered = Option<usize>;
+
+    fn render(&self, batch: &Batch<'_>) -> Option<usize> {
+        batch
+            .entries
+            .listed()
+            .iter()
+            .position(|entry| match self.0 {
+                Position::Line(line) => batch.line(entry) == Some(line),
+                Position::Entry(number) => batch.number(entry) == number,
+            })
+    }
+
+    fn has_use_for(&self, batch: &Batch<'_>) -> bool {
+        self.render(batch).is_some()
+    }
+}
+
+impl Sink for FindSink {
+    type Renderer = Finder;
+
+    fn needs(&self) -> Needs {
+        Needs {
+            listing: Listing::All,
+            solutions: true,
+            ..Needs::default()
+        }
+    }
+
+    fn start(&mut self, _: &Plan) -> Result<Finder, Error> {
+        Ok(Finder(self.position))
+    }
+
+    fn write(&mut self, batch: &Batch<'_>, index: Option<usize>) -> Flow {
+        let Some(index) = index else {
+            return GO_ON;
+        };
+        self.found = Entry::of(batch, index);
+        Ok(ControlFlow::Break(()))
+    }
+}

@@ -1,0 +1,201 @@
+//! Writes rows of NumPy arrays as one array of the same type, trailing shape and numbering.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Seek, Write};
+
+use super::table::{TableOptions, TableRows, TableWriter};
+use crate::board::Board;
+use crate::error::Error;
+use crate::format::Symbols;
+use crate::format::records::Origin;
+use crate::format::records::npy::{Form, MAGIC, NpyRows, Number, Numbering, tuple};
+use crate::warning::Warning;
+
+const VERSION: [u8; 2] = [1, 0];
+
+/// The data begins at a multiple of this, so that it can be mapped and used in place.
+const ALIGNMENT: usize = 64;
+
+const BUFFER_BYTES: usize = 256 << 10;
+
+pub(crate) fn writer(options: TableOptions) -> Box<dyn TableWriter> {
+    Box::new(NpyWriter {
+        blank: options.blank,
+        array: None,
+    })
+}
+
+struct NpyWriter {
+    /// The blank of a new puzzle in an array of strings.
+    blank: u8,
+    array: Option<SpooledArray>,
+}
+
+/// The header gives the number of rows, so they wait in a temporary file until that is known.
+struct SpooledArray {
+    /// The input that set the form.
+    first_file: String,
+    form: Form,
+    symbols: Symbols,
+    /// Whether every input was one board, with no axis that counts boards.
+    is_lone: bool,
+    rows: u64,
+    data: BufWriter<File>,
+}
+
+impl TableWriter for NpyWriter {
+    fn write(&mut self, rows: &TableRows<'_>, _: &mut dyn Write) -> Result<(), Error> {
+        let Origin::Npy(origin) = rows.origin else {
+            return Err(Error::Usage(format!(
+                "{} is not an array; merge the inputs with --to lines or --to csv",
+                rows.file
+            )));
+        };
+        let array = match &mut self.array {
+            Some(array) => array,
+            none => none.insert(SpooledArray::new(rows, origin)?),
+        };
+        array.admit(rows, origin)?;
+        let mut new_row = Vec::new();
+        for row in rows.rows {
+            let mut bytes = origin.row(row.index);
+            if let Some(puzzle) = &row.puzzle {
+                new_row.clear();
+                if origin.form.element.is_text() {
+                    push_string(puzzle, rows, &origin.form, self.blank, &mut new_row)?;
+                } else {
+                    push_numbers(puzzle, array.symbols, &origin.form, bytes, &mut new_row);
+                }
+                bytes = &new_row;
+            }
+            array.data.write_all(bytes)?;
+            array.rows += 1;
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self, out: &mut dyn Write) -> Result<Vec<Warning>, Error> {
+        let Some(array) = self.array.take() else {
+            out.write_all(&header("|u1", &[0, 81]))?;
+            return Ok(Vec::new());
+        };
+        let mut shape = array.form.shape;
+        if !array.is_lone || array.rows != 1 {
+            shape.insert(0, array.rows);
+        }
+        out.write_all(&header(&array.form.element.descriptor(), &shape))?;
+        let mut data = array.data.into_inner().map_err(io::Error::from)?;
+        data.rewind()?;
+        io::copy(&mut io::BufReader::with_capacity(BUFFER_BYTES, data), out)?;
+        Ok(Vec::new())
+    }
+}
+
+impl SpooledArray {
+    fn new(rows: &TableRows<'_>, origin: &NpyRows) -> io::Result<Self> {
+        let file = tempfile::tempfile()
+            .map_err(|error| io::Error::other(format!("cannot make a temporary file: {error}")))?;
+        Ok(Self {
+            first_file: rows.file.to_owned(),
+            form: origin.form.clone(),
+            symbols: symbols_of(rows, &origin.form),
+            is_lone: true,
+            rows: 0,
+            data: BufWriter::with_capacity(BUFFER_BYTES, file),
+        })
+    }
+
+    /// Fails if the rows would mean something else, or nothing, after those that came before.
+    fn admit(&mut self, rows: &TableRows<'_>, origin: &NpyRows) -> Result<(), Error> {
+        let symbols = symbols_of(rows, &origin.form);
+        if origin.form != self.form || symbols != self.symbols {
+            return Err(Error::Usage(format!(
+                "{} is {}, but {} is {}; merge them with --to lines or --to csv",
+                self.first_file,
+                describe(&self.form, self.symbols),
+                rows.file,
+                describe(&origin.form, symbols)
+            )));
+        }
+        self.is_lone &= origin.is_lone;
+        Ok(())
+    }
+}
+
+/// Strings may be of several sizes, and then the first size with unusual symbols speaks for them.
+fn symbols_of(rows: &TableRows<'_>, form: &Form) -> Symbols {
+    const LONGEST_SIDE: usize = 25;
+    match form.numbering {
+        Numbering::Digits | Numbering::MinusOneBlanks => Symbols::Digits,
+        Numbering::Tokens => Symbols::Tokens,
+        Numbering::Symbols if form.element.is_text() => {
+            let mut all = (1..=LONGEST_SIDE).map(|side| rows.symbols.of_side(side));
+            let unusual = all.find(|&symbols| symbols != Symbols::Digits);
+            unusual.unwrap_or(Symbols::Digits)
+        }
+        Numbering::Symbols => rows.symbols.of_side(form.width().isqrt()),
+    }
+}
+
+fn describe(form: &Form, symbols: Symbols) -> String {
+    if form.numbering != Numbering::Symbols || symbols == Symbols::Digits {
+        return form.to_string();
+    }
+    format!("{form} in {}", format!("{symbols:?}").to_lowercase())
+}
+
+/// The blanks are those of `old_row`, which holds the same puzzle in another arrangement.
+fn push_numbers(puzzle: &Board, symbols: Symbols, form: &Form, old_row: &[u8], out: &mut Vec<u8>) {
+    let element = form.element;
+    let mut numbers = element.numbers(old_row);
+    let mark = numbers.position(|number| matches!(number, Number::Whole(-1) | Number::Missing));
+    for &value in puzzle.values() {
+        match (symbols.number_for(value), mark) {
+            (Some(number), _) => element.push_number(number, out),
+            (None, Some(at)) => out.extend(&old_row[at * element.size..][..element.size]),
+            (None, None) => element.push_number(0, out),
+        }
+    }
+}
+
+fn push_string(
+    puzzle: &Board,
+    rows: &TableRows<'_>,
+    form: &Form,
+    blank: u8,
+    out: &mut Vec<u8>,
+) -> Result<(), Error> {
+    const CHARACTERS: &[u8] = b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ";
+    let symbols = rows.symbols.of_side(puzzle.shape().side());
+    let mut text = Vec::new();
+    for &value in puzzle.values() {
+        match symbols.number_for(value) {
+            Some(number) if symbols == Symbols::Tokens => write!(text, "{number} ")?,
+            Some(number) => text.push(CHARACTERS[usize::from(number)]),
+            // There 0 is a symbol.
+            None if symbols == Symbols::Hex => text.push(b'.'),
+            None => text.push(blank),
+        }
+    }
+    if form.element.push_text(text.trim_ascii_end(), out) {
+        return Ok(());
+    }
+    Err(Error::Usage(format!(
+        "a new puzzle is too long for the strings of {}; write them with --to lines or --to csv",
+        rows.file
+    )))
+}
+
+fn header(descriptor: &str, shape: &[u64]) -> Vec<u8> {
+    const PREFIX: usize = MAGIC.len() + VERSION.len() + size_of::<u16>();
+    let dictionary = format!(
+        "{{'descr': '{descriptor}', 'fortran_order': False, 'shape': {}, }}",
+        tuple(shape)
+    );
+    let length = (PREFIX + dictionary.len() + 1).next_multiple_of(ALIGNMENT);
+    let rest = ((length - PREFIX) as u16).to_le_bytes();
+    let mut bytes = [MAGIC, &VERSION, &rest, dictionary.as_bytes()].concat();
+    bytes.resize(length - 1, b' ');
+    bytes.push(b'\n');
+    bytes
+}

@@ -1,0 +1,187 @@
+//! The checks that look at one entry at a time, after the rules, in the order of their problems.
+
+use super::entries::{AnyBoard, Entries, Known, Listed};
+use super::fault::Fault;
+use super::plan::Plan;
+use super::settings::Level;
+use crate::board::{Board, BoardSolutions, SearchTooLong, Solver};
+use crate::sudoku::grid::Grid;
+use crate::sudoku::{rating, solver};
+
+pub(super) fn check(plan: &Plan, entries: &mut Entries) {
+    if plan.forgives_solutions() {
+        forgive_solutions(entries);
+    }
+    if plan.requires_solutions {
+        require_solutions(entries);
+    }
+    if let Some((min, max)) = plan.clues {
+        count_clues(min, max, entries);
+    }
+    if !plan.read.sizes.is_classic() {
+        return search_boards(plan, entries);
+    }
+    if plan.level > Level::Rules {
+        search_grids(plan, entries);
+    }
+    if plan.level == Level::Minimal {
+        find_spare_clues(plan, entries);
+    }
+    if plan.rates {
+        rate(plan, entries);
+    }
+    if plan.matches_solutions && plan.level < Level::Unique {
+        find_only_solutions(plan, entries);
+    }
+}
+
+fn forgive_solutions(entries: &mut Entries) {
+    for entry in entries.listed_mut() {
+        if matches!(
+            entry.fault,
+            Some(Fault::WrongSolution(_) | Fault::MalformedSolution(_))
+        ) {
+            entry.fault = None;
+        }
+    }
+}
+
+fn require_solutions(entries: &mut Entries) {
+    for entry in entries.listed_mut() {
+        if entry.is_sound() && entry.known == Known::Nothing {
+            entry.fault = Some(Fault::MissingSolution);
+        }
+    }
+}
+
+fn count_clues(min: usize, max: usize, entries: &mut Entries) {
+    for index in entries.indices(Listed::is_sound) {
+        let index = index as usize;
+        match entries.puzzle(index).map(|puzzle| puzzle.clues()) {
+            Some(clues) if clues < min => entries.blame(index, Fault::TooFewClues(min)),
+            Some(clues) if clues > max => entries.blame(index, Fault::TooManyClues(max)),
+            _ => {}
+        }
+    }
+}
+
+/// A verified solution settles that there is one, but not that it is the only one.
+fn needs_search(entry: &Listed, level: Level) -> bool {
+    entry.is_sound() && (level >= Level::Unique || entry.known != Known::Verified)
+}
+
+fn search_grids(plan: &Plan, entries: &mut Entries) {
+    let is_unique = plan.level >= Level::Unique;
+    let indices = entries.indices(|entry| needs_search(entry, plan.level));
+    let puzzles = entries.puzzle_grids(&indices);
+    let mut faults = Vec::new();
+    let blame = |at: usize, two: Option<[Grid; 2]>| {
+        let fault = two.map_or(Fault::NoSolution, |two| Fault::TwoGrids(Box::new(two)));
+        faults.push((indices[at] as usize, fault));
+    };
+    if plan.solves {
+        let mut found = vec![Grid::EMPTY; indices.len()];
+        solver::solve_each(plan.kernel, &puzzles, is_unique, &mut found, blame);
+        let known = if is_unique { Known::Only } else { Known::First };
+        entries.set_found_grids(&indices, found, known);
+    } else {
+        solver::find_improper(plan.kernel, &puzzles, is_unique, blame);
+    }
+    for (index, fault) in faults {
+        entries.blame(index, fault);
+        let entry = &mut entries.listed_mut()[index];
+        if entry.known != Known::Verified {
+            entry.known = Known::Nothing;
+        }
+    }
+}
+
+fn find_spare_clues(plan: &Plan, entries: &mut Entries) {
+    let indices = entries.indices(Listed::is_sound);
+    let puzzles = entries.puzzle_grids(&indices);
+    let spare = solver::first_spare_clues(plan.kernel, &puzzles, &entries.solution_grids(&indices));
+    for (&index, cell) in indices.iter().zip(spare) {
+        if let Some(cell) = cell {
+            entries.blame(index as usize, Fault::SpareClue(cell.index()));
+        }
+    }
+}
+
+fn rate(plan: &Plan, entries: &mut Entries) {
+    let indices = entries.indices(Listed::is_sound);
+    let puzzles = entries.puzzle_grids(&indices);
+    let ratings = rating::rate_each(plan.kernel, &puzzles, &entries.solution_grids(&indices));
+    for (&index, rating) in indices.iter().zip(&ratings) {
+        let value = rating.value().unwrap_or(f64::INFINITY);
+        if let Some(min) = plan.min_rating.filter(|&min| value < min) {
+            entries.blame(index as usize, Fault::TooEasy(min));
+        } else if let Some(max) = plan.max_rating.filter(|&max| value > max) {
+            entries.blame(index as usize, Fault::TooHard(max));
+        }
+    }
+    entries.set_ratings(&indices, ratings);
+}
+
+/// Finds the solution of each puzzle that came without one and has exactly one. No other is at fault.
+fn find_only_solutions(plan: &Plan, entries: &mut Entries) {
+    let indices = entries.indices(|entry| entry.is_sound() && entry.known != Known::Verified);
+    let mut found = vec![Grid::EMPTY; indices.len()];
+    let mut is_proper = vec![true; indices.len()];
+    let puzzles = entries.puzzle_grids(&indices);
+    solver::solve_each(plan.kernel, &puzzles, true, &mut found, |at, _| {
+        is_proper[at] = false
+    });
+    for ((index, solution), is_proper) in indices.into_iter().zip(found).zip(is_proper) {
+        if is_proper {
+            entries.set_solution(index as usize, solution.into(), Known::Only);
+        }
+    }
+}
+
+/// The searches for boards of a run-time size, one board at a time.
+fn search_boards(plan: &Plan, entries: &mut Entries) {
+    if plan.level == Level::Rules {
+        return;
+    }
+    let mut solver = Solver::default();
+    for index in entries.indices(|entry| needs_search(entry, plan.level)) {
+        let index = index as usize;
+        let Some(AnyBoard::Board(puzzle)) = entries.puzzle(index) else {
+            continue;
+        };
+        match search_board(plan, &mut solver, &puzzle) {
+            Ok(Ok(solution)) if plan.solves && entries.listed()[index].known != Known::Verified => {
+                let known = if plan.level >= Level::Unique {
+                    Known::Only
+                } else {
+                    Known::First
+                };
+                entries.set_solution(index, solution.into(), known);
+            }
+            Ok(Ok(_)) => {}
+            Ok(Err(fault)) => entries.blame(index, fault),
+            Err(too_long) => entries.blame(index, Fault::Undecided(too_long)),
+        }
+    }
+}
+
+/// A solution of a board that meets the plan's level, or else its fault.
+fn search_board(
+    plan: &Plan,
+    solver: &mut Solver,
+    puzzle: &Board,
+) -> Result<Result<Board, Fault>, SearchTooLong> {
+    let solution = match solver.solve(plan.kernel, puzzle, plan.level >= Level::Unique)? {
+        BoardSolutions::None => return Ok(Err(Fault::NoSolution)),
+        BoardSolutions::Multiple(one, other) => {
+            return Ok(Err(Fault::TwoBoards(Box::new([one, other]))));
+        }
+        BoardSolutions::Unique(solution) => solution,
+    };
+    if plan.level == Level::Minimal
+        && let Some(cell) = solver.first_spare_clue(plan.kernel, puzzle, &solution)?
+    {
+        return Ok(Err(Fault::SpareClue(cell)));
+    }
+    Ok(Ok(solution))
+}

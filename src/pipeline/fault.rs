@@ -1,0 +1,50 @@
+//! What is wrong with an entry, with what it takes to explain it.
+
+use crate::board::{Board, SearchTooLong};
+use crate::format::decode::Malformed;
+use crate::place::Place;
+use crate::problem::Problem;
+use crate::sudoku::grid::Grid;
+
+#[derive(Debug)]
+pub(crate) enum Fault {
+    Malformed(Box<Malformed>),
+    Repeat,
+    MalformedSolution(Box<Malformed>),
+    WrongSolution(Box<Board>),
+    MissingSolution,
+    /// With the bound that it passes.
+    TooFewClues(usize),
+    TooManyClues(usize),
+    NoSolution,
+    TwoGrids(Box<[Grid; 2]>),
+    TwoBoards(Box<[Board; 2]>),
+    /// With the index of its cell.
+    SpareClue(usize),
+    TooEasy(f64),
+    TooHard(f64),
+    /// With the entry that it matches.
+    Copy(Problem, Box<Place>),
+    /// The search ended without a verdict. The entry is neither valid nor invalid.
+    Undecided(SearchTooLong),
+}
+
+impl Fault {
+    #[inline]
+    pub(crate) fn problem(&self) -> Option<Problem> {
+        Some(match self {
+            Self::Malformed(malformed) => malformed.problem,
+            Self::Repeat => Problem::RepeatedDigit,
+            Self::MalformedSolution(_) | Self::WrongSolution(_) | Self::MissingSolution => {
+                Problem::BadSolution
+            }
+            Self::TooFewClues(_) | Self::TooManyClues(_) => Problem::ClueCount,
+            Self::NoSolution => Problem::NoSolution,
+            Self::TwoGrids(_) | Self::TwoBoards(_) => Problem::MultipleSolutions,
+            Self::SpareClue(_) => Problem::NotMinimal,
+            Self::TooEasy(_) | Self::TooHard(_) => Problem::Rating,
+            Self::Copy(problem, _) => *problem,
+            Self::Undecided(_) => return None,
+        })
+    }
+}

@@ -1,0 +1,62 @@
+//! What the stages know of a file while its batches pass.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::plan::Plan;
+use crate::format::decode::Decoder;
+use crate::format::head::Head;
+use crate::format::rows::Rows;
+use crate::format::symbols::FileSymbols;
+use crate::format::{Format, Layout};
+use crate::input::{Mapping, Name};
+
+pub(crate) struct FileInfo {
+    pub(crate) name: Name,
+    pub(crate) format: Format,
+    pub(crate) layout: Layout,
+    pub(crate) head: Head,
+    /// Its reader, if it is a file of rows.
+    pub(crate) rows: Option<Box<dyn Rows>>,
+    /// Whether `clean` can write it back in its own format.
+    pub(crate) is_rewritable: bool,
+    pub(crate) decoder: Decoder,
+    pub(super) mapping: Option<Arc<Mapping>>,
+    /// Set when nothing more of the file will be used, so that its reader can stop.
+    is_abandoned: AtomicBool,
+}
+
+impl FileInfo {
+    /// `sample` has the cells of its first boards.
+    pub(super) fn new(
+        name: &Name,
+        format: Format,
+        mut layout: Layout,
+        sample: &[Vec<u8>],
+        plan: &Plan,
+    ) -> Self {
+        let decoder = Decoder {
+            sizes: plan.read.sizes,
+            symbols: FileSymbols::detect(sample, &plan.read, &mut layout),
+        };
+        Self {
+            name: name.clone(),
+            format,
+            layout,
+            head: Head::default(),
+            rows: None,
+            is_rewritable: false,
+            decoder,
+            mapping: None,
+            is_abandoned: AtomicBool::new(false),
+        }
+    }
+
+    pub(super) fn abandon(&self) {
+        self.is_abandoned.store(true, Ordering::Relaxed);
+    }
+
+    pub(super) fn is_abandoned(&self) -> bool {
+        self.is_abandoned.load(Ordering::Relaxed)
+    }
+}

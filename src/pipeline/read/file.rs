@@ -1,0 +1,325 @@
+//! Reads one text file, whatever its format.
+
+use std::sync::Arc;
+
+use super::Outbox;
+use super::text::{Cutting, Text};
+use crate::error::ReadError;
+use crate::format::columns::SAMPLE_ROWS;
+use crate::format::detect::{self, Detected, LARGE_SAMPLE, ReadDocument, SMALL_SAMPLE, Sample};
+use crate::format::head::Head;
+use crate::format::records::grids::GridReader;
+use crate::format::records::{Packer, Records};
+use crate::format::rows::{RowContent, RowFile};
+use crate::format::strays::{StraySearch, Strays};
+use crate::format::{Format, Layout};
+use crate::input::{Ending, Mapping, Name};
+use crate::pipeline::batch::{Batch, Source};
+use crate::pipeline::file::FileInfo;
+use crate::pipeline::job::Event;
+use crate::pipeline::plan::Plan;
+use crate::text::{count_line_ends, whole_lines};
+use crate::warning::{Warning, WarningKind};
+
+pub(super) struct FileReader<'r, 'a> {
+    pub(super) plan: &'r Plan,
+    pub(super) name: &'r Name,
+    pub(super) outbox: &'r mut dyn Outbox<'a>,
+    /// The format that the text was converted from, if it was.
+    pub(super) converted_from: Option<Format>,
+    /// The file, once its `Open` has been sent.
+    pub(super) file: Option<Arc<FileInfo>>,
+}
+
+/// What the file of some records is to be opened with, when the first of them are ready.
+struct Opening {
+    format: Format,
+    head: Head,
+    mapping: Option<Arc<Mapping>>,
+}
+
+impl<'r, 'a> FileReader<'r, 'a> {
+    pub(super) fn new(plan: &'r Plan, name: &'r Name, outbox: &'r mut dyn Outbox<'a>) -> Self {
+        Self {
+            plan,
+            name,
+            outbox,
+            converted_from: None,
+            file: None,
+        }
+    }
+
+    pub(super) fn open(&mut self, mut file: FileInfo) -> Arc<FileInfo> {
+        if let Some(format) = self.converted_from {
+            file.format = format;
+            file.is_rewritable = false;
+        }
+        let file = Arc::new(file);
+        self.outbox.send(Event::Open(file.clone()), 0);
+        self.file = Some(file.clone());
+        file
+    }
+
+    /// Sends a batch, and says whether more are wanted.
+    pub(super) fn send(&mut self, file: &Arc<FileInfo>, source: Source<'a>, bytes: u64) -> bool {
+        self.outbox.send(Batch::new(file, source).into(), bytes);
+        !file.is_abandoned() && !self.outbox.is_closed()
+    }
+
+    /// Sends the file's last event, with any error.
+    pub(super) fn close(&mut self, result: Result<(), ReadError>) -> Ending {
+        let is_broken = result.as_ref().is_err_and(ReadError::ends_stream);
+        match (self.file.take(), result) {
+            (Some(file), result) => self.outbox.send(Event::Close(file, result.err()), 0),
+            (None, Err(error)) => self.outbox.send(Event::Unread(self.name.clone(), error), 0),
+            (None, Ok(())) => {}
+        }
+        if is_broken {
+            Ending::Broken
+        } else {
+            Ending::Intact
+        }
+    }
+
+    pub(super) fn read_text(&mut self, text: Text<'a, '_>) -> Ending {
+        let result = self.detect_and_read(text);
+        self.close(result)
+    }
+
+    fn detect_and_read(&mut self, mut text: Text<'a, '_>) -> Result<(), ReadError> {
+        let options = &self.plan.read;
+        let is_too_small = text.sample(SMALL_SAMPLE).is_too_small(options.classifier());
+        let sample = text.sample(if is_too_small {
+            LARGE_SAMPLE
+        } else {
+            SMALL_SAMPLE
+        });
+        // Detection trusts text that it has looked at once, and a mapped file can change.
+        let start = sample.start.to_vec();
+        let sample = Sample {
+            start: &start,
+            is_whole: sample.is_whole,
+        };
+        if !self.name.explicit && detect::is_report(sample.start) {
+            let text = "passed over: it is a sudoku-sieve report";
+            let warning = Warning::new(&self.name.path, WarningKind::PassedOver, text);
+            self.outbox.send(Event::Warning(warning), 0);
+            return Ok(());
+        }
+        match detect::detect(sample, self.name, options) {
+            Ok(Detected::Rows(file)) => self.read_rows(text, file, sample),
+            Ok(Detected::Grids(side)) => self.read_grids(text, side, sample),
+            Ok(Detected::Document(format, read)) => self.read_document(text, format, read),
+            Err(error) => {
+                text.failure()?;
+                if matches!(error, ReadError::NoEntries(_)) {
+                    self.refuse_hidden_boards(text, sample)?;
+                }
+                Err(error)
+            }
+        }
+    }
+
+    /// A file without entries must not show a board. One that would be passed over is searched to its end.
+    fn refuse_hidden_boards(
+        &self,
+        text: Text<'a, '_>,
+        sample: Sample<'_>,
+    ) -> Result<(), ReadError> {
+        let search = StraySearch::new(&self.plan.read);
+        if self.name.promises_entries() || sample.is_whole {
+            return refuse_boards_in(sample.start, 0, &search);
+        }
+        let cutting = Cutting {
+            plan: self.plan,
+            skip: 0,
+            row_bytes: LARGE_SAMPLE,
+            last_cut: &|text| match whole_lines(text) {
+                0 => text.len(),
+                length => length,
+            },
+        };
+        let mut lines = 0;
+        text.each_chunk(&cutting, |mut chunk, _| {
+            chunk.align(&|_, at| at);
+            refuse_boards_in(chunk.text(), lines, &search)?;
+            lines += count_line_ends(chunk.text());
+            Ok(!self.outbox.is_closed())
+        })
+    }
+
+    fn read_rows(
+        &mut self,
+        text: Text<'a, '_>,
+        detected: RowFile,
+        sample: Sample<'_>,
+    ) -> Result<(), ReadError> {
+        let boards = first_boards_of_rows(&detected, sample.whole_lines(), self.plan);
+        let format = detected.rows.syntax().format();
+        let mut file = FileInfo::new(self.name, format, detected.layout, &boards, self.plan);
+        file.head = detected.head;
+        file.rows = Some(detected.rows);
+        file.is_rewritable = true;
+        file.mapping = text.mapping();
+        let file = self.open(file);
+        let cutting = Cutting {
+            plan: self.plan,
+            skip: file.head.text.len(),
+            row_bytes: row_bytes(sample, self.plan),
+            last_cut: &|text| file.rows.as_ref().map_or(0, |rows| rows.last_cut(text)),
+        };
+        text.each_chunk(&cutting, |chunk, bytes| {
+            Ok(self.send(&file, Source::Chunk(chunk), bytes))
+        })
+    }
+
+    fn read_grids(
+        &mut self,
+        text: Text<'a, '_>,
+        side: usize,
+        sample: Sample<'_>,
+    ) -> Result<(), ReadError> {
+        let plan = self.plan;
+        let (mut reader, head, layout) = GridReader::detect(sample.whole_lines(), side, &plan.read);
+        let cutting = Cutting {
+            plan,
+            skip: head.text.len(),
+            row_bytes: row_bytes(sample, plan),
+            last_cut: &whole_lines,
+        };
+        let opening = Opening {
+            format: Format::Grids,
+            head,
+            mapping: text.mapping(),
+        };
+        self.pack(opening, |packer| {
+            packer.layout = layout;
+            let result = text.each_chunk(&cutting, |mut chunk, bytes| {
+                chunk.align(&|_, at| at);
+                packer.count_bytes(bytes);
+                reader.read(chunk.text(), packer)?;
+                Ok(!packer.has_stopped())
+            });
+            let result = result.map_err(|error| error.at(reader.line()));
+            result.and(reader.finish(packer))
+        })
+    }
+
+    fn read_document(
+        &mut self,
+        text: Text<'a, '_>,
+        format: Format,
+        read: ReadDocument,
+    ) -> Result<(), ReadError> {
+        let plan = self.plan;
+        let (document, uncounted) = text.into_document()?;
+        let opening = Opening {
+            format,
+            head: Head::default(),
+            mapping: None,
+        };
+        self.pack(opening, |packer| {
+            let result = read(document, &plan.read, packer);
+            packer.count_bytes(uncounted);
+            result
+        })
+    }
+
+    /// Runs a reader of records. The file is opened with the first of them, which show its symbols.
+    fn pack(
+        &mut self,
+        opening: Opening,
+        read: impl FnOnce(&mut Packer<'_>) -> Result<(), ReadError>,
+    ) -> Result<(), ReadError> {
+        let format = opening.format;
+        let capacity = self.plan.entries_per_job();
+        let mut opening = Some(opening);
+        let mut deliver = |records: Records, layout: &Layout, bytes: u64| {
+            if let Some(opening) = opening.take() {
+                let boards = first_boards_of_records(&records, self.plan);
+                let mut file = FileInfo::new(self.name, format, layout.clone(), &boards, self.plan);
+                file.head = opening.head;
+                file.mapping = opening.mapping;
+                self.open(file);
+            }
+            let file = self.file.clone();
+            file.is_some_and(|file| self.send(&file, Source::Records(records), bytes))
+        };
+        let mut packer = Packer::new(capacity, &mut deliver);
+        let result = read(&mut packer);
+        if packer.entries() > 0 {
+            packer.flush();
+            return result;
+        }
+        result?;
+        refuse_strays(packer.strays())?;
+        Err(ReadError::NoEntries(match format {
+            Format::Json => "this JSON holds no puzzles",
+            Format::Xml => "this XML has no OpenSudoku games",
+            _ => "nothing in it is a puzzle",
+        }))
+    }
+}
+
+/// About how long the rows are.
+fn row_bytes(sample: Sample<'_>, plan: &Plan) -> usize {
+    let lines = count_line_ends(sample.start) as usize + 1;
+    let shortest = plan.read.sizes.nearest(0).cells() + 1;
+    (sample.start.len() / lines).max(shortest)
+}
+
+/// Whether these cells could show symbols other than the usual ones. At 9x9 only tokens can, and
+/// those have tens, which are not ASCII.
+fn may_show_symbols(cells: &[u8], plan: &Plan) -> bool {
+    plan.read.symbols.is_some() || !plan.read.sizes.is_classic() || !cells.is_ascii()
+}
+
+/// The cells of the first boards, or none if they can only have the usual symbols.
+fn first_boards_of_rows(file: &RowFile, sample: &[u8], plan: &Plan) -> Vec<Vec<u8>> {
+    let mut boards = Vec::new();
+    let mut at = file.head.text.len();
+    while at < sample.len()
+        && boards.len() < SAMPLE_ROWS
+        && let Ok(row) = file.rows.parse(sample, at, true)
+    {
+        if let RowContent::Entry(fields) | RowContent::Solution { fields, .. } = row.content {
+            boards.push(fields.puzzle.cells.into_owned());
+            boards.extend(fields.solution.map(|field| field.cells.into_owned()));
+        }
+        at = row.next;
+    }
+    if !boards.iter().any(|cells| may_show_symbols(cells, plan)) {
+        boards.clear();
+    }
+    boards
+}
+
+fn first_boards_of_records(records: &Records, plan: &Plan) -> Vec<Vec<u8>> {
+    let mut boards = Vec::new();
+    if may_show_symbols(records.text(), plan) {
+        for packed in records.entries().iter().take(SAMPLE_ROWS) {
+            boards.push(records.text()[packed.puzzle.clone()].to_vec());
+            boards.push(records.text()[packed.solution.clone()].to_vec());
+        }
+    }
+    boards
+}
+
+/// Searches text that has `lines_before` lines before it, in a file without entries.
+fn refuse_boards_in(text: &[u8], lines_before: u64, search: &StraySearch) -> Result<(), ReadError> {
+    let mut strays = Strays::default();
+    search.count_loose(text, 0..text.len(), &mut strays);
+    if let Some(stray) = &mut strays.first {
+        stray.position = lines_before + count_line_ends(&text[..stray.position as usize]);
+    }
+    refuse_strays(&strays)
+}
+
+fn refuse_strays(strays: &Strays) -> Result<(), ReadError> {
+    let Some(stray) = &strays.first else {
+        return Ok(());
+    };
+    let cause = "no entries, but there is a board here: every puzzle in it is in a comment, \
+                 or in text that is not read; move it, or leave the file out with --exclude";
+    Err(ReadError::Stray(cause.into()).at(stray.position + 1))
+}

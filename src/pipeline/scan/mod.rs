@@ -1,0 +1,152 @@
+//! The first stage: finds the entries of a batch, and checks their rules and solutions.
+//!
+//! A reader guesses where each entry's cells are, and the kernel checks a group of guesses at once.
+//! A guess that the kernel accepts is proven. Everything else goes to the reader's plain parser.
+
+mod group;
+mod judge;
+mod records;
+mod rows;
+#[cfg(test)]
+mod tests;
+
+use super::batch::{Batch, Source};
+use super::entries::Entries;
+use super::job::{Event, Job};
+use super::plan::{BATCH_LIMIT, Plan};
+use super::read::read_small_file;
+use super::sink::Listing;
+use crate::error::ReadError;
+use crate::format::decode::Decoder;
+use crate::format::records::{Records, Section};
+use crate::format::rows::RowError;
+use crate::format::strays::StraySearch;
+use crate::sudoku::rules::GROUP;
+
+/// The rows of a section that are decoded at one time, if they need not be kept.
+const ROWS_IN_CACHE: usize = 1024;
+
+/// Returns the end of the job as a job of its own, if the job lists too many entries.
+pub(super) fn scan_job<'a>(plan: &Plan, job: &mut Job<'a>) -> Option<Job<'a>> {
+    if job
+        .events
+        .iter()
+        .any(|event| matches!(event, Event::SmallFile(..)))
+    {
+        let room = Vec::with_capacity(3 * job.events.len());
+        for event in std::mem::replace(&mut job.events, room) {
+            match event {
+                Event::SmallFile(name, bytes) => {
+                    read_small_file(plan, &name, bytes, &mut job.events)
+                }
+                event => job.events.push(event),
+            }
+        }
+    }
+    let mut listed = 0;
+    for index in 0..job.events.len() {
+        let Event::Batch(batch) = &mut job.events[index] else {
+            continue;
+        };
+        // After a split, a job can hold batches that have been scanned already.
+        if !batch.is_scanned
+            && let Some(rest) = scan(plan, batch, BATCH_LIMIT.saturating_sub(listed))
+        {
+            return Some(job.split_after(index, rest));
+        }
+        listed += batch.entries.listed().len();
+    }
+    None
+}
+
+/// Scans a batch until about `room` entries are listed, and returns what is left of it.
+pub(super) fn scan<'a>(plan: &Plan, batch: &mut Batch<'a>, room: usize) -> Option<Batch<'a>> {
+    let file = batch.file.clone();
+    let copies_rows = file.rows.is_some() && file.is_rewritable;
+    let least = if copies_rows {
+        Listing::All
+    } else {
+        Listing::Converted
+    };
+    let mut scanner = Scanner::new(plan, file.decoder, plan.listing >= least, room.max(GROUP));
+    let mut rest = None;
+    match (&mut batch.source, file.rows.as_deref()) {
+        (Source::Chunk(chunk), Some(rows)) => {
+            chunk.align(&|text, at| rows.next_cut(text, at));
+            let (end, error) = scanner.scan_rows(rows, chunk.text(), chunk.is_last);
+            let unscanned = (end < chunk.len()).then(|| chunk.split_off(end));
+            match error {
+                None => rest = unscanned.map(Source::Chunk),
+                Some(RowError::Unfinished) => batch.unfinished = unscanned,
+                Some(RowError::Failed(error)) => {
+                    batch.unfinished = unscanned;
+                    batch.error = Some(error);
+                }
+            }
+        }
+        (Source::Chunk(_), None) => unreachable!("only files of rows are cut into chunks"),
+        (Source::Records(records), _) => scanner.scan_records(records),
+        (Source::Section(section), _) => {
+            let mut records = Records::default();
+            batch.error = scanner.scan_section(&mut **section, &mut records).err();
+            let has_more = batch.error.is_none() && !section.is_finished();
+            let section = std::mem::replace(&mut batch.source, Source::Records(records));
+            rest = has_more.then_some(section);
+        }
+    }
+    batch.is_scanned = true;
+    batch.entries = scanner.entries;
+    rest.map(|source| Batch::new(&file, source))
+}
+
+struct Scanner<'p> {
+    plan: &'p Plan,
+    decoder: Decoder,
+    search: StraySearch,
+    /// Whether valid entries are listed too.
+    lists_all: bool,
+    /// About how many entries may be listed.
+    room: usize,
+    entries: Entries,
+}
+
+impl<'p> Scanner<'p> {
+    fn new(plan: &'p Plan, decoder: Decoder, lists_all: bool, room: usize) -> Self {
+        Self {
+            plan,
+            decoder,
+            search: StraySearch::new(&plan.read),
+            lists_all,
+            room,
+            entries: Entries::default(),
+        }
+    }
+
+    fn has_room(&self) -> bool {
+        self.entries.listed().len() < self.room
+    }
+
+    /// Unless every entry is listed, a whole section is one job, and runs beside the others.
+    fn scan_section(
+        &mut self,
+        section: &mut dyn Section,
+        records: &mut Records,
+    ) -> Result<(), ReadError> {
+        let limit = match self.lists_all {
+            true => self.plan.entries_per_job(),
+            false => ROWS_IN_CACHE,
+        };
+        while !section.is_finished() && self.has_room() {
+            records.clear();
+            if let Err(error) = section.read(limit, records) {
+                records.clear();
+                return Err(error);
+            }
+            self.scan_records(records);
+            if self.lists_all {
+                break;
+            }
+        }
+        Ok(())
+    }
+}

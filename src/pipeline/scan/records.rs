@@ -1,0 +1,91 @@
+//! Scans entries that a reader has packed.
+
+use super::Scanner;
+use super::group::Group;
+use super::rows::Position;
+use crate::format::records::{Packed, Records};
+use crate::format::rows::lines::Lines;
+use crate::pipeline::entries::Span;
+use crate::sudoku::rules::GROUP;
+
+impl Scanner<'_> {
+    pub(super) fn scan_records(&mut self, records: &Records) {
+        self.entries.skipped_lines += records.skipped_lines;
+        self.entries
+            .strays
+            .append(records.strays.clone(), self.entries.count);
+        if records.is_bare_lines() {
+            let room = std::mem::replace(&mut self.room, usize::MAX);
+            self.scan_rows(
+                &Lines::new(self.plan.read.classifier()),
+                records.text(),
+                true,
+            );
+            self.room = room;
+            return;
+        }
+        if !self.decoder.suits_kernel() {
+            for packed in records.entries() {
+                self.judge(&records.fields(packed), row_of(packed), packed.line);
+            }
+            return;
+        }
+        if self.lists_all {
+            self.entries.reserve_grids(records.len());
+        }
+        for members in records.entries().chunks(GROUP) {
+            self.scan_packed_group(records, members);
+        }
+    }
+
+    fn scan_packed_group(&mut self, records: &Records, members: &[Packed]) {
+        let has_solutions = members.iter().any(|packed| !packed.solution.is_empty());
+        let mut group = Group::new(has_solutions);
+        let mut unsure = 0;
+        for (member, packed) in members.iter().enumerate() {
+            let has_all_cells =
+                packed.puzzle.len() == 81 && (!has_solutions || packed.solution.len() == 81);
+            if has_all_cells && !packed.has_defect() {
+                let solution = if has_solutions {
+                    packed.solution.start
+                } else {
+                    0
+                };
+                group.place(member, packed.puzzle.start, solution);
+            } else {
+                unsure |= 1 << member;
+            }
+        }
+        let suspects = group.check(self.plan.kernel, records.text(), false);
+        unsure |= suspects.garbled;
+        if !self.plan.checks_solutions && has_solutions {
+            unsure |= suspects.faulty;
+        }
+        for (member, packed) in members.iter().enumerate() {
+            if unsure >> member & 1 == 1 {
+                self.judge(&records.fields(packed), row_of(packed), packed.line);
+                continue;
+            }
+            let index = self.entries.count;
+            if self.lists_all || suspects.faulty >> member & 1 == 1 {
+                self.list_proven(
+                    records.text(),
+                    &group,
+                    member..member + 1,
+                    suspects.faulty,
+                    |_| Position {
+                        index,
+                        line: packed.line,
+                        row: row_of(packed),
+                    },
+                );
+            }
+            self.entries.count += 1;
+            self.entries.with_solution += u64::from(has_solutions);
+        }
+    }
+}
+
+fn row_of(packed: &Packed) -> Span {
+    (packed.puzzle.start..packed.end).into()
+}

@@ -1,0 +1,350 @@
+//! Scans text with one entry to a row.
+
+use std::ops::Range;
+
+use super::Scanner;
+use super::group::Group;
+use crate::board::{Board, Shape};
+use crate::format::head::standing_of_skipped;
+use crate::format::rows::{RowContent, RowError, Rows};
+use crate::format::strays::Stray;
+use crate::pipeline::entries::{Known, Listed, Span};
+use crate::pipeline::fault::Fault;
+use crate::simd::ones;
+use crate::sudoku::grid::Grid;
+use crate::sudoku::rules::GROUP;
+use crate::text::count_line_ends;
+
+/// A text of rows, and its reader.
+#[derive(Clone, Copy)]
+struct Text<'t> {
+    rows: &'t dyn Rows,
+    bytes: &'t [u8],
+    /// Whether the file ends with it.
+    is_last: bool,
+}
+
+/// Where a member of a group stands: its index and line in the batch, and its row.
+pub(super) struct Position {
+    pub(super) index: u64,
+    pub(super) line: u64,
+    pub(super) row: Span,
+}
+
+/// Some members of a group, as bits.
+#[inline(always)]
+fn bits(members: &Range<usize>) -> u64 {
+    ((1u128 << members.end) - (1 << members.start)) as u64
+}
+
+#[inline(always)]
+fn grid_at(text: &[u8], cells: Range<usize>) -> Grid {
+    Grid::from_checked(text[cells].first_chunk().unwrap_or(&[0; 81]))
+}
+
+/// The places of a guessed row's boards, in order.
+#[inline(always)]
+fn in_order(puzzle: Range<usize>, solution: Range<usize>) -> [Range<usize>; 2] {
+    if solution.start < puzzle.start {
+        [solution, puzzle]
+    } else {
+        [puzzle, solution]
+    }
+}
+
+impl Scanner<'_> {
+    /// Returns where it stopped, and why if that was not for lack of text or room.
+    pub(super) fn scan_rows(
+        &mut self,
+        rows: &dyn Rows,
+        bytes: &[u8],
+        is_last: bool,
+    ) -> (usize, Option<RowError>) {
+        let text = Text {
+            rows,
+            bytes,
+            is_last,
+        };
+        let mut at = 0;
+        let result = match self.decoder.sizes.fixed() {
+            _ if self.decoder.suits_kernel() => self.scan_groups(text, &mut at),
+            Some(shape) => self.scan_boards(text, shape, &mut at),
+            None => self.scan_plainly(text, &mut at),
+        };
+        let result = result.and_then(|()| self.finish_entry(text, &mut at));
+        (at, result.err())
+    }
+
+    /// Goes on to where the rest can be scanned by itself.
+    fn finish_entry(&mut self, text: Text<'_>, at: &mut usize) -> Result<(), RowError> {
+        let end = if *at < text.bytes.len() {
+            text.rows.next_cut(text.bytes, *at)
+        } else {
+            *at
+        };
+        while *at < end {
+            self.parse_row(text, at)?;
+        }
+        Ok(())
+    }
+
+    fn scan_plainly(&mut self, text: Text<'_>, at: &mut usize) -> Result<(), RowError> {
+        while *at < text.bytes.len() && self.has_room() {
+            self.parse_row(text, at)?;
+        }
+        Ok(())
+    }
+
+    /// Parses and judges the row at `at`, accounts for its strays, and moves past it.
+    fn parse_row(&mut self, text: Text<'_>, at: &mut usize) -> Result<(), RowError> {
+        let row = text.rows.parse(text.bytes, *at, text.is_last)?;
+        let own = *at..row.next;
+        let position = self.entries.lines;
+        let (start, mut fields) = match row.content {
+            RowContent::Entry(fields) => (own.start, fields),
+            RowContent::Solution { start, fields } => {
+                self.entries
+                    .take_back_last(count_line_ends(&text.bytes[start..own.start]));
+                (start, fields)
+            }
+            RowContent::Skipped => {
+                let line = &text.bytes[own];
+                let standing = standing_of_skipped(line);
+                self.search.count(
+                    line,
+                    &Stray { position, standing },
+                    &mut self.entries.strays,
+                );
+                self.entries.skipped_lines += row.lines;
+                self.entries.lines += row.lines;
+                *at = row.next;
+                return Ok(());
+            }
+        };
+        let strays = &mut self.entries.strays;
+        self.search
+            .account_row(text.bytes, own, text.rows, position, &mut fields, strays);
+        self.judge(&fields, (start..row.next).into(), self.entries.lines);
+        self.entries.lines = position + row.lines;
+        *at = row.next;
+        Ok(())
+    }
+
+    /// For a size other than 9x9, where reading a guessed board proves the guess.
+    fn scan_boards(
+        &mut self,
+        text: Text<'_>,
+        shape: Shape,
+        at: &mut usize,
+    ) -> Result<(), RowError> {
+        let values = self.decoder.byte_values(shape.side());
+        while *at < text.bytes.len() && self.has_room() {
+            if self
+                .accept_guessed_board(text, shape, &values, at)
+                .is_none()
+            {
+                self.parse_row(text, at)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn accept_guessed_board(
+        &mut self,
+        text: Text<'_>,
+        shape: Shape,
+        values: &[u8; 256],
+        at: &mut usize,
+    ) -> Option<()> {
+        // A run of tokens at 9x9 has grids, and none of them is one byte to a cell.
+        let guess = text
+            .rows
+            .guess(text.bytes, *at, shape.cells())
+            .filter(|_| shape != Shape::NINE)?;
+        let row = *at..guess.next;
+        let puzzle_at = guess.puzzle..guess.puzzle + shape.cells();
+        let puzzle = Board::from_text(
+            self.plan.kernel,
+            shape,
+            &text.bytes[puzzle_at.clone()],
+            values,
+        )?;
+        let mut solution_at = puzzle_at.end..puzzle_at.end;
+        let mut solution = None;
+        if text.rows.guesses_solutions() {
+            solution_at = guess.solution..guess.solution + shape.cells();
+            solution = Some(Board::from_text(
+                self.plan.kernel,
+                shape,
+                &text.bytes[solution_at.clone()],
+                values,
+            )?);
+        }
+        if self.search.finds_any(
+            text.bytes,
+            row.clone(),
+            in_order(puzzle_at.clone(), solution_at.clone()),
+        ) {
+            return None;
+        }
+        let entry = Listed {
+            line: self.entries.lines,
+            row: row.into(),
+            puzzle: puzzle_at.into(),
+            solution: solution_at.into(),
+            ..Listed::default()
+        };
+        self.entries.with_solution += u64::from(solution.is_some());
+        let solution = solution.filter(|_| self.reads_solutions());
+        self.judge_boards(
+            entry,
+            Ok(puzzle.into()),
+            solution.map(|board| Ok(board.into())),
+        );
+        self.entries.lines += 1;
+        *at = guess.next;
+        Some(())
+    }
+
+    #[inline(never)]
+    fn scan_groups(&mut self, text: Text<'_>, at: &mut usize) -> Result<(), RowError> {
+        if self.lists_all {
+            self.entries
+                .reserve_grids((text.bytes.len() / 82 + 1).min(self.room.saturating_add(GROUP)));
+        }
+        let mut group = Group::new(text.rows.guesses_solutions());
+        while *at < text.bytes.len() && self.has_room() {
+            group.guess(text.rows, text.bytes, *at);
+            self.scan_group(text, &mut group, at)?;
+        }
+        Ok(())
+    }
+
+    /// Scans until the group ends, or one of its guesses turns out to have started in the wrong place.
+    #[inline(always)]
+    fn scan_group(
+        &mut self,
+        text: Text<'_>,
+        group: &mut Group,
+        at: &mut usize,
+    ) -> Result<(), RowError> {
+        let suspects = group.check(self.plan.kernel, text.bytes, !self.lists_all);
+        self.count_proven(group, GROUP * suspects.passed);
+        let mut unsure = suspects.garbled | self.rows_with_more_boards(text.bytes, group);
+        if !self.plan.checks_solutions && group.has_solutions {
+            unsure |= suspects.faulty;
+        }
+        let mut done = 0;
+        for member in ones(unsure) {
+            self.accept(text.bytes, group, done..member, suspects.faulty);
+            *at = group.start(member);
+            self.parse_row(text, at)?;
+            done = member + 1;
+            if *at != group.start(done) {
+                return Ok(());
+            }
+        }
+        self.accept(text.bytes, group, done..group.count(), suspects.faulty);
+        *at = group.start(group.count());
+        // The row that could not be guessed, if there is one.
+        if group.count() < GROUP && *at < text.bytes.len() {
+            self.parse_row(text, at)?;
+        }
+        Ok(())
+    }
+
+    /// The members that have a board besides those that were guessed. Short rows cost nothing.
+    #[inline(always)]
+    fn rows_with_more_boards(&self, text: &[u8], group: &Group) -> u64 {
+        if group.most_spare_bytes() < self.search.shortest() {
+            return 0;
+        }
+        let mut members = 0;
+        for member in 0..group.count() {
+            let boards = in_order(group.puzzle(member), group.solution(member));
+            members |= u64::from(self.search.finds_any(text, group.row(member), boards)) << member;
+        }
+        members
+    }
+
+    #[inline(always)]
+    fn count_proven(&mut self, group: &Group, rows: usize) {
+        let rows = rows as u64;
+        self.entries.count += rows;
+        self.entries.lines += rows;
+        self.entries.with_solution += if group.has_solutions { rows } else { 0 };
+    }
+
+    /// Counts some proven guesses, one line each, and lists those that the plan wants.
+    #[inline(always)]
+    fn accept(&mut self, text: &[u8], group: &Group, members: Range<usize>, faulty: u64) {
+        let first_index = self.entries.count;
+        let first_line = self.entries.lines;
+        let position = |member: usize| Position {
+            index: first_index + (member - members.start) as u64,
+            line: first_line + (member - members.start) as u64,
+            row: group.row(member).into(),
+        };
+        let own_faults = faulty & bits(&members);
+        if self.lists_all || own_faults == bits(&members) {
+            self.list_proven(text, group, members.clone(), faulty, position);
+        } else {
+            for member in ones(own_faults) {
+                self.list_proven(text, group, member..member + 1, faulty, position);
+            }
+        }
+        self.count_proven(group, members.len());
+    }
+
+    /// Lists members whose cells the kernel has seen to be cells.
+    #[inline(always)]
+    pub(super) fn list_proven(
+        &mut self,
+        text: &[u8],
+        group: &Group,
+        members: Range<usize>,
+        faulty: u64,
+        position: impl Fn(usize) -> Position,
+    ) {
+        let known = match group.has_solutions {
+            true if self.plan.checks_solutions => Known::Verified,
+            true if self.plan.keeps_unchecked_solutions => Known::Unverified,
+            _ => Known::Nothing,
+        };
+        let listed = members.clone().map(|member| {
+            let Position { index, line, row } = position(member);
+            Listed {
+                index,
+                line,
+                row,
+                puzzle: group.puzzle(member).into(),
+                solution: group.solution(member).into(),
+                known,
+                is_changed: false,
+                fault: (faulty >> member & 1 == 1).then_some(Fault::Repeat),
+            }
+        });
+        let puzzles = members
+            .clone()
+            .map(|member| grid_at(text, group.puzzle(member)));
+        let solutions = members
+            .clone()
+            .map(|member| grid_at(text, group.solution(member)));
+        let keeps_solutions = known != Known::Nothing && self.plan.keeps_solutions;
+        let first = self.entries.listed().len();
+        self.entries
+            .extend(listed, puzzles, keeps_solutions.then_some(solutions));
+        if known != Known::Verified {
+            return;
+        }
+        // The kernel does not say whether the puzzle or its solution is at fault.
+        for member in ones(faulty & bits(&members)) {
+            let entry = &mut self.entries.listed_mut()[first + member - members.start];
+            entry.known = Known::Unverified;
+            if grid_at(text, group.puzzle(member)).is_valid() {
+                let solution = Board::from(grid_at(text, group.solution(member)));
+                entry.fault = Some(Fault::WrongSolution(Box::new(solution)));
+            }
+        }
+    }
+}

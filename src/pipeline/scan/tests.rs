@@ -1,0 +1,190 @@
+//! The fast paths of the scan against the plain parser.
+
+use super::Scanner;
+use crate::board::{Board, Shape};
+use crate::format::decode::Decoder;
+use crate::format::detect::{Detected, Sample, detect};
+use crate::format::rows::{Guess, Row, RowError, Rows, Syntax};
+use crate::format::strays::Standing;
+use crate::format::{BoardSize, Value};
+use crate::input::Name;
+use crate::pipeline::plan::{Context, Plan};
+use crate::pipeline::settings::Settings;
+use crate::pipeline::sink::Needs;
+use crate::simd::Kernel;
+use crate::sudoku::testing::{keep_clues, solution};
+
+/// A reader that never guesses, and so uses no kernel.
+struct Plainly<'r>(&'r dyn Rows);
+
+impl Rows for Plainly<'_> {
+    fn syntax(&self) -> Syntax<'_> {
+        self.0.syntax()
+    }
+
+    fn signature(&self) -> String {
+        self.0.signature()
+    }
+
+    fn parse<'t>(&self, text: &'t [u8], at: usize, is_last: bool) -> Result<Row<'t>, RowError> {
+        self.0.parse(text, at, is_last)
+    }
+
+    fn guess(&self, _: &[u8], _: usize, _: usize) -> Option<Guess> {
+        None
+    }
+
+    fn guesses_solutions(&self) -> bool {
+        false
+    }
+
+    fn standing(&self, row: &[u8], at: usize) -> Standing {
+        self.0.standing(row, at)
+    }
+
+    fn note(&self, row: &[u8], boards: &[std::ops::Range<usize>]) -> Vec<u8> {
+        self.0.note(row, boards)
+    }
+
+    fn values(&self, row: &[u8], names: &[String]) -> Vec<Value> {
+        self.0.values(row, names)
+    }
+}
+
+/// Everything that a scan finds, in words.
+fn scanned(settings: &Settings, rows: &dyn Rows, text: &[u8], lists_all: bool) -> Vec<String> {
+    let needs = Needs {
+        solutions: true,
+        ..Needs::default()
+    };
+    let plan = Plan::new(settings, needs, Context::default()).unwrap();
+    let decoder = Decoder {
+        sizes: plan.read.sizes,
+        symbols: Default::default(),
+    };
+    let mut scanner = Scanner::new(&plan, decoder, lists_all, usize::MAX);
+    assert_eq!(scanner.scan_rows(rows, text, true).0, text.len());
+    let entries = scanner.entries;
+    let mut found = Vec::new();
+    for (index, entry) in entries.listed().iter().enumerate() {
+        let solution_at = Some(entry.solution).filter(|span| !span.is_empty());
+        let place = (
+            entry.index,
+            entry.line,
+            entry.row,
+            entry.puzzle,
+            solution_at,
+        );
+        let boards = (entries.puzzle(index), entries.solution(index));
+        found.push(format!(
+            "{place:?} {:?} {:?} {boards:?}",
+            entry.known, entry.fault
+        ));
+    }
+    let counts = (
+        entries.count,
+        entries.with_solution,
+        entries.lines,
+        entries.skipped_lines,
+    );
+    found.push(format!("{counts:?} {:?}", entries.strays));
+    found
+}
+
+/// In a layout, `P` is the puzzle, `S` its solution and `N` its number.
+const LAYOUTS: [&str; 13] = [
+    "P\n",
+    "P\r\n",
+    "P\r",
+    "P #\n",
+    "P,S\n",
+    "S;P\r\n",
+    "\"P\"\n",
+    "N,P,S,7.5\n",
+    "\"a, N\",\"P\",\"S\"\n",
+    "P  ED=1.2 #N\n",
+    "pN P S\n",
+    "P https://example.org/a/long/address/with/room/for/another/board/1/2/3/4/5/6/7/8/9/0/1/2/N\n",
+    "{\"id\": N, \"puzzle\": \"P\", \"solution\": \"S\"}\n",
+];
+
+/// Changes a few bytes. In every other round they lie between the boards.
+fn damage(text: &mut Vec<u8>, round: usize, rng: &mut fastrand::Rng) {
+    for _ in 0..1 + round % 4 {
+        let mut at = rng.usize(..text.len() - 400);
+        while round.is_multiple_of(2) && b".123456789".contains(&text[at]) {
+            at += 1;
+        }
+        let byte = *rng.choice(b"\n\r\t\0 ,;#/\"\\:{}.059x\xc3").unwrap();
+        match rng.u8(..4) {
+            0 => _ = text.remove(at),
+            1 => text.insert(at, byte),
+            _ => text[at] = byte,
+        }
+    }
+}
+
+/// The damage is sparse, so that frames are found and then broken.
+fn agree(pairs: &[(String, String)], shape: Shape, rounds: usize) {
+    let mut rng = fastrand::Rng::with_seed(12);
+    let mut settings = Settings::default();
+    settings.read.sizes.size = BoardSize::Fixed(shape);
+    for layout in LAYOUTS {
+        let mut sound = Vec::new();
+        for (number, (puzzle, solution)) in pairs.iter().enumerate() {
+            let row = layout.replace('N', &number.to_string());
+            sound.extend(row.replace('P', puzzle).replace('S', solution).bytes());
+        }
+        let sample = Sample {
+            start: &sound,
+            is_whole: true,
+        };
+        let Ok(Detected::Rows(file)) = detect(sample, &Name::new("input", true), &settings.read)
+        else {
+            panic!("{layout:?} has rows");
+        };
+        assert!(
+            file.rows.guess(&sound, 0, shape.cells()).is_some(),
+            "{layout:?}"
+        );
+        for round in 0..rounds {
+            let mut text = sound.clone();
+            damage(&mut text, round, &mut rng);
+            settings.checks_solutions = round % 5 > 0;
+            let lists_all = round % 3 == 0;
+            let expected = scanned(&settings, &Plainly(&*file.rows), &text, lists_all);
+            for kernel in Kernel::available() {
+                settings.kernel = kernel;
+                let found = scanned(&settings, &*file.rows, &text, lists_all);
+                let difference = found.iter().zip(&expected).find(|(a, b)| a != b);
+                assert_eq!(difference, None, "{layout:?} {kernel} {round}");
+            }
+        }
+    }
+}
+
+#[test]
+fn guesses_frames_and_kernels_find_what_the_plain_parser_does() {
+    let mut rng = fastrand::Rng::with_seed(12);
+    let mut pairs = Vec::new();
+    for _ in 0..400 {
+        let full = solution(&mut rng);
+        pairs.push((
+            keep_clues(&full, 30, &mut rng).to_string(),
+            full.to_string(),
+        ));
+    }
+    agree(&pairs, Shape::NINE, 90);
+}
+
+#[test]
+fn guessed_boards_of_another_size_are_what_the_plain_parser_finds() {
+    let mut rng = fastrand::Rng::with_seed(14);
+    let full: Board = "123456456123231564564231312645645312".parse().unwrap();
+    let mut pairs = Vec::new();
+    for _ in 0..100 {
+        let puzzle = full.to_string().replace(|_| rng.bool(), ".");
+        pairs.push((puzzle, full.to_string()));
+    }
+    agree(&pairs, full.shape(), 60);
+}

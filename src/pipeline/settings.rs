@@ -1,0 +1,101 @@
+//! What the user asks of a run.
+
+use std::path::PathBuf;
+
+use crate::format::ReadOptions;
+use crate::input::WalkOptions;
+use crate::pool::thread_count;
+use crate::simd::Kernel;
+
+/// How much a puzzle must satisfy. Each level includes those before it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Level {
+    /// No digit twice in a row, column or box.
+    #[default]
+    Rules,
+    /// At least one solution.
+    Solvable,
+    /// Exactly one solution.
+    Unique,
+    /// No clue can be removed without allowing another.
+    Minimal,
+}
+
+/// When two entries count as the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Match {
+    /// Their puzzles have the same cells.
+    Exact,
+    /// Relabelling digits, transposing, and reordering bands, stacks and the lines within them can
+    /// turn one puzzle into the other.
+    Equivalent,
+    /// Their solutions are equivalent: the one given, or else the only one. Entries with neither
+    /// match if their puzzles are equivalent.
+    Solution,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Settings {
+    pub(crate) threads: usize,
+    pub(crate) kernel: Kernel,
+    pub(crate) chunk_bytes: Option<usize>,
+    pub(crate) walk: WalkOptions,
+    pub(crate) read: ReadOptions,
+    pub(crate) solution_file: Option<PathBuf>,
+
+    pub(crate) checks_solutions: bool,
+    pub(crate) requires_solutions: bool,
+    pub(crate) min_clues: usize,
+    pub(crate) max_clues: usize,
+    pub(crate) level: Level,
+    pub(crate) rates: bool,
+    pub(crate) min_rating: Option<f64>,
+    pub(crate) max_rating: Option<f64>,
+    pub(crate) duplicates: Option<Match>,
+    pub(crate) fails_fast: bool,
+    pub(crate) is_strict: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            threads: thread_count(0),
+            kernel: Kernel::best(),
+            chunk_bytes: None,
+            walk: WalkOptions::default(),
+            read: ReadOptions::default(),
+            solution_file: None,
+            checks_solutions: true,
+            requires_solutions: false,
+            min_clues: 0,
+            max_clues: usize::MAX,
+            level: Level::Rules,
+            rates: false,
+            min_rating: None,
+            max_rating: None,
+            duplicates: None,
+            fails_fast: false,
+            is_strict: false,
+        }
+    }
+}
+
+impl Settings {
+    /// For another input that serves this run: the same speed and sizes, and only the rules.
+    pub(crate) fn for_other_input(&self, role: crate::format::Role) -> Self {
+        Self {
+            threads: self.threads,
+            kernel: self.kernel,
+            chunk_bytes: self.chunk_bytes,
+            walk: self.walk.clone(),
+            read: ReadOptions {
+                sizes: self.read.sizes,
+                role,
+                ..ReadOptions::default()
+            },
+            ..Self::default()
+        }
+    }
+}

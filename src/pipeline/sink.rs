@@ -1,0 +1,84 @@
+//! What the pipeline asks of an output.
+
+use std::ops::ControlFlow;
+
+use super::batch::Batch;
+use super::file::FileInfo;
+use super::plan::Plan;
+use crate::error::Error;
+use crate::format::Wanted;
+use crate::summary::Summary;
+
+/// Which entries a batch lists. It always counts them all.
+#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
+pub(crate) enum Listing {
+    #[default]
+    Invalid,
+    /// Also the valid ones whose bytes cannot simply be copied from the input.
+    Converted,
+    All,
+}
+
+/// What a sink needs of a run.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Needs {
+    pub(crate) listing: Listing,
+    pub(crate) wanted: Wanted,
+    /// The solutions that the listed entries came with.
+    pub(crate) solutions: bool,
+    /// A solution for every valid entry.
+    pub(crate) solves: bool,
+    /// The solution by which each valid entry matches others.
+    pub(crate) matches_solutions: bool,
+    /// Puzzles with their lost leading zeros put back.
+    pub(crate) repairs: bool,
+    /// It rearranges puzzles, which is slow, and must move even unchecked solutions with them.
+    pub(crate) moves_boards: bool,
+    /// Whether its output is of use if the run ends at the first invalid entry.
+    pub(crate) may_stop_early: bool,
+}
+
+/// Whether a run is to go on.
+pub(crate) type Flow = Result<ControlFlow<()>, Error>;
+
+pub(crate) const GO_ON: Flow = Ok(ControlFlow::Continue(()));
+
+/// The part of an output that works on any batch at any time, on any thread.
+pub(crate) trait Render: Sync {
+    type Rendered: Send;
+
+    fn render(&self, batch: &Batch<'_>) -> Self::Rendered;
+
+    /// If not, the checks after the rules may be left out.
+    fn has_use_for(&self, _batch: &Batch<'_>) -> bool {
+        true
+    }
+}
+
+/// For a sink that does everything in order.
+impl Render for () {
+    type Rendered = ();
+
+    fn render(&self, _: &Batch<'_>) {}
+}
+
+/// An output. It hears of each file and batch in input order.
+pub(crate) trait Sink: Send {
+    type Renderer: Render;
+
+    fn needs(&self) -> Needs;
+
+    /// Called once, when the settings are known to be sound.
+    fn start(&mut self, plan: &Plan) -> Result<Self::Renderer, Error>;
+
+    fn open(&mut self, _file: &FileInfo) -> Result<(), Error> {
+        Ok(())
+    }
+
+    fn write(&mut self, batch: &Batch<'_>, rendered: <Self::Renderer as Render>::Rendered) -> Flow;
+
+    /// A job is done, and the next may be long in coming.
+    fn pause(&mut self, _summary: &Summary) -> Result<(), Error> {
+        Ok(())
+    }
+}

@@ -1,0 +1,278 @@
+//! The library's front: settings here, and the runs that use them in [`runs`].
+
+mod runs;
+
+use std::ops::RangeInclusive;
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::board::Shape;
+use crate::error::Error;
+use crate::format::{BoardSize, Column, Format, Role, Symbols};
+use crate::input::Input;
+use crate::output::reference::ReferenceSink;
+use crate::pipeline::copies::Seen;
+use crate::pipeline::settings::{Level, Match, Settings};
+use crate::pipeline::{Run, Watcher};
+use crate::pool::thread_count;
+use crate::simd::Kernel;
+use crate::summary::Summary;
+
+/// Checks collections of puzzles. By default it checks the rules and any solutions, on all cores.
+///
+/// ```
+/// use sudoku_sieve::{Input, Level, Problem, Sieve};
+///
+/// let list = format!("# a list\n{}\n", ".".repeat(81));
+/// let mut findings = Vec::new();
+/// let sieve = Sieve::new().require(Level::Unique);
+/// let summary = sieve.check([Input::slice("list", list.as_bytes())], |finding| findings.push(finding))?;
+///
+/// assert!(!summary.all_valid());
+/// assert_eq!((findings[0].place.line(), findings[0].problem), (Some(2), Problem::MultipleSolutions));
+/// # Ok::<(), sudoku_sieve::Error>(())
+/// ```
+///
+/// # Signals
+///
+/// On Unix, the first file that is mapped installs a SIGBUS handler for the process, so that a file
+/// cut short while it is read is an error and not a crash. The handler stays installed. It mends only
+/// faults in its own mappings: any other SIGBUS goes to the handler that was there before, or ends
+/// the process if it would have done so anyway. A handler that is installed later takes over, and
+/// should pass on the signals that are not its own. [`Sieve::mmap`] turns all of this off.
+#[derive(Clone, Default)]
+#[must_use]
+pub struct Sieve {
+    settings: Settings,
+    exclude: Vec<globset::Glob>,
+    reference: Option<Arc<Reference>>,
+    watcher: Option<Arc<Watcher>>,
+}
+
+/// The collection that entries are matched against, and the totals of reading it.
+struct Reference {
+    seen: Seen,
+    summary: Summary,
+}
+
+impl std::fmt::Debug for Sieve {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Sieve")
+            .field("settings", &self.settings)
+            .finish_non_exhaustive()
+    }
+}
+
+/// What to check.
+impl Sieve {
+    /// The default settings.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// How much each puzzle must satisfy.
+    pub fn require(mut self, level: Level) -> Self {
+        self.settings.level = level;
+        self
+    }
+
+    /// How many clues each puzzle may have.
+    pub fn clues(mut self, clues: RangeInclusive<usize>) -> Self {
+        self.settings.min_clues = *clues.start();
+        self.settings.max_clues = *clues.end();
+        self
+    }
+
+    /// Whether the solutions given with puzzles are checked.
+    pub fn check_solutions(mut self, check: bool) -> Self {
+        self.settings.checks_solutions = check;
+        self
+    }
+
+    /// Whether an entry without a solution is invalid.
+    pub fn require_solutions(mut self, require: bool) -> Self {
+        self.settings.requires_solutions = require;
+        self
+    }
+
+    /// Takes entry n of this file, in any format, as the solution of entry n of the run's one input.
+    /// [`Self::solution_column`] then names a column of this file. Unequal counts are an error.
+    pub fn solution_file(mut self, path: impl AsRef<Path>) -> Self {
+        self.settings.solution_file = Some(path.as_ref().to_owned());
+        self
+    }
+
+    /// Whether each puzzle gets a [`Rating`](crate::Rating), which [`Self::clean`] writes and
+    /// [`Self::stats`] counts. It requires [`Level::Unique`].
+    pub fn rate(mut self, rate: bool) -> Self {
+        self.settings.rates = rate;
+        self
+    }
+
+    /// Makes easier puzzles invalid. It requires [`Level::Unique`], and the bound is at most 5.4.
+    pub fn min_rating(mut self, bound: f64) -> Self {
+        self.settings.min_rating = Some(bound);
+        self
+    }
+
+    /// Makes harder puzzles invalid. It requires [`Level::Unique`], and the bound is at most 5.4.
+    pub fn max_rating(mut self, bound: f64) -> Self {
+        self.settings.max_rating = Some(bound);
+        self
+    }
+
+    /// Makes later copies of a valid entry invalid, across all inputs of a run. This takes about 64
+    /// bytes for each distinct puzzle.
+    pub fn duplicates(mut self, matching: Match) -> Self {
+        self.settings.duplicates = Some(matching);
+        self
+    }
+
+    /// Reads `inputs` now, and makes every entry that also occurs in them invalid. A second call
+    /// replaces the first. Only settings made before this call apply to the reading. Of the format
+    /// settings, only the size, the symbols and the columns do, where a file has those columns.
+    ///
+    /// Anything unreadable or malformed in them is an [`Error::Input`], since it could hide a match.
+    pub fn against<'a>(
+        mut self,
+        inputs: impl IntoIterator<Item = Input<'a>>,
+        matching: Match,
+    ) -> Result<Self, Error> {
+        let mut settings = self.settings.for_other_input(Role::Reference);
+        settings.read.puzzle = self.settings.read.puzzle.clone();
+        settings.read.solution = self.settings.read.solution.clone();
+        settings.read.symbols = self.settings.read.symbols;
+        settings.checks_solutions = self.settings.checks_solutions && matching == Match::Solution;
+        settings.duplicates = Some(matching);
+        let mut seen = Seen::new(matching);
+        let mut run = Run::new(&settings);
+        run.seen = Some(&mut seen);
+        let mut summary = run.over(&mut inputs.into_iter(), &mut ReferenceSink)?;
+        // Its own copies and faults are not reported on.
+        for file in &mut summary.files {
+            file.invalid = 0;
+            file.first_invalid = None;
+        }
+        self.reference = Some(Arc::new(Reference { seen, summary }));
+        Ok(self)
+    }
+
+    /// Whether [`Self::check`], [`Self::visit`] and [`Self::report`] stop after the first invalid entry.
+    pub fn fail_fast(mut self, fail_fast: bool) -> Self {
+        self.settings.fails_fast = fail_fast;
+        self
+    }
+
+    /// Whether every warning is an error, which leaves the summary incomplete.
+    pub fn strict(mut self, strict: bool) -> Self {
+        self.settings.is_strict = strict;
+        self
+    }
+}
+
+/// How to read. All but the size is detected unless it is set.
+impl Sieve {
+    /// The size of the boards, which is 9x9 by default. Ratings, minlex forms, splits and any
+    /// matching but [`Match::Exact`] need 9x9.
+    pub fn board(mut self, size: BoardSize) -> Self {
+        self.settings.read.sizes.size = size;
+        self
+    }
+
+    /// The boxes of the boards of this shape's size, in place of the usual ones.
+    pub fn boxes(mut self, shape: Shape) -> Self {
+        self.settings.read.sizes.boxes = Some(shape);
+        self
+    }
+
+    /// The symbols in the cells.
+    pub fn symbols(mut self, symbols: Symbols) -> Self {
+        self.settings.read.symbols = Some(symbols);
+        self
+    }
+
+    /// The format of every input that is text.
+    pub fn format(mut self, format: Format) -> Self {
+        self.settings.read.format = Some(format);
+        self
+    }
+
+    /// The delimiter of every table. A run refuses one that could be part of a puzzle or end a line.
+    pub fn delimiter(mut self, delimiter: u8) -> Self {
+        self.settings.read.delimiter = Some(delimiter);
+        self
+    }
+
+    /// The column or key that holds the puzzles.
+    pub fn puzzle_column(mut self, column: impl Into<Column>) -> Self {
+        self.settings.read.puzzle = Some(column.into());
+        self
+    }
+
+    /// The column or key that holds their solutions.
+    pub fn solution_column(mut self, column: impl Into<Column>) -> Self {
+        self.settings.read.solution = Some(column.into());
+        self
+    }
+
+    /// Leaves out the files in directories and archives whose name or path matches a pattern such as `*.md`.
+    pub fn exclude(mut self, pattern: &str) -> Result<Self, Error> {
+        let glob = globset::Glob::new(pattern.trim_end_matches('/'));
+        self.exclude.push(glob.map_err(bad_pattern)?);
+        self.settings.walk.exclude = globset::GlobSet::new(&self.exclude).map_err(bad_pattern)?;
+        Ok(self)
+    }
+
+    /// Leaves out one existing file if it turns up in a directory, such as an earlier run's output.
+    pub fn exclude_file(mut self, path: impl AsRef<Path>) -> Self {
+        self.settings
+            .walk
+            .outputs
+            .extend(path.as_ref().canonicalize());
+        self
+    }
+
+    /// Whether `text` has a board in some spelling, or what is left of one. This tells a puzzle that
+    /// someone has typed from the name of a file.
+    pub fn resembles_board(&self, text: &str) -> bool {
+        self.settings.read.classifier().is_on_line(text.as_bytes())
+    }
+}
+
+fn bad_pattern(error: globset::Error) -> Error {
+    Error::Usage(error.to_string())
+}
+
+/// How to work. None of this changes a result.
+impl Sieve {
+    /// The number of workers, counting the calling thread. Zero means one for each core.
+    pub fn threads(mut self, threads: usize) -> Self {
+        self.settings.threads = thread_count(threads);
+        self
+    }
+
+    /// The instruction set. A run refuses one that the CPU lacks.
+    pub fn kernel(mut self, kernel: Kernel) -> Self {
+        self.settings.kernel = kernel;
+        self
+    }
+
+    /// Whether files are mapped into memory, which is faster than reading them.
+    pub fn mmap(mut self, mmap: bool) -> Self {
+        self.settings.walk.no_mmap = !mmap;
+        self
+    }
+
+    /// The bytes of text in one job. It is for tests, and no part of the stable API.
+    #[doc(hidden)]
+    pub fn chunk_bytes(mut self, bytes: usize) -> Self {
+        self.settings.chunk_bytes = Some(bytes.clamp(1, 16 << 20));
+        self
+    }
+
+    /// Calls `watcher` with the totals so far after each job, on any of the workers.
+    pub fn on_progress(mut self, watcher: impl Fn(&Summary) + Send + Sync + 'static) -> Self {
+        self.watcher = Some(Arc::new(watcher));
+        self
+    }
+}
