@@ -141,11 +141,6 @@ impl<'a> Visitor<'a> for Producer<'_, 'a> {
 }
 
 /// Does on a worker what the producer does for a large file.
-pub(super) fn read_small_file<'a>(
-    plan: &Plan,
-    name: &Name,
-    bytes: Vec<u8>,
-    events: &mut Vec<Event<'a>>,
-) {
-    FileReader::new(plan, name, events).read_text(Text::Whole(bytes.into()));
+pub(super) fn read_small_file(plan: &Plan, name: &Name, bytes: Vec<u8>, job: &mut Job<'_>) {
+    FileReader::new(plan, name, &mut job.events).read_text(Text::Whole(bytes.into()));
 }

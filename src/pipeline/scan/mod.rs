@@ -36,9 +36,7 @@ pub(super) fn scan_job<'a>(plan: &Plan, job: &mut Job<'a>) -> Option<Job<'a>> {
         let room = Vec::with_capacity(3 * job.events.len());
         for event in std::mem::replace(&mut job.events, room) {
             match event {
-                Event::SmallFile(name, bytes) => {
-                    read_small_file(plan, &name, bytes, &mut job.events)
-                }
+                Event::SmallFile(name, bytes) => read_small_file(plan, &name, bytes, job),
                 event => job.events.push(event),
             }
         }
