@@ -265,7 +265,7 @@ pub(crate) fn choose(
     }
     if let Some(solution) = solution {
         layout.describe(&format!("solutions in {}", chooser.label(solution)));
-        layout.has_solutions = true;
+        layout.hinto_solutions = true;
     }
     let profile = &profiles[puzzle];
     Ok(Some(Choice {

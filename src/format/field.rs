@@ -100,7 +100,7 @@ impl<'t> Field<'t> {
     }
 
     /// What stands in a solution's place is no solution if it is empty or a rating.
-    pub(crate) fn as_solution(self) -> Option<Self> {
+    pub(crate) fn into_solution(self) -> Option<Self> {
         // A 4x4 board with one blank looks like a decimal number.
         let is_board = side_of(self.cells.len()).is_some() && self.cells.iter().all(|&c| c <= b'4');
         let is_none = self.cells.is_empty() || is_rating(&self.cells) && !is_board;

@@ -186,7 +186,7 @@ fn solution_field(node: Node<'_>, classifier: Classifier) -> Option<Field<'_>> {
     if board.is_container && node.is_list() {
         board = JsonBoard::of(node.members().next()?.node, classifier);
     }
-    board.field.as_solution()
+    board.field.into_solution()
 }
 
 /// A record's values in the columns with these names.

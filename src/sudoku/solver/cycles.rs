@@ -168,7 +168,7 @@ fn locate(solution: &Grid, cell: usize) -> (usize, usize, usize) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::sudoku::grid::{Cell, UNITS};
+    use crate::sudoku::grid::UNITS;
     use crate::sudoku::testing::{keep_clues, solution};
 
     /// The least trade that changes `cell`, where `traded` gives the new digit of any cell that joins it.

@@ -136,7 +136,7 @@ impl Reading {
             let solution = solutions.as_mut().map(|reader| reader.field(row));
             let mut fields = Fields {
                 puzzle: puzzles.field(row),
-                solution: solution.and_then(Field::as_solution),
+                solution: solution.and_then(Field::into_solution),
             };
             let solution_length = fields
                 .solution

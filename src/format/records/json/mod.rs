@@ -30,10 +30,10 @@ pub(crate) fn read(
 ) -> Result<(), ReadError> {
     let json = Json::parse(text)?;
     if options.wanted.solutions_in_advance {
-        let mut discard = |_, layout: &crate::format::Layout, _| !layout.has_solutions;
+        let mut discard = |_, layout: &crate::format::Layout, _| !layout.hinto_solutions;
         let mut trial = Packer::new(SAMPLE_ROWS, &mut discard);
         search(&json, options, &mut trial)?;
-        packer.layout.has_solutions = trial.layout.has_solutions;
+        packer.layout.hinto_solutions = trial.layout.hinto_solutions;
     }
     search(&json, options, packer)
 }
@@ -261,9 +261,9 @@ impl<'j> Search<'_, 'j, '_> {
             }
             let beside = partners.beside(member.node).unwrap_or(&inherited);
             let is_list = member.node.is_list();
-            let inner = if self.kinds.is_puzzle_key(&member.name()) {
-                Expect::Entries
-            } else if is_list && (expect == Expect::Entries || self.has_remnant(member.node)) {
+            let holds_entries = self.kinds.is_puzzle_key(&member.name())
+                || is_list && (expect == Expect::Entries || self.has_remnant(member.node));
+            let inner = if holds_entries {
                 Expect::Entries
             } else if peers.has_records {
                 Expect::Record

@@ -63,7 +63,7 @@ fn table(
         }
     }
     let mut layout = Layout {
-        has_solutions: solutions.is_some(),
+        hinto_solutions: solutions.is_some(),
         ..Layout::default()
     };
     if numberings.contains(&Numbering::Tokens) {

@@ -177,7 +177,7 @@ impl Block {
                 let solution = form.field(row, &mut solution_cells);
                 // Only a string can say that there is none.
                 fields.solution = if form.element.is_text() {
-                    solution.as_solution()
+                    solution.into_solution()
                 } else {
                     Some(solution)
                 };

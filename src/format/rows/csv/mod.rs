@@ -48,7 +48,7 @@ pub(crate) enum Columns {
     Cells {
         before: usize,
         cells: usize,
-        has_solutions: bool,
+        hinto_solutions: bool,
         after: usize,
     },
 }
@@ -123,7 +123,7 @@ impl Csv {
             Columns::Cells {
                 before,
                 cells,
-                has_solutions,
+                hinto_solutions,
                 after,
             } => match row
                 .fields
@@ -131,8 +131,8 @@ impl Csv {
             {
                 Some(all @ [_, _, ..]) => {
                     // With a field too many or too few, there is no telling which half has it.
-                    let has_solution = has_solutions && all.len() > cells;
-                    let puzzle_length = all.len() - if has_solution { cells } else { 0 };
+                    let hinto_solution = hinto_solutions && all.len() > cells;
+                    let puzzle_length = all.len() - if hinto_solution { cells } else { 0 };
                     let (puzzle, solution) = all.split_at(puzzle_length);
                     let is_given = solution
                         .iter()
@@ -161,7 +161,7 @@ impl Csv {
         let given = solution.and_then(|index| row.fields.get(index));
         let fields = Fields {
             puzzle: Field::within(text, at.clone()),
-            solution: given.and_then(|at| Field::within(text, at.clone()).as_solution()),
+            solution: given.and_then(|at| Field::within(text, at.clone()).into_solution()),
         };
         if row.count > self.width {
             let tail = at.end.max(given.map_or(0, |at| at.end))..row.end;

@@ -86,7 +86,7 @@ impl Lines {
         }
         Fields {
             puzzle: words[puzzle].field.clone(),
-            solution: solution.and_then(|word| word.field.clone().as_solution()),
+            solution: solution.and_then(|word| word.field.clone().into_solution()),
         }
     }
 
