@@ -265,7 +265,7 @@ pub(crate) fn choose(
     }
     if let Some(solution) = solution {
         layout.describe(&format!("solutions in {}", chooser.label(solution)));
-        layout.hinto_solutions = true;
+        layout.has_solutions = true;
     }
     let profile = &profiles[puzzle];
     Ok(Some(Choice {

@@ -122,7 +122,7 @@ pub(crate) struct Layout {
     /// Why the choice may be wrong, and the flag that settles it.
     pub(crate) ambiguity: Option<String>,
     /// Whether its entries are expected to have solutions.
-    pub(crate) hinto_solutions: bool,
+    pub(crate) has_solutions: bool,
 }
 
 impl Layout {

@@ -62,7 +62,7 @@ impl Pairing {
         let full = boards.iter().filter(|b| self.may_be_solution(b)).count();
         if self.alternates || labelled {
             layout.describe("solutions after their puzzles");
-            layout.hinto_solutions = true;
+            layout.has_solutions = true;
         } else if is_about_half(full, boards.len()) {
             layout.ambiguity = Some(
                 "about half of its entries are full grids; they are checked as puzzles, \

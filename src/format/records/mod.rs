@@ -175,10 +175,10 @@ impl Records {
             Some(defects) => (**defects).clone(),
             None => [None, None],
         };
-        let hinto_solution = !packed.solution.is_empty() || solution_defect.is_some();
+        let has_solution = !packed.solution.is_empty() || solution_defect.is_some();
         Fields {
             puzzle: self.field(packed.puzzle.clone(), puzzle_defect),
-            solution: hinto_solution.then(|| self.field(packed.solution.clone(), solution_defect)),
+            solution: has_solution.then(|| self.field(packed.solution.clone(), solution_defect)),
         }
     }
 

@@ -47,7 +47,7 @@ impl<'p> Packer<'p> {
             self.flush();
         }
         self.entries += 1;
-        self.layout.hinto_solutions |= fields.solution.is_some();
+        self.layout.has_solutions |= fields.solution.is_some();
         self.records.push(line, fields, note);
         self.records.values.extend(values);
     }

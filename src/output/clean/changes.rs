@@ -81,7 +81,7 @@ impl Changes {
             Some(Target::Csv)
         } else if file.is_rewritable {
             None
-        } else if file.layout.hinto_solutions && self.reads_solutions {
+        } else if file.layout.has_solutions && self.reads_solutions {
             Some(Target::Csv)
         } else {
             Some(Target::Lines)

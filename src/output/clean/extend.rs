@@ -43,7 +43,7 @@ fn solution_column(csv: &Csv) -> Option<usize> {
         Columns::Cells {
             before,
             cells,
-            hinto_solutions: true,
+            has_solutions: true,
             ..
         } => Some(before + cells),
         Columns::Cells { .. } => csv.column_named(SOLUTION),
@@ -83,7 +83,7 @@ fn new_csv_fields(csv: &Csv, added: &Added<'_>) -> Vec<(Option<usize>, Vec<u8>)>
     if let Some(solution) = added.solution.filter(|_| is_wanted) {
         if let (
             Columns::Cells {
-                hinto_solutions: true,
+                has_solutions: true,
                 ..
             },
             Some(first),

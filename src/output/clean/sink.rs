@@ -58,14 +58,14 @@ impl<'w> CleanSink<'w> {
             options,
             ..
         } = cleaning;
-        let hinto_solution_file = settings.solution_file.is_some();
-        if spools_solutions && (!hinto_solution_file || options.split.is_some()) {
+        let has_solution_file = settings.solution_file.is_some();
+        if spools_solutions && (!has_solution_file || options.split.is_some()) {
             let cause = "--solution-output needs --solution-file, and does not work with a split";
             return Err(Error::Usage(cause.into()));
         }
         let split = options.split.as_ref();
         let renderer = CleanRenderer {
-            changes: Changes::new(&options, settings, hinto_solution_file && !spools_solutions)?,
+            changes: Changes::new(&options, settings, has_solution_file && !spools_solutions)?,
             splitter: split
                 .map(|(weights, seed)| Splitter::new(weights, *seed))
                 .transpose()?,

@@ -15,18 +15,18 @@ pub(super) struct Group {
     /// The place in the text that the guesses count from.
     base: usize,
     guesses: Guesses,
-    pub(super) hinto_solutions: bool,
+    pub(super) has_solutions: bool,
     /// If the rows are alike but for their cells, the other bytes of each: a delimiter and a line
     /// end. Later rows with those bytes in those places have the same offsets.
     frame: Vec<(usize, u8)>,
 }
 
 impl Group {
-    pub(super) fn new(hinto_solutions: bool) -> Self {
+    pub(super) fn new(has_solutions: bool) -> Self {
         Self {
             base: 0,
             guesses: Guesses::default(),
-            hinto_solutions,
+            has_solutions,
             frame: Vec::new(),
         }
     }
@@ -58,7 +58,7 @@ impl Group {
 
     /// Empty, at the puzzle's end, if the rows have none.
     pub(super) fn solution(&self, member: usize) -> Range<usize> {
-        if !self.hinto_solutions {
+        if !self.has_solutions {
             let end = self.puzzle(member).end;
             return end..end;
         }
@@ -67,7 +67,7 @@ impl Group {
     }
 
     fn cells_per_row(&self) -> usize {
-        if self.hinto_solutions { 2 * 81 } else { 81 }
+        if self.has_solutions { 2 * 81 } else { 81 }
     }
 
     /// The most bytes that a row has besides its grids.
@@ -106,7 +106,7 @@ impl Group {
         let length = starts[1];
         let grids = [
             puzzles,
-            if self.hinto_solutions {
+            if self.has_solutions {
                 solutions
             } else {
                 puzzles
@@ -140,7 +140,7 @@ impl Group {
             count,
             ..
         } = &self.guesses;
-        let (places, bytes) = match self.hinto_solutions {
+        let (places, bytes) = match self.has_solutions {
             true => (Places::Pairs(puzzles, solutions), &self.frame[..]),
             false if self.frame == [(81, b'\n')] => (Places::Lines, &[][..]),
             false => (Places::Puzzles(puzzles), &self.frame[..]),

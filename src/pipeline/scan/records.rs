@@ -39,14 +39,14 @@ impl Scanner<'_> {
     }
 
     fn scan_packed_group(&mut self, records: &Records, members: &[Packed]) {
-        let hinto_solutions = members.iter().any(|packed| !packed.solution.is_empty());
-        let mut group = Group::new(hinto_solutions);
+        let has_solutions = members.iter().any(|packed| !packed.solution.is_empty());
+        let mut group = Group::new(has_solutions);
         let mut unsure = 0;
         for (member, packed) in members.iter().enumerate() {
             let has_all_cells =
-                packed.puzzle.len() == 81 && (!hinto_solutions || packed.solution.len() == 81);
+                packed.puzzle.len() == 81 && (!has_solutions || packed.solution.len() == 81);
             if has_all_cells && !packed.has_defect() {
-                let solution = if hinto_solutions {
+                let solution = if has_solutions {
                     packed.solution.start
                 } else {
                     0
@@ -58,7 +58,7 @@ impl Scanner<'_> {
         }
         let suspects = group.check(self.plan.kernel, records.text(), false);
         unsure |= suspects.garbled;
-        if !self.plan.checks_solutions && hinto_solutions {
+        if !self.plan.checks_solutions && has_solutions {
             unsure |= suspects.faulty;
         }
         for (member, packed) in members.iter().enumerate() {
@@ -81,7 +81,7 @@ impl Scanner<'_> {
                 );
             }
             self.entries.count += 1;
-            self.entries.with_solution += u64::from(hinto_solutions);
+            self.entries.with_solution += u64::from(has_solutions);
         }
     }
 }

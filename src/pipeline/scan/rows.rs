@@ -231,7 +231,7 @@ impl Scanner<'_> {
         let suspects = group.check(self.plan.kernel, text.bytes, !self.lists_all);
         self.count_proven(group, GROUP * suspects.passed);
         let mut unsure = suspects.garbled | self.rows_with_more_boards(text.bytes, group);
-        if !self.plan.checks_solutions && group.hinto_solutions {
+        if !self.plan.checks_solutions && group.has_solutions {
             unsure |= suspects.faulty;
         }
         let mut done = 0;
@@ -272,7 +272,7 @@ impl Scanner<'_> {
         let rows = rows as u64;
         self.entries.count += rows;
         self.entries.lines += rows;
-        self.entries.with_solution += if group.hinto_solutions { rows } else { 0 };
+        self.entries.with_solution += if group.has_solutions { rows } else { 0 };
     }
 
     /// Counts some proven guesses, one line each, and lists those that the plan wants.
@@ -306,7 +306,7 @@ impl Scanner<'_> {
         faulty: u64,
         position: impl Fn(usize) -> Position,
     ) {
-        let known = match group.hinto_solutions {
+        let known = match group.has_solutions {
             true if self.plan.checks_solutions => Known::Verified,
             true if self.plan.keeps_unchecked_solutions => Known::Unverified,
             _ => Known::Nothing,

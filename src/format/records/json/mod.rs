@@ -30,10 +30,10 @@ pub(crate) fn read(
 ) -> Result<(), ReadError> {
     let json = Json::parse(text)?;
     if options.wanted.solutions_in_advance {
-        let mut discard = |_, layout: &crate::format::Layout, _| !layout.hinto_solutions;
+        let mut discard = |_, layout: &crate::format::Layout, _| !layout.has_solutions;
         let mut trial = Packer::new(SAMPLE_ROWS, &mut discard);
         search(&json, options, &mut trial)?;
-        packer.layout.hinto_solutions = trial.layout.hinto_solutions;
+        packer.layout.has_solutions = trial.layout.has_solutions;
     }
     search(&json, options, packer)
 }

@@ -63,7 +63,7 @@ fn table(
         }
     }
     let mut layout = Layout {
-        hinto_solutions: solutions.is_some(),
+        has_solutions: solutions.is_some(),
         ..Layout::default()
     };
     if numberings.contains(&Numbering::Tokens) {

@@ -48,7 +48,7 @@ struct Candidate {
     index: usize,
     rows: u64,
     first_boards: Vec<Vec<u8>>,
-    hinto_solution_name: bool,
+    has_solution_name: bool,
     /// Whether its name or most of its first boards say that it is of full grids.
     is_full: bool,
 }
@@ -178,14 +178,14 @@ fn candidates(members: &[Member], options: &ReadOptions) -> Result<Vec<Candidate
         let mut boards = sample(array)?;
         let classes = boards.iter().map(|board| classifier.classify(board));
         let is_mostly_full = 2 * classes.filter(|class| class.is_full()).count() > boards.len();
-        let hinto_solution_name = is_solution_name(member.name.as_bytes());
+        let has_solution_name = is_solution_name(member.name.as_bytes());
         boards.truncate(COMPARED_BOARDS);
         candidates.push(Candidate {
             index,
             rows: array.rows,
             first_boards: boards,
-            hinto_solution_name,
-            is_full: is_mostly_full || hinto_solution_name,
+            has_solution_name,
+            is_full: is_mostly_full || has_solution_name,
         });
     }
     Ok(candidates)
@@ -197,8 +197,8 @@ impl Candidate {
             return false;
         }
         match sign {
-            Sign::NameAndClues => self.hinto_solution_name && self.keeps_most_clues(puzzles),
-            Sign::Name => self.hinto_solution_name,
+            Sign::NameAndClues => self.has_solution_name && self.keeps_most_clues(puzzles),
+            Sign::Name => self.has_solution_name,
             Sign::Clues => self.keeps_most_clues(puzzles),
             Sign::None => true,
         }

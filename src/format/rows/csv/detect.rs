@@ -295,10 +295,10 @@ pub(crate) fn detect(sample: &[u8], options: &ReadOptions) -> Result<Option<RowF
     if has_cell_columns {
         csv.columns = cell_columns(&trial, &cell_rows, &csv);
         layout.describe("one cell to a column");
-        layout.hinto_solutions = matches!(
+        layout.has_solutions = matches!(
             csv.columns,
             Columns::Cells {
-                hinto_solutions: true,
+                has_solutions: true,
                 ..
             }
         );
@@ -392,8 +392,8 @@ fn cell_columns(trial: &Trial<'_>, rows: &[Split], csv: &Csv) -> Columns {
     let is_other_size =
         cell_count != 2 * usual && crate::format::sizes::side_of(cell_count).is_some();
     let cells = if is_other_size { cell_count } else { usual };
-    let hinto_solutions = 4 * width >= 7 * cells;
-    let spare = width.saturating_sub(if hinto_solutions { 2 * cells } else { cells });
+    let has_solutions = 4 * width >= 7 * cells;
+    let spare = width.saturating_sub(if has_solutions { 2 * cells } else { cells });
 
     let last_before = is_other[..spare].iter().rposition(|&other| other);
     let mut before = last_before.map_or(0, |index| index + 1);
@@ -416,7 +416,7 @@ fn cell_columns(trial: &Trial<'_>, rows: &[Split], csv: &Csv) -> Columns {
     Columns::Cells {
         before,
         cells,
-        hinto_solutions,
+        has_solutions,
         after,
     }
 }

@@ -48,7 +48,7 @@ pub(crate) enum Columns {
     Cells {
         before: usize,
         cells: usize,
-        hinto_solutions: bool,
+        has_solutions: bool,
         after: usize,
     },
 }
@@ -123,7 +123,7 @@ impl Csv {
             Columns::Cells {
                 before,
                 cells,
-                hinto_solutions,
+                has_solutions,
                 after,
             } => match row
                 .fields
@@ -131,8 +131,8 @@ impl Csv {
             {
                 Some(all @ [_, _, ..]) => {
                     // With a field too many or too few, there is no telling which half has it.
-                    let hinto_solution = hinto_solutions && all.len() > cells;
-                    let puzzle_length = all.len() - if hinto_solution { cells } else { 0 };
+                    let has_solution = has_solutions && all.len() > cells;
+                    let puzzle_length = all.len() - if has_solution { cells } else { 0 };
                     let (puzzle, solution) = all.split_at(puzzle_length);
                     let is_given = solution
                         .iter()
