@@ -303,7 +303,7 @@ pub(crate) fn runs(text: &[u8]) -> impl Iterator<Item = Run> {
         loop {
             let next = rest.peek().cloned();
             let width = match next.clone().map(|piece| Piece::of(&text[piece])) {
-                Some(Piece::Value) => 1,
+                Some(Piece::Value) => group_width(text, &run, rest.clone()).unwrap_or(1),
                 Some(Piece::Group(width)) => width,
                 Some(Piece::Stroke(width)) if is_blank_group(text, &run, width) => width,
                 Some(Piece::Stroke(_)) => {
@@ -327,6 +327,29 @@ pub(crate) fn runs(text: &[u8]) -> impl Iterator<Item = Run> {
             rest.next();
         }
     })
+}
+
+/// `39.` and `12` can be a number or a group of cells. Such a piece, the first of `rest`, is a group
+/// if its neighbours are groups of its width.
+fn group_width(text: &[u8], run: &Run, rest: impl Iterator<Item = Range<usize>>) -> Option<usize> {
+    const FARTHEST: usize = 8;
+    let mut rest = rest.map(|piece| &text[piece]).peekable();
+    let first = *rest.peek()?;
+    let width = first.len();
+    if width == 1 || !first.iter().all(|&byte| is_cell(byte)) {
+        return None;
+    }
+    if run.width == width {
+        return Some(width);
+    }
+    if run.cells() >= FEWEST_CELLS && run.width == 1 {
+        return None;
+    }
+    let alike = rest.take(FARTHEST).take_while(|piece| piece.len() == width);
+    let mut kinds = alike.map(Piece::of);
+    kinds
+        .any(|kind| kind == Piece::Group(width))
+        .then_some(width)
 }
 
 /// Whether strokes are a group of blanks. Beside dots or zeros they are a ruled line.
@@ -394,6 +417,21 @@ mod tests {
             let joined = String::from_utf8(join(text.as_bytes()).expect(&text)).unwrap();
             assert_eq!(joined.replace('0', "."), GOOD, "{text}");
         }
+    }
+
+    #[test]
+    fn a_group_that_looks_like_a_number_is_a_group_among_groups() {
+        for board in [
+            "39.45.5.0".to_owned() + &GOOD[9..],
+            GOOD[..78].to_owned() + "79.",
+        ] {
+            let groups: Vec<&[u8]> = board.as_bytes().chunks(3).collect();
+            assert_eq!(join(&groups.join(&b' ')).unwrap(), board.as_bytes());
+        }
+        assert_eq!(
+            join(b"12 .4 3. 12 21 43 43 21").unwrap(),
+            b"12.43.1221434321"
+        );
     }
 
     #[test]

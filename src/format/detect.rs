@@ -95,7 +95,11 @@ pub(crate) fn detect(
                 None => lines::detect(lines, options)?,
             }
         }
-        Some(other) => return Err(ReadError::Settings(format!("this is not a {other} file"))),
+        Some(other) => {
+            return Err(ReadError::Settings(format!(
+                "this file is not in the format {other}"
+            )));
+        }
     };
     let must_show_board = format.is_none() && !name.promises_entries();
     refuse_empty(&file, sample, must_show_board, classifier)?;

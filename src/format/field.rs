@@ -103,9 +103,18 @@ impl<'t> Field<'t> {
     pub(crate) fn into_solution(self) -> Option<Self> {
         // A 4x4 board with one blank looks like a decimal number.
         let is_board = side_of(self.cells.len()).is_some() && self.cells.iter().all(|&c| c <= b'4');
-        let is_none = self.cells.is_empty() || is_rating(&self.cells) && !is_board;
+        let is_none = self.cells.is_empty()
+            || is_rating(&self.cells) && !is_board && !is_start_of_row(&self.cells);
         (self.defect.is_some() || !is_none).then_some(self)
     }
+}
+
+/// Whether a number is what is left of a solution that was cut short: several digits, none twice.
+fn is_start_of_row(number: &[u8]) -> bool {
+    const FEWEST: usize = 4;
+    let is_new =
+        |at: usize| matches!(number[at], b'1'..=b'9') && !number[..at].contains(&number[at]);
+    number.len() >= FEWEST && (0..number.len()).all(is_new)
 }
 
 /// The value of the first parameter that is long enough for a board, in a word such as a URL.

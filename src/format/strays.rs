@@ -177,9 +177,8 @@ impl StraySearch {
             .split(cells)
             .map(|board| Field::new(board.at(), board.join(text)));
         let boards: Vec<Field<'_>> = boards.collect();
-        // A long list of small numbers, such as ratings, breaks the rules wherever it is cut.
-        let broken = boards.iter().filter(|board| self.breaks_rule(&board.cells));
-        if run.width == 1 && boards.len() > 2 && 2 * broken.count() > boards.len() {
+        let side = self.classifier.usual_side();
+        if run.width == 1 && boards.len() > 2 && is_list_of_numbers(&run.join(text), side) {
             return;
         }
         for board in boards {
@@ -314,6 +313,23 @@ fn unused_parts(
         .filter(|part| !part.is_empty())
 }
 
+/// Small numbers such as ratings repeat within every few. In boards, even broken ones, few digits
+/// repeat within a row.
+fn is_list_of_numbers(cells: &[u8], side: usize) -> bool {
+    const CLUES_PER_REPEAT: usize = 6;
+    let mut values: Vec<u8> = characters(cells).map(value_of).collect();
+    fit_values(&mut values, side);
+    let mut clues = 0;
+    let mut repeats = 0;
+    for row in values.chunks(side) {
+        for (column, value) in row.iter().enumerate().filter(|(_, value)| **value > 0) {
+            clues += 1;
+            repeats += usize::from(row[..column].contains(value));
+        }
+    }
+    CLUES_PER_REPEAT * repeats > clues
+}
+
 /// False only for whole boards of two sizes.
 fn is_same_size(puzzle: &[u8], other: &[u8]) -> bool {
     let sides = [puzzle, other].map(|cells| side_of(count_characters(cells)));
@@ -399,6 +415,7 @@ mod tests {
             searched(&apart(&format!("{GOOD}{SOLVED}"), " ")),
             (2, false)
         );
+        assert_eq!(searched(&apart(&broken.repeat(3), " ")), (3, true));
         assert_eq!(searched(&format!("777{broken}")), (1, true));
         assert_eq!(searched(&broken[..65]), (1, false));
     }

@@ -38,7 +38,7 @@ impl<'a> Visitor<'a> for Recorder {
                 io::copy(reader, &mut io::sink()).unwrap();
                 "stream".into()
             }
-            Content::Binary(format, store) => {
+            Content::Binary(format, store, _) => {
                 if self.maps_stores {
                     self.mappings.extend(store.map());
                 }

@@ -83,6 +83,11 @@ impl<'a, V: Visitor<'a>> Walk<'_, V> {
                 Err(ReadError::needs_feature("zip and tar archives", "archives"))
             }
             Signature::Unsupported(message) => Err(ReadError::Unsupported(message.into())),
+            Signature::Ole => {
+                let store = self.store(&mut all, context)?;
+                ole::expect_workbook(&store)?;
+                Ok(self.binary(name, Binary::Workbook, store, context))
+            }
             _ if context.member.is_some() => {
                 let message = format!("{} is not an archive", name.path);
                 Err(io::Error::new(io::ErrorKind::NotFound, message).into())
@@ -90,11 +95,6 @@ impl<'a, V: Visitor<'a>> Walk<'_, V> {
             Signature::Binary(format) => {
                 let store = self.store(&mut all, context)?;
                 Ok(self.binary(name, format, store, context))
-            }
-            Signature::Ole => {
-                let store = self.store(&mut all, context)?;
-                ole::expect_workbook(&store)?;
-                Ok(self.binary(name, Binary::Workbook, store, context))
             }
             _ if name.has_extension("sdx") => Err(ReadError::Unsupported(SDX.into())),
             Signature::Utf16 => {
@@ -210,7 +210,7 @@ impl<'a, V: Visitor<'a>> Walk<'_, V> {
         context: Context<'_, 'a>,
     ) -> Ending {
         self.visitor
-            .file(name, Content::Binary(format, store.clone()));
+            .file(name, Content::Binary(format, store.clone(), context.member));
         if let Some(regular) = context.file {
             regular.is_mapped.set(store.is_mapped());
         }

@@ -30,7 +30,8 @@ pub(crate) enum Content<'a, 'r> {
     /// All of a larger text file, borrowed or mapped.
     Whole(Bytes<'a>),
     Stream(&'r mut dyn Read),
-    Binary(Binary, Store),
+    /// The last part is the one sheet or array that is wanted of it.
+    Binary(Binary, Store, Option<&'r str>),
 }
 
 /// The state in which a file's stream was left.

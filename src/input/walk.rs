@@ -26,7 +26,7 @@ pub(crate) struct WalkOptions {
 impl WalkOptions {
     /// A pattern may match the path as shown, the path within the input, or any folder or name
     /// along the latter.
-    pub(super) fn excludes(&self, shown: &Path, within: &Path) -> bool {
+    pub(crate) fn excludes(&self, shown: &Path, within: &Path) -> bool {
         let globs = &self.exclude;
         if globs.is_empty() {
             return false;

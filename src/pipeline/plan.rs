@@ -56,7 +56,8 @@ pub(crate) struct Plan {
     pub(crate) solves: bool,
     /// Whether each puzzle without a solution is asked if it has exactly one.
     pub(crate) matches_solutions: bool,
-    has_slow_output: bool,
+    /// Whether the output is minlex forms.
+    moves_boards: bool,
 }
 
 impl Plan {
@@ -110,7 +111,7 @@ impl Plan {
             keeps_unchecked_solutions: needs.moves_boards,
             solves,
             matches_solutions,
-            has_slow_output: needs.moves_boards,
+            moves_boards: needs.moves_boards,
         };
         match plan
             .objection()
@@ -175,7 +176,7 @@ impl Plan {
             "splitting works"
         } else if self.rates {
             "ratings work"
-        } else if self.has_slow_output {
+        } else if self.moves_boards {
             "minlex forms work"
         } else if matchings.any(|matching| matching != Match::Exact) {
             "`equivalent` and `solution` matching work"
@@ -211,7 +212,7 @@ impl Plan {
     }
 
     fn is_slow(&self) -> bool {
-        self.level > Level::Rules || self.has_slow_output || self.matches_solutions
+        self.level > Level::Rules || self.moves_boards || self.matches_solutions
     }
 
     /// Enough entries to keep the solver's lanes full, and few enough to share hard ones out evenly.

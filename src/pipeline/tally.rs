@@ -125,7 +125,8 @@ impl<'t> Tally<'t> {
         summary.with_solution += entries.with_solution;
         summary.skipped_lines += entries.skipped_lines;
         let checks_solutions = self.plan.checks_solutions && entries.with_solution > 0;
-        if checks_solutions && summary.checks.get(1) != Some(&"solutions") {
+        if checks_solutions && !summary.checks.contains(&"solutions") {
+            // They are listed after the rules, which every run checks.
             summary.checks.insert(1, "solutions");
         }
         if let Some(file) = summary.files.last_mut() {

@@ -27,8 +27,6 @@ use crate::input::Mapping;
 
 /// A table or an array in a binary file.
 pub(crate) struct Table {
-    /// Its name, if the file can hold several.
-    pub(crate) member: Option<String>,
     pub(crate) format: Format,
     pub(crate) layout: Layout,
     /// Whether `clean` writes it back in its own format. If not, it is converted.

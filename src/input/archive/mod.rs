@@ -8,6 +8,7 @@ mod zip_layout;
 mod zip_member;
 
 use std::io::Read;
+use std::path::Path;
 
 use self::members::Members;
 use self::zip::Zip;
@@ -24,7 +25,13 @@ impl<'a, V: Visitor<'a>> Walk<'_, V> {
     ) -> Result<Ending, ReadError> {
         let store = self.store(all, context)?;
         let mut zip = Zip::open(&store)?;
-        if context.member.is_none()
+        // A name that is no member's may be that of a sheet or an array.
+        let is_member = |wanted| {
+            zip.paths()
+                .iter()
+                .any(|path| Path::new(path).starts_with(wanted))
+        };
+        if !context.member.is_some_and(is_member)
             && let Some(format) = document::identify(&mut zip)?
         {
             zip.check_count()?;

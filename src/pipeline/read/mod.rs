@@ -116,8 +116,8 @@ impl<'a> Visitor<'a> for Producer<'_, 'a> {
             Content::Stream(reader) => {
                 FileReader::new(plan, name, self).read_text(Text::Stream(Stream::new(reader)))
             }
-            Content::Binary(kind, store) => {
-                FileReader::new(plan, name, self).read_binary(kind, store);
+            Content::Binary(kind, store, wanted) => {
+                FileReader::new(plan, name, self).read_binary(kind, store, wanted);
                 Ending::Intact
             }
         }

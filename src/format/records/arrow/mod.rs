@@ -210,7 +210,6 @@ fn read_table(
         Ok(Box::new(section) as Box<dyn Section>)
     });
     Ok(Table {
-        member: None,
         format,
         layout: survey.layout,
         is_rewritable: true,

@@ -54,6 +54,9 @@ pub(crate) struct GridReader<'o> {
     assembler: Assembler,
     waiting: Option<Waiting>,
     section: SdkSection,
+    /// The short comment lines since the last line of another kind. They may be the rows of a grid.
+    comments: Vec<u8>,
+    first_comment: u64,
 }
 
 /// Where a line is in a file with sections such as `[Puzzle]` and `[State]`.
@@ -100,6 +103,8 @@ impl<'o> GridReader<'o> {
             assembler: Assembler::default(),
             waiting: None,
             section: SdkSection::None,
+            comments: Vec::new(),
+            first_comment: 0,
         };
         reader.assembler.side = judge.side;
         for line in text::lines(&head.kept(true, None)) {
@@ -155,6 +160,7 @@ impl<'o> GridReader<'o> {
                 LineKind::Alone => trim(line),
                 _ => &trim(line)[..trim(line).len().min(LONGEST_LABEL)],
             };
+            self.gather_comment(line, number, &kind, packer);
             if kind != LineKind::Alone {
                 self.count_strays(line, number, &kind, packer);
             }
@@ -177,6 +183,7 @@ impl<'o> GridReader<'o> {
         while !self.ahead.is_empty() {
             self.step(packer);
         }
+        self.search_comments(packer);
         self.assembler.end_all();
         self.take_grids(packer);
         self.send_waiting(packer);
@@ -192,6 +199,37 @@ impl<'o> GridReader<'o> {
         } else if self.section != SdkSection::None && name.iter().all(u8::is_ascii_alphabetic) {
             self.section = SdkSection::Other;
         }
+    }
+
+    fn gather_comment(
+        &mut self,
+        line: &[u8],
+        number: u64,
+        kind: &LineKind,
+        packer: &mut Packer<'_>,
+    ) {
+        let is_comment = self.section == SdkSection::Other
+            || *kind == LineKind::Filler && standing_of_skipped(line) == Standing::Comment;
+        let is_gathered = is_comment && line.len() < self.search.shortest();
+        if !is_gathered || self.comments.len() > ENTRY_LIMIT {
+            self.search_comments(packer);
+        }
+        if is_gathered {
+            if self.comments.is_empty() {
+                self.first_comment = number;
+            }
+            self.comments.extend_from_slice(line);
+            self.comments.push(b'\n');
+        }
+    }
+
+    fn search_comments(&mut self, packer: &mut Packer<'_>) {
+        let stray = Stray {
+            position: self.first_comment,
+            standing: Standing::Comment,
+        };
+        self.search.count(&self.comments, &stray, packer.strays());
+        self.comments.clear();
     }
 
     /// Searches a line that holds no whole entry. A row may have a comment after it.

@@ -120,6 +120,8 @@ pub(super) struct Partners<'j> {
     beside: Vec<(usize, Beside<'j>)>,
     /// The starts of the members that hold no entries of their own.
     taken: Vec<usize>,
+    /// Says that puzzles and solutions were paired by their keys, though their counts differ.
+    pub(super) ambiguity: Option<String>,
 }
 
 impl<'j> Partners<'j> {
@@ -136,6 +138,8 @@ impl<'j> Partners<'j> {
         for index in puzzles {
             if !candidates[index].is_taken {
                 let beside = take_partners(index, &mut candidates, kinds);
+                partners.ambiguity =
+                    unequal_counts(&candidates[index], &beside, kinds).or(partners.ambiguity);
                 partners
                     .beside
                     .push((candidates[index].member.node.at().start, beside));
@@ -177,6 +181,24 @@ fn candidates<'j>(object: Node<'j>, kinds: Kinds<'_>) -> Vec<Candidate<'j>> {
         }
     }
     candidates
+}
+
+fn unequal_counts(
+    puzzles: &Candidate<'_>,
+    beside: &Beside<'_>,
+    kinds: Kinds<'_>,
+) -> Option<String> {
+    let solutions = beside
+        .solution
+        .filter(|&node| node.is_list() && kinds.of(node) != Kind::Board)?;
+    let count = solutions.members().count();
+    (count != puzzles.length).then(|| {
+        format!(
+            "it has {} puzzles but {count} solutions, which are paired from the start; \
+             --ignore-solutions checks the puzzles alone",
+            puzzles.length
+        )
+    })
 }
 
 fn holds_puzzles(candidate: &Candidate<'_>, kinds: Kinds<'_>) -> bool {

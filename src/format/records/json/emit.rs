@@ -89,8 +89,14 @@ impl<'e, 'j, 'p> Emitter<'e, 'j, 'p> {
     pub(super) fn describe(&mut self, layout: Layout) {
         if self.entries() == 0 {
             self.packer.layout.description = layout.description;
-            self.packer.layout.ambiguity = layout.ambiguity;
+            self.warn(layout.ambiguity);
         }
+    }
+
+    /// A file has one warning of an ambiguity, for its first.
+    pub(super) fn warn(&mut self, ambiguity: Option<String>) {
+        let known = &mut self.packer.layout.ambiguity;
+        *known = known.take().or(ambiguity);
     }
 
     pub(super) fn emit(&mut self, found: Found<'_, 'j>) -> Result<(), ReadError> {

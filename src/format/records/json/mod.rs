@@ -250,7 +250,8 @@ impl<'j> Search<'_, 'j, '_> {
         if let Some((names, rows)) = split_orient(object) {
             return self.split_table(&names, rows);
         }
-        let partners = Partners::of(object, self.kinds);
+        let mut partners = Partners::of(object, self.kinds);
+        self.emitter.warn(partners.ambiguity.take());
         let peers = Peers::of(object, self.kinds);
         let is_table_column = beside.solution.is_some() || !beside.columns.is_empty();
         let mut in_step = InStep::new(beside, self.kinds);

@@ -74,7 +74,6 @@ fn table(
     }
     let source = Source::new(puzzles, solutions, options);
     Ok(Table {
-        member: None,
         format: Format::Npy,
         layout,
         is_rewritable: true,

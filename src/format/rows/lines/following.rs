@@ -10,10 +10,10 @@ use crate::error::ENTRY_LIMIT;
 use crate::format::Fields;
 use crate::format::rows::{Row, RowContent};
 use crate::format::skip::says_solution;
-use crate::text::{line_at, line_before};
+use crate::text::{line_at, line_before, trim};
 
 /// The most skipped lines between a puzzle and its solution.
-const WIDEST_GAP: usize = 3;
+const WIDEST_GAP: usize = 32;
 
 impl Lines {
     fn may_be_solution(&self, fields: &Fields<'_>) -> bool {
@@ -66,26 +66,34 @@ impl Lines {
         is_announced.then(|| self.pair(text, at, own))?
     }
 
-    /// A skipped line that says "solution" makes one row with the board on the next.
+    /// A skipped line that says "solution" makes one row with the next board. Only empty lines may
+    /// come between them.
     pub(super) fn solution_under_label<'t>(
         &self,
         text: &'t [u8],
         label: Range<usize>,
-        at: usize,
+        mut at: usize,
     ) -> Option<Row<'t>> {
-        if at == text.len() || !says_solution(&text[label]) {
+        if !says_solution(&text[label]) {
             return None;
         }
-        let (line, next) = line_at(text, at);
-        if line.len() > ENTRY_LIMIT || self.is_skipped(&text[line.clone()]) {
-            return None;
+        for lines in (2..).take(WIDEST_GAP) {
+            let (line, next) = line_at(text, at);
+            if trim(&text[line.clone()]).is_empty() {
+                at = next;
+                continue;
+            }
+            if line.len() > ENTRY_LIMIT || self.is_skipped(&text[line.clone()]) {
+                return None;
+            }
+            let content = self.pair(text, at, &self.fields(text, line))?;
+            return Some(Row {
+                next,
+                lines,
+                content,
+            });
         }
-        let content = self.pair(text, at, &self.fields(text, line))?;
-        Some(Row {
-            next,
-            lines: 2,
-            content,
-        })
+        None
     }
 
     fn is_solution_line(&self, text: &[u8], line: Range<usize>) -> bool {
