@@ -1,9 +1,10 @@
-//! Compressed files, Parquet and folders on all cores, beside only getting their bytes.
+//! Compressed files, arrays, Parquet and folders on all cores, beside only getting their bytes.
 //!
-//! Targets: 80% of a decoder's own speed; no slower than loading Parquet's columns; at most twice the
-//! time of reading many small files.
+//! Targets: 80% of a decoder's own speed; a zip at 90% of gzip's; an array in twice the time of
+//! counting as many lines; no slower than loading Parquet's columns; at most twice the time of
+//! reading many small files.
 
-use std::io::Read;
+use std::io::{Cursor, Read, Write};
 use std::sync::Arc;
 
 use divan::Bencher;
@@ -14,7 +15,7 @@ use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::file::writer::SerializedFileWriter;
 use sudoku_sieve::{Generator, Input, Sieve};
 
-use crate::{count_valid, generate, time};
+use crate::{count_valid, generate, textbook, time};
 
 const CODECS: [&str; 4] = ["gzip", "zstd", "bzip2", "xz"];
 const ENTRIES: u64 = 300_000;
@@ -56,6 +57,49 @@ fn compressed_sieve(bencher: Bencher<'_, '_>, codec: &str) {
     let packed = pack(codec);
     time(bencher, ENTRIES, ENTRIES, || {
         count_valid(&Sieve::new(), Input::slice(codec, &packed))
+    });
+}
+
+#[divan::bench]
+fn compressed_zip_sieve(bencher: Bencher<'_, '_>) {
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    let options = zip::write::SimpleFileOptions::default();
+    archive.start_file("puzzles.txt", options).unwrap();
+    let text = generate(Generator::new(1), ENTRIES);
+    archive.write_all(text.as_bytes()).unwrap();
+    let mut file = tempfile::NamedTempFile::new().unwrap();
+    file.write_all(archive.finish().unwrap().get_ref()).unwrap();
+    time(bencher, ENTRIES, ENTRIES, || {
+        count_valid(&Sieve::new(), Input::path(&file))
+    });
+}
+
+const ARRAY_ROWS: u64 = 10 * ENTRIES;
+
+#[divan::bench]
+fn npy_newline_count(bencher: Bencher<'_, '_>) {
+    let mut file = tempfile::tempfile().unwrap();
+    let text = generate(Generator::new(1), ENTRIES).repeat(10);
+    file.write_all(text.as_bytes()).unwrap();
+    time(bencher, ARRAY_ROWS, ARRAY_ROWS, || {
+        // SAFETY: the file has no name, so nothing else can change it.
+        let mapping = unsafe { memmap2::Mmap::map(&file) }.unwrap();
+        textbook::count_lines(&mapping)
+    });
+}
+
+#[divan::bench]
+fn npy_sieve(bencher: Bencher<'_, '_>) {
+    let header = format!("{{'descr': '|u1', 'fortran_order': False, 'shape': ({ARRAY_ROWS}, 81)}}");
+    let text = generate(Generator::new(1), ENTRIES).replace('\n', "");
+    let cells: Vec<u8> = text.bytes().map(|c| c.saturating_sub(b'0')).collect();
+    let mut file = tempfile::NamedTempFile::new().unwrap();
+    // Version 1, with a header of 118 bytes.
+    file.write_all(b"\x93NUMPY\x01\x00\x76\x00").unwrap();
+    writeln!(file, "{header:117}").unwrap();
+    file.write_all(&cells.repeat(10)).unwrap();
+    time(bencher, ARRAY_ROWS, ARRAY_ROWS, || {
+        count_valid(&Sieve::new(), Input::path(&file))
     });
 }
 

@@ -2,6 +2,8 @@
 //!
 //! `cargo bench --bench speed -- solver` runs one module. Each module states its targets.
 
+mod bank;
+mod boards;
 mod cleaning;
 mod containers;
 mod formats;

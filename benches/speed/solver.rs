@@ -1,7 +1,7 @@
 //! Uniqueness and minimality on one thread, beside the `sudoku` crate.
 //!
 //! `PUZZLES=FILE` adds a file of any format. Targets, as multiples of the crate's speed: 6 on easy
-//! puzzles, 3 on minimal ones, 1.3 on ambiguous ones, and 2.5 for minimality.
+//! puzzles, 3 on minimal ones, 2 on ambiguous ones, and 6 for minimality.
 
 use divan::Bencher;
 use sudoku_sieve::{Cleaning, Generator, Input, Level, Sieve, Target};

@@ -342,11 +342,16 @@ impl Chooser<'_> {
         self.best(|profile| profile.likeness() >= least && !profile.has_name(is_solution_name))
     }
 
-    /// A named column of prose or of full grids yields to one with blanks.
+    /// A named column of prose yields to one of boards with blanks. One of full grids does too, if
+    /// some of those boards are whole.
     fn puzzle_by_name(&self) -> Option<usize> {
         let named = self.best(|profile| profile.has_name(is_puzzle_name))?;
-        let yields = self.profiles[named].likeness() <= Likeness::FullGrids
-            && self.best_from(Likeness::NearlyFullGrids).is_some();
+        let rival = self.best_from(Likeness::NearlyFullGrids);
+        let yields = match self.profiles[named].likeness() {
+            Likeness::None | Likeness::Fragments => rival.is_some(),
+            Likeness::FullGrids => rival.is_some_and(|rival| self.profiles[rival].whole > 0),
+            _ => false,
+        };
         (!yields).then_some(named)
     }
 
@@ -402,6 +407,8 @@ impl Chooser<'_> {
 /// A column's claim to be the solutions, from the weakest to the strongest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Claim {
+    /// It has no name to go by, and none of its grids is whole.
+    DamagedGrids,
     /// It has the name, but prose or nothing in it.
     Name,
     RoundedNumbers,
@@ -417,8 +424,10 @@ impl Claim {
             Some(Self::NameAndBoards)
         } else if !profile.holds_solutions_of(puzzles) {
             (is_named && !is_counts).then_some(Self::Name)
-        } else if profile.boards() > profile.rounded {
+        } else if profile.whole > 0 {
             Some(Self::FullGrids)
+        } else if profile.boards() > profile.rounded {
+            Some(Self::DamagedGrids)
         } else {
             Some(Self::RoundedNumbers)
         }

@@ -240,6 +240,12 @@ struct JsonLineCount {
     others: usize,
 }
 
+impl JsonLineCount {
+    fn suits_json_lines(&self) -> bool {
+        self.one_entry > self.others.max(self.several_entries)
+    }
+}
+
 fn count_json_lines(sample: &[u8], kinds: Kinds<'_>) -> JsonLineCount {
     let mut count = JsonLineCount::default();
     let lines = text::lines(sample).map(trim);
@@ -297,6 +303,10 @@ fn json_format(sample: Sample<'_>, name: &Name, options: &ReadOptions) -> Option
     memchr::memchr2(b'{', b'[', sample.start)?;
     let kinds = Kinds(options);
     let Ok((json, error)) = Json::parse_start(sample.start.to_vec()) else {
+        // The braces that cut lines leave open add up, and look like deep nesting.
+        if count_json_lines(sample.whole_lines(), kinds).suits_json_lines() {
+            return Some(Format::Jsonl);
+        }
         return starts_as_json(sample.start).then_some(Format::Json);
     };
     let text = trim(json.text());
@@ -320,10 +330,12 @@ fn json_format(sample: Sample<'_>, name: &Name, options: &ReadOptions) -> Option
     let starts_list = text::lines(text)
         .next()
         .is_some_and(|line| trim(line) == b"[");
-    if count.one_entry > count.others.max(count.several_entries) && !is_document && !starts_list {
+    if count.suits_json_lines() && !is_document && !starts_list {
         return Some(Format::Jsonl);
     }
     let is_json = match first {
+        // A list of lines may start with a board in brackets.
+        Some(node) if kinds.of(node) == Kind::Board && count.others > 0 => false,
         // `[5, 3, 0, ...]` is a row of a grid, and `[1]` an id.
         Some(node) => kinds.of(node) != Kind::Other || is_lone && node.text().len() == text.len(),
         None => {

@@ -88,6 +88,9 @@ impl Document<'_> {
             if let Event::Start(tag) | Event::Empty(tag) = &event {
                 let attributes = attributes(tag).map_err(|error| self.broken(&error, start))?;
                 if tag.local_name().into_inner() == "game" || self.has_board(&attributes) {
+                    // The tag's name is no part of the game.
+                    let name_end = start + "<".len() + tag.name().into_inner().len();
+                    self.pass_unused(name_end..at.end);
                     self.game(attributes, at, packer)?;
                 }
             }
@@ -134,7 +137,6 @@ impl Document<'_> {
         at: Range<usize>,
         packer: &mut Packer<'_>,
     ) -> Result<(), ReadError> {
-        self.pass_unused(at.clone());
         let line = self.lines.enter(at.clone(), packer)?;
         let cells = cells_of(&attributes);
         attributes.retain(|(key, _)| !CELL_ATTRIBUTES.contains(&key.as_str()));
@@ -144,6 +146,12 @@ impl Document<'_> {
         });
         let mut note = Vec::new();
         for (key, value) in &attributes {
+            let in_name = Stray {
+                position: at.start as u64,
+                standing: Standing::Loose,
+            };
+            self.search
+                .count(key.as_bytes(), &in_name, &mut self.strays);
             let had_solution = fields.solution.is_some();
             for sighting in self.search.find(value.as_bytes(), 0..value.len()) {
                 let stray = Stray {

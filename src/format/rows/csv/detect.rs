@@ -8,6 +8,7 @@ use crate::format::classify::{Class, Classifier};
 use crate::format::columns::{self, Profile, SAMPLE_ROWS, is_puzzle_name, is_solution_name};
 use crate::format::head::{Head, HeadRow};
 use crate::format::rows::{RowFile, is_separator};
+use crate::format::sizes::side_of;
 use crate::format::skip::{is_comment, is_filler};
 use crate::format::strays::StraySearch;
 use crate::format::{Field, Format, Layout, ReadOptions};
@@ -118,9 +119,14 @@ impl<'s> Trial<'s> {
         self.options.classifier().usual_side()
     }
 
+    /// The highest value of a cell in a row with this many fields.
+    fn highest_cell(&self, width: usize) -> usize {
+        side_of(width).unwrap_or(0).max(self.side())
+    }
+
     fn has_cell_fields(&self, row: &Split) -> bool {
         let values = row.values(self.sample);
-        let cells = values.filter(|value| is_cell_value(value, self.side()));
+        let cells = values.filter(|value| is_cell_value(value, self.highest_cell(row.count)));
         row.count >= MANY_CELLS.min(self.side().pow(2)) && 4 * cells.count() > 3 * row.count
     }
 
@@ -225,12 +231,11 @@ fn is_remnant(value: &[u8]) -> bool {
 
 /// Whether one of the first rows has a whole board in one field, over several lines.
 pub(crate) fn has_quoted_grids(sample: &[u8], classifier: Classifier) -> bool {
-    const ROWS: usize = 3;
     if !sample.contains(&b'"') {
         return false;
     }
     for delimiter in DELIMITERS {
-        for row in rows(sample, 0, delimiter).take(ROWS) {
+        for row in rows(sample, 0, delimiter).take(2 * SAMPLE_ROWS) {
             let spanning = row.values(sample).filter(|value| value.contains(&b'\n'));
             let mut joined = spanning.filter_map(cells::join);
             let has_board = joined.any(|cells| classifier.classify(&cells).is_board());
@@ -384,13 +389,12 @@ fn cell_columns(trial: &Trial<'_>, rows: &[Split], csv: &Csv) -> Columns {
     }
     let is_other: Vec<bool> = columns
         .iter()
-        .map(|c| holds_no_cells(c, trial.side()))
+        .map(|c| holds_no_cells(c, trial.highest_cell(width)))
         .collect();
     // The size is the one that the columns of cells make exactly, or else the usual one.
     let cell_count = is_other.iter().filter(|&&other| !other).count();
     let usual = trial.side().pow(2);
-    let is_other_size =
-        cell_count != 2 * usual && crate::format::sizes::side_of(cell_count).is_some();
+    let is_other_size = cell_count != 2 * usual && side_of(cell_count).is_some();
     let cells = if is_other_size { cell_count } else { usual };
     let has_solutions = 4 * width >= 7 * cells;
     let spare = width.saturating_sub(if has_solutions { 2 * cells } else { cells });

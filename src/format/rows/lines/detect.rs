@@ -156,6 +156,10 @@ fn choose_pairing(lines: &mut Lines, body: &[u8], layout: &mut Layout) {
         }
         at = row.next;
     }
+    // A label puts its grid in the second place, which is no column of solutions.
+    if is_labelled && lines.puzzle == 0 {
+        layout.description.clear();
+    }
     let pairing = Pairing::detect(lines.classifier, &boards);
     pairing.describe(&boards, is_labelled, layout);
     lines.pairing = Some(pairing);

@@ -73,7 +73,7 @@ impl Lines {
             return Field::within(line, whole).into();
         }
         let words = words(line, self.classifier);
-        let Some(puzzle) = self.find_puzzle(&words) else {
+        let Some(puzzle) = self.find_puzzle(line, &words) else {
             return self.damaged(line, &words).into();
         };
         let solution = self.find_solution(&words, puzzle);
@@ -92,7 +92,7 @@ impl Lines {
 
     /// The word that is the puzzle, sound or damaged: the one in its usual place, or else the first
     /// that is too much like a board to be an id. A full grid yields to a board with blanks.
-    fn find_puzzle(&self, words: &[Word<'_>]) -> Option<usize> {
+    fn find_puzzle(&self, line: &[u8], words: &[Word<'_>]) -> Option<usize> {
         let usual = words.get(self.puzzle).filter(|word| word.may_be_puzzle());
         if usual.is_some_and(|word| !word.class.is_full()) || self.is_crowded {
             return usual.map(|_| self.puzzle);
@@ -100,8 +100,11 @@ impl Lines {
         let with_blanks = words
             .iter()
             .position(|word| word.is_no_id() && !word.class.is_full());
-        let takes_full_grid = self.puzzles_are_full || words.len() == 1;
         let full = words.iter().position(|word| word.class.is_full());
+        // One that is labelled as a solution goes on to be paired with the puzzle before it.
+        let is_labelled =
+            full.is_some_and(|word| says_solution(&line[..words[word].field.at.start]));
+        let takes_full_grid = self.puzzles_are_full || words.len() == 1 || is_labelled;
         with_blanks
             .or(usual.map(|_| self.puzzle))
             .or(full.filter(|_| takes_full_grid))
