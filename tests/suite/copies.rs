@@ -7,24 +7,6 @@ use sudoku_sieve::{Input, Kernel, Match, Problem, Sieve};
 
 use crate::scratch::*;
 
-/// The same puzzle under a random symmetry.
-fn disguise(puzzle: &str, rng: &mut Rng) -> String {
-    let mut order = || {
-        let mut bands = [[0, 1, 2], [3, 4, 5], [6, 7, 8]];
-        rng.shuffle(&mut bands);
-        bands.iter_mut().for_each(|band| rng.shuffle(band));
-        bands.concat()
-    };
-    let (rows, columns, mut labels) = (order(), order(), *b"123456789");
-    rng.shuffle(&mut labels);
-    let (down, across) = if rng.bool() { (9, 1) } else { (1, 9) };
-    let cell = |i: usize| match puzzle.as_bytes()[rows[i / 9] * down + columns[i % 9] * across] {
-        b'.' => '.',
-        digit => char::from(labels[usize::from(digit - b'1')]),
-    };
-    (0..81).map(cell).collect()
-}
-
 #[test]
 fn each_copy_names_the_first_at_any_thread_count() {
     let (mut rng, mut pool) = (Rng::with_seed(3), proper());

@@ -4,23 +4,7 @@ use crate::scratch::*;
 
 #[test]
 fn each_sample_is_detected_from_a_file_and_from_a_pipe() {
-    let mut samples = vec![
-        ("rated.txt", "lines", "4"),
-        ("spaced.txt", "lines", "2"),
-        ("table.csv", "csv", "4"),
-        ("cells.csv", "csv", "2"),
-        ("grids.txt", "grids", "15"),
-        ("nested.json", "json", "3"),
-        ("rows.jsonl", "jsonl", "2"),
-        ("games.opensudoku", "xml", "5"),
-    ];
-    if cfg!(feature = "parquet") {
-        samples.extend([
-            ("strings.parquet", "parquet", ""),
-            ("lists.parquet", "parquet", ""),
-        ]);
-    }
-    for (name, format, line) in samples {
+    for (name, format, line) in format_samples() {
         let content = sample(&format!("formats/{name}"));
         let scratch = Scratch::with("unnamed", &content);
         for ran in [
@@ -208,7 +192,8 @@ fn the_remains_of_several_labelled_grids_do_not_pass_as_one() {
 #[test]
 fn flags_settle_what_content_cannot() {
     let scratch = Scratch::with("a.csv", format!("first,second\n{GOOD},{BAD}\n"));
-    scratch.run("a.csv").exits(0).says("--puzzle-column");
+    scratch.run("a.csv").exits(2).says("--puzzle-column");
+    scratch.run("a.csv --puzzle-column first").exits(0);
     scratch.run("a.csv --puzzle-column SECOND").exits(1);
     scratch.run("a.csv --puzzle-column 2").exits(1);
     scratch

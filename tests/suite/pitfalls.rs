@@ -72,13 +72,19 @@ fn a_puzzle_with_unknown_blanks_is_no_title_or_label() {
 }
 
 #[test]
-fn a_puzzle_that_is_no_entry_gets_one_warning() {
+fn a_broken_puzzle_beside_an_entry_is_trouble() {
+    let list = format!("{GOOD} ED=1.2\n").repeat(300);
+    check(format!(
+        "{list}{GOOD} ED=1.2{BAD} ED=3.4\n{list}{GOOD} {BAD}\n"
+    ))
+    .exits(2)
+    .says("line 301: ");
+}
+
+#[test]
+fn a_puzzle_in_a_comment_or_a_note_gets_one_warning() {
     let list = format!("{GOOD} ED=1.2\n").repeat(300);
     for (text, line) in [
-        (
-            format!("{list}{GOOD} ED=1.2{BAD} ED=3.4\n{list}{GOOD} {BAD}\n"),
-            301,
-        ),
         (format!("{list}#301 {BAD}\n"), 301),
         (format!("# a list\n#1 {BAD}\n{list}"), 2),
         (
@@ -86,20 +92,15 @@ fn a_puzzle_that_is_no_entry_gets_one_warning() {
             2,
         ),
     ] {
-        let ran = check(text)
-            .exits(0)
-            .says(&format!("line {line}: a puzzle in a comment, or beside"));
+        let ran = check(text).exits(0).says(&format!("line {line}: a board"));
         assert_eq!(ran.err.matches("warning").count(), 1);
     }
     check(format!("#1 {GOOD}\n"))
         .exits(2)
         .says("every puzzle in it is in a comment");
-    assert!(
-        !check(format!("{GOOD} # {SOLVED} {}\n", ".".repeat(81)))
-            .exits(0)
-            .err
-            .contains("warning")
-    );
+    check(format!("{GOOD} # {SOLVED} {}\n", ".".repeat(81)))
+        .exits(0)
+        .says("1 board outside");
 }
 
 #[test]
@@ -110,7 +111,7 @@ fn two_rows_on_one_line_are_invalid() {
 }
 
 #[test]
-fn solutions_that_are_entries_of_their_own_get_a_warning() {
+fn a_solution_after_its_puzzle_is_no_entry_of_its_own() {
     let grids = format!(
         "{}Solution:\n{}",
         grid(GOOD, "", String::from),
@@ -119,8 +120,8 @@ fn solutions_that_are_entries_of_their_own_get_a_warning() {
     for text in [format!("{GOOD}\n{SOLVED}\n"), grids] {
         check(text)
             .exits(0)
-            .says("2 entries")
-            .says("checked as puzzles, not as solutions");
+            .says("1 entry: 1 valid")
+            .says("1 entry came with a solution");
     }
 }
 
@@ -249,5 +250,5 @@ fn an_output_whose_name_misleads_is_refused_or_warned_of() {
     scratch
         .run("clean a.txt -o b.json")
         .exits(0)
-        .says("clean writes no JSON");
+        .says("--to json");
 }

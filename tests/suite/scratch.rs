@@ -4,7 +4,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
-use sudoku_sieve::{Finding, Generator, Input, Sieve, Summary};
+use fastrand::Rng;
+use sudoku_sieve::{Finding, Generator, Grid, Input, Sieve, Solutions, Summary};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_sudoku-sieve");
 
@@ -23,6 +24,35 @@ pub fn sample(name: &str) -> Vec<u8> {
             .join(name),
     )
     .unwrap()
+}
+
+/// The files of `data/formats` that this build reads, each with its format and the line of its
+/// invalid entry.
+pub fn format_samples() -> Vec<(&'static str, &'static str, &'static str)> {
+    let mut samples = vec![
+        ("rated.txt", "lines", "4"),
+        ("spaced.txt", "lines", "2"),
+        ("table.csv", "csv", "4"),
+        ("cells.csv", "csv", "2"),
+        ("grids.txt", "grids", "15"),
+        ("nested.json", "json", "3"),
+        ("rows.jsonl", "jsonl", "2"),
+        ("games.opensudoku", "xml", "5"),
+    ];
+    if cfg!(feature = "parquet") {
+        samples.push(("strings.parquet", "parquet", ""));
+        samples.push(("lists.parquet", "parquet", ""));
+    }
+    if cfg!(feature = "arrow") {
+        samples.push(("table.arrow", "arrow", ""));
+    }
+    if cfg!(feature = "npy") {
+        samples.push(("boards.npy", "npy", ""));
+    }
+    if cfg!(feature = "workbook") {
+        samples.push(("book.xlsx", "workbook", "3"));
+    }
+    samples
 }
 
 /// The proper, minimal puzzles of `data/puzzles.txt`. No two are equivalent.
@@ -48,6 +78,48 @@ pub fn pairs(count: u64) -> Vec<(String, String)> {
         .skip(1)
         .map(|row| (row[..81].into(), row[82..].into()))
         .collect()
+}
+
+/// The same puzzle under a random symmetry.
+pub fn disguise(puzzle: &str, rng: &mut Rng) -> String {
+    let mut order = || {
+        let mut bands = [[0, 1, 2], [3, 4, 5], [6, 7, 8]];
+        rng.shuffle(&mut bands);
+        bands.iter_mut().for_each(|band| rng.shuffle(band));
+        bands.concat()
+    };
+    let (rows, columns, mut labels) = (order(), order(), *b"123456789");
+    rng.shuffle(&mut labels);
+    let (down, across) = if rng.bool() { (9, 1) } else { (1, 9) };
+    let cell = |i: usize| match puzzle.as_bytes()[rows[i / 9] * down + columns[i % 9] * across] {
+        b'.' => '.',
+        digit => char::from(labels[usize::from(digit - b'1')]),
+    };
+    (0..81).map(cell).collect()
+}
+
+/// The only solution of a proper puzzle.
+pub fn solution_of(puzzle: &str) -> String {
+    match puzzle.parse::<Grid>().unwrap().solve() {
+        Solutions::Unique(solution) => solution.to_string(),
+        _ => panic!("{puzzle} is not proper"),
+    }
+}
+
+/// Another proper puzzle with the same solution: one more clue, in the first blank.
+pub fn with_extra_clue(puzzle: &str) -> String {
+    let blank = puzzle.find('.').unwrap();
+    puzzle.replacen('.', &solution_of(puzzle)[blank..=blank], 1)
+}
+
+/// A text with each of `items` on a line.
+pub fn lines(items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let mut text = String::new();
+    for item in items {
+        text.push_str(item.as_ref());
+        text.push('\n');
+    }
+    text
 }
 
 pub fn findings(sieve: &Sieve, input: Input<'_>) -> (Vec<Finding>, Summary) {
@@ -120,6 +192,23 @@ impl Scratch {
 
     pub fn run(&self, arguments: &str) -> Ran {
         self.command(arguments).output().unwrap().into()
+    }
+
+    /// Runs with `--summary`, for [`Self::summary`] and [`Self::counts`].
+    pub fn summarise(&self, arguments: &str) -> Ran {
+        self.run(&format!("{arguments} --summary summary.json"))
+    }
+
+    pub fn summary(&self) -> serde_json::Value {
+        self.json("summary.json")
+    }
+
+    /// The numbers under these keys of the summary. Spaces separate the keys.
+    pub fn counts(&self, keys: &str) -> Vec<u64> {
+        let summary = self.summary();
+        keys.split(' ')
+            .map(|key| summary[key].as_u64().unwrap())
+            .collect()
     }
 
     /// Runs with `input` on a pipe, which the binary may close early.
