@@ -20,6 +20,7 @@ fn any_mixture_of_puzzles_and_punctuation_is_accounted_for() {
         fastrand::Rng::with_seed(6),
         b"\n\n\n\n\r,,;\t|:\"\"' #/[]{}<>.01x-\\\xc3",
     );
+    let mut failures = Vec::new();
     for _ in 0..20_000 {
         let mut data = vec![rng.u8(..)];
         for _ in 0..rng.usize(..40) {
@@ -30,6 +31,9 @@ fn any_mixture_of_puzzles_and_punctuation_is_accounted_for() {
             });
         }
         let held = std::panic::catch_unwind(|| hold(&data, &FORMATS));
-        assert!(held.is_ok(), "b\"{}\"", data.escape_ascii());
+        if held.is_err() {
+            failures.push(format!("b\"{}\"", data.escape_ascii()));
+        }
     }
+    assert!(failures.is_empty(), "\n{}", failures.join("\n"));
 }

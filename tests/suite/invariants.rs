@@ -6,8 +6,13 @@ use sudoku_sieve::{Blank, Cleaning, Finding, Format, Input, Kernel, Sieve, Summa
 
 const GOOD: &str =
     "53..7....6..195....98....6.8...6...34..8.3..17...2...6.6....28....419..5....8..79";
+const BAD: &str =
+    "83..7....6..195....98....6.8...6...34..8.3..17...2...6.6....28....419..5....8..79";
 const SOLVED: &str =
     "534678912672195348198342567859761423426853791713924856961537284287419635345286179";
+
+/// A solution that follows its puzzle owns its line, its label and a gap of up to three lines.
+const MOST_LINES_OF_SOLUTION: u64 = 5;
 
 /// Bytes from 0xf0 up stand for whole puzzles and names, which a fuzzer would take long to spell.
 fn expand(data: &[u8]) -> Vec<u8> {
@@ -20,7 +25,7 @@ fn expand(data: &[u8]) -> Vec<u8> {
         [
             GOOD.into(),
             SOLVED.into(),
-            GOOD.replacen('5', "8", 1),
+            BAD.into(),
             GOOD[1..].into(),
             rows.join("\n"),
             rows[..3].join("\n"),
@@ -66,6 +71,35 @@ fn count_lines(text: &[u8]) -> u64 {
     (0..text.len()).filter(ends_line).count() as u64
 }
 
+/// Whether the text has [`BAD`] with nothing joined to it that could be another cell.
+fn has_broken_board(text: &str) -> bool {
+    let mut words = text.split(|mark| "\n\r\t ,;:|\"'[]{}<>".contains(mark));
+    words.any(|word| word == BAD)
+}
+
+/// Whether the text could have a comment or a named puzzle column, which excuse a broken board.
+fn may_excuse(text: &str) -> bool {
+    const COMMENTS: [&str; 3] = ["#", "//", "<!--"];
+    const NAMES: [&str; 7] = [
+        "puzzle", "quizzes", "question", "sudoku", "grid", "board", "data",
+    ];
+    let text = text.to_lowercase();
+    COMMENTS
+        .iter()
+        .chain(&NAMES)
+        .any(|sign| text.contains(sign))
+}
+
+fn assert_broken_board_is_noticed(text: &[u8], summary: &Summary) {
+    let is_utf_16 = matches!(text, [0xfe, 0xff, ..] | [0xff, 0xfe, ..]);
+    let text = String::from_utf8_lossy(text);
+    if summary.all_valid() && !is_utf_16 && has_broken_board(&text) {
+        assert!(summary.unchecked > 0, "a broken board went uncounted");
+        assert!(!summary.warnings.is_empty(), "a stray got no warning");
+        assert!(may_excuse(&text), "a loose broken board passed");
+    }
+}
+
 /// The first byte chooses a chunk size and one of `formats`.
 pub fn hold(data: &[u8], formats: &[Option<Format>]) {
     static SIEVE: LazyLock<Sieve> = LazyLock::new(|| Sieve::new().threads(1));
@@ -91,12 +125,16 @@ pub fn hold(data: &[u8], formats: &[Option<Format>]) {
         )
     );
 
+    assert_broken_board_is_noticed(&text, &summary);
+
     let other = sieve
         .clone()
         .chunk_bytes(1 + usize::from(choice))
         .kernel(Kernel::Scalar);
     let (again, totals) = check(&other, Input::reader("input", &text[..]));
     assert_eq!(again, findings);
+    assert_eq!(totals.unchecked, summary.unchecked);
+    assert_eq!(totals.with_solution, summary.with_solution);
     assert_eq!(
         (totals.entries, totals.skipped_lines, &totals.errors),
         (summary.entries, summary.skipped_lines, &summary.errors)
@@ -111,11 +149,17 @@ pub fn hold(data: &[u8], formats: &[Option<Format>]) {
     else {
         return;
     };
-    let (in_entries, entries) = (count_lines(&text) - summary.skipped_lines, summary.entries);
+    let in_entries = count_lines(&text) - summary.skipped_lines;
+    let entries = summary.entries;
+    let solutions = summary.with_solution;
     match format {
         Format::Csv if text.contains(&b'"') => assert!(in_entries >= entries),
-        Format::Lines | Format::Csv | Format::Jsonl => assert_eq!(in_entries, entries),
-        Format::Grids => assert!((entries..=16 * entries).contains(&in_entries)),
+        Format::Lines => {
+            let most = entries + MOST_LINES_OF_SOLUTION * solutions;
+            assert!((entries..=most).contains(&in_entries));
+        }
+        Format::Csv | Format::Jsonl => assert_eq!(in_entries, entries),
+        Format::Grids => assert!((entries..=16 * (entries + solutions)).contains(&in_entries)),
         _ => assert!(in_entries > 0),
     }
 

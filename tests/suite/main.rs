@@ -22,8 +22,11 @@ mod invariants;
 #[cfg(all(unix, feature = "archives", feature = "parquet", feature = "plot"))]
 mod manual;
 mod pitfalls;
+mod planting;
 mod scratch;
 mod solver;
+mod spell;
+mod trust;
 mod views;
 #[cfg(feature = "workbook")]
 mod workbooks;
