@@ -8,6 +8,8 @@ mod arrays;
 mod arrow;
 #[cfg(all(feature = "arrow", feature = "parquet"))]
 mod arrow_files;
+mod bank;
+mod boards;
 mod check;
 mod clean;
 #[cfg(feature = "archives")]
@@ -19,13 +21,19 @@ mod faults;
 mod formats;
 mod hostile;
 mod invariants;
+mod library;
 #[cfg(all(unix, feature = "archives", feature = "parquet", feature = "plot"))]
 mod manual;
+mod pairs;
 mod pitfalls;
 mod planting;
+mod round_trip;
 mod scratch;
 mod solver;
 mod spell;
+mod spellings;
+mod split;
+mod strays;
 mod trust;
 mod views;
 #[cfg(feature = "workbook")]
