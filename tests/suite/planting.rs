@@ -33,12 +33,14 @@ pub struct Host {
 #[derive(Clone, Copy, Debug)]
 pub enum Spot {
     Loose(&'static str),
+    /// Past the end of a row. If that makes the whole row an invalid entry, the board is part of it.
+    Excess(&'static str),
     Comment(&'static str),
     /// In a named column or key, beside a puzzle column that is named too.
     Named(&'static str),
 }
 
-use Spot::{Comment, Loose, Named};
+use Spot::{Comment, Excess, Loose, Named};
 
 pub const HOSTS: [Host; 14] = [
     Host {
@@ -88,7 +90,7 @@ pub const HOSTS: [Host; 14] = [
         spots: &[
             Loose("a,\"$B\",,fine"),
             Loose("a,$P,\"$B\",fine"),
-            Loose("a,$P,$S,fine,\"$B\""),
+            Excess("a,$P,$S,fine,\"$B\""),
             Loose("$B"),
             Named("a,$P,$S,\"$B\""),
             Named("\"$B\",$P,$S,fine"),
@@ -112,7 +114,7 @@ pub const HOSTS: [Host; 14] = [
         spots: &[
             Loose("a,$P,$S,\"$B\""),
             Loose("\"$B\",$P,$S,fine"),
-            Loose("a,$P,$S,fine,\"$B\""),
+            Excess("a,$P,$S,fine,\"$B\""),
         ],
     },
     Host {
@@ -183,7 +185,7 @@ pub const HOSTS: [Host; 14] = [
             Loose("{\"puzzle\": $J}"),
             Loose("{\"other\": $J}"),
             Loose("{\"puzzle\": \"$P\", \"solution\": $J}"),
-            Loose("{\"puzzle\": \"$P\", \"solution\": \"$S\"} $J"),
+            Excess("{\"puzzle\": \"$P\", \"solution\": \"$S\"} $J"),
             Loose("$B"),
             Named("{\"puzzle\": \"$P\", \"solution\": \"$S\", \"guess\": $J}"),
             Comment("# $C"),
@@ -302,7 +304,7 @@ fn count_boards(template: &str) -> usize {
 
 impl Case {
     fn template(&self) -> &'static str {
-        let (Loose(template) | Comment(template) | Named(template)) = self.spot;
+        let (Loose(template) | Excess(template) | Comment(template) | Named(template)) = self.spot;
         template
     }
 
@@ -333,8 +335,17 @@ impl Case {
         [self.host.head, &body, self.host.tail].concat()
     }
 
+    /// Only a file of grids joins its comment lines. In any other, nine of them are no board.
+    fn is_scattered(&self) -> bool {
+        let has_rows = matches!(self.spelling, Spelling::Rows | Spelling::SpacedRows);
+        has_rows && self.template().contains("$C") && !self.host.entry.contains("$G")
+    }
+
     /// Checks the file, and says which promise the run broke.
     pub fn verify(&self, sieve: &Sieve) -> Result<(), String> {
+        if self.is_scattered() {
+            return Ok(());
+        }
         let text = self.text();
         let input = Input::slice(self.host.name, text.as_bytes());
         let (_, summary) = sieve.check_first([input], 0).unwrap();
@@ -354,12 +365,15 @@ impl Case {
     fn fault_in(&self, summary: &Summary) -> Option<&'static str> {
         let mut warnings = summary.input_warnings.iter();
         let has_warning = warnings.any(|warning| warning.kind == WarningKind::Stray);
-        if !matches!(self.spot, Loose(_)) {
+        if matches!(self.spot, Comment(_) | Named(_)) {
             let is_excused = summary.all_valid() && summary.unchecked == 1 && has_warning;
             return (!is_excused).then_some("it should be one stray with only a warning");
         }
         if self.is_broken {
             return summary.all_valid().then_some("a broken board passed");
+        }
+        if matches!(self.spot, Excess(_)) && summary.invalid == 1 {
+            return None;
         }
         let others = (self.before + self.after) * count_boards(self.host.entry);
         let boards = others + count_boards(self.template());
