@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::cells::is_cell_or_mark;
 use super::classify::Classifier;
+use super::comments::CommentBlock;
 use super::rows::is_separator;
 use super::skip::{is_comment, is_filler, is_label};
 use super::strays::{Standing, Stray, StraySearch, Strays};
@@ -149,10 +150,14 @@ impl Head {
 
     pub(crate) fn strays(&self, search: &StraySearch) -> Strays {
         let mut strays = Strays::default();
+        let mut comments = CommentBlock::default();
         for (position, line) in (0..).zip(text::lines(&self.text)) {
             let standing = standing_of_skipped(line);
-            search.count(line, &Stray { position, standing }, &mut strays);
+            let place = Stray { position, standing };
+            comments.add(line, &place, search, &mut strays);
+            search.count(line, &place, &mut strays);
         }
+        comments.end(search, &mut strays);
         strays
     }
 }

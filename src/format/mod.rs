@@ -8,6 +8,7 @@
 pub(crate) mod cells;
 pub(crate) mod classify;
 pub(crate) mod columns;
+mod comments;
 pub(crate) mod decode;
 pub(crate) mod detect;
 mod field;
@@ -109,6 +110,7 @@ pub(crate) struct Wanted {
     /// Its values in these columns of the input's own.
     pub(crate) columns: Vec<String>,
     /// The whole row of a table or array, which is to be written back.
+    #[allow(dead_code, reason = "only optional formats have such rows")]
     pub(crate) whole_rows: bool,
     /// To know before a document's first entry whether any has a solution.
     pub(crate) solutions_in_advance: bool,

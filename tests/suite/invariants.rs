@@ -11,8 +11,8 @@ const BAD: &str =
 const SOLVED: &str =
     "534678912672195348198342567859761423426853791713924856961537284287419635345286179";
 
-/// A solution that follows its puzzle owns its line, its label and a gap of up to three lines.
-const MOST_LINES_OF_SOLUTION: u64 = 5;
+/// A solution that follows its puzzle owns its line, and a gap of up to 32 lines with its label.
+const MOST_LINES_OF_SOLUTION: u64 = 33;
 
 /// Bytes from 0xf0 up stand for whole puzzles and names, which a fuzzer would take long to spell.
 fn expand(data: &[u8]) -> Vec<u8> {

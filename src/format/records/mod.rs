@@ -125,6 +125,7 @@ impl Records {
     }
 
     /// Adds the last entry's value in the next of the wanted columns.
+    #[cfg(any(feature = "arrow", feature = "parquet"))]
     pub(crate) fn push_value(&mut self, value: Value) {
         self.values.push(value);
     }

@@ -12,6 +12,7 @@ use line::{LineJudge, LineKind};
 
 use super::Packer;
 use crate::error::{ENTRY_LIMIT, ReadError};
+use crate::format::comments::CommentBlock;
 use crate::format::head::{Head, standing_of_skipped};
 use crate::format::pairs::Pairing;
 use crate::format::rows::Rows;
@@ -54,9 +55,7 @@ pub(crate) struct GridReader<'o> {
     assembler: Assembler,
     waiting: Option<Waiting>,
     section: SdkSection,
-    /// The short comment lines since the last line of another kind. They may be the rows of a grid.
-    comments: Vec<u8>,
-    first_comment: u64,
+    comments: CommentBlock,
 }
 
 /// Where a line is in a file with sections such as `[Puzzle]` and `[State]`.
@@ -103,8 +102,7 @@ impl<'o> GridReader<'o> {
             assembler: Assembler::default(),
             waiting: None,
             section: SdkSection::None,
-            comments: Vec::new(),
-            first_comment: 0,
+            comments: CommentBlock::default(),
         };
         reader.assembler.side = judge.side;
         for line in text::lines(&head.kept(true, None)) {
@@ -183,7 +181,7 @@ impl<'o> GridReader<'o> {
         while !self.ahead.is_empty() {
             self.step(packer);
         }
-        self.search_comments(packer);
+        self.comments.end(&self.search, packer.strays());
         self.assembler.end_all();
         self.take_grids(packer);
         self.send_waiting(packer);
@@ -204,32 +202,18 @@ impl<'o> GridReader<'o> {
     fn gather_comment(
         &mut self,
         line: &[u8],
-        number: u64,
+        position: u64,
         kind: &LineKind,
         packer: &mut Packer<'_>,
     ) {
-        let is_comment = self.section == SdkSection::Other
-            || *kind == LineKind::Filler && standing_of_skipped(line) == Standing::Comment;
-        let is_gathered = is_comment && line.len() < self.search.shortest();
-        if !is_gathered || self.comments.len() > ENTRY_LIMIT {
-            self.search_comments(packer);
-        }
-        if is_gathered {
-            if self.comments.is_empty() {
-                self.first_comment = number;
-            }
-            self.comments.extend_from_slice(line);
-            self.comments.push(b'\n');
-        }
-    }
-
-    fn search_comments(&mut self, packer: &mut Packer<'_>) {
-        let stray = Stray {
-            position: self.first_comment,
-            standing: Standing::Comment,
+        let standing = match (self.section, kind) {
+            (SdkSection::Other, _) => Standing::Comment,
+            (_, LineKind::Filler) => standing_of_skipped(line),
+            _ => Standing::Loose,
         };
-        self.search.count(&self.comments, &stray, packer.strays());
-        self.comments.clear();
+        let place = Stray { position, standing };
+        self.comments
+            .add(line, &place, &self.search, packer.strays());
     }
 
     /// Searches a line that holds no whole entry. A row may have a comment after it.
