@@ -66,7 +66,7 @@ impl Finding {
         let shape = explanation.explain(fault, &batch.entries, index);
         let board_solutions = match fault {
             Fault::WrongSolution(given) if given.shape() == shape => vec![Board::clone(given)],
-            Fault::TwoGrids(two) => two.map(Board::from).to_vec(),
+            Fault::TwoGrids(number) => batch.entries.two_grids[*number].map(Board::from).to_vec(),
             Fault::TwoBoards(two) => two.to_vec(),
             _ => Vec::new(),
         };

@@ -5,7 +5,6 @@ use crate::board::{Board, Shape};
 use crate::pipeline::entries::Entries;
 use crate::pipeline::fault::Fault;
 use crate::problem::Problem;
-use crate::sudoku::grid::Grid;
 use crate::text::printable;
 
 /// How much of a malformed entry's text is shown.
@@ -53,12 +52,17 @@ impl Explanation {
                 self.say(&format!("{} clues; at most {max} allowed", puzzle.clues()))
             }
             Fault::NoSolution => self.say("it keeps the rules but cannot be completed"),
-            Fault::TwoGrids(two) => self.two_grids(two, puzzle.clues()),
+            Fault::TwoGrids(number) => {
+                let [one, other] = &entries.two_grids[*number];
+                one.contradicted_by(other)
+                    .each(|cell| self.cells.push(cell.index()));
+                say_two_grids(self.cells.len(), puzzle.clues(), &mut self.detail);
+            }
             Fault::TwoBoards(two) => {
                 let [one, other] = two.each_ref().map(Board::values);
                 self.cells
                     .extend((0..one.len()).filter(|&cell| one[cell] != other[cell]));
-                self.count_differences();
+                say_differences(self.cells.len(), &mut self.detail);
             }
             Fault::SpareClue(cell) => {
                 self.cells.push(*cell);
@@ -81,21 +85,6 @@ impl Explanation {
 
     fn say(&mut self, words: &str) {
         self.detail.extend_from_slice(words.as_bytes());
-    }
-
-    fn two_grids(&mut self, [one, other]: &[Grid; 2], clues: usize) {
-        one.contradicted_by(other)
-            .each(|cell| self.cells.push(cell.index()));
-        self.count_differences();
-        if clues < FEWEST_PROPER_CLUES {
-            self.say("; no proper puzzle has under 17 clues");
-        }
-    }
-
-    fn count_differences(&mut self) {
-        self.say("two solutions differ in ");
-        push_number(self.cells.len() as u64, &mut self.detail);
-        self.say(" cells");
     }
 
     fn rating(&mut self, entries: &Entries, index: usize, bound: &str) {
@@ -147,6 +136,22 @@ impl Explanation {
         self.cells.sort_unstable();
         self.cells.dedup();
     }
+}
+
+/// The detail for a 9x9 puzzle whose two solutions differ in so many cells.
+#[inline]
+pub(super) fn say_two_grids(cells: usize, clues: usize, out: &mut Vec<u8>) {
+    say_differences(cells, out);
+    if clues < FEWEST_PROPER_CLUES {
+        out.extend_from_slice(b"; no proper puzzle has under 17 clues");
+    }
+}
+
+#[inline]
+fn say_differences(cells: usize, out: &mut Vec<u8>) {
+    out.extend_from_slice(b"two solutions differ in ");
+    push_number(cells as u64, out);
+    out.extend_from_slice(b" cells");
 }
 
 fn symbol(value: u8) -> char {

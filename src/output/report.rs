@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use super::csv::{Quoter, push_number};
-use super::explain::{Explanation, found_text};
+use super::explain::{Explanation, found_text, say_two_grids};
 use crate::board::Shape;
 use crate::error::Error;
 use crate::pipeline::batch::Batch;
@@ -21,6 +21,18 @@ pub(super) const HEADER: &[u8] =
 
 /// About how long a row is, less its file.
 const ROW_BYTES: usize = 256;
+
+/// The name of each cell of a 9x9 board, and a space.
+const CELL_NAMES: [[u8; 5]; 81] = {
+    let mut names = [[0; 5]; 81];
+    let mut cell = 0;
+    while cell < 81 {
+        let [r, row, c, column] = Cell(cell as u8).name();
+        names[cell] = [r, row, c, column, b' '];
+        cell += 1;
+    }
+    names
+};
 
 pub(crate) struct ReportSink<W>(pub(crate) W);
 
@@ -126,10 +138,36 @@ impl<'w, 'a> RowWriter<'w, 'a> {
     #[inline(always)]
     fn explain_all(&mut self, indices: std::ops::Range<usize>) {
         for index in indices {
-            if let Some(fault) = &self.batch.entries.listed()[index].fault {
-                self.explain(index, fault);
+            match &self.batch.entries.listed()[index].fault {
+                Some(Fault::TwoGrids(number)) => self.two_grids(index, *number),
+                Some(fault) => self.explain(index, fault),
+                None => {}
             }
         }
+    }
+
+    /// Several solutions are the commonest fault of real datasets, so their rows take a short cut.
+    fn two_grids(&mut self, index: usize, number: usize) {
+        let entries = &self.batch.entries;
+        let Some(puzzle) = entries.puzzle(index) else {
+            return;
+        };
+        self.start_row(&entries.listed()[index]);
+        self.out.extend_from_slice(b"multiple_solutions,");
+        let [one, other] = &entries.two_grids[number];
+        let mut names = [[0; 5]; 81];
+        let mut count = 0;
+        one.contradicted_by(other).each(|cell| {
+            names[count] = CELL_NAMES[cell.index()];
+            count += 1;
+        });
+        self.out.extend_from_slice(names[..count].as_flattened());
+        self.out.pop_if(|last| *last == b' ');
+        self.out.push(b',');
+        say_two_grids(count, puzzle.clues(), &mut self.out);
+        self.out.push(b',');
+        puzzle.write_text(b'.', &mut self.out);
+        self.out.extend_from_slice(b",,,\n");
     }
 
     fn explain(&mut self, index: usize, fault: &Fault) {
@@ -144,9 +182,7 @@ impl<'w, 'a> RowWriter<'w, 'a> {
         self.write_cells(shape);
         match fault {
             // These are frequent, and have only our own plain words.
-            Fault::TwoGrids(_) | Fault::Copy(..) => {
-                self.out.extend_from_slice(&self.explanation.detail)
-            }
+            Fault::Copy(..) => self.out.extend_from_slice(&self.explanation.detail),
             _ => self.quoter.field(&self.explanation.detail, &mut self.out),
         }
         self.out.push(b',');
@@ -174,8 +210,7 @@ impl<'w, 'a> RowWriter<'w, 'a> {
     fn write_cells(&mut self, shape: Shape) {
         for &cell in &self.explanation.cells {
             if shape == Shape::NINE {
-                let [r, row, c, column] = Cell(cell as u8).name();
-                self.out.extend_from_slice(&[r, row, c, column, b' ']);
+                self.out.extend_from_slice(&CELL_NAMES[cell]);
             } else {
                 self.out.extend_from_slice(shape.cell_name(cell).as_bytes());
                 self.out.push(b' ');

@@ -75,8 +75,13 @@ fn search_grids(plan: &Plan, entries: &mut Entries) {
     let indices = entries.indices(|entry| needs_search(entry, plan.level));
     let puzzles = entries.puzzle_grids(&indices);
     let mut faults = Vec::new();
+    let mut two_grids = Vec::new();
     let blame = |at: usize, two: Option<[Grid; 2]>| {
-        let fault = two.map_or(Fault::NoSolution, |two| Fault::TwoGrids(Box::new(two)));
+        let mut fault = Fault::NoSolution;
+        if let Some(two) = two {
+            fault = Fault::TwoGrids(two_grids.len());
+            two_grids.push(two);
+        }
         faults.push((indices[at] as usize, fault));
     };
     if plan.solves {
@@ -87,6 +92,7 @@ fn search_grids(plan: &Plan, entries: &mut Entries) {
     } else {
         solver::find_improper(plan.kernel, &puzzles, is_unique, blame);
     }
+    entries.two_grids = two_grids;
     for (index, fault) in faults {
         entries.blame(index, fault);
         let entry = &mut entries.listed_mut()[index];

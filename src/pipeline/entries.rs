@@ -216,6 +216,8 @@ pub(crate) struct Entries {
     puzzles: BoardColumn,
     solutions: BoardColumn,
     ratings: Vec<Option<Rating>>,
+    /// Two solutions of each 9x9 puzzle that has several.
+    pub(crate) two_grids: Vec<[Grid; 2]>,
 }
 
 /// For the output.

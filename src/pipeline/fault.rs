@@ -4,7 +4,6 @@ use crate::board::{Board, SearchTooLong};
 use crate::format::decode::Malformed;
 use crate::place::Place;
 use crate::problem::Problem;
-use crate::sudoku::grid::Grid;
 
 #[derive(Debug)]
 pub(crate) enum Fault {
@@ -17,7 +16,8 @@ pub(crate) enum Fault {
     TooFewClues(usize),
     TooManyClues(usize),
     NoSolution,
-    TwoGrids(Box<[Grid; 2]>),
+    /// With the number by which its batch knows the two solutions.
+    TwoGrids(usize),
     TwoBoards(Box<[Board; 2]>),
     /// With the index of its cell.
     SpareClue(usize),

@@ -233,7 +233,7 @@ impl Cell {
         usize::from(self.0)
     }
 
-    pub(crate) fn name(self) -> [u8; 4] {
+    pub(crate) const fn name(self) -> [u8; 4] {
         [b'r', b'1' + self.0 / 9, b'c', b'1' + self.0 % 9]
     }
 }

@@ -67,8 +67,10 @@ pub(crate) struct Records {
     /// Each entry's puzzle, solution and note, end to end.
     text: Vec<u8>,
     entries: Vec<Packed>,
-    /// Instead of `entries`, if the text is nothing but lines of 81 digits.
+    /// Instead of `entries` and `text`: this many lines of 81 digits, in `line_buffer`.
     bare_lines: usize,
+    /// It is never emptied, which saves filling it with zeros again.
+    line_buffer: Vec<[u8; 82]>,
     /// For each entry, its values in the wanted columns.
     values: Vec<Value>,
     pub(crate) skipped_lines: u64,
@@ -135,8 +137,8 @@ impl Records {
     #[cfg(feature = "npy")]
     pub(crate) fn bare_lines(&mut self, count: usize) -> &mut [[u8; 82]] {
         self.bare_lines = count;
-        self.text.resize(82 * count, 0);
-        self.text.as_chunks_mut().0
+        self.line_buffer.resize(count, [0; 82]);
+        &mut self.line_buffer
     }
 
     /// Empties it, and keeps its memory.
@@ -158,7 +160,10 @@ impl Records {
 /// For the checks and the output.
 impl Records {
     pub(crate) fn text(&self) -> &[u8] {
-        &self.text
+        match self.bare_lines {
+            0 => &self.text,
+            _ => self.line_buffer.as_flattened(),
+        }
     }
 
     pub(crate) fn is_bare_lines(&self) -> bool {

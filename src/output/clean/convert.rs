@@ -38,7 +38,7 @@ impl<'c> Cell<'c> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn write_csv(&self, blank: u8, quoter: &mut Quoter, out: &mut Vec<u8>) {
         match self {
             Self::Empty | Self::Own(Value::Missing | Value::Null) => {}
@@ -228,7 +228,7 @@ impl<'c, 'a> Converter<'c, 'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn cell<'r>(&'r self, row: &'r OutRow<'r>, column: OutColumn) -> Cell<'r> {
         let is_kept = row.puzzle.is_some();
         match column {
