@@ -5,18 +5,7 @@ use super::shape::{MAX_BOX_SIDE, MAX_SIDE};
 use super::sixteen::KeepsRules;
 use super::text::symbol;
 use crate::simd::{Kernel, ones};
-
-/// How often a value stands in a unit, from twice on. Higher counts are written in figures.
-const TIMES: [&str; 8] = [
-    "twice",
-    "three times",
-    "four times",
-    "five times",
-    "six times",
-    "seven times",
-    "eight times",
-    "nine times",
-];
+use crate::sudoku::conflicts::TIMES;
 
 impl Board {
     /// Whether no value stands twice in a row, column or box. A valid board need not be solvable.

@@ -79,6 +79,8 @@ fn search_grids(plan: &Plan, entries: &mut Entries) {
     let blame = |at: usize, two: Option<[Grid; 2]>| {
         let mut fault = Fault::NoSolution;
         if let Some(two) = two {
+            // Where one puzzle is ambiguous, many often are.
+            two_grids.reserve(indices.len() - two_grids.len());
             fault = Fault::TwoGrids(two_grids.len());
             two_grids.push(two);
         }

@@ -277,17 +277,19 @@ static PHRASES: [[Phrase; 8]; 27] = {
     phrases
 };
 
+/// How often a value stands in a unit, from twice on. Higher counts are written in figures.
+pub(crate) const TIMES: [&str; 8] = [
+    "twice",
+    "three times",
+    "four times",
+    "five times",
+    "six times",
+    "seven times",
+    "eight times",
+    "nine times",
+];
+
 const fn phrase(unit: usize, times: usize) -> Phrase {
-    const TIMES: [&str; 8] = [
-        "twice",
-        "three times",
-        "four times",
-        "five times",
-        "six times",
-        "seven times",
-        "eight times",
-        "nine times",
-    ];
     const KINDS: [&str; 3] = [" in row ", " in column ", " in box "];
     const NUMBERS: [&str; 9] = ["1", "2", "3", "4", "5", "6", "7", "8", "9"];
     let pieces = [

@@ -21,11 +21,8 @@ use crate::format::records::arrow::Place;
 use crate::format::records::arrow::leaves::{Kind, Leaf, Slot, descend};
 use crate::format::records::arrow::values::text_at;
 use crate::output::table::TableOptions;
+use crate::output::{SOLUTION_NAME, SPARE_SOLUTION_NAME};
 use crate::sudoku::rating::Rating;
-
-/// The name of an added column of solutions, and the one used if a column of counts has that.
-const SOLUTION_NAME: &str = "solution";
-const SPARE_SOLUTION_NAME: &str = "solved_grid";
 
 /// A table's top-level columns.
 pub(super) struct Columns {

@@ -11,12 +11,9 @@ use crate::format::rows::Syntax;
 use crate::format::rows::csv::{Columns, Csv};
 use crate::format::rows::jsonl::{JsonLines, parse_row};
 use crate::output::csv::Quoter;
+use crate::output::{SOLUTION_NAME, SPARE_SOLUTION_NAME};
 use crate::pipeline::entries::AnyBoard;
 use crate::sudoku::rating::Rating;
-
-const SOLUTION: &str = "solution";
-/// The name of the new column, where the usual one is taken by something else, such as a count.
-const OTHER_SOLUTION: &str = "solved_grid";
 
 /// What one row gains.
 pub(super) struct Added<'a> {
@@ -46,7 +43,7 @@ fn solution_column(csv: &Csv) -> Option<usize> {
             has_solutions: true,
             ..
         } => Some(before + cells),
-        Columns::Cells { .. } => csv.column_named(SOLUTION),
+        Columns::Cells { .. } => csv.column_named(SOLUTION_NAME),
     }
 }
 
@@ -54,10 +51,10 @@ fn solution_column(csv: &Csv) -> Option<usize> {
 pub(super) fn extend_header(header: &[u8], csv: &Csv, changes: &Changes) -> Vec<u8> {
     let mut names = Vec::new();
     if changes.adds_solutions && solution_column(csv).is_none() {
-        names.push(if csv.column_named(SOLUTION).is_some() {
-            OTHER_SOLUTION
+        names.push(if csv.column_named(SOLUTION_NAME).is_some() {
+            SPARE_SOLUTION_NAME
         } else {
-            SOLUTION
+            SOLUTION_NAME
         });
     }
     for (name, _) in RATING {
@@ -149,7 +146,10 @@ fn new_members(lines: &JsonLines, added: &Added<'_>) -> Vec<(Vec<u8>, Vec<u8>)> 
     {
         let mut text = Vec::new();
         write_json_text(solution, added.spelling, &mut text);
-        members.push((lines.keys.solution.clone().unwrap_or(SOLUTION.into()), text));
+        members.push((
+            lines.keys.solution.clone().unwrap_or(SOLUTION_NAME.into()),
+            text,
+        ));
     }
     for (name, column) in RATING.into_iter().filter(|_| added.changes.adds_ratings) {
         let mut text = Vec::new();
@@ -174,11 +174,11 @@ fn extend_object(row: &[u8], lines: &JsonLines, added: &Added<'_>, out: &mut Vec
     for (mut key, value) in new_members(lines, added) {
         let name = crate::format::columns::dotted(&key);
         let mut leaf = leaves.iter().rfind(|leaf| is_same_name(&name, &leaf.path));
-        if name == SOLUTION
+        if name == SOLUTION_NAME
             && lines.keys.solution.is_none()
             && leaf.is_some_and(|leaf| !leaf.node.is_null())
         {
-            key = OTHER_SOLUTION.into();
+            key = SPARE_SOLUTION_NAME.into();
             leaf = None;
         }
         if let Some(leaf) = leaf {
