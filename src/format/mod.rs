@@ -14,7 +14,7 @@ pub(crate) mod detect;
 mod field;
 pub(crate) mod head;
 pub(crate) mod json;
-mod pairs;
+pub(crate) mod pairs;
 pub(crate) mod records;
 pub(crate) mod rows;
 mod sizes;

@@ -1,7 +1,9 @@
 //! Tells whether a file's solutions follow their puzzles, as lines or grids of their own.
 
-use super::Layout;
 use super::classify::{Classifier, Fill};
+use super::skip::says_solution;
+use super::{Format, Layout, ReadOptions, Role};
+use crate::input::Name;
 use crate::text::characters;
 
 /// The counts of puzzles and full grids are about equal if they differ by one part in this many.
@@ -71,6 +73,57 @@ impl Pairing {
             );
         }
     }
+}
+
+/// Warns of solutions that are about to be checked as puzzles, where a wrong one would pass. It
+/// takes the first boards of a file in any format.
+pub(crate) fn warn_of_unpaired(
+    name: &Name,
+    format: Format,
+    boards: &[Vec<u8>],
+    options: &ReadOptions,
+    layout: &mut Layout,
+) {
+    const BOARDS_PER_PAIR: usize = 5;
+    if options.role != Role::Puzzles || layout.has_solutions || layout.ambiguity.is_some() {
+        return;
+    }
+    let classifier = options.classifier();
+    let is_full = |board: &Vec<u8>| classifier.classify(board).is_full();
+    let is_pair =
+        |two: &&[Vec<u8>]| is_full(&two[1]) && !is_full(&two[0]) && mostly_agrees(&two[0], &two[1]);
+    let pairs = boards.windows(2).filter(is_pair).count();
+    // An array of labels may count from 0, or leave out the clues, and so look like puzzles.
+    let may_be_solutions =
+        || format == Format::Npy || !boards.is_empty() && boards.iter().all(is_full);
+    if BOARDS_PER_PAIR * pairs > boards.len() {
+        layout.ambiguity = Some(
+            "its full grids are checked as puzzles, though they seem to solve the entries before them; \
+             put each beside its puzzle, or use --solution-file"
+                .into(),
+        );
+    } else if !name.explicit && is_named_as_solutions(&name.path) && may_be_solutions() {
+        layout.ambiguity = Some(
+            "its name says solutions, but they are checked as puzzles; \
+             --solution-file pairs them with their puzzles, and --exclude leaves them out"
+                .into(),
+        );
+    }
+}
+
+fn is_named_as_solutions(path: &str) -> bool {
+    const WORDS: [&str; 6] = [
+        "solutions",
+        "answers",
+        "label",
+        "labels",
+        "target",
+        "targets",
+    ];
+    let leaf = path.rsplit(['/', '\\']).next().unwrap_or(path);
+    let mut words = leaf.split(|c: char| !c.is_ascii_alphabetic());
+    says_solution(leaf.as_bytes())
+        || words.any(|word| WORDS.iter().any(|known| word.eq_ignore_ascii_case(known)))
 }
 
 fn is_about_half(full: usize, all: usize) -> bool {

@@ -15,7 +15,7 @@ use crate::table::ShardedKeys;
 pub(super) enum Source<'a> {
     /// Rows, which the file's reader scans.
     Chunk(Chunk<'a>),
-    Records(Records),
+    Records(Box<Records>),
     /// The scan turns it into records.
     Section(Box<dyn Section>),
 }

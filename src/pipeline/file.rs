@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use super::plan::Plan;
 use crate::format::decode::Decoder;
 use crate::format::head::Head;
+use crate::format::pairs::warn_of_unpaired;
 use crate::format::rows::Rows;
 use crate::format::symbols::FileSymbols;
 use crate::format::{Format, Layout};
@@ -39,6 +40,7 @@ impl FileInfo {
             sizes: plan.read.sizes,
             symbols: FileSymbols::detect(sample, &plan.read, &mut layout),
         };
+        warn_of_unpaired(name, format, sample, &plan.read, &mut layout);
         Self {
             name: name.clone(),
             format,

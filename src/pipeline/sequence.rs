@@ -5,7 +5,6 @@ use super::job::{Event, Job};
 use super::plan::{BATCH_LIMIT, Plan};
 use super::scan::scan;
 use super::spool::SpoolReader;
-use crate::format::records::Records;
 use crate::input::Chunk;
 
 pub(super) struct Sequencer<'s, 'a> {
@@ -62,7 +61,7 @@ impl<'s, 'a> Sequencer<'s, 'a> {
 
     fn batch(&mut self, batch: &mut Batch<'a>) -> Option<Batch<'a>> {
         if self.has_failed {
-            *batch = Batch::new(&batch.file, Source::Records(Records::default()));
+            *batch = Batch::new(&batch.file, Source::Records(Box::default()));
             return None;
         }
         let rest = self.join_carry(batch);

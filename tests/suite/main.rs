@@ -33,6 +33,7 @@ mod solver;
 mod spell;
 mod spellings;
 mod split;
+mod spreadsheets;
 mod strays;
 mod trust;
 mod views;

@@ -217,3 +217,40 @@ fn a_solution_file_must_exist_and_needs_exactly_one_input() {
         .exits(2)
         .says("gone.txt");
 }
+
+#[test]
+fn remarks_between_pairs_do_not_unpair_them() {
+    let lines = |(puzzle, solution)| format!("{puzzle}\n{solution}\nDone in 3 ms\n");
+    let text: String = pairs(6).into_iter().map(lines).collect();
+    Scratch::with("a.txt", text)
+        .run("check a.txt")
+        .says("6 entries came with a solution");
+}
+
+#[test]
+fn a_json_map_may_have_puzzles_for_keys() {
+    let all = pairs(3);
+    let map = serde_json::json!({&all[0].0: all[0].1, &all[1].0: all[1].1, &all[2].0: all[0].1});
+    let ran = Scratch::with("a.json", map.to_string()).run("check a.json --strict");
+    assert_eq!(
+        ran.exits(1).rows("problem puzzle"),
+        [format!("bad_solution {}", all[2].0)]
+    );
+}
+
+#[test]
+fn solutions_that_are_checked_as_puzzles_get_a_warning() {
+    let rows = |(puzzle, solution)| format!("given,{puzzle}\nfilled,{solution}\n");
+    let table: String = pairs(6).into_iter().map(rows).collect();
+    let scratch = Scratch::with("a.csv", format!("kind,board\n{table}"));
+    scratch
+        .run("check a.csv --strict")
+        .exits(2)
+        .says("seem to solve the entries before them");
+    scratch.write("set/labels.txt", &pairs(1)[0].1);
+    scratch
+        .run("check set --strict")
+        .exits(2)
+        .says("--solution-file");
+    scratch.run("check set/labels.txt --strict").exits(0);
+}

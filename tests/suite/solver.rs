@@ -1,6 +1,6 @@
 //! `--require`, the clue bounds and `generate --unique`. The engine's own tests are beside it.
 
-use sudoku_sieve::{Generator, Kernel};
+use sudoku_sieve::{Generator, Input, Kernel, Level, Sieve};
 
 use crate::scratch::*;
 
@@ -92,4 +92,20 @@ fn generate_makes_proper_puzzles_or_says_why_not() {
         .exits(2)
         .says("no unique puzzle has 16 clues");
     made("--clues 18").exits(2).says("too rare");
+}
+
+#[test]
+fn the_rows_of_the_report_say_what_the_findings_say() {
+    let puzzles = |clues| generated(Generator::new(3).clues(clues).invalid(0.2), 150);
+    let text = puzzles(12) + &puzzles(26) + &puzzles(45);
+    let sieve = Sieve::new().require(Level::Unique);
+    let (found, _) = findings(&sieve, Input::slice("a.txt", text.as_bytes()));
+    let mut expected = Vec::new();
+    for finding in &found {
+        let cells: Vec<String> = finding.cells.iter().map(ToString::to_string).collect();
+        expected.push(format!("{} {}", cells.join(" "), finding.detail));
+    }
+    assert!(expected.len() > 300);
+    let ran = Scratch::with("a.txt", text).run("a.txt --require unique");
+    assert_eq!(ran.exits(1).rows("cells detail"), expected);
 }

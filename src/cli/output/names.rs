@@ -36,7 +36,9 @@ pub fn warn_if_misleading(path: &Path, written: Format) -> Option<String> {
     let advice = match inner_extension(path).as_str() {
         "csv" | "tsv" | "txt" if is_binary => "--to csv or --to lines converts",
         "json" if !is_json => "--to json converts",
-        "npy" if written != Format::Npy => "only an .npy input is written as one",
+        "npy" if written != Format::Npy => {
+            "only an .npy input is written as one, and with --solution-file it needs --solution-output"
+        }
         "arrow" | "feather" if written != Format::Arrow => "only Arrow input is written as Arrow",
         "xlsx" | "xls" | "ods" => "no workbook is ever written, but a spreadsheet opens --to csv",
         "npz" | "xml" => "that format is read, but never written",

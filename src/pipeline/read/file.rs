@@ -243,7 +243,7 @@ impl<'r, 'a> FileReader<'r, 'a> {
                 self.open(file);
             }
             let file = self.file.clone();
-            file.is_some_and(|file| self.send(&file, Source::Records(records), bytes))
+            file.is_some_and(|file| self.send(&file, Source::Records(records.into()), bytes))
         };
         let mut packer = Packer::new(capacity, &mut deliver);
         let result = read(&mut packer);

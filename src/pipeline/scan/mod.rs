@@ -88,7 +88,7 @@ pub(super) fn scan<'a>(plan: &Plan, batch: &mut Batch<'a>, room: usize) -> Optio
             let mut records = Records::default();
             batch.error = scanner.scan_section(&mut **section, &mut records).err();
             let has_more = batch.error.is_none() && !section.is_finished();
-            let section = std::mem::replace(&mut batch.source, Source::Records(records));
+            let section = std::mem::replace(&mut batch.source, Source::Records(records.into()));
             rest = has_more.then_some(section);
         }
     }

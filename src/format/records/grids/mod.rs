@@ -18,7 +18,7 @@ use crate::format::pairs::Pairing;
 use crate::format::rows::Rows;
 use crate::format::rows::lines::Lines;
 use crate::format::sizes::SIDES;
-use crate::format::skip::{is_placeholder, says_solution};
+use crate::format::skip::{has_only_separators, is_placeholder, says_solution};
 use crate::format::strays::{Standing, Stray, StraySearch};
 use crate::format::{Field, Fields, Layout, ReadOptions, Role, Value};
 use crate::text::{self, count_characters, trim};
@@ -35,6 +35,8 @@ struct Line {
     kind: LineKind,
     /// Empty for a row.
     text: Vec<u8>,
+    /// Whether it has nothing but empty fields.
+    is_hollow: bool,
 }
 
 /// An entry that waits to see whether the next board is its solution.
@@ -169,7 +171,13 @@ impl<'o> GridReader<'o> {
                 LOOKAHEAD
             };
             let text = text.to_vec();
-            self.ahead.push_back(Line { number, kind, text });
+            let is_hollow = has_only_separators(trim(line));
+            self.ahead.push_back(Line {
+                number,
+                kind,
+                text,
+                is_hollow,
+            });
             while self.ahead.len() > lookahead {
                 self.step(packer);
             }
@@ -238,6 +246,7 @@ impl<'o> GridReader<'o> {
             number,
             kind,
             mut text,
+            is_hollow,
         }) = self.ahead.pop_front()
         else {
             return;
@@ -249,6 +258,10 @@ impl<'o> GridReader<'o> {
                     self.assembler.add_gap();
                     self.assembler.next_label.says_solution = true;
                 }
+                packer.skip(1);
+            }
+            LineKind::Row(_) if is_hollow && self.is_before_whole_grid() => {
+                self.assembler.add_gap();
                 packer.skip(1);
             }
             LineKind::Row(cells) => {
@@ -297,6 +310,23 @@ impl<'o> GridReader<'o> {
             LineKind::Row(cells) => Some(count_characters(cells)),
             _ => None,
         })
+    }
+
+    /// A spreadsheet writes a blank row and a gap between grids alike, as empty fields. Between
+    /// grids, such a line is a gap if the rows after it make a grid without it, or there are none.
+    fn is_before_whole_grid(&self) -> bool {
+        let lines = self
+            .ahead
+            .iter()
+            .filter(|line| line.kind != LineKind::Filler);
+        let rows = lines.take_while(|line| matches!(line.kind, LineKind::Row(_)));
+        let hollow: Vec<bool> = rows.map(|line| line.is_hollow).collect();
+        let side = self.assembler.side;
+        let more_gaps = hollow.iter().take_while(|&&is_hollow| is_hollow).count();
+        let ends_grid = |end: usize| end == hollow.len() || hollow.get(end) == Some(&true);
+        let has_grid = (side..=side + more_gaps).any(ends_grid);
+        let has_nothing = more_gaps == hollow.len() && more_gaps < side - 1;
+        self.assembler.is_between_grids() && (has_grid || has_nothing)
     }
 
     /// A grid has the file's usual size, unless it starts with a whole band of another.

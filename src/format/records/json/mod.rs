@@ -261,6 +261,17 @@ impl<'j> Search<'_, 'j, '_> {
                 continue;
             }
             let beside = partners.beside(member.node).unwrap_or(&inherited);
+            if let Some(puzzle) = member
+                .key
+                .filter(|&key| self.maps_to_solution(key, member.node))
+            {
+                let solution = Some(member.node);
+                self.emitter.emit(Found {
+                    solution,
+                    ..Found::bare(puzzle, beside)
+                })?;
+                continue;
+            }
             let is_list = member.node.is_list();
             let holds_entries = self.kinds.is_puzzle_key(&member.name())
                 || is_list && (expect == Expect::Entries || self.has_remnant(member.node));
@@ -286,6 +297,12 @@ impl<'j> Search<'_, 'j, '_> {
             }
         }
         Ok(())
+    }
+
+    /// Whether a member has a puzzle for its key, and a full grid for its value.
+    fn maps_to_solution(&self, key: Node<'j>, value: Node<'j>) -> bool {
+        let class = self.kinds.board(key).class;
+        class.is_board() && !class.is_full() && self.kinds.board(value).class.is_full()
     }
 
     /// Whether a list has a string that is too much of a board to be an id.

@@ -13,7 +13,6 @@ use super::form::Numbering;
 use super::header::Header;
 use super::pairs::{self, Member, Part};
 use crate::error::ReadError;
-use crate::format::columns::is_solution_name;
 use crate::format::records::Table;
 use crate::format::{Layout, ReadOptions, Role};
 use crate::input::Store;
@@ -79,13 +78,6 @@ fn table_of(
     layout.describe(&table.layout.description);
     table.layout.description = layout.description;
     table.is_rewritable = false;
-    if options.role == Role::Puzzles && is_solution_name(name.as_bytes()) {
-        table.layout.ambiguity = Some(format!(
-            "{name:?} is checked as puzzles, since no array of puzzles has its {} boards; \
-             --exclude leaves it out",
-            array.rows
-        ));
-    }
     Ok(table)
 }
 

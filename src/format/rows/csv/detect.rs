@@ -87,6 +87,12 @@ fn is_numbered(sample: &[u8], row: &Split) -> bool {
     values.len() > 1 && numbered.all(|(value, number)| *value == number.to_string().as_bytes())
 }
 
+/// Whether the fields are names such as `c0`, `c1`, ..., which together have digits enough for a board.
+fn names_cells(sample: &[u8], row: &Split) -> bool {
+    let is_name = |value: &&[u8]| matches!(value, [first, .., last] if first.is_ascii_alphabetic() && last.is_ascii_digit());
+    row.count >= MANY_CELLS && 4 * row.values(sample).filter(is_name).count() > 3 * row.count
+}
+
 impl<'s> Trial<'s> {
     fn new(sample: &'s [u8], delimiter: u8, options: &'s ReadOptions) -> Self {
         let classifier = options.classifier();
@@ -103,7 +109,9 @@ impl<'s> Trial<'s> {
             if row.count > 1 && (has_board || trial.has_cell_fields(&row)) {
                 trial.candidates += 1;
                 trial.widths.push(row.count);
-            } else if classifier.is_on_line(&sample[row.fields[0].start..row.end]) {
+            } else if classifier.is_on_line(&sample[row.fields[0].start..row.end])
+                && !names_cells(sample, &row)
+            {
                 trial.candidates += 1;
             } else if trial.candidates == 0 && row.count > 1 && trial.has_known_name(&row) {
                 trial.named_width = Some(row.count);
@@ -172,7 +180,7 @@ impl<'s> Trial<'s> {
         let Ok(row) = Split::new(&self.sample[..end], at, self.delimiter, true) else {
             return (HeadRow::Entry, next);
         };
-        let kind = if is_numbered(self.sample, &row) {
+        let kind = if is_numbered(self.sample, &row) || names_cells(self.sample, &row) {
             HeadRow::MaybeHeader
         } else if is_commented {
             self.judge_comment(&row, width)

@@ -156,6 +156,8 @@ fn choose_pairing(lines: &mut Lines, body: &[u8], layout: &mut Layout) {
         }
         at = row.next;
     }
+    // A solver's remarks between the boards are invalid entries, but break no pattern.
+    boards.retain(|cells| lines.classifier.classify(cells).may_be_board());
     // A label puts its grid in the second place, which is no column of solutions.
     if is_labelled && lines.puzzle == 0 {
         layout.description.clear();
