@@ -435,6 +435,13 @@ mod tests {
     }
 
     #[test]
+    fn strokes_are_blanks_where_there_are_no_dots() {
+        let board = format!("---{}", &GOOD[3..]).replace('.', "-");
+        let groups: Vec<&[u8]> = board.as_bytes().chunks(3).collect();
+        assert_eq!(join(&groups.join(&b' ')).unwrap(), board.as_bytes());
+    }
+
+    #[test]
     fn irregular_gaps_and_words_are_not_joined() {
         let words = format!("cells {}", spelled(String::from, " ", " "));
         for text in [GOOD.replace("19", "1 9"), GOOD.replace("7.", "7+."), words] {

@@ -78,7 +78,11 @@ impl FileSymbols {
     /// Tells the symbols from the cells of some boards, and says so in `layout`. Without any, the
     /// reader hands on plain digits.
     pub(crate) fn detect(sample: &[Vec<u8>], options: &ReadOptions, layout: &mut Layout) -> Self {
-        if sample.is_empty() {
+        // At 9x9 only tokens are detected, and those have tens, which are not ASCII.
+        let is_usual = options.symbols.is_none()
+            && options.sizes.is_classic()
+            && sample.iter().all(|cells| cells.is_ascii());
+        if sample.is_empty() || is_usual {
             return Self::default();
         }
         let mut found = Self([options.symbols.unwrap_or_default(); SIDES.len()]);

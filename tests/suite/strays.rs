@@ -330,3 +330,10 @@ fn minlex_moves_a_solution_that_is_not_checked() {
     assert_ne!(puzzle, GOOD);
     assert_eq!(ran.exits(0).rows("solution"), [solution_of(puzzle)]);
 }
+
+#[test]
+fn a_small_json_map_of_puzzles_holds_entries_under_any_keys() {
+    let map = format!(r#"{{"easy": "{GOOD}", "lost": null, "hard": "{BAD}"}}"#);
+    let ran = Scratch::with("a.json", map).run("check a.json");
+    assert_eq!(ran.exits(1).says("3 entries").rows("entry"), ["2", "3"]);
+}

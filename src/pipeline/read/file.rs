@@ -154,7 +154,7 @@ impl<'r, 'a> FileReader<'r, 'a> {
         detected: RowFile,
         sample: Sample<'_>,
     ) -> Result<(), ReadError> {
-        let boards = first_boards_of_rows(&detected, sample.whole_lines(), self.plan);
+        let boards = first_boards_of_rows(&detected, sample.whole_lines());
         let format = detected.rows.syntax().format();
         let mut file = FileInfo::new(self.name, format, detected.layout, &boards, self.plan);
         file.head = detected.head;
@@ -236,7 +236,7 @@ impl<'r, 'a> FileReader<'r, 'a> {
         let mut opening = Some(opening);
         let mut deliver = |records: Records, layout: &Layout, bytes: u64| {
             if let Some(opening) = opening.take() {
-                let boards = first_boards_of_records(&records, self.plan);
+                let boards = first_boards_of_records(&records);
                 let mut file = FileInfo::new(self.name, format, layout.clone(), &boards, self.plan);
                 file.head = opening.head;
                 file.mapping = opening.mapping;
@@ -268,14 +268,8 @@ fn row_bytes(sample: Sample<'_>, plan: &Plan) -> usize {
     (sample.start.len() / lines).max(shortest)
 }
 
-/// Whether these cells could show symbols other than the usual ones. At 9x9 only tokens can, and
-/// those have tens, which are not ASCII.
-fn may_show_symbols(cells: &[u8], plan: &Plan) -> bool {
-    plan.read.symbols.is_some() || !plan.read.sizes.is_classic() || !cells.is_ascii()
-}
-
-/// The cells of the first boards, or none if they can only have the usual symbols.
-fn first_boards_of_rows(file: &RowFile, sample: &[u8], plan: &Plan) -> Vec<Vec<u8>> {
+/// The cells of the first boards.
+fn first_boards_of_rows(file: &RowFile, sample: &[u8]) -> Vec<Vec<u8>> {
     let mut boards = Vec::new();
     let mut at = file.head.text.len();
     while at < sample.len()
@@ -288,17 +282,14 @@ fn first_boards_of_rows(file: &RowFile, sample: &[u8], plan: &Plan) -> Vec<Vec<u
         }
         at = row.next;
     }
-    if !boards.iter().any(|cells| may_show_symbols(cells, plan)) {
-        boards.clear();
-    }
     boards
 }
 
-fn first_boards_of_records(records: &Records, plan: &Plan) -> Vec<Vec<u8>> {
+fn first_boards_of_records(records: &Records) -> Vec<Vec<u8>> {
     let mut boards = Vec::new();
-    if may_show_symbols(records.text(), plan) {
-        for packed in records.entries().iter().take(SAMPLE_ROWS) {
-            boards.push(records.text()[packed.puzzle.clone()].to_vec());
+    for packed in records.entries().iter().take(SAMPLE_ROWS) {
+        boards.push(records.text()[packed.puzzle.clone()].to_vec());
+        if !packed.solution.is_empty() {
             boards.push(records.text()[packed.solution.clone()].to_vec());
         }
     }

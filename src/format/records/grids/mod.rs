@@ -58,6 +58,9 @@ pub(crate) struct GridReader<'o> {
     waiting: Option<Waiting>,
     section: SdkSection,
     comments: CommentBlock,
+    /// The lines of empty fields since the last row, and in the gap before that.
+    gap_height: usize,
+    last_gap_height: usize,
 }
 
 /// Where a line is in a file with sections such as `[Puzzle]` and `[State]`.
@@ -105,6 +108,8 @@ impl<'o> GridReader<'o> {
             waiting: None,
             section: SdkSection::None,
             comments: CommentBlock::default(),
+            gap_height: 0,
+            last_gap_height: 0,
         };
         reader.assembler.side = judge.side;
         for line in text::lines(&head.kept(true, None)) {
@@ -261,10 +266,14 @@ impl<'o> GridReader<'o> {
                 packer.skip(1);
             }
             LineKind::Row(_) if is_hollow && self.is_before_whole_grid() => {
+                self.gap_height += 1;
                 self.assembler.add_gap();
                 packer.skip(1);
             }
             LineKind::Row(cells) => {
+                if self.gap_height > 0 {
+                    self.last_gap_height = std::mem::take(&mut self.gap_height);
+                }
                 self.choose_side(&cells);
                 self.assembler.add_row(GridRow {
                     line: number,
@@ -324,7 +333,11 @@ impl<'o> GridReader<'o> {
         let side = self.assembler.side;
         let more_gaps = hollow.iter().take_while(|&&is_hollow| is_hollow).count();
         let ends_grid = |end: usize| end == hollow.len() || hollow.get(end) == Some(&true);
-        let has_grid = (side..=side + more_gaps).any(ends_grid);
+        // A grid that would end in such a line could also start with this one. Gaps are then taken
+        // to be all of one height.
+        let needs_gap = self.gap_height < self.last_gap_height.max(1);
+        let is_certain = |end: usize| needs_gap || !hollow[end - 1];
+        let has_grid = (side..=side + more_gaps).any(|end| ends_grid(end) && is_certain(end));
         let has_nothing = more_gaps == hollow.len() && more_gaps < side - 1;
         self.assembler.is_between_grids() && (has_grid || has_nothing)
     }
