@@ -332,8 +332,8 @@ fn minlex_moves_a_solution_that_is_not_checked() {
 }
 
 #[test]
-fn a_small_json_map_of_puzzles_holds_entries_under_any_keys() {
-    let map = format!(r#"{{"easy": "{GOOD}", "lost": null, "hard": "{BAD}"}}"#);
-    let ran = Scratch::with("a.json", map).run("check a.json");
-    assert_eq!(ran.exits(1).says("3 entries").rows("entry"), ["2", "3"]);
+fn a_map_of_puzzles_inside_a_record_holds_entries() {
+    let record = json!({"puzzle": GOOD, "variants": {"easy": GOOD, "hard": BAD}});
+    let ran = Scratch::with("a.json", record.to_string()).run("check a.json");
+    ran.exits(1).says("3 entries: 2 valid");
 }
