@@ -165,3 +165,10 @@ fn a_format_that_is_not_read_is_named() {
             .says(words);
     }
 }
+
+#[test]
+fn a_grid_of_pencilmarks_is_named_and_not_read() {
+    let text = "12 3 456 7 89 1 23 4 5678\n".repeat(9);
+    let ran = Scratch::with("a.txt", text).run("check a.txt");
+    ran.exits(2).says("pencilmarks");
+}

@@ -1,6 +1,6 @@
 //! Tables and grids as spreadsheets and pandas save them.
 
-use crate::scratch::{Scratch, proper};
+use crate::scratch::{GOOD, Scratch, proper};
 
 fn fields(cells: &str, blank: &str) -> String {
     let cells: Vec<String> = cells.chars().map(String::from).collect();
@@ -36,4 +36,18 @@ fn numbered_names_of_cells_are_a_header() {
     let text = names.join(",") + "\n" + &fields(&proper()[0], "0");
     let ran = Scratch::with("a.csv", &text).run("clean a.csv");
     assert_eq!(ran.exits(0).says("1 kept, 0 dropped").out, text);
+}
+
+#[test]
+fn a_row_with_only_its_first_cell_is_no_title() {
+    let puzzle = format!("{}6........{}", &GOOD[..9], &GOOD[18..]);
+    let ran = Scratch::with("a.csv", grid(&puzzle, "")).run("clean a.csv --to lines");
+    assert_eq!(ran.exits(0).out, puzzle + "\n");
+}
+
+#[test]
+fn a_word_in_a_cell_is_named_as_unreadable() {
+    let text = fields(GOOD, "0") + &fields(GOOD, "0").replacen('7', "n/a", 1);
+    let ran = Scratch::with("a.csv", text).run("check a.csv");
+    ran.exits(1).prints("an unreadable value");
 }

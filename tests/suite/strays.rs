@@ -337,3 +337,17 @@ fn a_map_of_puzzles_inside_a_record_holds_entries() {
     let ran = Scratch::with("a.json", record.to_string()).run("check a.json");
     ran.exits(1).says("3 entries: 2 valid");
 }
+
+#[test]
+fn a_full_grid_in_a_comment_after_a_puzzle_is_no_solution() {
+    let ran = Scratch::with("a.txt", format!("{GOOD} #was {SOLVED}\n")).run("check a.txt");
+    ran.exits(0).says("a board in a comment");
+}
+
+#[test]
+fn text_after_a_json_line_makes_it_invalid() {
+    let line = format!(r#"{{"puzzle": "{GOOD}"}}"#);
+    let text = format!("{line}\n{line}\n{line} x\n{line}\n");
+    let ran = Scratch::with("a.jsonl", text).run("check a.jsonl");
+    assert_eq!(ran.exits(1).rows("line problem"), ["3 not_a_puzzle"]);
+}
