@@ -329,14 +329,14 @@ pub(crate) fn runs(text: &[u8]) -> impl Iterator<Item = Run> {
     })
 }
 
-/// `39.` and `12` can be a number or a group of cells. Such a piece, the first of `rest`, is a group
-/// if its neighbours are groups of its width.
+/// `39.`, `-98` and `12` can be a number or a group of cells. Such a piece, the first of `rest`, is a
+/// group if its neighbours are groups of its width.
 fn group_width(text: &[u8], run: &Run, rest: impl Iterator<Item = Range<usize>>) -> Option<usize> {
     const FARTHEST: usize = 8;
     let mut rest = rest.map(|piece| &text[piece]).peekable();
     let first = *rest.peek()?;
     let width = first.len();
-    if width == 1 || !first.iter().all(|&byte| is_cell(byte)) {
+    if width == 1 || !first.iter().all(|&byte| is_cell_or_mark(byte)) {
         return None;
     }
     if run.width == width {
