@@ -47,6 +47,22 @@ pub(crate) fn is_cell_or_mark(byte: u8) -> bool {
     is_cell(byte) || MARKS.contains(&byte)
 }
 
+/// Whether a byte sets the words of a line apart.
+#[inline(always)]
+pub(crate) fn is_separator(byte: u8) -> bool {
+    static SEPARATORS: [bool; 256] = {
+        let bytes = b" \t,;:|#\"'";
+        let mut table = [false; 256];
+        let mut index = 0;
+        while index < bytes.len() {
+            table[bytes[index] as usize] = true;
+            index += 1;
+        }
+        table
+    };
+    SEPARATORS[usize::from(byte)]
+}
+
 /// Shrinks a field past spaces, quotes, and the `=` of a spreadsheet's `="004…"`.
 pub(crate) fn unwrap(text: &[u8], at: Range<usize>) -> Range<usize> {
     let mut inner = strip(text, at.clone(), INVISIBLE);

@@ -2,104 +2,14 @@
 //!
 //! A flag settles the choice. Otherwise a known name does, unless the content says that it misleads.
 
-use std::fmt;
-
 use super::classify::{Class, Classifier, Fill, is_rating};
-use super::{Layout, ReadOptions, Role};
+use super::names::{Column, dotted, is_puzzle_name, is_same_name, is_solution_name};
+use super::{Layout, ReadFor, ReadOptions};
 use crate::error::ReadError;
-use crate::text::{characters, count_bytes, printable};
-
-const PUZZLE_NAMES: [&str; 8] = [
-    "puzzle",
-    "puzzles",
-    "quizzes",
-    "question",
-    "sudoku",
-    "grid",
-    "board",
-    "initial_board",
-];
-const SOLUTION_NAMES: [&str; 4] = ["solution", "solutions", "answer", "answers"];
+use crate::text::{count_bytes, printable};
 
 /// The choice is made from this many rows with a puzzle.
 pub(crate) const SAMPLE_ROWS: usize = 200;
-
-/// Joins the names of nested columns. No real name holds it; it is shown as a dot.
-pub(crate) const PATH_SEPARATOR: u8 = 0;
-
-/// Whether a name, or the last part of one such as `row.puzzle`, is one that puzzles have.
-pub(crate) fn is_puzzle_name(name: &[u8]) -> bool {
-    is_one_of(name, &PUZZLE_NAMES)
-}
-
-pub(crate) fn is_solution_name(name: &[u8]) -> bool {
-    is_one_of(name, &SOLUTION_NAMES)
-}
-
-fn is_one_of(name: &[u8], known: &[&str]) -> bool {
-    let name = last_part(name);
-    known
-        .iter()
-        .any(|known| name.eq_ignore_ascii_case(known.as_bytes()))
-}
-
-fn last_part(name: &[u8]) -> &[u8] {
-    let mut parts = name.rsplit(|&byte| byte == PATH_SEPARATOR);
-    parts.next().unwrap_or(name)
-}
-
-/// A name as users write it.
-pub(crate) fn dotted(name: &[u8]) -> String {
-    let name: String = characters(name).collect();
-    name.replace(char::from(PATH_SEPARATOR), ".")
-}
-
-/// Whether a user's `wanted` means the column `name`: all of it, in any letter case.
-pub(crate) fn is_same_name(wanted: &str, name: &[u8]) -> bool {
-    if wanted.is_ascii() && !wanted.contains('.') {
-        return wanted.as_bytes().eq_ignore_ascii_case(name);
-    }
-    wanted.to_lowercase() == dotted(name).to_lowercase()
-}
-
-/// A column of a table, or a key of a JSON object.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Column {
-    /// Its name, in any letter case.
-    Name(String),
-    /// Its position, from 1.
-    Number(usize),
-}
-
-impl Column {
-    /// Whether it is this name, or its last part.
-    pub(crate) fn is_named(&self, name: &[u8]) -> bool {
-        match self {
-            Self::Name(own) => is_same_name(own, name) || is_same_name(own, last_part(name)),
-            Self::Number(_) => false,
-        }
-    }
-}
-
-/// Digits make a position, and anything else a name.
-impl From<&str> for Column {
-    fn from(text: &str) -> Self {
-        match text.parse() {
-            Ok(number) => Self::Number(number),
-            Err(_) => Self::Name(text.trim().into()),
-        }
-    }
-}
-
-impl fmt::Display for Column {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Name(name) => write!(f, "{name:?}"),
-            Self::Number(number) => write!(f, "{number}"),
-        }
-    }
-}
 
 /// What a column mostly holds, from the least to the most likely to be the puzzles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -239,8 +149,9 @@ pub(crate) fn choose(
         profiles,
         told_solution: None,
     };
-    let told_puzzle = chooser.find(&options.puzzle, "--puzzle-column", options.role)?;
-    chooser.told_solution = chooser.find(&options.solution, "--solution-column", options.role)?;
+    let told_puzzle = chooser.find(&options.puzzle, "--puzzle-column", options.read_for)?;
+    chooser.told_solution =
+        chooser.find(&options.solution, "--solution-column", options.read_for)?;
     let named = told_puzzle.or_else(|| chooser.puzzle_by_name());
     let Some(mut puzzle) = named.or_else(|| chooser.puzzle_by_content()) else {
         return Ok(None);
@@ -253,7 +164,7 @@ pub(crate) fn choose(
         )));
     }
     let mut layout = Layout::default();
-    if options.role == Role::Solutions {
+    if options.read_for == ReadFor::Solutions {
         puzzle = told_puzzle.or(solution).unwrap_or(puzzle);
         solution = None;
         layout.describe(&format!("solutions in {}", chooser.label(puzzle)));
@@ -296,7 +207,7 @@ impl Chooser<'_> {
         &self,
         wanted: &Option<Column>,
         flag: &str,
-        role: Role,
+        read_for: ReadFor,
     ) -> Result<Option<usize>, ReadError> {
         const MOST_LISTED: usize = 100;
         let Some(wanted) = wanted else {
@@ -308,7 +219,7 @@ impl Chooser<'_> {
                 .position(|own| is_same_name(name, own))
                 .or_else(|| self.position(|own| wanted.is_named(own))),
         };
-        if role == Role::Reference {
+        if read_for == ReadFor::Reference {
             let by_name = matches!(wanted, Column::Name(_));
             return Ok(index.filter(|&index| by_name || self.profiles[index].boards() > 0));
         }

@@ -2,8 +2,8 @@
 
 use super::cells::{UNREADABLE, is_cell, number_of};
 use super::classify::{Class, Classifier, frequent_mark, unknown_blank};
+use super::numbering::FileSymbols;
 use super::sizes::side_of;
-use super::symbols::FileSymbols;
 use super::{Field, Sizes, Symbols};
 use crate::board::{Board, Shape};
 use crate::problem::Problem;

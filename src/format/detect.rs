@@ -189,7 +189,7 @@ fn is_list(content: &[u8], classifier: Classifier) -> bool {
     let first = content.split(|&byte| byte == 0).next().unwrap_or_default();
     let later = text::lines(content).filter(|line| !line.contains(&0));
     for line in text::lines(first).chain(later) {
-        for word in line.split(|&byte| super::rows::is_separator(byte)) {
+        for word in line.split(|&byte| cells::is_separator(byte)) {
             if matches!(classifier.classify(word), Class::Board { whole: true, .. }) {
                 return true;
             }

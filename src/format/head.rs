@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::cells::is_cell_or_mark;
+use super::cells::is_separator;
 use super::classify::Classifier;
 use super::comments::CommentBlock;
-use super::rows::is_separator;
 use super::skip::{is_comment, is_filler, is_label};
 use super::strays::{Standing, Stray, StraySearch, Strays};
 use crate::text::{self, BOM, count_line_ends, line_at, printable, trim};

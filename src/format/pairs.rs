@@ -2,7 +2,7 @@
 
 use super::classify::{Classifier, Fill};
 use super::skip::says_solution;
-use super::{Format, Layout, ReadOptions, Role};
+use super::{Format, Layout, ReadFor, ReadOptions};
 use crate::input::Name;
 use crate::text::characters;
 
@@ -85,7 +85,7 @@ pub(crate) fn warn_of_unpaired(
     layout: &mut Layout,
 ) {
     const BOARDS_PER_PAIR: usize = 5;
-    if options.role != Role::Puzzles || layout.has_solutions || layout.ambiguity.is_some() {
+    if options.read_for != ReadFor::Puzzles || layout.has_solutions || layout.ambiguity.is_some() {
         return;
     }
     let classifier = options.classifier();

@@ -6,7 +6,7 @@ use super::cells::{self, Run, is_cell, number_of};
 use super::classify::{Class, Classifier, Fill};
 use super::rows::Rows;
 use super::sizes::{SIDES, side_of};
-use super::{Field, Fields, ReadOptions, Role, Sizes};
+use super::{Field, Fields, ReadFor, ReadOptions, Sizes};
 use crate::board::Board;
 use crate::text::{characters, count_bytes, count_characters};
 
@@ -92,7 +92,7 @@ impl StraySearch {
         Self {
             classifier: options.classifier(),
             sizes: options.sizes,
-            adopts: options.solution.is_none() && options.role != Role::Solutions,
+            adopts: options.solution.is_none() && options.read_for != ReadFor::Solutions,
         }
     }
 

@@ -7,7 +7,6 @@ use super::table::{TableOptions, TableRows, TableWriter};
 use crate::board::Board;
 use crate::error::Error;
 use crate::format::Symbols;
-use crate::format::records::Origin;
 use crate::format::records::npy::{Form, MAGIC, NpyRows, Number, Numbering, tuple};
 use crate::warning::Warning;
 
@@ -45,7 +44,7 @@ struct SpooledArray {
 
 impl TableWriter for NpyWriter {
     fn write(&mut self, rows: &TableRows<'_>, _: &mut dyn Write) -> Result<(), Error> {
-        let Origin::Npy(origin) = rows.origin else {
+        let Some(origin) = rows.origin.downcast_ref::<NpyRows>() else {
             return Err(Error::Usage(format!(
                 "{} is not an array; merge the inputs with --to lines or --to csv",
                 rows.file

@@ -5,8 +5,8 @@ use std::io::Write;
 use crate::board::Board;
 use crate::error::Error;
 use crate::format::Format;
+use crate::format::numbering::FileSymbols;
 use crate::format::records::Origin;
-use crate::format::symbols::FileSymbols;
 use crate::sudoku::rating::Rating;
 use crate::warning::Warning;
 

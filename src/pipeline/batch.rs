@@ -66,9 +66,7 @@ impl<'a> Batch<'a> {
     /// The rows of a binary table, if they were wanted.
     pub(crate) fn origin(&self) -> Option<&Origin> {
         match &self.source {
-            Source::Records(records) if !matches!(records.origin, Origin::None) => {
-                Some(&records.origin)
-            }
+            Source::Records(records) => records.origin.as_deref(),
             _ => None,
         }
     }

@@ -6,9 +6,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use super::plan::Plan;
 use crate::format::decode::Decoder;
 use crate::format::head::Head;
+use crate::format::numbering::FileSymbols;
 use crate::format::pairs::warn_of_unpaired;
 use crate::format::rows::Rows;
-use crate::format::symbols::FileSymbols;
 use crate::format::{Format, Layout};
 use crate::input::{Mapping, Name};
 

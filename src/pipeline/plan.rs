@@ -4,7 +4,7 @@ use super::settings::{Level, Match, Settings};
 use super::sink::{Listing, Needs};
 use crate::board::Shape;
 use crate::error::Error;
-use crate::format::{ReadOptions, Role, Symbols};
+use crate::format::{ReadFor, ReadOptions, Symbols};
 use crate::input::WalkOptions;
 use crate::simd::Kernel;
 
@@ -208,7 +208,7 @@ impl Plan {
 
     /// In a reference, a wrong solution must not hide its puzzle.
     pub(crate) fn forgives_solutions(&self) -> bool {
-        self.read.role == Role::Reference
+        self.read.read_for == ReadFor::Reference
     }
 
     fn is_slow(&self) -> bool {

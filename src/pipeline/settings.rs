@@ -84,7 +84,7 @@ impl Default for Settings {
 
 impl Settings {
     /// For another input that serves this run: the same speed and sizes, and only the rules.
-    pub(crate) fn for_other_input(&self, role: crate::format::Role) -> Self {
+    pub(crate) fn for_other_input(&self, read_for: crate::format::ReadFor) -> Self {
         Self {
             threads: self.threads,
             kernel: self.kernel,
@@ -92,7 +92,7 @@ impl Settings {
             walk: self.walk.clone(),
             read: ReadOptions {
                 sizes: self.read.sizes,
-                role,
+                read_for,
                 ..ReadOptions::default()
             },
             ..Self::default()

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use crate::board::Shape;
 use crate::error::Error;
-use crate::format::{BoardSize, Column, Format, Role, Symbols};
+use crate::format::{BoardSize, Column, Format, ReadFor, Symbols};
 use crate::input::Input;
 use crate::output::reference::ReferenceSink;
 use crate::pipeline::copies::Seen;
@@ -138,7 +138,7 @@ impl Sieve {
         inputs: impl IntoIterator<Item = Input<'a>>,
         matching: Match,
     ) -> Result<Self, Error> {
-        let mut settings = self.settings.for_other_input(Role::Reference);
+        let mut settings = self.settings.for_other_input(ReadFor::Reference);
         settings.read.puzzle = self.settings.read.puzzle.clone();
         settings.read.solution = self.settings.read.solution.clone();
         settings.read.symbols = self.settings.read.symbols;

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::Sieve;
 use crate::error::{Error, InputError, ReadError};
-use crate::format::Role;
+use crate::format::ReadFor;
 use crate::input::Input;
 use crate::output::clean::{CleanSink, Cleaning};
 use crate::output::entry::{Entry, Finding};
@@ -228,7 +228,7 @@ impl Sieve {
     }
 
     fn solution_file_settings(&self) -> Settings {
-        let mut settings = self.settings.for_other_input(Role::Solutions);
+        let mut settings = self.settings.for_other_input(ReadFor::Solutions);
         settings.read.puzzle = self.settings.read.solution.clone();
         settings.read.symbols = self.settings.read.symbols;
         settings.checks_solutions = false;

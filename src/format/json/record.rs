@@ -7,9 +7,8 @@ use super::board::JsonBoard;
 use super::syntax::Node;
 use crate::error::ReadError;
 use crate::format::classify::Classifier;
-use crate::format::columns::{
-    self, PATH_SEPARATOR, Profile, is_puzzle_name, is_same_name, is_solution_name,
-};
+use crate::format::columns::{self, Profile};
+use crate::format::names::{PATH_SEPARATOR, is_puzzle_name, is_same_name, is_solution_name};
 use crate::format::{Field, Fields, Layout, ReadOptions, Value};
 use crate::text::characters;
 
@@ -118,7 +117,7 @@ impl Survey {
                 Telling::ByContent
             },
             takes_other_solutions: options.solution.is_none()
-                && options.role != crate::format::Role::Solutions,
+                && options.read_for != crate::format::ReadFor::Solutions,
         };
         Ok(Some((keys, choice.layout)))
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Records;
+use super::packed::Records;
 use crate::error::{ENTRY_LIMIT, ReadError};
 use crate::format::strays::Strays;
 use crate::format::{Fields, Layout, Value};
@@ -43,13 +43,15 @@ impl<'p> Packer<'p> {
 
     /// Adds an entry that has `line` lines before it, with its values in the wanted columns.
     pub(super) fn push(&mut self, line: u64, fields: Fields<'_>, note: &[u8], values: Vec<Value>) {
-        if self.records.len() >= self.capacity || self.records.text.len() > FULL_TEXT {
+        if self.records.len() >= self.capacity || self.records.text().len() > FULL_TEXT {
             self.flush();
         }
         self.entries += 1;
         self.layout.has_solutions |= fields.solution.is_some();
         self.records.push(line, fields, note);
-        self.records.values.extend(values);
+        for value in values {
+            self.records.push_value(value);
+        }
     }
 
     /// The entries so far.

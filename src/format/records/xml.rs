@@ -9,7 +9,7 @@ use super::Packer;
 use super::packer::LineCounter;
 use crate::error::{DEPTH_LIMIT, ReadError};
 use crate::format::classify::LONGEST_ID;
-use crate::format::columns::is_same_name;
+use crate::format::names::is_same_name;
 use crate::format::strays::{Standing, Stray, StraySearch, Strays};
 use crate::format::{Field, Fields, ReadOptions, Value};
 use crate::text::count_line_ends;

@@ -167,19 +167,3 @@ impl Syntax<'_> {
         }
     }
 }
-
-/// Whether a byte sets the words of a line apart.
-#[inline(always)]
-pub(crate) fn is_separator(byte: u8) -> bool {
-    static SEPARATORS: [bool; 256] = {
-        let bytes = b" \t,;:|#\"'";
-        let mut table = [false; 256];
-        let mut index = 0;
-        while index < bytes.len() {
-            table[bytes[index] as usize] = true;
-            index += 1;
-        }
-        table
-    };
-    SEPARATORS[usize::from(byte)]
-}

@@ -16,7 +16,7 @@ use super::spelling::Style;
 use super::{Row, Selection, arrays, cannot_write};
 use crate::board::Board;
 use crate::error::Error;
-use crate::format::columns::{dotted, is_same_name};
+use crate::format::names::{dotted, is_same_name};
 use crate::format::records::arrow::Place;
 use crate::format::records::arrow::leaves::{Kind, Leaf, Slot, descend};
 use crate::format::records::arrow::values::text_at;

@@ -33,9 +33,8 @@ use super::table::{TableOptions, TableRows, TableWriter};
 use crate::board::Board;
 use crate::error::{Error, MESSAGE_LIMIT};
 use crate::format::Format;
-use crate::format::records::Origin;
+use crate::format::numbering::FileSymbols;
 use crate::format::records::arrow::{Adoption, ArrowRows, Source};
-use crate::format::symbols::FileSymbols;
 use crate::sudoku::rating::Rating;
 use crate::text::printable;
 use crate::warning::Warning;
@@ -147,7 +146,7 @@ impl Writer {
 
 impl TableWriter for Writer {
     fn write(&mut self, rows: &TableRows<'_>, out: &mut dyn Write) -> Result<(), Error> {
-        let Origin::Arrow(origin) = rows.origin else {
+        let Some(origin) = rows.origin.downcast_ref::<ArrowRows>() else {
             return Err(not_of_format(rows.file, self.format));
         };
         let current = self.selection.as_ref();

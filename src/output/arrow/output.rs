@@ -9,7 +9,7 @@ use super::edit::{self, Columns};
 use super::{Encoder, Selection, arrays, cannot_write, metadata, usage};
 use crate::error::Error;
 use crate::format::Symbols;
-use crate::format::columns::dotted;
+use crate::format::names::dotted;
 use crate::format::records::arrow::values::bytes_at;
 use crate::format::records::arrow::{Encoding, Source};
 use crate::output::table::TableOptions;

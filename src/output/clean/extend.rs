@@ -5,8 +5,8 @@ use super::changes::Changes;
 use super::columns::RATING;
 use super::convert::{Cell, write_json_string};
 use super::respell::{Spelling, write_json_text};
-use crate::format::columns::is_same_name;
 use crate::format::json;
+use crate::format::names::is_same_name;
 use crate::format::rows::Syntax;
 use crate::format::rows::csv::{Columns, Csv};
 use crate::format::rows::jsonl::{JsonLines, parse_row};
@@ -172,7 +172,7 @@ fn extend_object(row: &[u8], lines: &JsonLines, added: &Added<'_>, out: &mut Vec
     let mut edits = Vec::new();
     let mut tail = Vec::new();
     for (mut key, value) in new_members(lines, added) {
-        let name = crate::format::columns::dotted(&key);
+        let name = crate::format::names::dotted(&key);
         let mut leaf = leaves.iter().rfind(|leaf| is_same_name(&name, &leaf.path));
         if name == SOLUTION_NAME
             && lines.keys.solution.is_none()
@@ -186,7 +186,7 @@ fn extend_object(row: &[u8], lines: &JsonLines, added: &Added<'_>, out: &mut Vec
             continue;
         }
         // A nested key that this row lacks is added at the top, under its last part.
-        let mut parts = key.rsplit(|&byte| byte == crate::format::columns::PATH_SEPARATOR);
+        let mut parts = key.rsplit(|&byte| byte == crate::format::names::PATH_SEPARATOR);
         tail.extend_from_slice(b", ");
         write_json_string(parts.next().unwrap_or_default(), &mut tail);
         tail.extend_from_slice(b": ");

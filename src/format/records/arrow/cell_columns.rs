@@ -6,7 +6,7 @@ use super::boards::push_cells;
 use super::leaves::{Kind, Leaf, LeafArrays, Slot};
 use crate::format::cells::{UNREADABLE, number_of};
 use crate::format::classify::Classifier;
-use crate::format::columns::{is_puzzle_name, is_solution_name};
+use crate::format::names::{is_puzzle_name, is_solution_name};
 use crate::format::sizes::{SIDES, side_of};
 use crate::text::characters;
 

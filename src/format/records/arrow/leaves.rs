@@ -6,7 +6,7 @@ use arrow_schema::{ArrowError, DataType, FieldRef, Fields, Schema};
 use arrow_select::take::take;
 
 use crate::error::ReadError;
-use crate::format::columns::PATH_SEPARATOR;
+use crate::format::names::PATH_SEPARATOR;
 
 /// A column that is no struct.
 pub(crate) struct Leaf {

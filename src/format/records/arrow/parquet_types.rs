@@ -15,7 +15,7 @@ use parquet::file::metadata::ParquetMetaData;
 use parquet::schema::types::{SchemaDescriptor, Type, TypePtr};
 
 use super::SPARK_KEY;
-use crate::format::columns::PATH_SEPARATOR;
+use crate::format::names::PATH_SEPARATOR;
 
 /// The months, days and milliseconds of an interval.
 const INTERVAL_BYTES: i32 = 12;

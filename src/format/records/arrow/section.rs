@@ -12,8 +12,8 @@ use super::sightings::SlotSearch;
 use super::values::{push_text, value_at};
 use super::{Adoption, ArrowRows, Part, Source};
 use crate::error::{ENTRY_LIMIT, ReadError};
-use crate::format::columns::{dotted, is_same_name};
-use crate::format::records::{Origin, Records, Section};
+use crate::format::names::{dotted, is_same_name};
+use crate::format::records::{Records, Section};
 use crate::format::strays::{Standing, Stray, StraySearch, Strays};
 use crate::format::{Field, Fields, ReadOptions, Value};
 
@@ -154,13 +154,13 @@ impl Reading {
             }
         }
         if self.keeps_rows {
-            records.origin = Origin::Arrow(ArrowRows {
+            records.origin = Some(Box::new(ArrowRows {
                 source: self.source.clone(),
                 batch: batch.batch.clone(),
                 rows_before: batch.rows_before,
                 offset: rows.start,
                 adoptions: others.adoptions,
-            });
+            }));
         }
         Ok(())
     }

@@ -20,7 +20,7 @@ use crate::format::rows::lines::Lines;
 use crate::format::sizes::SIDES;
 use crate::format::skip::{has_only_separators, is_placeholder, says_solution};
 use crate::format::strays::{Standing, Stray, StraySearch};
-use crate::format::{Field, Fields, Layout, ReadOptions, Role, Value};
+use crate::format::{Field, Fields, Layout, ReadFor, ReadOptions, Value};
 use crate::text::{self, count_characters, trim};
 
 /// How many lines ahead the reader looks to tell a label from a ruined row.
@@ -86,7 +86,7 @@ impl<'o> GridReader<'o> {
         let head = detect::head(sample, judge);
         let mut reader = Self::new(judge, &head, options);
         let mut layout = Layout::default();
-        if options.role != Role::Solutions {
+        if options.read_for != ReadFor::Solutions {
             let (boards, has_pairs) =
                 Self::new(judge, &head, options).sample(&sample[head.text.len()..]);
             let pairing = Pairing::detect(judge.classifier, &boards);

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::beside::Beside;
 use crate::error::ReadError;
-use crate::format::columns::dotted;
 use crate::format::json::{self, Json, Leaf, Node, Telling};
+use crate::format::names::dotted;
 use crate::format::records::packer::{LineCounter, Packer};
 use crate::format::strays::{Standing, Stray, StraySearch, Strays};
 use crate::format::{Fields, Layout, ReadOptions};

@@ -2,8 +2,8 @@
 
 use crate::format::ReadOptions;
 use crate::format::classify::{Class, Fill};
-use crate::format::columns::{is_puzzle_name, is_solution_name};
 use crate::format::json::{self, JsonBoard, Leaf, Member, Node};
+use crate::format::names::{is_puzzle_name, is_solution_name};
 
 /// A collection's contents are told from this many members, and from this many levels down.
 const PROBED_MEMBERS: usize = 16;
@@ -32,7 +32,9 @@ impl Kinds<'_> {
 
     pub(super) fn is_puzzle_key(self, key: &[u8]) -> bool {
         match &self.0.puzzle {
-            Some(column) if self.0.role != crate::format::Role::Reference => column.is_named(key),
+            Some(column) if self.0.read_for != crate::format::ReadFor::Reference => {
+                column.is_named(key)
+            }
             Some(column) => column.is_named(key) || is_puzzle_name(key),
             None => is_puzzle_name(key),
         }

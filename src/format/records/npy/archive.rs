@@ -14,7 +14,7 @@ use super::header::Header;
 use super::pairs::{self, Member, Part};
 use crate::error::ReadError;
 use crate::format::records::Table;
-use crate::format::{Layout, ReadOptions, Role};
+use crate::format::{Layout, ReadFor, ReadOptions};
 use crate::input::Store;
 
 /// An array's name, and its entries or why it has none.
@@ -57,8 +57,8 @@ fn table_of(
     options: &ReadOptions,
 ) -> Result<Table, ReadError> {
     let mut layout = Layout::default();
-    match options.role {
-        Role::Solutions => layout.describe(&format!("solutions in {name:?}")),
+    match options.read_for {
+        ReadFor::Solutions => layout.describe(&format!("solutions in {name:?}")),
         _ => layout.describe(&format!("puzzles in {name:?}")),
     }
     let mut puzzles = array.clone();

@@ -6,9 +6,9 @@ use super::form::{Form, Numbering};
 use super::header::{Header, tuple};
 use crate::error::ReadError;
 use crate::format::columns::SAMPLE_ROWS;
+use crate::format::numbering::SymbolCounts;
 use crate::format::sizes::{MOST_CELLS, side_of};
 use crate::format::strays::StraySearch;
-use crate::format::symbols::SymbolCounts;
 use crate::format::{Field, ReadOptions, Symbols};
 use crate::input::Store;
 

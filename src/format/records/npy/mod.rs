@@ -26,14 +26,14 @@ use section::{Sections, Source};
 
 use super::Table;
 use crate::error::ReadError;
-use crate::format::{Format, Layout, ReadOptions, Role};
+use crate::format::{Format, Layout, ReadFor, ReadOptions};
 use crate::input::{Mapping, Store};
 
 /// Opens an `.npy` file.
 pub(crate) fn open(store: Store, options: &ReadOptions) -> Result<Table, ReadError> {
     let header = Header::read(&mut store.reader_at(0), store.length)?;
     let array = detect::detect(store, header.length, &header, options)?;
-    if let (Some(column), Role::Puzzles) = (&options.solution, options.role) {
+    if let (Some(column), ReadFor::Puzzles) = (&options.solution, options.read_for) {
         return Err(ReadError::Settings(format!(
             "--solution-column {column} is not there, since an array has no columns; \
              name a second array with --solution-file"

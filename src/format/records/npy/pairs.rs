@@ -3,8 +3,8 @@
 use super::array::Array;
 use super::detect::sample;
 use crate::error::ReadError;
-use crate::format::columns::is_solution_name;
-use crate::format::{Column, ReadOptions, Role};
+use crate::format::names::is_solution_name;
+use crate::format::{Column, ReadFor, ReadOptions};
 
 /// The boards of each array that are compared with those of the others.
 const COMPARED_BOARDS: usize = 8;
@@ -55,12 +55,17 @@ struct Candidate {
 
 /// The part of each member, in order.
 pub(super) fn assign(members: &[Member], options: &ReadOptions) -> Result<Vec<Part>, ReadError> {
-    let told_puzzles = find(members, &options.puzzle, "--puzzle-column", options.role)?;
+    let told_puzzles = find(
+        members,
+        &options.puzzle,
+        "--puzzle-column",
+        options.read_for,
+    )?;
     let told_solutions = find(
         members,
         &options.solution,
         "--solution-column",
-        options.role,
+        options.read_for,
     )?;
     if let Some(index) = told_puzzles.filter(|&index| Some(index) == told_solutions) {
         return Err(ReadError::Settings(format!(
@@ -69,7 +74,7 @@ pub(super) fn assign(members: &[Member], options: &ReadOptions) -> Result<Vec<Pa
         )));
     }
     let all = candidates(members, options)?;
-    if options.role == Role::Solutions {
+    if options.read_for == ReadFor::Solutions {
         let told = told_puzzles.or(told_solutions);
         return Ok(only_solutions(members.len(), &all, told));
     }
@@ -93,7 +98,7 @@ pub(super) fn assign(members: &[Member], options: &ReadOptions) -> Result<Vec<Pa
         if parts[left.index] != UNPAIRED {
             continue;
         }
-        if told_solutions.is_some() && options.role == Role::Puzzles {
+        if told_solutions.is_some() && options.read_for == ReadFor::Puzzles {
             return Err(ReadError::Settings(format!(
                 "--solution-column names {:?}, but no array of puzzles has its {} boards",
                 members[left.index].name, left.rows
@@ -144,7 +149,7 @@ fn find(
     members: &[Member],
     wanted: &Option<Column>,
     flag: &str,
-    role: Role,
+    read_for: ReadFor,
 ) -> Result<Option<usize>, ReadError> {
     let Some(wanted) = wanted else {
         return Ok(None);
@@ -157,7 +162,7 @@ fn find(
     let array = index.and_then(|index| Some(&members.get(index)?.array));
     let fault = match array {
         Some(Ok(_)) => return Ok(index),
-        _ if role == Role::Reference => return Ok(None),
+        _ if read_for == ReadFor::Reference => return Ok(None),
         Some(Err(error)) => format!("cannot be read: {error}"),
         None => {
             let listed = members.iter().take(MOST_LISTED);

@@ -7,7 +7,7 @@ use super::array::Array;
 use super::form::{Form, Numbering};
 use super::lines;
 use crate::error::ReadError;
-use crate::format::records::{Origin, Records, Section};
+use crate::format::records::{Records, Section};
 use crate::format::{Fields, ReadOptions};
 use crate::input::{Mapping, Window};
 
@@ -218,11 +218,11 @@ impl Section for Block {
             self.push_entries(rows, records);
         }
         if self.source.keeps_rows {
-            records.origin = Origin::Npy(NpyRows {
+            records.origin = Some(Box::new(NpyRows {
                 form: array.form.clone(),
                 is_lone: array.is_lone,
                 bytes: bytes.to_vec(),
-            });
+            }));
         }
         Ok(())
     }

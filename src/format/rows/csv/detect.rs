@@ -3,11 +3,13 @@
 use super::split::Split;
 use super::{Columns, Csv, names};
 use crate::error::ReadError;
+use crate::format::cells::is_separator;
 use crate::format::cells::{self, is_cell};
 use crate::format::classify::{Class, Classifier};
-use crate::format::columns::{self, Profile, SAMPLE_ROWS, is_puzzle_name, is_solution_name};
+use crate::format::columns::{self, Profile, SAMPLE_ROWS};
 use crate::format::head::{Head, HeadRow};
-use crate::format::rows::{RowFile, is_separator};
+use crate::format::names::{is_puzzle_name, is_solution_name};
+use crate::format::rows::RowFile;
 use crate::format::sizes::side_of;
 use crate::format::skip::{is_comment, is_filler};
 use crate::format::strays::StraySearch;

@@ -16,7 +16,7 @@ use super::{Guess, Row, RowContent, RowError, Rows, Syntax};
 use crate::error::{ENTRY_LIMIT, ReadError};
 use crate::format::cells::{self, push_value, resolve_minus_ones};
 use crate::format::classify::{Classifier, Fill};
-use crate::format::columns::is_same_name;
+use crate::format::names::is_same_name;
 use crate::format::skip::{
     has_only_separators, is_comment, is_label, is_list_frame, is_ruled_line,
 };

@@ -3,14 +3,16 @@
 use super::Lines;
 use super::words::words;
 use crate::error::ReadError;
+use crate::format::cells::is_separator;
 use crate::format::cells::{self, is_cell};
 use crate::format::classify::{Class, Classifier, Fill};
-use crate::format::columns::{self, Profile, SAMPLE_ROWS, is_puzzle_name, is_solution_name};
+use crate::format::columns::{self, Profile, SAMPLE_ROWS};
 use crate::format::head::{Head, HeadRow};
+use crate::format::names::{is_puzzle_name, is_solution_name};
 use crate::format::pairs::Pairing;
-use crate::format::rows::{RowContent, RowFile, Rows, is_separator};
+use crate::format::rows::{RowContent, RowFile, Rows};
 use crate::format::skip::is_filler;
-use crate::format::{Layout, ReadOptions, Role};
+use crate::format::{Layout, ReadFor, ReadOptions};
 use crate::text::{self, line_at};
 
 pub(crate) fn detect(sample: &[u8], options: &ReadOptions) -> Result<RowFile, ReadError> {
@@ -24,7 +26,7 @@ pub(crate) fn detect(sample: &[u8], options: &ReadOptions) -> Result<RowFile, Re
         lines.header = Some(header[cells::unwrap(header, 0..header.len())].to_vec());
     }
     let mut layout = choose_words(&mut lines, body, options)?;
-    if lines.solution.is_none() && options.role != Role::Solutions {
+    if lines.solution.is_none() && options.read_for != ReadFor::Solutions {
         choose_pairing(&mut lines, body, &mut layout);
     }
     Ok(RowFile {
@@ -117,7 +119,7 @@ fn choose_words(
     let puzzles = &survey.profiles[choice.puzzle];
     lines.puzzle = choice.puzzle;
     lines.puzzles_are_full = puzzles.full > 0 && !puzzles.has_blanks();
-    lines.is_crowded = options.puzzle.is_some() && options.role != Role::Reference
+    lines.is_crowded = options.puzzle.is_some() && options.read_for != ReadFor::Reference
         || 2 * survey.crowded > survey.lines;
     lines.solution_is_told = options.solution.is_some() && choice.solution.is_some();
     // A full grid that stands on only a few lines has no usual place, and is found line by line.

@@ -9,11 +9,12 @@ use std::ops::Range;
 pub(crate) use detect::detect;
 use words::{Word, comment_start, words};
 
-use super::{Guess, Row, RowContent, RowError, Rows, Syntax, is_separator};
+use super::{Guess, Row, RowContent, RowError, Rows, Syntax};
 use crate::error::{ENTRY_LIMIT, ReadError};
+use crate::format::cells::is_separator;
 use crate::format::cells::{self, is_cell};
 use crate::format::classify::{Class, Classifier, Fill, LONGEST_ID, is_mostly_cells};
-use crate::format::columns::is_same_name;
+use crate::format::names::is_same_name;
 use crate::format::pairs::Pairing;
 use crate::format::skip::{is_filler, is_label, is_placeholder, says_solution};
 use crate::format::strays::Standing;

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use crate::format::Field;
+use crate::format::cells::is_separator;
 use crate::format::cells::{self, Run};
 use crate::format::classify::{Class, Classifier, LONGEST_ID};
 use crate::format::columns::is_stump;
-use crate::format::rows::is_separator;
 
 /// Words beyond this many are left to the search for strays.
 const WORD_LIMIT: usize = 256;

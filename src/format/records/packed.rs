@@ -1,0 +1,151 @@
+//! Entries that a reader has copied out of their file.
+
+use std::any::Any;
+use std::borrow::Cow;
+use std::ops::Range;
+
+use crate::format::strays::Strays;
+use crate::format::{Defect, Field, Fields, Value};
+
+/// Rows of a binary table. Only its reader and its writer know their type.
+pub(crate) type Origin = dyn Any + Send + Sync;
+
+/// Some entries of a file, packed.
+#[derive(Default)]
+pub(crate) struct Records {
+    /// Each entry's puzzle, solution and note, end to end.
+    text: Vec<u8>,
+    entries: Vec<Packed>,
+    /// Instead of `entries` and `text`: this many lines of 81 digits, in `line_buffer`.
+    bare_lines: usize,
+    /// It is never emptied, which saves filling it with zeros again.
+    line_buffer: Vec<[u8; 82]>,
+    /// For each entry, its values in the wanted columns.
+    values: Vec<Value>,
+    pub(crate) skipped_lines: u64,
+    pub(crate) strays: Strays,
+    /// The rows of a binary table that they were made from, in the form that its writer takes.
+    pub(crate) origin: Option<Box<Origin>>,
+}
+
+/// Where one entry lies in the text of its [`Records`].
+pub(crate) struct Packed {
+    /// The lines before it in the file.
+    pub(crate) line: u64,
+    pub(crate) puzzle: Range<usize>,
+    /// Empty if none was given. The note runs from its end to `end`.
+    pub(crate) solution: Range<usize>,
+    pub(crate) end: usize,
+    /// Of the puzzle and of the solution.
+    defects: Option<Box<[Option<Defect>; 2]>>,
+}
+
+impl Packed {
+    pub(crate) fn has_defect(&self) -> bool {
+        self.defects.is_some()
+    }
+}
+
+/// For readers.
+impl Records {
+    /// Adds an entry that has `line` lines before it.
+    pub(crate) fn push(&mut self, line: u64, fields: Fields<'_>, note: &[u8]) {
+        let puzzle = self.append(&fields.puzzle.cells);
+        let solution = match &fields.solution {
+            Some(field) => self.append(&field.cells),
+            None => self.append(&[]),
+        };
+        let end = self.append(note).end;
+        let defects = [
+            fields.puzzle.defect,
+            fields.solution.and_then(|field| field.defect),
+        ];
+        let has_defect = defects.iter().any(Option::is_some);
+        self.entries.push(Packed {
+            line,
+            puzzle,
+            solution,
+            end,
+            defects: has_defect.then(|| Box::new(defects)),
+        });
+    }
+
+    fn append(&mut self, bytes: &[u8]) -> Range<usize> {
+        let start = self.text.len();
+        self.text.extend_from_slice(bytes);
+        start..self.text.len()
+    }
+
+    /// Adds the last entry's value in the next of the wanted columns.
+    pub(crate) fn push_value(&mut self, value: Value) {
+        self.values.push(value);
+    }
+
+    /// The fastest way to hand on 9x9 boards that have no solutions, notes or values. The caller
+    /// fills all of the result with lines of 81 digits and an LF, and pushes nothing else.
+    #[cfg(feature = "npy")]
+    pub(crate) fn bare_lines(&mut self, count: usize) -> &mut [[u8; 82]] {
+        self.bare_lines = count;
+        self.line_buffer.resize(count, [0; 82]);
+        &mut self.line_buffer
+    }
+
+    /// Empties it, and keeps its memory.
+    pub(crate) fn clear(&mut self) {
+        self.text.clear();
+        self.entries.clear();
+        self.values.clear();
+        self.bare_lines = 0;
+        self.skipped_lines = 0;
+        self.strays = Strays::default();
+        self.origin = None;
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.entries.len() + self.bare_lines
+    }
+}
+
+/// For the checks and the output.
+impl Records {
+    pub(crate) fn text(&self) -> &[u8] {
+        match self.bare_lines {
+            0 => &self.text,
+            _ => self.line_buffer.as_flattened(),
+        }
+    }
+
+    pub(crate) fn is_bare_lines(&self) -> bool {
+        self.bare_lines > 0
+    }
+
+    pub(crate) fn entries(&self) -> &[Packed] {
+        &self.entries
+    }
+
+    pub(crate) fn fields(&self, packed: &Packed) -> Fields<'_> {
+        let [puzzle_defect, solution_defect] = match &packed.defects {
+            Some(defects) => (**defects).clone(),
+            None => [None, None],
+        };
+        let has_solution = !packed.solution.is_empty() || solution_defect.is_some();
+        Fields {
+            puzzle: self.field(packed.puzzle.clone(), puzzle_defect),
+            solution: has_solution.then(|| self.field(packed.solution.clone(), solution_defect)),
+        }
+    }
+
+    fn field(&self, at: Range<usize>, defect: Option<Defect>) -> Field<'_> {
+        Field {
+            cells: Cow::Borrowed(&self.text[at.clone()]),
+            at,
+            defect,
+        }
+    }
+
+    /// An entry's value in one of `columns` wanted columns.
+    pub(crate) fn value(&self, entry: usize, column: usize, columns: usize) -> Value {
+        let value = self.values.get(entry * columns + column);
+        value.cloned().unwrap_or(Value::Missing)
+    }
+}
