@@ -1,17 +1,18 @@
 //! The spellings of a board's cells: in a row, set apart singly, or in groups.
 //!
 //! Whatever the spelling, the cells are joined to text with one character for each. A number that
-//! takes several characters, such as `12` or `-1`, becomes one character of a private range.
+//! takes several characters, such as `12`, becomes one character of a private range, and `-1` becomes
+//! the mark `-`.
 
 use std::ops::Range;
 
 use super::sizes::side_of;
-use crate::text::{INVISIBLE, characters, count_bytes, count_characters, strip};
+use crate::text::{INVISIBLE, count_bytes, count_characters, strip};
 
 /// Other marks for a blank. One counts only where it stands for all of a board's blanks.
 pub(crate) const MARKS: &[u8] = b"_-*?xX";
 
-/// How often a mark or `-1` must occur in a 9x9 board to be its blank.
+/// How often a mark must occur in a 9x9 board to be its blank.
 pub(crate) const FEWEST_MARKS: usize = 9;
 
 /// The cells of the smallest board. Fewer are never joined.
@@ -69,6 +70,10 @@ pub(crate) fn unwrap(text: &[u8], at: Range<usize>) -> Range<usize> {
     if text[inner.clone()].starts_with(b"=\"") {
         inner.start += 1;
     }
+    // Python prints bytes as `b'004…'`.
+    if text[inner.clone()].starts_with(b"b'") {
+        inner.start += 1;
+    }
     inner = strip(text, inner, QUOTES);
     inner = strip(text, inner, INVISIBLE);
     // In 81 characters, a quote or space at either end is a bad cell, and worth naming as one.
@@ -82,6 +87,9 @@ pub(crate) fn unwrap(text: &[u8], at: Range<usize>) -> Range<usize> {
 pub(crate) fn push_number(number: i64, cells: &mut Vec<u8>) {
     if (0..=9).contains(&number) {
         return cells.push(b'0' + number as u8);
+    }
+    if number == -1 {
+        return cells.push(b'-');
     }
     let mut character = UNREADABLE;
     if NUMBERS.contains(&number) {
@@ -118,23 +126,16 @@ pub(crate) fn push_value(value: &[u8], cells: &mut Vec<u8>) {
     }
 }
 
-/// Finishes a board of values. `-1` is its blank if it is frequent, and the board has no `0`.
-pub(crate) fn resolve_minus_ones(cells: &mut Vec<u8>) {
-    if cells.is_ascii() || cells.contains(&b'0') {
-        return;
-    }
-    let minus_ones = characters(cells).filter(|&c| number_of(c) == Some(-1));
-    if minus_ones.count() < fewest_marks(count_characters(cells)) {
-        return;
-    }
-    let mut resolved = Vec::with_capacity(cells.len());
-    for character in characters(cells) {
-        match number_of(character) {
-            Some(-1) => resolved.push(b'.'),
-            _ => push_character(character, &mut resolved),
+/// Adds a value that stands for one row: `53..7....`, `53. .7. ...` or `5 3 0 0 7 0 0 0 0`.
+pub(crate) fn push_row(row: &[u8], cells: &mut Vec<u8>) {
+    const MOST_GROUPS: usize = 3;
+    let is_spaced = pieces(row).nth(MOST_GROUPS).is_some();
+    for piece in pieces(row).map(|at| &row[at]) {
+        match Piece::of(piece) {
+            Piece::Value if is_spaced => push_value(piece, cells),
+            _ => cells.extend_from_slice(piece),
         }
     }
-    *cells = resolved;
 }
 
 /// How often a mark must occur among this many cells to be their blank.
@@ -145,14 +146,18 @@ pub(crate) fn fewest_marks(cells: usize) -> usize {
     }
 }
 
-fn is_null(value: &[u8]) -> bool {
+pub(crate) fn is_null(value: &[u8]) -> bool {
     matches!(value, b"null" | b"None" | b"NaN" | b"nan")
 }
 
-/// Reads `12`, `-1`, and the `5.`, `5.0` and `1.000e+01` that NumPy and pandas write.
+/// Reads `12`, `-1`, and the `5.`, `5.0`, `7E+00` and `np.int64(7)` that NumPy and pandas write.
 pub(crate) fn whole_number(value: &[u8]) -> Option<i64> {
     const LONGEST: usize = 32;
     const MOST_DIGITS: usize = 18;
+    let value = match call_length(value) {
+        0 => value,
+        length => value[length..].strip_suffix(b")")?,
+    };
     let digits = value.strip_prefix(b"-").unwrap_or(value);
     if !digits.first()?.is_ascii_digit() || value.len() > LONGEST {
         return None;
@@ -168,11 +173,35 @@ pub(crate) fn whole_number(value: &[u8]) -> Option<i64> {
             .fold(0, |n, digit| 10 * n + i64::from(digit & 15));
         return Some(if value[0] == b'-' { -size } else { size });
     }
-    if whole > 2 || digits[whole] != b'.' {
+    if whole > 2 || !matches!(digits[whole..], [b'.', ..] | [b'e' | b'E', b'+', ..]) {
         return None;
     }
     let number: f64 = String::from_utf8(value.to_vec()).ok()?.parse().ok()?;
     (number.fract() == 0.0 && number.abs() < NUMBERS.end as f64).then_some(number as i64)
+}
+
+/// The length of a call such as `np.int64(` or `array(` at the start of `text`, or 0.
+fn call_length(text: &[u8]) -> usize {
+    const LONGEST: usize = 12;
+    if !text.starts_with(b"np.") && !text.starts_with(b"array(") {
+        return 0;
+    }
+    let bracket = text.iter().take(LONGEST).position(|&byte| byte == b'(');
+    bracket.map_or(0, |at| at + 1)
+}
+
+/// The length of a key such as `"r1c1":` at the start of `text`, or else that of its first quote.
+/// A key with room for a board is no gap.
+fn key_length(text: &[u8]) -> usize {
+    let mut name = text[1..].iter().take(FEWEST_CELLS);
+    let Some(length) = name.position(|&byte| byte == text[0]) else {
+        return 1;
+    };
+    match text[length + 2..] {
+        // CSV doubles the quotes.
+        [b':', ..] | [b'"', b':', ..] => length + 2,
+        _ => 1,
+    }
 }
 
 /// The length of what sets two cells apart at the start of `text`, or 0.
@@ -184,10 +213,9 @@ fn gap_length(text: &[u8]) -> usize {
             b' ' | b'\t' | b'\n' | b'\r' | b',' | b';' | b':' | b'|' | b'/',
             ..,
         ] => 1,
-        [
-            b'[' | b']' | b'(' | b')' | b'{' | b'}' | b'"' | b'\'' | b'`',
-            ..,
-        ] => 1,
+        [b'[' | b']' | b'(' | b')' | b'{' | b'}' | b'`', ..] => 1,
+        [b'"' | b'\'', ..] => key_length(text),
+        [b'n' | b'a', ..] => call_length(text),
         // A line end as JSON escapes it.
         [b'\\', b'n' | b'r' | b't', ..] => 2,
         [b'\\' | b'=' | b'<' | b'>' | b'#', ..] => 1,
@@ -276,7 +304,6 @@ impl Run {
                 _ => cells.extend_from_slice(&text[piece.clone()]),
             }
         }
-        resolve_minus_ones(&mut cells);
         cells
     }
 
@@ -428,10 +455,17 @@ mod tests {
             spelled(blank_as("null"), ", ", "], ["),
             spelled(blank_as("-1"), ",", ","),
             spelled(float, " ", "\n"),
+            spelled(|c| format!("{}E+00", c.to_digit(10).unwrap_or(0)), " ", " "),
+            spelled(
+                |c| format!("np.int64({})", c.to_digit(10).unwrap_or(0)),
+                ", ",
+                ", ",
+            ),
+            spelled(|c| format!("'r1c1': {c}"), ", ", ", "),
             GOOD.replace('7', "+7"),
         ] {
             let joined = String::from_utf8(join(text.as_bytes()).expect(&text)).unwrap();
-            assert_eq!(joined.replace('0', "."), GOOD, "{text}");
+            assert_eq!(joined.replace(['0', '-'], "."), GOOD, "{text}");
         }
     }
 
@@ -462,16 +496,6 @@ mod tests {
         let words = format!("cells {}", spelled(String::from, " ", " "));
         for text in [GOOD.replace("19", "1 9"), GOOD.replace("7.", "7+."), words] {
             assert_eq!(join(text.as_bytes()), None, "{text}");
-        }
-    }
-
-    #[test]
-    fn minus_one_is_no_blank_if_it_is_rare_or_beside_zeros() {
-        let rare = format!("{}{}", "-1 ".repeat(8), "5 ".repeat(73));
-        let beside_zero = format!("{}0", "-1 ".repeat(80));
-        for text in [rare, beside_zero] {
-            let joined = join(text.as_bytes()).unwrap();
-            assert_eq!(characters(&joined).next().and_then(number_of), Some(-1));
         }
     }
 

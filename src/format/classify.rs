@@ -17,6 +17,9 @@ const FEWEST_DIGITS: usize = 8;
 /// More of the letters `a` to `f` than this make digits a hash.
 const MOST_HEX_LETTERS: usize = 8;
 
+/// No program prints a floating-point number with more characters.
+const LONGEST_NUMBER: usize = 36;
+
 /// What some text is, once its cells have been joined.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Class {
@@ -113,7 +116,7 @@ impl Classifier {
                 Class::OtherSize { side, fill }
             };
         }
-        if !is_mostly_cells(text) && !self.is_lettered(text) {
+        if is_fraction(text) || !is_mostly_cells(text) && !self.is_lettered(text) {
             return Class::Text;
         }
         let is_hash = self.is_classic()
@@ -162,7 +165,7 @@ fn is_mark(character: char) -> bool {
 
 /// A digit or dot in any width, or a number that can stand for a cell of a 9x9 board.
 pub(crate) fn is_cell_character(character: char) -> bool {
-    matches!(character, '.' | '．' | '０'..='９') || matches!(number_of(character), Some(-1..=10))
+    matches!(character, '.' | '．' | '０'..='９') || matches!(number_of(character), Some(0..=10))
 }
 
 fn is_mask(text: &[u8]) -> bool {
@@ -259,25 +262,29 @@ fn is_digits(text: &[u8]) -> bool {
     !text.is_empty() && text.iter().all(u8::is_ascii_digit)
 }
 
-/// Whether this is a large number in scientific notation, such as `4.30E+78` or `4,3e78`.
+/// Whether this is a number with a point or an exponent, such as `0.3333333333333333` or `9.1e+18`.
+fn is_fraction(text: &[u8]) -> bool {
+    let is_whole = text.iter().all(u8::is_ascii_digit);
+    !is_whole && text.len() <= LONGEST_NUMBER && as_number(text).is_some()
+}
+
+/// It copies the text, since a mapped file can change.
+fn as_number(text: &[u8]) -> Option<f64> {
+    let text: String = characters(text).collect();
+    text.replace(',', ".").parse().ok()
+}
+
+/// Whether this is a number in scientific notation with digits enough for half a board, such as
+/// `4.30E+78` or `4,3e78`. A short hash such as `1e100` has neither a point nor a sign.
 fn is_rounded(text: &[u8]) -> bool {
-    const LONGEST: usize = 36;
-    if text.len() > LONGEST {
+    const SMALLEST: f64 = 1e40;
+    if text.len() > LONGEST_NUMBER || !text.iter().any(|byte| b"eE".contains(byte)) {
         return false;
     }
-    let Some(e) = text.iter().position(|b| b.eq_ignore_ascii_case(&b'e')) else {
-        return false;
-    };
-    let signed = text.get(e + 1) == Some(&b'+');
-    let exponent = &text[e + 1 + usize::from(signed)..];
-    let has_mantissa = match &text[..e] {
-        [b'1'..=b'9'] => signed || exponent.len() == 2,
-        [b'1'..=b'9', b'.' | b',', fraction @ ..] => is_digits(fraction),
-        _ => false,
-    };
-    has_mantissa
-        && matches!(exponent, [b'1'..=b'9', _] | [b'1'..=b'9', _, _])
-        && is_digits(exponent)
+    matches!(
+        text,
+        [b'1'..=b'9', b'.' | b',', ..] | [b'1'..=b'9', b'e' | b'E', b'+', ..] | [_, _, _, _]
+    ) && as_number(text).is_some_and(|number| number >= SMALLEST)
 }
 
 impl Classifier {
@@ -327,7 +334,9 @@ mod tests {
             ("4.30E+78".to_owned(), Class::Rounded),
             ("4,3e78".to_owned(), Class::Rounded),
             ("5E+80".to_owned(), Class::Rounded),
-            ("5e+03".to_owned(), Class::Text),
+            ("1e40".to_owned(), Class::Rounded),
+            ("9.9e+39".to_owned(), Class::Text),
+            ("0.3333333333333333".to_owned(), Class::Text),
             ("1e100".to_owned(), Class::Text),
             ("1..2.2....1.2..4".to_owned(), other(4, Fill::Sparse)),
             ("G1..".repeat(64), other(16, Fill::Sparse)),

@@ -5,8 +5,10 @@ use std::ops::Range;
 
 use super::cells;
 use super::classify::{is_mostly_cells, is_rating};
+use super::list::BoardList;
 use super::sizes::side_of;
 use crate::problem::Problem;
+use crate::text::count_bytes;
 
 /// A fault that only the reader can see, such as a missing row.
 #[derive(Clone, Debug)]
@@ -26,7 +28,7 @@ impl Defect {
     /// Takes the number of cells in each row of a list. A board with the right total can still have
     /// one row too long and another too short.
     pub(crate) fn of_rows(lengths: &[usize]) -> Option<Self> {
-        let side = side_of(lengths.iter().sum())?;
+        let side = side_of(lengths.iter().sum()).filter(|_| lengths.len() > 1)?;
         let row = lengths.iter().position(|&length| length != side)?;
         let detail = format!("row {} has {} cells, not {side}", row + 1, lengths[row]);
         Some(Self::wrong_length(detail))
@@ -55,11 +57,21 @@ impl<'t> Field<'t> {
 
     /// The field at `at`, less quotes and spaces, with its cells joined if they are set apart.
     pub(crate) fn within(text: &'t [u8], at: Range<usize>) -> Self {
+        if let Some(cells) = cells_of_bytes(&text[at.clone()]) {
+            return Self::new(at, cells);
+        }
         let at = cells::unwrap(text, at);
-        if let Some(inner) = after_equals_sign(&text[at.clone()]) {
+        let content = &text[at.clone()];
+        // `[53..7…]` is one item, and no list of cells.
+        if let Some(list) = BoardList::read(content).filter(|list| list.rows != [1]) {
+            return Self {
+                defect: Defect::of_rows(&list.rows),
+                ..Self::new(at, list.cells)
+            };
+        }
+        if let Some(inner) = after_equals_sign(content) {
             return Self::within(text, at.start + inner.start..at.start + inner.end);
         }
-        let content = &text[at.clone()];
         match cells::join(content) {
             Some(joined) => Self::new(at, joined),
             None => Self::new(at, content),
@@ -115,6 +127,39 @@ fn is_start_of_row(number: &[u8]) -> bool {
     let is_new =
         |at: usize| matches!(number[at], b'1'..=b'9') && !number[..at].contains(&number[at]);
     number.len() >= FEWEST && (0..number.len()).all(is_new)
+}
+
+/// The cells of a value with a byte for each, from 0 up: as they are, or as Python prints them.
+#[inline]
+pub(crate) fn cells_of_bytes(value: &[u8]) -> Option<Vec<u8>> {
+    let bytes = match value {
+        [0..=25, ..] | [_, 0..=25, ..] => Cow::Borrowed(value),
+        [b'b', b'\'', printed @ .., b'\''] => Cow::Owned(unescape(printed)?),
+        _ => return None,
+    };
+    // Zeros alone are what a crash leaves, and tabs are text.
+    let has_clue = bytes.iter().any(|byte| (1..=8).contains(byte));
+    if !has_clue || 2 * count_bytes(&bytes, |byte| byte <= 25) <= bytes.len() {
+        return None;
+    }
+    let mut cells = Vec::with_capacity(bytes.len());
+    for &byte in bytes.iter() {
+        cells::push_number(byte.cast_signed().into(), &mut cells);
+    }
+    Some(cells)
+}
+
+/// The bytes of `\x05\x03\t`.
+fn unescape(printed: &[u8]) -> Option<Vec<u8>> {
+    let escapes = printed.strip_prefix(b"\\")?.split(|&byte| byte == b'\\');
+    let bytes = escapes.map(|escape| match escape {
+        b"t" => Some(b'\t'),
+        b"n" => Some(b'\n'),
+        b"r" => Some(b'\r'),
+        &[b'x', high, low] => u8::from_str_radix(str::from_utf8(&[high, low]).ok()?, 16).ok(),
+        _ => None,
+    });
+    bytes.collect()
 }
 
 /// The value of the first parameter that is long enough for a board, in a word such as a URL.

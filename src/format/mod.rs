@@ -15,6 +15,7 @@ mod field;
 mod formats;
 pub(crate) mod head;
 pub(crate) mod json;
+pub(crate) mod list;
 pub(crate) mod names;
 pub(crate) mod numbering;
 mod options;

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::syntax::Node;
-use crate::format::cells::{self, push_value, resolve_minus_ones};
+use crate::format::cells::{self, push_value};
 use crate::format::classify::{Class, Classifier, is_mostly_cells};
 use crate::format::columns::is_stump;
 use crate::format::sizes::MOST_CELLS;
@@ -38,7 +38,6 @@ impl BoardList {
                 board.add_item(item.node, classifier)?;
             }
         }
-        resolve_minus_ones(&mut board.cells);
         Some(board)
     }
 

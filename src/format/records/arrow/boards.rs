@@ -100,7 +100,6 @@ impl<'a> BoardReader<'a> {
                 self.cells.extend_from_slice(&boards[start..start + width]);
             }
         }
-        cells::resolve_minus_ones(&mut self.cells);
         let is_in_columns = matches!(self.form, Form::Cells(_) | Form::Joined { .. });
         if is_in_columns && self.cells.iter().all(|&cell| cell == b'.') {
             // Every column is null.

@@ -5,7 +5,6 @@
 
 use crate::board::Shape;
 use crate::error::ReadError;
-use crate::format::cells::resolve_minus_ones;
 use crate::format::{Defect, Field};
 use crate::text::count_characters;
 
@@ -210,7 +209,6 @@ impl Assembler {
         for row in self.bands.drain(..) {
             cells.extend(row.cells);
         }
-        resolve_minus_ones(&mut cells);
         self.finished.push(Assembled {
             line,
             field: Field {

@@ -211,7 +211,7 @@ fn numbering(array: &Array, options: &ReadOptions) -> Result<Numbering, ReadErro
         return Ok(Numbering::Tokens);
     }
     // Where -1 is the blank, it has become a dot.
-    let dotted = boards.iter().filter(|board| board.contains(&b'.')).count();
+    let dotted = boards.iter().filter(|board| board.contains(&b'-')).count();
     let bytes = array.load_first(SAMPLE_ROWS)?;
     let has_minus_one = element.numbers(&bytes).any(|n| n == Number::Whole(-1));
     if has_minus_one && 2 * dotted > boards.len() {

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::element::{Element, Number};
 use super::header::tuple;
-use crate::format::cells::{UNREADABLE, push_number, resolve_minus_ones};
+use crate::format::cells::{UNREADABLE, push_number};
 use crate::format::{Defect, Field};
 use crate::problem::Problem;
 
@@ -58,7 +58,6 @@ impl Form {
             for number in self.element.numbers(row) {
                 push_cell(number, cells);
             }
-            resolve_minus_ones(cells);
         }
         Field {
             at: 0..cells.len(),

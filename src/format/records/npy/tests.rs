@@ -5,6 +5,9 @@ use fastrand::Rng;
 use super::element::{Element, Kind};
 use super::form::{Form, Numbering};
 use super::lines;
+use crate::format::Sizes;
+use crate::format::decode::Decoder;
+use crate::format::numbering::FileSymbols;
 
 const TYPES: [(Kind, usize); 11] = [
     (Kind::Unsigned, 1),
@@ -80,10 +83,11 @@ fn plain_lines(form: &Form, rows: &[u8]) -> Option<String> {
     let mut cells = Vec::new();
     for row in rows.chunks(form.row_bytes()) {
         let field = form.field(row, &mut cells);
-        if field.defect.is_some() || !field.cells.is_ascii() {
-            return None;
-        }
-        text += &String::from_utf8_lossy(&field.cells).replace('.', "0");
+        let decoder = Decoder {
+            sizes: Sizes::default(),
+            symbols: FileSymbols::default(),
+        };
+        text += &decoder.grid(&field).ok()?.to_string().replace('.', "0");
         text.push('\n');
     }
     Some(text)

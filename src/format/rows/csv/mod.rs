@@ -14,7 +14,7 @@ pub(crate) use split::Split;
 
 use super::{Guess, Row, RowContent, RowError, Rows, Syntax};
 use crate::error::{ENTRY_LIMIT, ReadError};
-use crate::format::cells::{self, push_value, resolve_minus_ones};
+use crate::format::cells::{self, push_value};
 use crate::format::classify::{Classifier, Fill};
 use crate::format::names::is_same_name;
 use crate::format::skip::{
@@ -184,7 +184,6 @@ fn join_cells<'t>(text: &[u8], fields: &[Range<usize>]) -> Field<'t> {
     for field in fields {
         push_value(&text[cells::unwrap(text, field.clone())], &mut joined);
     }
-    resolve_minus_ones(&mut joined);
     Field::new(fields[0].start..fields[fields.len() - 1].end, joined)
 }
 
