@@ -73,6 +73,11 @@ pub const SYMBOLS: &[Choice<Symbols>] = &[
         Symbols::Tokens,
         "1 is the blank, and 10 is the digit 9",
     ),
+    explained(
+        "zero-based",
+        Symbols::ZeroBased,
+        "0 to 8, with null or -1 for a blank",
+    ),
 ];
 
 #[derive(Clone, Copy, PartialEq)]

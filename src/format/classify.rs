@@ -221,13 +221,14 @@ fn fill_of(text: &[u8], length: usize) -> Fill {
 fn count_blanks(text: &[u8], length: usize) -> usize {
     let side = length.isqrt();
     let dots = count_bytes(text, |byte| byte == b'.');
-    let mut zeros = count_bytes(text, |byte| byte == b'0');
-    let is_hex = side == 16 && zeros == side && !text.iter().any(|b| b.eq_ignore_ascii_case(&b'g'));
-    if is_hex {
-        zeros = 0;
-    }
-    if dots + zeros > 0 {
-        return dots + zeros;
+    let zeros = count_bytes(text, |byte| byte == b'0');
+    // A full grid that counts from 0 has a zero in each row, and lacks the highest symbol.
+    let is_highest =
+        |cell: char| number_of(cell).or(cell.to_digit(36).map(i64::from)) == Some(side as i64);
+    let has_zero_symbol = side >= 9 && zeros == side && !characters(text).any(is_highest);
+    let plain = if has_zero_symbol { dots } else { dots + zeros };
+    if plain > 0 {
+        return plain + count_bytes(text, |byte| byte == b'-');
     }
     // Among tokens the blank is 1, so it occurs far more often than a digit can.
     let ones = count_bytes(text, |byte| byte == b'1');

@@ -8,8 +8,7 @@ use super::{Layout, ReadFor, ReadOptions};
 use crate::error::ReadError;
 use crate::text::{count_bytes, printable};
 
-/// The choice is made from this many rows with a puzzle.
-pub(crate) const SAMPLE_ROWS: usize = 200;
+pub(crate) use super::numbering::SAMPLE_ROWS;
 
 /// What a column mostly holds, from the least to the most likely to be the puzzles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

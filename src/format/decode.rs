@@ -4,7 +4,7 @@ use super::cells::{UNREADABLE, is_cell, number_of};
 use super::classify::{Class, Classifier, frequent_mark, unknown_blank};
 use super::numbering::FileSymbols;
 use super::sizes::side_of;
-use super::{Field, Sizes, Symbols};
+use super::{Field, Role, Sizes, Symbols};
 use crate::board::{Board, Shape};
 use crate::problem::Problem;
 use crate::sudoku::grid::Grid;
@@ -37,17 +37,19 @@ pub(crate) struct Decoder {
 impl Decoder {
     /// Whether 81 digits and dots mean what the rule kernel takes them to.
     pub(crate) fn suits_kernel(&self) -> bool {
-        self.sizes.is_classic() && self.symbols.of_side(9) == Symbols::Digits
+        self.sizes.is_classic()
+            && [Role::Puzzle, Role::Solution].map(|role| self.symbols.of(role, 9))
+                == [Symbols::Digits; 2]
     }
 
     /// The value of each byte, for boards of one side. What is no cell gets a value too high.
-    pub(crate) fn byte_values(&self, side: usize) -> [u8; 256] {
-        let symbols = self.symbols.of_side(side);
+    pub(crate) fn byte_values(&self, role: Role, side: usize) -> [u8; 256] {
+        let symbols = self.symbols.of(role, side);
         std::array::from_fn(|byte| symbols.value_of(char::from(byte as u8)).unwrap_or(u8::MAX))
     }
 
     /// For a run that checks 9x9 boards only.
-    pub(crate) fn grid(&self, field: &Field<'_>) -> Result<Grid, Box<Malformed>> {
+    pub(crate) fn grid(&self, field: &Field<'_>, role: Role) -> Result<Grid, Box<Malformed>> {
         if let Ok(cells) = <&[u8; 81]>::try_from(&*field.cells)
             && field.defect.is_none()
             && count_bytes(cells, is_cell) == 81
@@ -55,16 +57,17 @@ impl Decoder {
         {
             return Ok(Grid::from_checked(cells));
         }
-        Ok(self.board(field)?.to_grid().unwrap_or(Grid::EMPTY))
+        Ok(self.board(field, role)?.to_grid().unwrap_or(Grid::EMPTY))
     }
 
-    pub(crate) fn board(&self, field: &Field<'_>) -> Result<Board, Box<Malformed>> {
+    pub(crate) fn board(&self, field: &Field<'_>, role: Role) -> Result<Board, Box<Malformed>> {
         let text = &*field.cells;
         let length = count_characters(text);
         let shape = self.sizes.nearest(length);
+        let symbols = self.symbols.of(role, shape.side());
         let mut bad_cells = Vec::new();
         if field.defect.is_none() && length == shape.cells() {
-            match self.read_cells(text, shape) {
+            match read_cells(text, symbols, shape) {
                 Ok(board) => return Ok(board),
                 Err(cells) => bad_cells = cells,
             }
@@ -90,7 +93,7 @@ impl Decoder {
         } else {
             (
                 Problem::BadCharacter,
-                explain_cells(text, &bad_cells, shape),
+                explain_cells(text, &bad_cells, symbols, shape),
             )
         };
         Err(Box::new(Malformed {
@@ -102,27 +105,26 @@ impl Decoder {
             other_side,
         }))
     }
+}
 
-    /// Takes the right number of cells, and fails with the bad ones.
-    fn read_cells(&self, text: &[u8], shape: Shape) -> Result<Board, Vec<usize>> {
-        let symbols = self.symbols.of_side(shape.side());
-        let mark = blank_mark(text, symbols, shape);
-        let mut values = Vec::with_capacity(shape.cells());
-        let mut bad_cells = Vec::new();
-        for (index, character) in characters(text).enumerate() {
-            match symbols.value_of(character) {
-                _ if Some(character) == mark => values.push(0),
-                Some(value) if usize::from(value) <= shape.side() => values.push(value),
-                _ => bad_cells.push(index),
-            }
+/// Takes the right number of cells, and fails with the bad ones.
+fn read_cells(text: &[u8], symbols: Symbols, shape: Shape) -> Result<Board, Vec<usize>> {
+    let mark = blank_mark(text, symbols, shape);
+    let mut values = Vec::with_capacity(shape.cells());
+    let mut bad_cells = Vec::new();
+    for (index, character) in characters(text).enumerate() {
+        match symbols.value_of(character) {
+            _ if Some(character) == mark => values.push(0),
+            Some(value) if usize::from(value) <= shape.side() => values.push(value),
+            _ => bad_cells.push(index),
         }
-        Board::from_values(shape, values).ok_or(bad_cells)
     }
+    Board::from_values(shape, values).ok_or(bad_cells)
 }
 
 /// The mark that stands for this board's blanks, if it has no `.` or `0` for them.
 fn blank_mark(text: &[u8], symbols: Symbols, shape: Shape) -> Option<char> {
-    if text.contains(&b'.') || symbols != Symbols::Hex && text.contains(&b'0') {
+    if text.contains(&b'.') || !symbols.counts_from_zero() && text.contains(&b'0') {
         return None;
     }
     let mark = char::from(frequent_mark(text)?.0);
@@ -194,37 +196,40 @@ fn explain_length(text: &[u8], length: usize, shape: Shape) -> String {
     format!("{length} cell{plural}, not {cells}{cause}")
 }
 
-fn explain_cells(text: &[u8], bad_cells: &[usize], shape: Shape) -> String {
+fn explain_cells(text: &[u8], bad_cells: &[usize], symbols: Symbols, shape: Shape) -> String {
     let all: Vec<char> = characters(text).collect();
     let mut words = Vec::new();
-    for &cell in bad_cells {
+    for &cell in bad_cells.iter().take(shape.side()) {
         words.push(format!(
             "{} is {}",
             shape.cell_name(cell),
             name_of(all[cell])
         ));
     }
-    let has_plain_blank = text.contains(&b'.') || text.contains(&b'0');
-    if let Some((mark, _)) = frequent_mark(text).filter(|_| has_plain_blank) {
-        let mark = char::from(mark);
-        return format!("'{mark}' is a blank only in an entry without '.' or '0'");
-    }
-    if words.len() >= shape.side() && unknown_blank(text).is_some() {
-        let more = words.len() - 1;
-        return format!(
-            "{}, like {more} more cells; write blanks as '.' or '0'",
-            words[0]
-        );
+    let mut detail = words.join("; ");
+    if bad_cells.len() >= shape.side() {
+        detail = format!("{}, like {} more cells", words[0], bad_cells.len() - 1);
     }
     let has_symbol = bad_cells
         .iter()
         .any(|&cell| all[cell].is_ascii_alphanumeric());
-    let advice = if has_symbol && shape.side() > 9 {
-        " (see --symbols)"
-    } else {
-        ""
-    };
-    words.join("; ") + advice
+    if symbols != Symbols::Digits || has_symbol && shape.side() > 9 {
+        return format!(
+            "{detail}; reading {} (see --symbols)",
+            symbols.description(shape.side())
+        );
+    }
+    if let Some((mark, _)) = frequent_mark(text).filter(|_| text.iter().any(|b| b".0".contains(b)))
+    {
+        return format!(
+            "'{}' is a blank only in an entry without '.' or '0'",
+            char::from(mark)
+        );
+    }
+    if bad_cells.len() >= shape.side() && unknown_blank(text).is_some() {
+        return format!("{detail}; write blanks as '.' or '0'");
+    }
+    detail
 }
 
 fn name_of(character: char) -> String {

@@ -35,6 +35,13 @@ impl Defect {
     }
 }
 
+/// What a board is to its entry.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    Puzzle,
+    Solution,
+}
+
 /// A puzzle or a solution, as found.
 #[derive(Clone, Debug)]
 pub(crate) struct Field<'t> {

@@ -27,7 +27,7 @@ mod skip;
 pub(crate) mod strays;
 mod symbols;
 
-pub(crate) use field::{Defect, Field, Fields, Value};
+pub(crate) use field::{Defect, Field, Fields, Role, Value};
 pub use formats::Format;
 pub use names::Column;
 pub(crate) use options::{Layout, ReadFor, ReadOptions, Wanted};

@@ -1,59 +1,83 @@
-//! Tells a file's symbols from its first boards.
+//! Tells a file's symbols. Each of its first boards votes, so a few odd ones change nothing.
 
 use super::cells::number_of;
 use super::sizes::{SIDES, side_of};
-use super::{Layout, ReadOptions, Symbols};
+use super::{Fields, Layout, ReadOptions, Role, Symbols};
 use crate::text::{characters, count_characters};
 
-/// Among tokens, neither the nines nor the tens are more than this many times the others.
-const TOKEN_RATIO: usize = 3;
-/// One thing is negligible beside another that is this many times as frequent.
-const NEGLIGIBLE: usize = 10;
+/// The rows of a file that show its columns and its symbols.
+pub(crate) const SAMPLE_ROWS: usize = 200;
 
-/// The symbols of each size of board in one file.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct FileSymbols([Symbols; SIDES.len()]);
+/// The cells of a file's first boards.
+#[derive(Default)]
+pub(crate) struct FirstBoards {
+    pub(crate) puzzles: Vec<Vec<u8>>,
+    pub(crate) solutions: Vec<Vec<u8>>,
+}
+
+impl<'t> FromIterator<Fields<'t>> for FirstBoards {
+    fn from_iter<I: IntoIterator<Item = Fields<'t>>>(entries: I) -> Self {
+        let mut boards = Self::default();
+        for fields in entries.into_iter().take(SAMPLE_ROWS) {
+            boards.puzzles.push(fields.puzzle.cells.into_owned());
+            boards
+                .solutions
+                .extend(fields.solution.map(|field| field.cells.into_owned()));
+        }
+        boards
+    }
+}
+
+/// The symbols of one file, for each size and each [`Role`].
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct FileSymbols([[Symbols; 2]; SIDES.len()]);
 
 impl FileSymbols {
-    pub(crate) fn of_side(self, side: usize) -> Symbols {
-        let index = SIDES.iter().position(|&own| own == side);
-        index.map_or(Symbols::Digits, |index| self.0[index])
+    pub(crate) fn of(self, role: Role, side: usize) -> Symbols {
+        let size = SIDES.iter().position(|&own| own == side);
+        size.map_or(Symbols::Digits, |size| self.0[size][role as usize])
     }
 
-    /// Tells the symbols from the cells of some boards, and says so in `layout`. Without any, the
-    /// reader hands on plain digits.
-    pub(crate) fn detect(sample: &[Vec<u8>], options: &ReadOptions, layout: &mut Layout) -> Self {
-        // At 9x9 only tokens are detected, and those have tens, which are not ASCII.
-        let is_usual = options.symbols.is_none()
-            && options.sizes.is_classic()
-            && sample.iter().all(|cells| cells.is_ascii());
-        if sample.is_empty() || is_usual {
-            return Self::default();
-        }
-        let mut found = Self([options.symbols.unwrap_or_default(); SIDES.len()]);
-        for (index, side) in SIDES.into_iter().enumerate() {
+    /// The first symbols that are not digits, for a message.
+    pub(crate) fn unusual(self) -> Option<Symbols> {
+        self.0
+            .into_iter()
+            .flatten()
+            .find(|&symbols| symbols != Symbols::Digits)
+    }
+
+    /// Also says in `layout` what it chose.
+    pub(crate) fn detect(boards: &FirstBoards, options: &ReadOptions, layout: &mut Layout) -> Self {
+        let mut found = Self::default();
+        for (size, side) in SIDES.into_iter().enumerate() {
             if !options.sizes.size.allows(side) {
                 continue;
             }
-            let mut counts = SymbolCounts::new(side);
-            for board in sample {
-                counts.add(board);
-            }
-            if counts.boards == 0 {
+            let counts = count_all(&boards.puzzles, side);
+            let of_puzzles = options.symbols.or_else(|| elect(&counts, options));
+            let of_solutions = options
+                .symbols
+                .or_else(|| elect(&count_all(&boards.solutions, side), options));
+            // Boards that show nothing are numbered as their partners are.
+            let puzzles = of_puzzles.or(of_solutions).unwrap_or_default();
+            let solutions = of_solutions.unwrap_or(puzzles);
+            found.0[size] = [puzzles, solutions];
+            if counts.is_empty() {
                 continue;
             }
-            let symbols = options.symbols.unwrap_or_else(|| counts.symbols(options));
-            found.0[index] = symbols;
-            if symbols == Symbols::Digits && counts.has_numbers {
-                layout.describe(if side > 9 { "numbers set apart" } else { "" });
-            } else if symbols != Symbols::Digits || side != 9 {
-                layout.describe(&symbols.description(side));
+            if puzzles != Symbols::Digits || side != 9 {
+                layout.describe(&puzzles.description(side));
             }
-            if options.symbols.is_none() && counts.is_ambiguous() {
-                layout.ambiguity = Some(format!(
+            if solutions != puzzles {
+                layout.describe(&format!("solutions in {}", solutions.description(side)));
+            }
+            // Full grids of 0 to F are also puzzles of 1 to G in which every G is blank.
+            let has_no_marks = counts.iter().all(|board| board.marks == 0);
+            if options.symbols.is_none() && puzzles == Symbols::Hex && has_no_marks {
+                layout.warn(format!(
                     "reading {}, but 0 may be either a symbol or a blank; \
                      choose with --symbols hex or --symbols digits",
-                    symbols.description(side)
+                    puzzles.description(side)
                 ));
             }
         }
@@ -61,96 +85,87 @@ impl FileSymbols {
     }
 }
 
-/// How often each symbol occurs in the boards of one size.
-pub(crate) struct SymbolCounts {
+fn count_all(boards: &[Vec<u8>], side: usize) -> Vec<SymbolCounts> {
+    let of_size = boards
+        .iter()
+        .filter(|cells| side_of(count_characters(cells)) == Some(side));
+    of_size.map(|cells| SymbolCounts::of(cells, side)).collect()
+}
+
+/// The symbols with the most votes. Digits win a tie.
+fn elect(boards: &[SymbolCounts], options: &ReadOptions) -> Option<Symbols> {
+    let mut votes: Vec<Symbols> = boards
+        .iter()
+        .filter_map(|board| board.vote(options))
+        .collect();
+    votes.sort_by_key(|&symbols| symbols == Symbols::Digits);
+    let count = |symbols: &Symbols| votes.iter().filter(|&own| own == symbols).count();
+    let mut candidates = votes.clone();
+    candidates.dedup();
+    candidates.into_iter().max_by_key(count)
+}
+
+/// How often each symbol occurs in one board.
+struct SymbolCounts {
     side: usize,
-    boards: usize,
     /// By the number written, with A as 10.
     written: [usize; 36],
-    dots: usize,
     letters: usize,
-    /// The zeros in boards that have dots too, and so need no zero for a blank.
-    zeros_beside_dots: usize,
-    has_numbers: bool,
+    /// The cells that are null, a dot or -1.
+    marks: usize,
 }
 
 impl SymbolCounts {
-    pub(crate) fn new(side: usize) -> Self {
-        Self {
+    fn of(cells: &[u8], side: usize) -> Self {
+        let mut counts = Self {
             side,
-            boards: 0,
             written: [0; 36],
-            dots: 0,
             letters: 0,
-            zeros_beside_dots: 0,
-            has_numbers: false,
-        }
-    }
-
-    /// Counts a board, unless it is of another size.
-    pub(crate) fn add(&mut self, cells: &[u8]) {
-        if side_of(count_characters(cells)) != Some(self.side) {
-            return;
-        }
-        self.boards += 1;
-        let zeros_before = self.written[0];
-        for character in characters(cells) {
-            let letter = character.to_digit(36).map(i64::from);
-            let written = number_of(character).or(letter);
-            let index = written.and_then(|written| usize::try_from(written).ok());
-            if let Some(count) = index.and_then(|index| self.written.get_mut(index)) {
-                *count += 1;
-                self.has_numbers |= !character.is_ascii();
+            marks: 0,
+        };
+        for cell in characters(cells) {
+            let written = number_of(cell).or(cell.to_digit(36).map(i64::from));
+            if let Some(number @ 0..36) = written {
+                counts.written[number as usize] += 1;
             }
-            self.dots += usize::from(character == '.');
-            self.letters += usize::from(character.is_ascii_alphabetic());
+            counts.letters += usize::from(cell.is_ascii_alphabetic());
+            counts.marks += usize::from(matches!(cell, '.' | '-'));
         }
-        if cells.contains(&b'.') {
-            self.zeros_beside_dots += self.written[0] - zeros_before;
-        }
+        counts
     }
 
-    /// Numbers up to 10, with no 0 and about as many tens as nines.
-    pub(crate) fn are_tokens(&self) -> bool {
-        let nines = self.written[self.side];
-        let tens = self.written[self.side + 1];
-        let higher: usize = self.written[self.side + 2..].iter().sum();
-        self.side == 9
-            && self.letters == 0
-            && tens > 1
-            && NEGLIGIBLE * (self.written[0] + self.dots + higher) <= tens
-            && nines <= TOKEN_RATIO * tens
-            && tens <= TOKEN_RATIO * nines.max(1)
-    }
-
-    fn symbols(&self, options: &ReadOptions) -> Symbols {
+    /// `None` if the board reads as well in one way as in another.
+    fn vote(&self, options: &ReadOptions) -> Option<Symbols> {
+        const LETTERS_PER_DIGIT: usize = 10;
+        let side = self.side;
+        let zeros = self.written[0];
+        let highest = self.written[side];
         let digits: usize = self.written[1..10].iter().sum();
-        if self.are_tokens() {
-            Symbols::Tokens
-        } else if options.sizes.is_classic() {
-            Symbols::Digits
-        } else if NEGLIGIBLE * digits < self.letters && !self.has_numbers {
-            Symbols::Letters
-        } else if self.side > 9 && self.zeros_as_symbols() > self.written[self.side] {
-            Symbols::Hex
-        } else {
-            Symbols::Digits
+        // `A.C..PB…`
+        if !options.sizes.is_classic() && self.letters > LETTERS_PER_DIGIT * digits {
+            return Some(Symbols::Letters);
         }
-    }
-
-    /// The zeros that are better read as symbols: beside dots, or one to a row in full boards.
-    fn zeros_as_symbols(&self) -> usize {
-        if self.dots == 0 && self.written[0] == self.side * self.boards {
-            return self.written[0];
+        // `6 4 1 1 8 1 10 …`. One ten among few ones is a slip of the hand.
+        if side == 9 && zeros + self.marks + self.letters == 0 {
+            match (self.written[10], self.written[1] >= 2 * side) {
+                (2.., _) | (1, true) => return Some(Symbols::Tokens),
+                (0, true) => return None,
+                _ => {}
+            }
         }
-        self.zeros_beside_dots
-    }
-
-    /// Whether there are signs both that 0 is a symbol and that it is a blank.
-    fn is_ambiguous(&self) -> bool {
-        let zeros = self.zeros_as_symbols();
-        let highest = self.written[self.side];
-        let has_both = NEGLIGIBLE * zeros.min(highest) > zeros.max(highest);
-        self.side > 9 && zeros > 0 && (has_both || self.dots == 0 && highest == 0)
+        // Padding, or a sparse puzzle that lacks both 0 and 9.
+        if zeros == side * side || zeros + highest == 0 {
+            return None;
+        }
+        // `4 null 0 8 …`, or a full grid with a 0 in each row.
+        let has_zero_symbol = match self.marks {
+            0 => zeros == side,
+            _ => zeros <= 2 * side,
+        };
+        Some(match side {
+            9 if has_zero_symbol && highest == 0 => Symbols::ZeroBased,
+            10.. if has_zero_symbol && highest < zeros => Symbols::Hex,
+            _ => Symbols::Digits,
+        })
     }
 }

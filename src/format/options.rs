@@ -62,6 +62,11 @@ pub(crate) struct Layout {
 }
 
 impl Layout {
+    /// A file has one warning of an ambiguity, for its first.
+    pub(crate) fn warn(&mut self, ambiguity: String) {
+        self.ambiguity.get_or_insert(ambiguity);
+    }
+
     pub(crate) fn describe(&mut self, more: &str) {
         if !self.description.is_empty() && !more.is_empty() {
             self.description.push_str(", ");

@@ -15,12 +15,19 @@ pub enum Symbols {
     Hex,
     /// Numbers that are one too high: 1 is the blank, and 10 is the digit 9.
     Tokens,
+    /// Numbers that are one too low: 0 to 8, with null or -1 for a blank.
+    ZeroBased,
 }
 
 impl Symbols {
+    /// Whether 0 is a symbol, and so cannot be the blank.
+    pub(crate) fn counts_from_zero(self) -> bool {
+        matches!(self, Self::Hex | Self::ZeroBased)
+    }
+
     /// The value of a cell, with 0 for a blank. It may be too high for the board.
     pub(crate) fn value_of(self, character: char) -> Option<u8> {
-        if character == '.' {
+        if character == '.' || character == '-' && self.counts_from_zero() {
             return Some(0);
         }
         let letter = character.to_digit(36).map(i64::from);
@@ -29,7 +36,7 @@ impl Symbols {
             Self::Digits => Some(written),
             Self::Letters if written == 0 => Some(0),
             Self::Letters => character.is_ascii_alphabetic().then(|| written - 9),
-            Self::Hex => written.checked_add(1),
+            Self::Hex | Self::ZeroBased => written.checked_add(1),
             Self::Tokens => written.checked_sub(1),
         }
     }
@@ -41,7 +48,7 @@ impl Symbols {
             _ if value == 0 => None,
             Self::Digits => Some(value),
             Self::Letters => Some(value + 9),
-            Self::Hex => Some(value - 1),
+            Self::Hex | Self::ZeroBased => Some(value - 1),
         }
     }
 
@@ -51,7 +58,7 @@ impl Symbols {
         match self {
             Self::Digits => format!("symbols 1 to {}", last(side)),
             Self::Letters => format!("letters A to {}", last(side + 9)),
-            Self::Hex => format!("symbols 0 to {}", last(side - 1)),
+            Self::Hex | Self::ZeroBased => format!("symbols 0 to {}", last(side - 1)),
             Self::Tokens => format!("tokens: 1 is the blank, {} is the digit {side}", side + 1),
         }
     }

@@ -6,8 +6,9 @@ use std::io::{self, BufWriter, Seek, Write};
 use super::table::{TableOptions, TableRows, TableWriter};
 use crate::board::Board;
 use crate::error::Error;
-use crate::format::Symbols;
-use crate::format::records::npy::{Form, MAGIC, NpyRows, Number, Numbering, tuple};
+use crate::format::numbering::FileSymbols;
+use crate::format::records::npy::{Form, MAGIC, NpyRows, Number, tuple};
+use crate::format::{Role, Symbols};
 use crate::warning::Warning;
 
 const VERSION: [u8; 2] = [1, 0];
@@ -35,7 +36,7 @@ struct SpooledArray {
     /// The input that set the form.
     first_file: String,
     form: Form,
-    symbols: Symbols,
+    symbols: FileSymbols,
     /// Whether every input was one board, with no axis that counts boards.
     is_lone: bool,
     rows: u64,
@@ -63,7 +64,8 @@ impl TableWriter for NpyWriter {
                 if origin.form.element.is_text() {
                     push_string(puzzle, rows, &origin.form, self.blank, &mut new_row)?;
                 } else {
-                    push_numbers(puzzle, array.symbols, &origin.form, bytes, &mut new_row);
+                    let symbols = rows.symbols.of(Role::Puzzle, puzzle.shape().side());
+                    push_numbers(puzzle, symbols, &origin.form, bytes, &mut new_row);
                 }
                 bytes = &new_row;
             }
@@ -97,7 +99,7 @@ impl SpooledArray {
         Ok(Self {
             first_file: rows.file.to_owned(),
             form: origin.form.clone(),
-            symbols: symbols_of(rows, &origin.form),
+            symbols: rows.symbols,
             is_lone: true,
             rows: 0,
             data: BufWriter::with_capacity(BUFFER_BYTES, file),
@@ -106,7 +108,7 @@ impl SpooledArray {
 
     /// Fails if the rows would mean something else, or nothing, after those that came before.
     fn admit(&mut self, rows: &TableRows<'_>, origin: &NpyRows) -> Result<(), Error> {
-        let symbols = symbols_of(rows, &origin.form);
+        let symbols = rows.symbols;
         if origin.form != self.form || symbols != self.symbols {
             return Err(Error::Usage(format!(
                 "{} is {}, but {} is {}; merge them with --to lines or --to csv",
@@ -121,26 +123,11 @@ impl SpooledArray {
     }
 }
 
-/// Strings may be of several sizes, and then the first size with unusual symbols speaks for them.
-fn symbols_of(rows: &TableRows<'_>, form: &Form) -> Symbols {
-    const LONGEST_SIDE: usize = 25;
-    match form.numbering {
-        Numbering::Digits | Numbering::MinusOneBlanks => Symbols::Digits,
-        Numbering::Tokens => Symbols::Tokens,
-        Numbering::Symbols if form.element.is_text() => {
-            let mut all = (1..=LONGEST_SIDE).map(|side| rows.symbols.of_side(side));
-            let unusual = all.find(|&symbols| symbols != Symbols::Digits);
-            unusual.unwrap_or(Symbols::Digits)
-        }
-        Numbering::Symbols => rows.symbols.of_side(form.width().isqrt()),
+fn describe(form: &Form, symbols: FileSymbols) -> String {
+    match symbols.unusual() {
+        Some(symbols) => format!("{form} in {}", format!("{symbols:?}").to_lowercase()),
+        None => form.to_string(),
     }
-}
-
-fn describe(form: &Form, symbols: Symbols) -> String {
-    if form.numbering != Numbering::Symbols || symbols == Symbols::Digits {
-        return form.to_string();
-    }
-    format!("{form} in {}", format!("{symbols:?}").to_lowercase())
 }
 
 /// The blanks are those of `old_row`, which holds the same puzzle in another arrangement.
@@ -165,14 +152,14 @@ fn push_string(
     out: &mut Vec<u8>,
 ) -> Result<(), Error> {
     const CHARACTERS: &[u8] = b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ";
-    let symbols = rows.symbols.of_side(puzzle.shape().side());
+    let symbols = rows.symbols.of(Role::Puzzle, puzzle.shape().side());
     let mut text = Vec::new();
     for &value in puzzle.values() {
         match symbols.number_for(value) {
             Some(number) if symbols == Symbols::Tokens => write!(text, "{number} ")?,
             Some(number) => text.push(CHARACTERS[usize::from(number)]),
             // There 0 is a symbol.
-            None if symbols == Symbols::Hex => text.push(b'.'),
+            None if symbols.counts_from_zero() => text.push(b'.'),
             None => text.push(blank),
         }
     }

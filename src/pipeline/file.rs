@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use super::plan::Plan;
 use crate::format::decode::Decoder;
 use crate::format::head::Head;
-use crate::format::numbering::FileSymbols;
+use crate::format::numbering::{FileSymbols, FirstBoards};
 use crate::format::pairs::warn_of_unpaired;
 use crate::format::rows::Rows;
 use crate::format::{Format, Layout};
@@ -28,19 +28,18 @@ pub(crate) struct FileInfo {
 }
 
 impl FileInfo {
-    /// `sample` has the cells of its first boards.
     pub(super) fn new(
         name: &Name,
         format: Format,
         mut layout: Layout,
-        sample: &[Vec<u8>],
+        boards: &FirstBoards,
         plan: &Plan,
     ) -> Self {
         let decoder = Decoder {
             sizes: plan.read.sizes,
-            symbols: FileSymbols::detect(sample, &plan.read, &mut layout),
+            symbols: FileSymbols::detect(boards, &plan.read, &mut layout),
         };
-        warn_of_unpaired(name, format, sample, &plan.read, &mut layout);
+        warn_of_unpaired(name, format, &boards.puzzles, &plan.read, &mut layout);
         Self {
             name: name.clone(),
             format,

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::packed::Records;
 use crate::error::ReadError;
+use crate::format::numbering::FirstBoards;
 use crate::format::{Format, Layout};
 use crate::input::Mapping;
 
@@ -13,9 +14,7 @@ pub(crate) struct Table {
     pub(crate) layout: Layout,
     /// Whether `clean` writes it back in its own format. If not, it is converted.
     pub(crate) is_rewritable: bool,
-    /// The cells of its first boards, from which the symbols are told. It is empty if the reader
-    /// tells them itself, and hands on plain digits.
-    pub(crate) sample: Vec<Vec<u8>>,
+    pub(crate) first_boards: FirstBoards,
     /// The mapping that its sections read, if there is one.
     pub(crate) mapping: Option<Arc<Mapping>>,
     pub(crate) sections: Box<dyn Iterator<Item = Result<Box<dyn Section>, ReadError>>>,

@@ -16,6 +16,7 @@ use super::spelling::Style;
 use super::{Row, Selection, arrays, cannot_write};
 use crate::board::Board;
 use crate::error::Error;
+use crate::format::Role;
 use crate::format::names::{dotted, is_same_name};
 use crate::format::records::arrow::Place;
 use crate::format::records::arrow::leaves::{Kind, Leaf, Slot, descend};
@@ -152,7 +153,10 @@ impl<'s> Editor<'s> {
             let values: StringArray = std::iter::repeat_n(value.as_ref(), rows.len()).collect();
             self.columns.push(key, Arc::new(values));
         }
-        self.write_slot(&source.puzzle, &self.changes(|row| row.puzzle.as_ref()))?;
+        self.write_slot(
+            &source.puzzle,
+            &self.changes(Role::Puzzle, |row| row.puzzle.as_ref()),
+        )?;
         self.write_adopted_solutions()?;
         self.write_solutions()?;
         if self.options.ratings {
@@ -162,7 +166,11 @@ impl<'s> Editor<'s> {
     }
 
     /// A change for each row in which `board_of` finds a board.
-    fn changes(&self, board_of: impl Fn(&'s Row) -> Option<&'s Board>) -> Vec<Change<'s>> {
+    fn changes(
+        &self,
+        role: Role,
+        board_of: impl Fn(&'s Row) -> Option<&'s Board>,
+    ) -> Vec<Change<'s>> {
         let mut changes = Vec::new();
         for (position, row) in self.selection.rows.iter().enumerate() {
             if let Some(board) = board_of(row) {
@@ -173,7 +181,7 @@ impl<'s> Editor<'s> {
                     within: None,
                     style: Style::new(
                         side,
-                        self.selection.symbols.of_side(side),
+                        self.selection.symbols.of(role, side),
                         self.options.blank,
                     ),
                 });
@@ -215,9 +223,9 @@ impl<'s> Editor<'s> {
         let selection = self.selection;
         for (index, slot) in selection.source.others.iter().enumerate() {
             let mut changes = Vec::new();
-            for mut change in
-                self.changes(|row| row.solution.as_ref().filter(|_| row.adoption.is_some()))
-            {
+            for mut change in self.changes(Role::Solution, |row| {
+                row.solution.as_ref().filter(|_| row.adoption.is_some())
+            }) {
                 let adoption = selection.rows[change.row].adoption.as_ref();
                 let Some(adoption) = adoption.filter(|adoption| adoption.slot == index) else {
                     continue;
@@ -238,7 +246,7 @@ impl<'s> Editor<'s> {
     fn write_solutions(&mut self) -> Result<(), ArrowError> {
         let source = &*self.selection.source;
         let fills = self.options.solutions;
-        let changes = self.changes(|row| {
+        let changes = self.changes(Role::Solution, |row| {
             row.solution
                 .as_ref()
                 .filter(|_| fills || row.adoption.is_none())

@@ -8,15 +8,12 @@ use arrow_schema::{DataType, Field, Schema, SchemaRef};
 use super::edit::{self, Columns};
 use super::{Encoder, Selection, arrays, cannot_write, metadata, usage};
 use crate::error::Error;
-use crate::format::Symbols;
 use crate::format::names::dotted;
+use crate::format::numbering::FileSymbols;
 use crate::format::records::arrow::values::bytes_at;
 use crate::format::records::arrow::{Encoding, Source};
 use crate::output::table::TableOptions;
 use crate::warning::{Warning, WarningKind};
-
-/// The most cells in a row of any board.
-const LONGEST_SIDE: usize = 25;
 
 pub(super) struct Output {
     options: TableOptions,
@@ -32,8 +29,7 @@ pub(super) struct Output {
 #[derive(PartialEq)]
 struct Meaning {
     json_columns: Vec<String>,
-    /// For each side of a board.
-    symbols: Vec<Symbols>,
+    symbols: FileSymbols,
 }
 
 impl Meaning {
@@ -45,9 +41,7 @@ impl Meaning {
             .filter(|leaf| source.encoding.is_json(leaf));
         Self {
             json_columns: json_leaves.map(|leaf| dotted(&leaf.name)).collect(),
-            symbols: (0..=LONGEST_SIDE)
-                .map(|side| selection.symbols.of_side(side))
-                .collect(),
+            symbols: selection.symbols,
         }
     }
 
@@ -56,11 +50,7 @@ impl Meaning {
         if !self.json_columns.is_empty() {
             text += &format!(", JSON in {}", self.json_columns.join(" and "));
         }
-        if let Some(symbols) = self
-            .symbols
-            .iter()
-            .find(|&&symbols| symbols != Symbols::Digits)
-        {
+        if let Some(symbols) = self.symbols.unusual() {
             text += &format!(", in {symbols:?}").to_lowercase();
         }
         text

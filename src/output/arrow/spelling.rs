@@ -16,7 +16,7 @@ pub(super) struct Style {
 
 impl Style {
     pub(super) fn new(side: usize, symbols: Symbols, blank: u8) -> Self {
-        let is_usable = blank != 0 && symbols != Symbols::Hex;
+        let is_usable = blank != 0 && !symbols.counts_from_zero();
         Self {
             side,
             symbols,
@@ -26,7 +26,7 @@ impl Style {
 
     /// A cell as a number. `None` for a blank where 0 is a symbol.
     pub(super) fn number(self, value: u8) -> Option<u8> {
-        let blank = (self.symbols != Symbols::Hex).then_some(0);
+        let blank = (!self.symbols.counts_from_zero()).then_some(0);
         self.symbols.number_for(value).or(blank)
     }
 

@@ -4,8 +4,8 @@ use super::columns::Columns;
 use super::respell::Spelling;
 use super::{Blank, Options, Target};
 use crate::error::Error;
-use crate::format::Format;
 use crate::format::rows::Syntax;
+use crate::format::{Format, Role};
 use crate::pipeline::batch::Batch;
 use crate::pipeline::entries::{AnyBoard, Known, Listed};
 use crate::pipeline::file::FileInfo;
@@ -103,9 +103,9 @@ impl Changes {
     }
 
     /// How to write a board in its file's own manner. A repaired puzzle had zeros.
-    pub(super) fn spelling(&self, file: &FileInfo, board: &AnyBoard<'_>) -> Spelling {
+    pub(super) fn spelling(&self, file: &FileInfo, role: Role, board: &AnyBoard<'_>) -> Spelling {
         Spelling {
-            symbols: file.decoder.symbols.of_side(board.shape().side()),
+            symbols: file.decoder.symbols.of(role, board.shape().side()),
             blank: self.blank_or(b'0'),
             is_chosen: self.blank.is_some(),
         }

@@ -19,7 +19,7 @@ pub(super) struct Spelling {
 impl Spelling {
     /// Where 0 is a symbol, it cannot be the blank.
     fn blank(self) -> u8 {
-        if self.symbols == Symbols::Hex {
+        if self.symbols.counts_from_zero() {
             b'.'
         } else {
             self.blank
@@ -99,11 +99,11 @@ pub(super) fn respell_text(
         let is_float = Piece::of(old_piece) == Piece::Value
             && old_piece.len() > 1
             && old_piece.contains(&b'.');
-        if is_float {
-            push_number(
-                spelling.symbols.number_for(values[0]).unwrap_or(0).into(),
-                out,
-            );
+        let number = spelling.symbols.number_for(values[0]);
+        if is_float && number.is_none() && spelling.symbols.counts_from_zero() {
+            out.extend_from_slice(b"nan");
+        } else if is_float {
+            push_number(number.unwrap_or(0).into(), out);
             out.extend_from_slice(b".0");
         } else if run.width == 1 && !has_letters {
             spelling.write_value(values[0], out);
@@ -190,6 +190,10 @@ impl ListStyle {
             }
             cell.clear();
             spelling.write_value(value, &mut cell);
+            if !self.is_quoted && value == 0 && spelling.symbols.counts_from_zero() {
+                out.extend_from_slice(b"null");
+                continue;
+            }
             let is_number = !self.is_quoted && cell[0].is_ascii_digit();
             let quote: &[u8] = if is_number { b"" } else { b"\"" };
             out.extend_from_slice(&[quote, &cell, quote].concat());

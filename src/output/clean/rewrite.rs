@@ -6,6 +6,7 @@ use super::changes::{Changes, NewBoards};
 use super::extend::{Added, extend_row};
 use super::outlet::Content;
 use super::respell::{respell_json, respell_text};
+use crate::format::Role;
 use crate::format::rows::{Rows, Syntax};
 use crate::pipeline::batch::Batch;
 use crate::pipeline::entries::{AnyBoard, Listed};
@@ -81,7 +82,9 @@ impl Rewriter<'_, '_> {
         let row = out.split_off(start);
         let added = Added {
             changes: self.changes,
-            spelling: self.changes.spelling(&self.batch.file, &boards.puzzle),
+            spelling: self
+                .changes
+                .spelling(&self.batch.file, Role::Solution, &boards.puzzle),
             solution: boards.solution.as_ref(),
             has_new_solution: self.changes.writes_solution(entry) && entry.solution.is_empty(),
             rating: self.batch.entries.rating(index),
@@ -97,30 +100,30 @@ impl Rewriter<'_, '_> {
         let has_place = !entry.solution.is_empty() && self.changes.writes_solution(entry);
         let solution = boards.solution.as_ref().filter(|_| has_place);
         let mut places = [
-            (entry.puzzle.range(), puzzle),
-            (entry.solution.range(), solution),
+            (entry.puzzle.range(), Role::Puzzle, puzzle),
+            (entry.solution.range(), Role::Solution, solution),
         ];
         if places[1].0.start < places[0].0.start {
             places.swap(0, 1);
         }
         let row = entry.row.range();
         let mut at = row.start;
-        for (place, board) in places {
+        for (place, role, board) in places {
             if let Some(board) = board {
                 out.extend_from_slice(&text[at..place.start]);
                 at = place.end;
-                self.respell(place, board, out);
+                self.respell(place, role, board, out);
             }
         }
         out.extend_from_slice(&text[at..row.end]);
     }
 
     #[inline]
-    fn respell(&self, place: Range<usize>, board: &AnyBoard<'_>, out: &mut Vec<u8>) {
+    fn respell(&self, place: Range<usize>, role: Role, board: &AnyBoard<'_>, out: &mut Vec<u8>) {
         let file = &self.batch.file;
         let before = self.batch.text()[..place.start].last();
         let old = &self.batch.text()[place];
-        let spelling = self.changes.spelling(file, board);
+        let spelling = self.changes.spelling(file, role, board);
         match self.rows.syntax() {
             Syntax::Csv(csv) if csv.has_cell_columns() && old.contains(&csv.delimiter) => {
                 spelling.write_values(board.values(), &[csv.delimiter], out);

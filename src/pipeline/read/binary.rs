@@ -76,7 +76,7 @@ impl FileReader<'_, '_> {
             self.name,
             table.format,
             table.layout,
-            &table.sample,
+            &table.first_boards,
             self.plan,
         );
         file.is_rewritable = table.is_rewritable;

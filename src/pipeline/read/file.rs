@@ -5,9 +5,9 @@ use std::sync::Arc;
 use super::Outbox;
 use super::text::{Cutting, Text};
 use crate::error::ReadError;
-use crate::format::columns::SAMPLE_ROWS;
 use crate::format::detect::{self, Detected, LARGE_SAMPLE, ReadDocument, SMALL_SAMPLE, Sample};
 use crate::format::head::Head;
+use crate::format::numbering::FirstBoards;
 use crate::format::records::grids::GridReader;
 use crate::format::records::{Packer, Records};
 use crate::format::rows::{RowContent, RowFile};
@@ -236,7 +236,11 @@ impl<'r, 'a> FileReader<'r, 'a> {
         let mut opening = Some(opening);
         let mut deliver = |records: Records, layout: &Layout, bytes: u64| {
             if let Some(opening) = opening.take() {
-                let boards = first_boards_of_records(&records);
+                let boards = records
+                    .entries()
+                    .iter()
+                    .map(|packed| records.fields(packed))
+                    .collect();
                 let mut file = FileInfo::new(self.name, format, layout.clone(), &boards, self.plan);
                 file.head = opening.head;
                 file.mapping = opening.mapping;
@@ -268,32 +272,20 @@ fn row_bytes(sample: Sample<'_>, plan: &Plan) -> usize {
     (sample.start.len() / lines).max(shortest)
 }
 
-/// The cells of the first boards.
-fn first_boards_of_rows(file: &RowFile, sample: &[u8]) -> Vec<Vec<u8>> {
-    let mut boards = Vec::new();
+fn first_boards_of_rows(file: &RowFile, sample: &[u8]) -> FirstBoards {
     let mut at = file.head.text.len();
-    while at < sample.len()
-        && boards.len() < SAMPLE_ROWS
-        && let Ok(row) = file.rows.parse(sample, at, true)
-    {
-        if let RowContent::Entry(fields) | RowContent::Solution { fields, .. } = row.content {
-            boards.push(fields.puzzle.cells.into_owned());
-            boards.extend(fields.solution.map(|field| field.cells.into_owned()));
-        }
+    let rows = std::iter::from_fn(|| {
+        let row = (at < sample.len())
+            .then(|| file.rows.parse(sample, at, true))?
+            .ok()?;
         at = row.next;
-    }
-    boards
-}
-
-fn first_boards_of_records(records: &Records) -> Vec<Vec<u8>> {
-    let mut boards = Vec::new();
-    for packed in records.entries().iter().take(SAMPLE_ROWS) {
-        boards.push(records.text()[packed.puzzle.clone()].to_vec());
-        if !packed.solution.is_empty() {
-            boards.push(records.text()[packed.solution.clone()].to_vec());
-        }
-    }
-    boards
+        Some(row.content)
+    });
+    let entries = rows.filter_map(|content| match content {
+        RowContent::Entry(fields) | RowContent::Solution { fields, .. } => Some(fields),
+        RowContent::Skipped => None,
+    });
+    entries.collect()
 }
 
 /// Searches text that has `lines_before` lines before it, in a file without entries.

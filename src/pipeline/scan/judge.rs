@@ -2,7 +2,7 @@
 
 use super::Scanner;
 use crate::format::decode::{Malformed, with_leading_zeros};
-use crate::format::{Field, Fields};
+use crate::format::{Field, Fields, Role};
 use crate::pipeline::entries::{AnyBoard, Known, Listed, Span};
 use crate::pipeline::fault::Fault;
 use crate::sudoku::grid::Grid;
@@ -13,10 +13,10 @@ const FEWEST_REPAIRED_CLUES: usize = 8;
 pub(super) type Decoded = Result<AnyBoard<'static>, Box<Malformed>>;
 
 impl Scanner<'_> {
-    fn decode(&self, field: &Field<'_>) -> Decoded {
+    fn decode(&self, field: &Field<'_>, role: Role) -> Decoded {
         match self.decoder.sizes.is_classic() {
-            true => self.decoder.grid(field).map(AnyBoard::from),
-            false => self.decoder.board(field).map(AnyBoard::from),
+            true => self.decoder.grid(field, role).map(AnyBoard::from),
+            false => self.decoder.board(field, role).map(AnyBoard::from),
         }
     }
 
@@ -28,7 +28,7 @@ impl Scanner<'_> {
         let given = fields.solution.as_ref();
         let solution = given
             .filter(|_| self.reads_solutions())
-            .map(|field| self.decode(field));
+            .map(|field| self.decode(field, Role::Solution));
         let mut entry = Listed {
             line,
             row,
@@ -36,7 +36,7 @@ impl Scanner<'_> {
             solution: given.map_or_else(Span::default, |field| field.at.clone().into()),
             ..Listed::default()
         };
-        let mut puzzle = self.decode(&fields.puzzle);
+        let mut puzzle = self.decode(&fields.puzzle, Role::Puzzle);
         if self.plan.repairs
             && let Some(Ok(AnyBoard::Grid(solution))) = &solution
             && let Some(restored) = restore_leading_zeros(&fields.puzzle, solution)

@@ -16,11 +16,14 @@ impl Scanner<'_> {
             .append(records.strays.clone(), self.entries.count);
         if records.is_bare_lines() {
             let room = std::mem::replace(&mut self.room, usize::MAX);
+            // The lines are in digits, whatever the file is in.
+            let symbols = std::mem::take(&mut self.decoder.symbols);
             self.scan_rows(
                 &Lines::new(self.plan.read.classifier()),
                 records.text(),
                 true,
             );
+            self.decoder.symbols = symbols;
             self.room = room;
             return;
         }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::Scanner;
 use super::group::Group;
 use crate::board::{Board, Shape};
+use crate::format::Role;
 use crate::format::head::standing_of_skipped;
 use crate::format::rows::{RowContent, RowError, Rows};
 use crate::format::strays::Stray;
@@ -137,7 +138,8 @@ impl Scanner<'_> {
         shape: Shape,
         at: &mut usize,
     ) -> Result<(), RowError> {
-        let values = self.decoder.byte_values(shape.side());
+        let values =
+            [Role::Puzzle, Role::Solution].map(|role| self.decoder.byte_values(role, shape.side()));
         while *at < text.bytes.len() && self.has_room() {
             if self
                 .accept_guessed_board(text, shape, &values, at)
@@ -153,7 +155,7 @@ impl Scanner<'_> {
         &mut self,
         text: Text<'_>,
         shape: Shape,
-        values: &[u8; 256],
+        [puzzle_values, solution_values]: &[[u8; 256]; 2],
         at: &mut usize,
     ) -> Option<()> {
         // A run of tokens at 9x9 has grids, and none of them is one byte to a cell.
@@ -167,7 +169,7 @@ impl Scanner<'_> {
             self.plan.kernel,
             shape,
             &text.bytes[puzzle_at.clone()],
-            values,
+            puzzle_values,
         )?;
         let mut solution_at = puzzle_at.end..puzzle_at.end;
         let mut solution = None;
@@ -177,7 +179,7 @@ impl Scanner<'_> {
                 self.plan.kernel,
                 shape,
                 &text.bytes[solution_at.clone()],
-                values,
+                solution_values,
             )?);
         }
         if self.search.finds_any(

@@ -213,7 +213,7 @@ fn read_table(
         format,
         layout: survey.layout,
         is_rewritable: true,
-        sample: survey.sample,
+        first_boards: survey.sample,
         mapping: None,
         sections: Box::new(sections),
     })

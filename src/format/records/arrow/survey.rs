@@ -8,6 +8,7 @@ use super::sightings::SlotSearch;
 use super::{TableFile, cell_columns};
 use crate::error::ReadError;
 use crate::format::columns::{self, Profile, SAMPLE_ROWS};
+use crate::format::numbering::FirstBoards;
 use crate::format::strays::StraySearch;
 use crate::format::{Layout, ReadOptions};
 
@@ -21,7 +22,7 @@ pub(super) struct Survey {
     pub(super) others: Vec<Slot>,
     pub(super) is_named: bool,
     pub(super) layout: Layout,
-    pub(super) sample: Vec<Vec<u8>>,
+    pub(super) sample: FirstBoards,
 }
 
 /// What has been seen so far. Each list has an item for each leaf, so that a column keeps its
@@ -136,11 +137,12 @@ impl<'a> Surveyor<'a> {
             return Err(self.why_no_choice());
         };
         let puzzle = self.take_slot(choice.puzzle)?;
-        let mut sample = std::mem::take(&mut self.samples[choice.puzzle]);
+        let mut sample = FirstBoards::default();
+        sample.puzzles.append(&mut self.samples[choice.puzzle]);
         let mut solution = None;
         if let Some(index) = choice.solution {
             solution = Some(self.take_slot(index)?);
-            sample.append(&mut self.samples[index]);
+            sample.solutions.append(&mut self.samples[index]);
         }
         let mut layout = choice.layout;
         if puzzle.single().is_none() {

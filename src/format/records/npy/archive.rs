@@ -9,7 +9,6 @@ use zip::{CompressionMethod, ZipArchive};
 
 use super::array::Array;
 use super::detect::detect;
-use super::form::Numbering;
 use super::header::Header;
 use super::pairs::{self, Member, Part};
 use crate::error::ReadError;
@@ -61,18 +60,11 @@ fn table_of(
         ReadFor::Solutions => layout.describe(&format!("solutions in {name:?}")),
         _ => layout.describe(&format!("puzzles in {name:?}")),
     }
-    let mut puzzles = array.clone();
+    let puzzles = array.clone();
     let mut grids = None;
     if let Some(Member { name, array }) = solutions {
         layout.describe(&format!("solutions in {name:?}"));
         grids = array.as_ref().ok().cloned();
-    }
-    // Symbols that a flag gives for strings are applied to the whole entry, and only once.
-    if let (Some(grids), Some(_)) = (&mut grids, options.symbols)
-        && puzzles.form.element.is_text() != grids.form.element.is_text()
-    {
-        puzzles.form.numbering = Numbering::Symbols;
-        grids.form.numbering = Numbering::Symbols;
     }
     let mut table = super::table(puzzles, grids, None, options)?;
     layout.describe(&table.layout.description);

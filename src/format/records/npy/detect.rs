@@ -1,15 +1,14 @@
-//! Decides whether an array holds boards, along which axes, and in which numbering.
+//! Decides whether an array holds boards, and along which axes.
 
 use super::array::Array;
 use super::element::{Element, Number};
-use super::form::{Form, Numbering};
+use super::form::Form;
 use super::header::{Header, tuple};
 use crate::error::ReadError;
 use crate::format::columns::SAMPLE_ROWS;
-use crate::format::numbering::SymbolCounts;
 use crate::format::sizes::{MOST_CELLS, side_of};
 use crate::format::strays::StraySearch;
-use crate::format::{Field, ReadOptions, Symbols};
+use crate::format::{Field, ReadOptions};
 use crate::input::Store;
 
 /// The values that are looked at in an array whose shape is not read.
@@ -31,7 +30,6 @@ pub(super) fn detect(
         form: Form {
             element: header.element,
             shape: Vec::new(),
-            numbering: Numbering::Symbols,
         },
         rows: header.shape.iter().product(),
         is_lone: false,
@@ -48,7 +46,6 @@ pub(super) fn detect(
     if !holds_boards(&array, options)? {
         return Err(no_boards(&header.shape));
     }
-    array.form.numbering = numbering(&array, options)?;
     Ok(array)
 }
 
@@ -190,32 +187,4 @@ fn is_telling(shape: &[u64]) -> bool {
                 || shape.windows(2).any(|pair| pair == [9, 9])
         }
     }
-}
-
-fn numbering(array: &Array, options: &ReadOptions) -> Result<Numbering, ReadError> {
-    let element = array.form.element;
-    if element.is_text() || array.form.width() != 81 {
-        return Ok(Numbering::Symbols);
-    }
-    match options.symbols {
-        Some(Symbols::Tokens) => return Ok(Numbering::Tokens),
-        Some(Symbols::Digits) | None => {}
-        Some(_) => return Ok(Numbering::Symbols),
-    }
-    let boards = sample(array)?;
-    let mut counts = SymbolCounts::new(9);
-    for board in &boards {
-        counts.add(board);
-    }
-    if options.symbols.is_none() && counts.are_tokens() {
-        return Ok(Numbering::Tokens);
-    }
-    // Where -1 is the blank, it has become a dot.
-    let dotted = boards.iter().filter(|board| board.contains(&b'-')).count();
-    let bytes = array.load_first(SAMPLE_ROWS)?;
-    let has_minus_one = element.numbers(&bytes).any(|n| n == Number::Whole(-1));
-    if has_minus_one && 2 * dotted > boards.len() {
-        return Ok(Numbering::MinusOneBlanks);
-    }
-    Ok(Numbering::Digits)
 }

@@ -1,14 +1,14 @@
 //! Turns a block of 9x9 boards into lines of digits, which the rule kernel reads fastest.
 //!
-//! It says only whether every cell was in range. If not, [`Form::field`] reads the block again and
+//! It says only whether every cell was in range. If not, the plain path reads the block again and
 //! says which was not. The inner loops have no exits, so that they become vector code.
 
 use std::ops::BitOrAssign;
 
 use half::f16;
 
-use super::element::Kind;
-use super::form::{Form, Numbering};
+use super::element::{Element, Kind};
+use crate::format::Symbols;
 use crate::format::cells::FEWEST_MARKS;
 use crate::simd::prefetch;
 
@@ -25,10 +25,12 @@ const PREFETCH_DISTANCE: usize = 4096;
 const MINUS_ONE: u8 = u8::MAX;
 
 /// Fills a line for each row. False if the lines are of no use, because a cell is out of range.
-pub(super) fn fill(form: &Form, rows: &[u8], lines: &mut [Line]) -> bool {
-    let element = form.element;
+pub(super) fn fill(element: Element, symbols: Symbols, rows: &[u8], lines: &mut [Line]) -> bool {
     let job = Job {
-        numbering: form.numbering,
+        numbering: Numbering {
+            symbols,
+            is_signed: element.kind != Kind::Unsigned,
+        },
         is_big_endian: element.is_big_endian,
         rows,
         lines,
@@ -49,7 +51,7 @@ pub(super) fn fill(form: &Form, rows: &[u8], lines: &mut [Line]) -> bool {
 type Narrowed<Excess> = (u8, Excess);
 
 /// One more than a number from -1 to 14 has none of these bits. An unsigned number may so come out
-/// as -1, but that is a cell only in an array that has shown a true -1.
+/// as -1, which is why [`Numbering`] knows the sign.
 const HIGH_BITS: i8 = !0xf;
 
 #[inline(always)]
@@ -82,6 +84,12 @@ fn double(value: f64) -> Narrowed<i32> {
     let single = value as f32;
     let (byte, excess) = float(single);
     (byte, excess | i32::from(f64::from(single) != value))
+}
+
+#[derive(Clone, Copy)]
+struct Numbering {
+    symbols: Symbols,
+    is_signed: bool,
 }
 
 struct Job<'j> {
@@ -159,11 +167,12 @@ fn prefetch_after(group: &[u8]) {
 }
 
 fn write_lines(numbering: Numbering, boards: &[[u8; CELLS]], lines: &mut [Line]) -> bool {
-    match numbering {
-        Numbering::Digits => write_shifted::<0>(boards, lines),
-        Numbering::Tokens => write_shifted::<1>(boards, lines),
-        Numbering::MinusOneBlanks => write_minus_ones(boards, lines),
-        Numbering::Symbols => false,
+    match numbering.symbols {
+        Symbols::Digits if write_shifted::<0>(boards, lines) => true,
+        Symbols::Digits if numbering.is_signed => write_minus_ones(boards, lines),
+        Symbols::Tokens => write_shifted::<1>(boards, lines),
+        Symbols::ZeroBased if numbering.is_signed => write_shifted::<MINUS_ONE>(boards, lines),
+        _ => false,
     }
 }
 
@@ -173,7 +182,7 @@ fn write_lines(numbering: Numbering, boards: &[[u8; CELLS]], lines: &mut [Line])
 fn write_shifted<const BLANK: u8>(boards: &[[u8; CELLS]], lines: &mut [Line]) -> bool {
     for (board, line) in boards.iter().zip(lines) {
         for cell in 0..CELLS {
-            line[cell] = board[cell].wrapping_add(b'0' - BLANK);
+            line[cell] = board[cell].wrapping_add(b'0'.wrapping_sub(BLANK));
         }
         line[CELLS] = b'\n';
     }

@@ -14,7 +14,7 @@ mod tests;
 
 pub(crate) use archive::open_archive;
 pub(crate) use element::Number;
-pub(crate) use form::{Form, Numbering};
+pub(crate) use form::Form;
 pub(crate) use header::{MAGIC, tuple};
 pub(crate) use section::NpyRows;
 
@@ -26,7 +26,8 @@ use section::{Sections, Source};
 
 use super::Table;
 use crate::error::ReadError;
-use crate::format::{Format, Layout, ReadFor, ReadOptions};
+use crate::format::numbering::{FileSymbols, FirstBoards};
+use crate::format::{Format, Layout, ReadFor, ReadOptions, Role};
 use crate::input::{Mapping, Store};
 
 /// Opens an `.npy` file.
@@ -54,30 +55,21 @@ fn table(
     mapping: Option<Arc<Mapping>>,
     options: &ReadOptions,
 ) -> Result<Table, ReadError> {
-    let mut sample = Vec::new();
-    let mut numberings = Vec::new();
-    for array in std::iter::once(&puzzles).chain(&solutions) {
-        numberings.push(array.form.numbering);
-        if array.form.numbering == Numbering::Symbols {
-            sample.extend(detect::sample(array)?);
-        }
-    }
-    let mut layout = Layout {
+    let first_boards = FirstBoards {
+        puzzles: detect::sample(&puzzles)?,
+        solutions: solutions.as_ref().map_or(Ok(Vec::new()), detect::sample)?,
+    };
+    let layout = Layout {
         has_solutions: solutions.is_some(),
         ..Layout::default()
     };
-    if numberings.contains(&Numbering::Tokens) {
-        layout.describe("tokens: 1 is the blank, 10 is the digit 9");
-    }
-    if numberings.contains(&Numbering::MinusOneBlanks) {
-        layout.describe("-1 is the blank");
-    }
-    let source = Source::new(puzzles, solutions, options);
+    let symbols = FileSymbols::detect(&first_boards, options, &mut Layout::default());
+    let source = Source::new(puzzles, solutions, symbols.of(Role::Puzzle, 9), options);
     Ok(Table {
         format: Format::Npy,
         layout,
         is_rewritable: true,
-        sample,
+        first_boards,
         mapping: mapping.clone(),
         sections: Box::new(Sections::new(source, mapping)),
     })

@@ -5,6 +5,7 @@ use super::detect::sample;
 use crate::error::ReadError;
 use crate::format::names::is_solution_name;
 use crate::format::{Column, ReadFor, ReadOptions};
+use crate::text::characters;
 
 /// The boards of each array that are compared with those of the others.
 const COMPARED_BOARDS: usize = 8;
@@ -213,8 +214,8 @@ impl Candidate {
         let mut clues = 0;
         let mut kept = 0;
         for (grid, puzzle) in self.first_boards.iter().zip(&puzzles.first_boards) {
-            for (cell, clue) in grid.iter().zip(puzzle) {
-                let is_clue = clue.is_ascii_alphanumeric() && *clue != b'0';
+            for (cell, clue) in characters(grid).zip(characters(puzzle)) {
+                let is_clue = !".01-".contains(clue);
                 clues += usize::from(is_clue);
                 kept += usize::from(is_clue && cell == clue);
             }

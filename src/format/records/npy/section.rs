@@ -4,11 +4,11 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::array::Array;
-use super::form::{Form, Numbering};
+use super::form::Form;
 use super::lines;
 use crate::error::ReadError;
 use crate::format::records::{Records, Section};
-use crate::format::{Fields, ReadOptions};
+use crate::format::{Fields, ReadOptions, Symbols};
 use crate::input::{Mapping, Window};
 
 /// Mapped pages are released this many bytes at a time, since each release interrupts every core.
@@ -37,15 +37,22 @@ pub(super) struct Source {
     puzzles: Array,
     /// As many as the puzzles.
     solutions: Option<Array>,
-    makes_lines: bool,
+    /// The symbols of the puzzles, if they can be handed on as lines of digits.
+    line_symbols: Option<Symbols>,
     keeps_rows: bool,
 }
 
 impl Source {
-    pub(super) fn new(puzzles: Array, solutions: Option<Array>, options: &ReadOptions) -> Self {
-        let has_digits = puzzles.form.numbering != Numbering::Symbols;
+    pub(super) fn new(
+        puzzles: Array,
+        solutions: Option<Array>,
+        symbols: Symbols,
+        options: &ReadOptions,
+    ) -> Self {
+        let makes_lines =
+            puzzles.form.width() == 81 && solutions.is_none() && options.sizes.size.allows(9);
         Self {
-            makes_lines: has_digits && solutions.is_none() && options.sizes.is_classic(),
+            line_symbols: makes_lines.then_some(symbols),
             keeps_rows: options.wanted.whole_rows,
             puzzles,
             solutions,
@@ -211,8 +218,14 @@ impl Section for Block {
         self.done = rows.end;
         let array = &self.source.puzzles;
         let bytes = part(self.puzzles.as_slice(), &array.form, rows.clone());
-        let made_lines = self.source.makes_lines
-            && lines::fill(&array.form, bytes, records.bare_lines(rows.len()));
+        let made_lines = self.source.line_symbols.is_some_and(|symbols| {
+            lines::fill(
+                array.form.element,
+                symbols,
+                bytes,
+                records.bare_lines(rows.len()),
+            )
+        });
         if !made_lines {
             records.clear();
             self.push_entries(rows, records);

@@ -3,11 +3,12 @@
 use fastrand::Rng;
 
 use super::element::{Element, Kind};
-use super::form::{Form, Numbering};
+use super::form::Form;
 use super::lines;
-use crate::format::Sizes;
 use crate::format::decode::Decoder;
 use crate::format::numbering::FileSymbols;
+use crate::format::numbering::FirstBoards;
+use crate::format::{Layout, ReadOptions, Role, Symbols};
 
 const TYPES: [(Kind, usize); 11] = [
     (Kind::Unsigned, 1),
@@ -23,21 +24,27 @@ const TYPES: [(Kind, usize); 11] = [
     (Kind::Float, 8),
 ];
 
-fn random_form(rng: &mut Rng) -> Form {
+/// An array's form and symbols, and whether its blank is -1.
+#[derive(Debug)]
+struct Spelling(Form, Symbols, bool);
+
+fn random_form(rng: &mut Rng) -> Spelling {
     let (kind, size) = TYPES[rng.usize(..TYPES.len())];
-    let numbering = match rng.u8(..3) {
-        0 => Numbering::Tokens,
-        1 if kind != Kind::Unsigned => Numbering::MinusOneBlanks,
-        _ => Numbering::Digits,
+    let is_big_endian = size > 1 && rng.bool();
+    let element = Element {
+        kind,
+        size,
+        is_big_endian,
     };
-    Form {
-        element: Element {
-            kind,
-            size,
-            is_big_endian: size > 1 && rng.bool(),
-        },
+    let form = Form {
+        element,
         shape: vec![81],
-        numbering,
+    };
+    match rng.u8(..4) {
+        0 => Spelling(form, Symbols::Tokens, false),
+        1 if kind != Kind::Unsigned => Spelling(form, Symbols::Digits, true),
+        2 if kind != Kind::Unsigned => Spelling(form, Symbols::ZeroBased, true),
+        _ => Spelling(form, Symbols::Digits, false),
     }
 }
 
@@ -52,15 +59,19 @@ fn push_minus_one(element: Element, rows: &mut Vec<u8>) {
     }
 }
 
-fn push_board(form: &Form, blanks: usize, rng: &mut Rng, rows: &mut Vec<u8>) {
+fn push_board(
+    Spelling(form, symbols, has_minus_ones): &Spelling,
+    blanks: usize,
+    rng: &mut Rng,
+    rows: &mut Vec<u8>,
+) {
     let mut digits = [0; 81];
     digits[blanks..].fill_with(|| rng.u8(1..=9));
     rng.shuffle(&mut digits);
     for digit in digits {
-        match form.numbering {
-            Numbering::Tokens => form.element.push_number(digit + 1, rows),
-            Numbering::MinusOneBlanks if digit == 0 => push_minus_one(form.element, rows),
-            _ => form.element.push_number(digit, rows),
+        match symbols.number_for(digit) {
+            None if *has_minus_ones => push_minus_one(form.element, rows),
+            number => form.element.push_number(number.unwrap_or(0), rows),
         }
     }
 }
@@ -78,24 +89,28 @@ fn damage(element: Element, rng: &mut Rng, rows: &mut [u8]) {
 }
 
 /// The lines of the plain path, if it finds only digits and blanks.
-fn plain_lines(form: &Form, rows: &[u8]) -> Option<String> {
+fn plain_lines(Spelling(form, symbols, _): &Spelling, rows: &[u8]) -> Option<String> {
+    let options = ReadOptions {
+        symbols: Some(*symbols),
+        ..ReadOptions::default()
+    };
+    let decoder = Decoder {
+        sizes: options.sizes,
+        symbols: FileSymbols::detect(&FirstBoards::default(), &options, &mut Layout::default()),
+    };
     let mut text = String::new();
-    let mut cells = Vec::new();
     for row in rows.chunks(form.row_bytes()) {
-        let field = form.field(row, &mut cells);
-        let decoder = Decoder {
-            sizes: Sizes::default(),
-            symbols: FileSymbols::default(),
-        };
-        text += &decoder.grid(&field).ok()?.to_string().replace('.', "0");
-        text.push('\n');
+        let grid = decoder
+            .grid(&form.field(row, &mut Vec::new()), Role::Puzzle)
+            .ok()?;
+        text += &format!("{grid}\n").replace('.', "0");
     }
     Some(text)
 }
 
-fn fast_lines(form: &Form, rows: &[u8]) -> Option<String> {
+fn fast_lines(Spelling(form, symbols, _): &Spelling, rows: &[u8]) -> Option<String> {
     let mut filled = vec![[0; 82]; rows.len() / form.row_bytes()];
-    let is_whole = lines::fill(form, rows, &mut filled);
+    let is_whole = lines::fill(form.element, *symbols, rows, &mut filled);
     is_whole.then(|| String::from_utf8_lossy(filled.as_flattened()).into_owned())
 }
 
@@ -110,8 +125,8 @@ fn sound_boards_become_the_lines_of_the_plain_path() {
             push_board(&form, blanks, &mut rng, &mut rows);
         }
         let plain = plain_lines(&form, &rows);
-        assert!(plain.is_some(), "{form}");
-        assert_eq!(fast_lines(&form, &rows), plain, "{form}");
+        assert!(plain.is_some(), "{form:?}");
+        assert_eq!(fast_lines(&form, &rows), plain, "{form:?}");
     }
 }
 
@@ -124,9 +139,9 @@ fn damage_never_becomes_a_line_that_the_plain_path_would_not_give() {
         for _ in 0..rng.usize(1..6) {
             push_board(&form, rng.usize(7..40), &mut rng, &mut rows);
         }
-        damage(form.element, &mut rng, &mut rows);
+        damage(form.0.element, &mut rng, &mut rows);
         if let Some(fast) = fast_lines(&form, &rows) {
-            assert_eq!(Some(fast), plain_lines(&form, &rows), "{form}");
+            assert_eq!(Some(fast), plain_lines(&form, &rows), "{form:?}");
         }
     }
 }
