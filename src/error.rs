@@ -124,7 +124,6 @@ pub(crate) enum ReadError {
     /// A sound table or array that is empty or of something else. Only a warning for a file that
     /// was found in a folder, whatever its name.
     #[error("no entries: {0}")]
-    #[allow(dead_code, reason = "only optional formats make it")]
     OtherData(Cow<'static, str>),
     /// Says what the file is, and how to convert it.
     #[error("{0}")]

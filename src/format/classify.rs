@@ -1,7 +1,7 @@
 //! The one answer to "is this a board?".
 
 use super::cells::{self, MARKS, fewest_marks, is_cell, number_of};
-use super::sizes::{BoardSize, side_of};
+use super::sizes::{BoardSize, SIDES, side_of};
 use crate::text::{characters, count_bytes, count_characters};
 
 /// Text this long, and mostly cells, is what is left of a board, and never a title or a label.
@@ -130,6 +130,46 @@ impl Classifier {
         }
     }
 
+    /// Whether cells of this class are a board or what is left of one, wherever they stand. Ids,
+    /// timestamps and long lists of small numbers are mostly digits too.
+    pub(crate) fn shows_board(self, class: Class, cells: &[u8]) -> bool {
+        let has_dots = || memchr::memmem::find(cells, b"..").is_some();
+        match class {
+            Class::Text | Class::Mask => false,
+            Class::Rounded | Class::OtherSize { .. } => true,
+            Class::Board { .. } => self.has_length_of_board(count_characters(cells)) || has_dots(),
+            Class::Fragment => {
+                let is_hash = cells.iter().any(u8::is_ascii_lowercase);
+                cells.len() > LONGEST_ID && !is_hash || has_dots()
+            }
+        }
+    }
+
+    /// At most a fifth too long for the largest board, or a whole number of 9x9 boards.
+    fn has_length_of_board(self, length: usize) -> bool {
+        let largest = SIDES.into_iter().rfind(|&side| self.size.allows(side));
+        5 * length <= 6 * largest.unwrap_or(9).pow(2) || length.is_multiple_of(81)
+    }
+
+    /// Whether a line has a board in any spelling, or what may be left of one.
+    pub(crate) fn is_on_line(self, line: &[u8]) -> bool {
+        self.finds_on_line(line, |class, _| class.may_be_board())
+    }
+
+    /// Whether a line has something that [`Self::shows_board`].
+    pub(crate) fn is_shown_on_line(self, line: &[u8]) -> bool {
+        self.finds_on_line(line, |class, cells| self.shows_board(class, cells))
+    }
+
+    fn finds_on_line(self, line: &[u8], test: impl Fn(Class, &[u8]) -> bool) -> bool {
+        let passes = |cells: &[u8]| test(self.classify(cells), cells);
+        let has_spaces_for_blanks =
+            line.len() >= self.shortest_board() && unknown_blank(line).is_some();
+        cells::pieces(line).any(|piece| passes(&line[piece]))
+            || cells::runs(line).any(|run| passes(&run.join(line)))
+            || has_spaces_for_blanks && passes(line)
+    }
+
     /// Whether every character can be a cell of a board with this side.
     pub(crate) fn fits(self, text: &[u8], side: usize) -> bool {
         let highest_digit = b'0' + side.min(9) as u8;
@@ -245,6 +285,17 @@ fn count_blanks(text: &[u8], length: usize) -> usize {
     count
 }
 
+/// Whether a grid keeps most of a puzzle's clues. An unrelated one keeps about one in nine.
+pub(crate) fn keeps_most_clues(puzzle: &[u8], grid: &[u8]) -> bool {
+    let has_token_blanks = count_bytes(puzzle, |byte| byte == b'1') >= 2 * puzzle.len().isqrt();
+    let is_blank =
+        |cell: char| matches!(cell, '.' | '0') || is_mark(cell) || has_token_blanks && cell == '1';
+    let clues = characters(puzzle)
+        .zip(characters(grid))
+        .filter(|&(clue, _)| !is_blank(clue));
+    2 * clues.clone().filter(|(clue, digit)| clue == digit).count() > clues.count()
+}
+
 /// Whether this is a short number such as `3.4` or `17`, as ratings and counts are.
 pub(crate) fn is_rating(text: &[u8]) -> bool {
     const MOST_WHOLE_DIGITS: usize = 8;
@@ -286,17 +337,6 @@ fn is_rounded(text: &[u8]) -> bool {
         text,
         [b'1'..=b'9', b'.' | b',', ..] | [b'1'..=b'9', b'e' | b'E', b'+', ..] | [_, _, _, _]
     ) && as_number(text).is_some_and(|number| number >= SMALLEST)
-}
-
-impl Classifier {
-    /// Whether a line has a board in any spelling, or what is left of one.
-    pub(crate) fn is_on_line(self, line: &[u8]) -> bool {
-        let may_be_board = |cells: &[u8]| self.classify(cells).may_be_board();
-        let is_spaced_blank = line.len() >= self.shortest_board() && unknown_blank(line).is_some();
-        cells::pieces(line).any(|piece| may_be_board(&line[piece]))
-            || cells::runs(line).any(|run| may_be_board(&run.join(line)))
-            || is_spaced_blank && may_be_board(line)
-    }
 }
 
 #[cfg(test)]

@@ -14,7 +14,7 @@ use super::json::{self, Json, Node};
 use super::records::json::kind::{Kind, Kinds};
 use super::records::{self, Packer, grids};
 use super::rows::jsonl::{parse_row, starts_as_json};
-use super::rows::{RowContent, RowFile, csv, jsonl, lines};
+use super::rows::{RowContent, RowFile, Syntax, csv, jsonl, lines};
 use super::skip::{is_comment, is_filler};
 use super::{Format, ReadOptions};
 use crate::error::ReadError;
@@ -81,8 +81,8 @@ pub(crate) fn detect(
             let side = grids::side_of_rows(lines, classifier);
             return Ok(Detected::Grids(side.unwrap_or(classifier.usual_side())));
         }
-        Some(Format::Jsonl) => jsonl::detect(lines, options)?,
-        Some(Format::Lines) => lines::detect(lines, options)?,
+        Some(Format::Jsonl) => RowFile::new(Syntax::Jsonl, jsonl::detect(lines, options)?),
+        Some(Format::Lines) => RowFile::new(Syntax::Lines, lines::detect(lines, options)?),
         Some(Format::Csv) | None => {
             if format.is_none()
                 && let Some(side) = grids::side_of_rows(lines, classifier)
@@ -91,8 +91,8 @@ pub(crate) fn detect(
                 return Ok(Detected::Grids(side));
             }
             match csv::detect(lines, options)? {
-                Some(table) => table,
-                None => lines::detect(lines, options)?,
+                Some(table) => RowFile::new(Syntax::Csv, table),
+                None => RowFile::new(Syntax::Lines, lines::detect(lines, options)?),
             }
         }
         Some(other) => {
@@ -101,32 +101,36 @@ pub(crate) fn detect(
             )));
         }
     };
-    let must_show_board = format.is_none() && !name.promises_entries();
-    refuse_empty(&file, sample, must_show_board, classifier)?;
+    refuse_empty(&file, sample, classifier)?;
     Ok(Detected::Rows(file))
 }
 
-/// Prose has lines of digits too, so a file that was merely found must show something like a board.
+/// Prose and tables of other things have lines of digits too. So under a title or a header, some
+/// line must show a board.
 fn refuse_empty(
     file: &RowFile,
     sample: Sample<'_>,
-    must_show_board: bool,
     classifier: Classifier,
 ) -> Result<(), ReadError> {
-    let mut body = text::lines(&sample.whole_lines()[file.head.text.len()..]);
+    let lines = sample.whole_lines();
+    let mut body = text::lines(&lines[file.head.text.len()..]);
     let is_empty = body.clone().all(|line| {
         let row = file.rows.parse(line, 0, true);
         row.is_ok_and(|row| matches!(row.content, RowContent::Skipped))
     });
     let has_titles = !file.head.titles().is_empty();
-    let is_prose = must_show_board
-        && has_titles
-        && file.head.header().is_none()
-        && !body.any(|line| classifier.is_on_line(line));
-    if has_titles && is_empty && !sample.is_whole {
+    let has_text = has_titles || file.head.header().is_some() && !is_empty;
+    let is_list = matches!(*file.rows, Syntax::Lines(_));
+    let is_other_text =
+        has_text && (is_empty || is_list && !body.any(|line| classifier.is_shown_on_line(line)));
+    if is_other_text && csv::is_table(lines) {
+        Err(ReadError::OtherData(
+            "no column of the table holds puzzles".into(),
+        ))
+    } else if is_other_text && !sample.is_whole {
         Err(ReadError::NoEntries("there is only text in the first MiB"))
-    } else if has_titles && is_empty || is_prose {
-        Err(ReadError::NoEntries("there is only text"))
+    } else if is_other_text {
+        Err(ReadError::NoEntries("there is only a header or other text"))
     } else if is_empty && sample.is_whole {
         Err(ReadError::NoEntries(
             "there is only a header, a count or comments",

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::cells;
 use super::classify::{is_mostly_cells, is_rating};
-use super::list::BoardList;
+use super::list::{BoardList, is_list};
 use super::sizes::side_of;
 use crate::problem::Problem;
 use crate::text::count_bytes;
@@ -69,12 +69,17 @@ impl<'t> Field<'t> {
         }
         let at = cells::unwrap(text, at);
         let content = &text[at.clone()];
-        // `[53..7…]` is one item, and no list of cells.
-        if let Some(list) = BoardList::read(content).filter(|list| list.rows != [1]) {
-            return Self {
-                defect: Defect::of_rows(&list.rows),
-                ..Self::new(at, list.cells)
+        if is_list(content) {
+            let Some(list) = BoardList::read(content) else {
+                return Self::absent(text, at, "a list or object that is not one board");
             };
+            // `[53..7…]` is one item, and no list of cells.
+            if list.rows != [1] {
+                return Self {
+                    defect: Defect::of_rows(&list.rows),
+                    ..Self::new(at, list.cells)
+                };
+            }
         }
         if let Some(inner) = after_equals_sign(content) {
             return Self::within(text, at.start + inner.start..at.start + inner.end);
@@ -100,6 +105,12 @@ impl<'t> Field<'t> {
             at,
             defect: Some(defect),
         }
+    }
+
+    /// Whether its `cells` are really other text.
+    pub(crate) fn is_absent(&self) -> bool {
+        let defect = self.defect.as_ref();
+        defect.is_some_and(|defect| defect.problem == Problem::NotAPuzzle)
     }
 
     /// The same field, in a text that has `offset` more bytes before it.
@@ -188,13 +199,28 @@ fn after_equals_sign(word: &[u8]) -> Option<Range<usize>> {
 }
 
 /// An entry's puzzle, and its solution if it came with one.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Fields<'t> {
     pub(crate) puzzle: Field<'t>,
     pub(crate) solution: Option<Field<'t>>,
 }
 
 impl Fields<'_> {
+    /// The same fields, in a text that has `offset` more bytes before them.
+    pub(crate) fn moved(self, offset: usize) -> Self {
+        Self {
+            puzzle: self.puzzle.moved(offset),
+            solution: self.solution.map(|field| field.moved(offset)),
+        }
+    }
+
+    pub(crate) fn into_owned(self) -> Fields<'static> {
+        Fields {
+            puzzle: self.puzzle.into_owned(),
+            solution: self.solution.map(Field::into_owned),
+        }
+    }
+
     /// Where they stand, in order. A missing solution stands at the puzzle's end, and is empty.
     pub(crate) fn places(&self) -> [Range<usize>; 2] {
         let puzzle = self.puzzle.at.clone();

@@ -24,6 +24,10 @@ pub(crate) struct BoardList {
     row_start: usize,
 }
 
+pub(crate) fn is_list(text: &[u8]) -> bool {
+    matches!(text, [b'[', .., b']'] | [b'{', .., b'}'])
+}
+
 enum Token<'t> {
     Open,
     Close,
@@ -32,11 +36,8 @@ enum Token<'t> {
 }
 
 impl BoardList {
-    /// `None` if `text` is no list, or is a list of several boards.
+    /// `None` if it is a list of several boards, or of other things.
     pub(crate) fn read(text: &[u8]) -> Option<Self> {
-        if !matches!(text, [b'[', .., b']'] | [b'{', .., b'}']) {
-            return None;
-        }
         let mut list = Self::default();
         // A row ends with one bracket. Two in a row end a board.
         let mut closed = 0;
@@ -152,7 +153,7 @@ mod tests {
     fn several_boards_are_not_one() {
         let strings = format!("{:?}", ["1".repeat(31), "2".repeat(31)]);
         let long = format!("{:?}", [1; 2501]);
-        for text in ["[[[1], [2]], [[3], [4]]]", &strings, &long, "[1] x"] {
+        for text in ["[[[1], [2]], [[3], [4]]]", &strings, &long] {
             assert_eq!(read(text), None, "{text}");
         }
     }

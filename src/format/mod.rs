@@ -26,6 +26,7 @@ mod sizes;
 mod skip;
 pub(crate) mod strays;
 mod symbols;
+pub(crate) mod table;
 
 pub(crate) use field::{Defect, Field, Fields, Role, Value};
 pub use formats::Format;

@@ -40,6 +40,14 @@ fn last_part(name: &[u8]) -> &[u8] {
     parts.next().unwrap_or(name)
 }
 
+/// A name without its digits: `r1c1` and `r9c9` have the same.
+pub(crate) fn stem(name: &[u8]) -> Vec<u8> {
+    name.iter()
+        .copied()
+        .filter(|byte| !byte.is_ascii_digit())
+        .collect()
+}
+
 /// A name as users write it.
 pub(crate) fn dotted(name: &[u8]) -> String {
     let name: String = characters(name).collect();

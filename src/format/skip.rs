@@ -96,7 +96,11 @@ pub(super) fn is_list_frame(line: &[u8]) -> bool {
 /// Whether a line is empty, a row of empty fields, a comment, a ruled line or a list's frame.
 pub(super) fn is_filler(line: &[u8]) -> bool {
     let line = trim(line);
-    has_only_separators(line) || is_comment(line) || is_ruled_line(line) || is_list_frame(line)
+    // `""` is how a table of one column has a null.
+    has_only_separators(line) && line != b"\"\""
+        || is_comment(line)
+        || is_ruled_line(line)
+        || is_list_frame(line)
 }
 
 pub(super) fn has_only_separators(line: &[u8]) -> bool {

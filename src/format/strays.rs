@@ -3,8 +3,7 @@
 use std::ops::Range;
 
 use super::cells::{self, Run, is_cell, number_of};
-use super::classify::{Class, Classifier, Fill};
-use super::rows::Rows;
+use super::classify::{Class, Classifier, Fill, keeps_most_clues};
 use super::sizes::{SIDES, side_of};
 use super::{Field, Fields, ReadFor, ReadOptions, Sizes};
 use crate::board::Board;
@@ -28,6 +27,8 @@ pub(crate) enum Standing {
     Comment,
     /// A column with this name, beside a puzzle column that is named too.
     Column(String),
+    /// A named column, where a flag has chosen another for the solutions. It is only counted.
+    PassedOver,
 }
 
 /// A board that is neither an entry's puzzle nor its solution.
@@ -75,16 +76,25 @@ pub(crate) struct Sighting {
     pub(crate) fill: Fill,
 }
 
+impl Sighting {
+    pub(crate) fn moved(self, offset: usize) -> Self {
+        Self {
+            field: self.field.moved(offset),
+            ..self
+        }
+    }
+}
+
 type Take<'t> = dyn FnMut(Sighting) + 't;
 
 /// Searches text for boards of the sizes that a run checks.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct StraySearch {
-    classifier: Classifier,
+    pub(crate) classifier: Classifier,
     sizes: Sizes,
     /// Whether a full grid beside a puzzle becomes its solution. A flag that names the solutions'
     /// column leaves the other columns alone.
-    adopts: bool,
+    pub(crate) adopts: bool,
 }
 
 impl StraySearch {
@@ -104,43 +114,39 @@ impl StraySearch {
         }
     }
 
-    /// A quick test that most text fails. A 9x9 board has no letters but `x` for its blank.
+    /// A quick test that most text fails.
     #[inline]
     pub(crate) fn may_hold_board(&self, text: &[u8]) -> bool {
-        if text.len() < self.shortest() {
-            return false;
-        }
-        let is_letter = |byte: u8| byte.is_ascii_alphabetic() & (byte | 0x20 != b'x');
-        !self.sizes.is_classic() || text.len() - count_bytes(text, is_letter) >= self.shortest()
+        self.has_room(text, self.shortest())
     }
 
-    /// The boards in `text[range]`, in order.
-    pub(crate) fn find(&self, text: &[u8], range: Range<usize>) -> Vec<Sighting> {
+    /// Whether text could have this many cells. A 9x9 board has no letters but `x` for its blank.
+    #[inline]
+    fn has_room(&self, text: &[u8], cells: usize) -> bool {
+        let is_letter = |byte: u8| byte.is_ascii_alphabetic() & (byte | 0x20 != b'x');
+        text.len() >= cells
+            && (!self.sizes.is_classic() || text.len() - count_bytes(text, is_letter) >= cells)
+    }
+
+    /// The boards in a text, in order.
+    pub(crate) fn find(&self, text: &[u8]) -> Vec<Sighting> {
         let mut found = Vec::new();
-        self.each(text, range, &mut |sighting| found.push(sighting));
+        self.each(text, &mut |sighting| found.push(sighting));
         found.sort_by_key(|sighting| sighting.field.at.start);
         found
     }
 
-    /// Hands over the boards in `text[range]`, in no order.
-    fn each(&self, text: &[u8], range: Range<usize>, take: &mut Take<'_>) {
-        let offset = range.start;
-        let text = &text[range];
+    /// Hands over the boards in a text, in no order.
+    fn each(&self, text: &[u8], take: &mut Take<'_>) {
         if !self.may_hold_board(text) {
             return;
         }
-        let found = &mut |sighting: Sighting| {
-            take(Sighting {
-                field: sighting.field.moved(offset),
-                ..sighting
-            })
-        };
         for word in cells::pieces(text).filter(|word| word.len() >= self.shortest()) {
-            self.search_word(text, word, found);
+            self.search_word(text, word, take);
         }
         // A piece as long as a board is a word, and has been seen.
         for run in cells::runs(text).filter(|run| run.width < self.shortest()) {
-            self.search_run(text, &run, found);
+            self.search_run(text, &run, take);
         }
     }
 
@@ -169,26 +175,47 @@ impl StraySearch {
 
     fn search_run(&self, text: &[u8], run: &Run, found: &mut Take<'_>) {
         let cells = self.classifier.usual_side().pow(2);
-        let is_several = run.cells().is_multiple_of(cells) && cells.is_multiple_of(run.width);
-        if !is_several {
-            return self.add(Field::new(run.at(), run.join(text)), found);
-        }
-        let boards = run
-            .split(cells)
-            .map(|board| Field::new(board.at(), board.join(text)));
-        let boards: Vec<Field<'_>> = boards.collect();
-        let side = self.classifier.usual_side();
-        if run.width == 1 && boards.len() > 2 && is_list_of_numbers(&run.join(text), side) {
+        if self.is_list_of_numbers(text, run) {
             return;
         }
-        for board in boards {
-            self.add(board, found);
+        let is_several = run.cells().is_multiple_of(cells) && cells.is_multiple_of(run.width);
+        for board in run.split(if is_several { cells } else { run.cells() }) {
+            self.add(Field::new(board.at(), board.join(text)), found);
         }
     }
 
+    /// Numbers such as ratings or candidates repeat their digits within every few. In boards, even
+    /// broken ones, few digits repeat within a row. One or two boards of single cells are never
+    /// doubted, however wrong they are.
+    pub(crate) fn is_list_of_numbers(&self, text: &[u8], run: &Run) -> bool {
+        const CLUES_PER_REPEAT: usize = 6;
+        let side = self.classifier.usual_side();
+        if run.width == 1 && run.cells() <= 2 * side * side || run.cells() < self.shortest() {
+            return false;
+        }
+        let cells = run.join(text);
+        let side = side_of(run.cells()).unwrap_or(side);
+        let mut clues = 0;
+        let mut repeats = 0;
+        for row in values(&cells, side).chunks(side) {
+            for (column, value) in row.iter().enumerate().filter(|(_, value)| **value > 0) {
+                clues += 1;
+                repeats += usize::from(row[..column].contains(value));
+            }
+        }
+        CLUES_PER_REPEAT * repeats > clues
+    }
+
     fn add(&self, field: Field<'_>, found: &mut Take<'_>) {
+        if let Some(sighting) = self.sighting(field) {
+            found(sighting);
+        }
+    }
+
+    /// `None` unless the field is a board of a size that is checked, or nearly one.
+    pub(crate) fn sighting(&self, field: Field<'_>) -> Option<Sighting> {
         let Class::Board { fill, whole } = self.classifier.classify(&field.cells) else {
-            return;
+            return None;
         };
         let length = count_characters(&field.cells);
         let cells = self.sizes.nearest(length).cells();
@@ -197,101 +224,142 @@ impl StraySearch {
         let clues = characters(&field.cells)
             .filter(|&c| value_of(c) > 0)
             .count();
-        if whole && clues > 0 || is_near && clues >= FEWEST_CLUES_IF_DAMAGED {
-            let field = field.into_owned();
-            found(Sighting { field, fill });
-        }
+        let is_board = whole && clues > 0 || is_near && clues >= FEWEST_CLUES_IF_DAMAGED;
+        is_board.then(|| Sighting {
+            field: field.into_owned(),
+            fill,
+        })
     }
 
     /// Whether a board repeats a digit. With cells to spare, it is tried from either end.
     fn breaks_rule(&self, cells: &[u8]) -> bool {
-        let values: Vec<u8> = characters(cells).map(value_of).collect();
-        let shape = self.sizes.nearest(values.len());
+        let shape = self.sizes.nearest(count_characters(cells));
+        let values = values(cells, shape.side());
         let Some(extra) = values.len().checked_sub(shape.cells()) else {
             return false;
         };
         [0, extra].into_iter().any(|start| {
-            let mut values = values[start..start + shape.cells()].to_vec();
-            fit_values(&mut values, shape.side());
+            let values = values[start..start + shape.cells()].to_vec();
             Board::from_values(shape, values).is_some_and(|board| !board.is_valid())
         })
     }
 
-    /// Makes a board the solution of `fields` if it is a full grid and they have none. Otherwise it
-    /// is a stray, and is counted.
+    /// Whether two fields' cells are one board, whatever their blanks and symbols.
+    pub(crate) fn is_same_board(&self, one: &[u8], other: &[u8]) -> bool {
+        let side = self.sizes.nearest(count_characters(one)).side();
+        values(one, side) == values(other, side)
+    }
+
+    /// Whether a board is the solution of an entry that has none. One of the wrong length could be
+    /// a long number, so it must fit the puzzle.
+    pub(crate) fn may_adopt(&self, board: &Sighting, fields: &Fields<'_>) -> bool {
+        if !self.adopts || board.fill != Fill::Full || fields.solution.is_some() {
+            return false;
+        }
+        let [puzzle, grid] = [&fields.puzzle.cells, &board.field.cells];
+        match [puzzle, grid].map(|cells| side_of(count_characters(cells))) {
+            [Some(one), Some(other)] => one == other,
+            [None, Some(_)] => true,
+            [_, None] => keeps_most_clues(puzzle, grid),
+        }
+    }
+
+    /// Makes a board the solution of `fields` if it can be, and otherwise counts it.
     pub(crate) fn account(
         &self,
-        sighting: Sighting,
+        board: Sighting,
         stray: Stray,
-        fields: Option<&mut Fields<'_>>,
+        fields: &mut Fields<'_>,
         strays: &mut Strays,
     ) {
-        let may_solve = self.adopts && sighting.fill == Fill::Full;
-        if let Some(fields) = fields.filter(|_| may_solve && stray.standing != Standing::Comment)
-            && fields.solution.is_none()
-            && is_same_size(&fields.puzzle.cells, &sighting.field.cells)
-        {
-            fields.solution = Some(sighting.field);
-            return;
+        if stray.standing != Standing::Comment && self.may_adopt(&board, fields) {
+            fields.solution = Some(board.field);
+        } else {
+            self.count_beside(&board, stray, fields, strays);
         }
+    }
+
+    /// Counts a board that stands beside an entry, unless it only spells one of the entry's again.
+    pub(crate) fn count_beside(
+        &self,
+        board: &Sighting,
+        stray: Stray,
+        fields: &Fields<'_>,
+        strays: &mut Strays,
+    ) {
+        let mut own = std::iter::once(&fields.puzzle).chain(&fields.solution);
+        if !own.any(|own| self.is_same_board(&own.cells, &board.field.cells)) {
+            self.count_one(board, stray, strays);
+        }
+    }
+
+    fn count_one(&self, board: &Sighting, stray: Stray, strays: &mut Strays) {
         strays.count += 1;
         if stray.standing == Standing::Loose
             && stray.is_before(&strays.first_broken)
-            && self.breaks_rule(&sighting.field.cells)
+            && self.breaks_rule(&board.field.cells)
         {
             strays.first_broken = Some(stray.clone());
         }
-        if stray.is_before(&strays.first) {
+        if stray.standing != Standing::PassedOver && stray.is_before(&strays.first) {
             strays.first = Some(stray);
         }
     }
 
-    /// Accounts for the boards in the row `text[row]` that are not among its `fields`.
-    pub(crate) fn account_row(
+    /// Accounts for the boards on a line besides its `fields`. `stray_at` takes a board's start.
+    pub(crate) fn account_line(
         &self,
         text: &[u8],
-        row: Range<usize>,
-        rows: &dyn Rows,
-        position: u64,
+        line: Range<usize>,
+        stray_at: impl Fn(usize) -> Stray,
         fields: &mut Fields<'_>,
         strays: &mut Strays,
     ) {
-        for unused in unused_parts(row.clone(), fields.places()) {
-            for sighting in self.find(text, unused) {
-                let at = sighting.field.at.start - row.start;
-                let standing = rows.standing(&text[row.clone()], at);
-                self.account(sighting, Stray { position, standing }, Some(fields), strays);
+        for unused in unused_parts(line, fields.places()) {
+            for board in self.find(&text[unused.clone()]) {
+                let board = board.moved(unused.start);
+                let stray = stray_at(board.field.at.start);
+                self.account(board, stray, fields, strays);
             }
         }
     }
 
-    /// Whether a row has a board besides the two, which are in order.
+    /// Whether a row may have a board besides the two, which are in order. If not, the plain
+    /// parser would find none in its values, alone or together.
     #[inline]
-    pub(crate) fn finds_any(
+    pub(crate) fn may_find_any(
         &self,
         text: &[u8],
         row: Range<usize>,
         boards: [Range<usize>; 2],
     ) -> bool {
-        let mut parts = unused_parts(row, boards).filter(|part| part.len() >= self.shortest());
-        parts.any(|part| !self.find(text, part).is_empty())
+        // One of the three parts has a third of any board.
+        let fewest = self.shortest().div_ceil(3);
+        let parts = unused_parts(row, boards).map(|part| &text[part]);
+        parts
+            .filter(|part| self.has_room(part, fewest))
+            .any(|part| {
+                let has_word = self.may_hold_board(part)
+                    && cells::pieces(part).any(|word| self.may_hold_board(&part[word]));
+                has_word || cells::runs(part).any(|run| run.cells() >= fewest)
+            })
     }
 
     /// Counts the boards in text that belongs to no entry, and all stands in one place.
     pub(crate) fn count(&self, text: &[u8], stray: &Stray, strays: &mut Strays) {
-        self.each(text, 0..text.len(), &mut |sighting| {
-            self.account(sighting, stray.clone(), None, strays)
+        self.each(text, &mut |board| {
+            self.count_one(&board, stray.clone(), strays)
         });
     }
 
     /// Counts the boards in unused text of a document, with their bytes as their positions.
     pub(crate) fn count_loose(&self, text: &[u8], range: Range<usize>, strays: &mut Strays) {
-        self.each(text, range, &mut |sighting| {
+        self.each(&text[range.clone()], &mut |board| {
             let stray = Stray {
-                position: sighting.field.at.start as u64,
+                position: (range.start + board.field.at.start) as u64,
                 standing: Standing::Loose,
             };
-            self.account(sighting, stray, None, strays);
+            self.count_one(&board, stray, strays);
         });
     }
 }
@@ -313,29 +381,6 @@ fn unused_parts(
         .filter(|part| !part.is_empty())
 }
 
-/// Small numbers such as ratings repeat within every few. In boards, even broken ones, few digits
-/// repeat within a row.
-fn is_list_of_numbers(cells: &[u8], side: usize) -> bool {
-    const CLUES_PER_REPEAT: usize = 6;
-    let mut values: Vec<u8> = characters(cells).map(value_of).collect();
-    fit_values(&mut values, side);
-    let mut clues = 0;
-    let mut repeats = 0;
-    for row in values.chunks(side) {
-        for (column, value) in row.iter().enumerate().filter(|(_, value)| **value > 0) {
-            clues += 1;
-            repeats += usize::from(row[..column].contains(value));
-        }
-    }
-    CLUES_PER_REPEAT * repeats > clues
-}
-
-/// False only for whole boards of two sizes.
-fn is_same_size(puzzle: &[u8], other: &[u8]) -> bool {
-    let sides = [puzzle, other].map(|cells| side_of(count_characters(cells)));
-    sides[0].is_none() || sides[1].is_none() || sides[0] == sides[1]
-}
-
 /// A number for each symbol. Only whether two are equal matters.
 fn value_of(character: char) -> u8 {
     let value = match character {
@@ -348,21 +393,21 @@ fn value_of(character: char) -> u8 {
         .unwrap_or(0)
 }
 
-/// Brings letters and tokens into the range of a board. What is still outside becomes a blank.
-fn fit_values(values: &mut [u8], side: usize) {
+/// The values of some cells, with letters and tokens brought into the range of a board. What is
+/// still outside becomes a blank.
+fn values(cells: &[u8], side: usize) -> Vec<u8> {
     let side = side as u8;
-    let tokens = values.iter().filter(|&&value| value == side + 1).count();
-    let shift = if values.iter().all(|&value| value == 0 || value > 9) {
+    let written: Vec<u8> = characters(cells).map(value_of).collect();
+    let tokens = written.iter().filter(|&&value| value == side + 1).count();
+    let shift = if written.iter().all(|&value| value == 0 || value > 9) {
         9
     } else {
-        u8::from(tokens > 1 && !values.contains(&0))
+        u8::from(tokens > 1 && !written.contains(&0))
     };
-    for value in values {
-        *value = value.saturating_sub(shift);
-        if *value > side {
-            *value = 0;
-        }
-    }
+    let shifted = written.into_iter().map(|value| value.saturating_sub(shift));
+    shifted
+        .map(|value| if value > side { 0 } else { value })
+        .collect()
 }
 
 #[cfg(test)]
@@ -438,6 +483,7 @@ mod tests {
             "1.3.5.7.9".repeat(81),
             "1 2 3 4 5 ".repeat(20),
             "1 2 3 ".repeat(81),
+            "116 126 136 ".repeat(9),
             ".".repeat(70) + "12",
             GOOD[..64].to_owned(),
             format!("7777{GOOD}"),

@@ -1,13 +1,12 @@
 //! Some consecutive entries of one file, with the text that they came from.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use super::entries::{Entries, Listed};
 use super::file::FileInfo;
 use crate::error::ReadError;
-use crate::format::Value;
 use crate::format::records::{Origin, Records, Section};
+use crate::format::{Role, Value};
 use crate::input::Chunk;
 use crate::place::Place;
 use crate::table::ShardedKeys;
@@ -99,20 +98,27 @@ impl<'a> Batch<'a> {
         let Some(rows) = &self.file.rows else {
             return self.packed_note(entry).to_vec();
         };
-        let mut boards: Vec<Range<usize>> = vec![entry.puzzle.range()];
+        let mut boards = vec![(Role::Puzzle, entry.puzzle.range())];
         if has_own_solution && !entry.solution.is_empty() {
-            boards.push(entry.solution.range());
+            boards.push((Role::Solution, entry.solution.range()));
         }
-        // Boards with one byte after each leave nothing.
-        let used: usize = boards.iter().map(|board| board.len() + 1).sum();
-        if row.len() <= used && entry.fault.is_none() && !entry.is_changed {
+        // Boards with one byte after each leave nothing, unless other columns lie within them.
+        let used: usize = boards.iter().map(|(_, board)| board.len() + 1).sum();
+        let are_plain = boards.iter().all(|(_, board)| board.len() == 81);
+        if row.len() <= used && are_plain && entry.fault.is_none() && !entry.is_changed {
             return Vec::new();
         }
-        boards.sort_by_key(|board| board.start);
-        for board in &mut boards {
-            *board = board.start - row.start..board.end - row.start;
+        let text = &self.text()[row.clone()];
+        let mut places = Vec::new();
+        for (role, board) in boards {
+            let parts = rows.parts(text, role);
+            if parts.is_empty() {
+                places.push(board.start - row.start..board.end - row.start);
+            }
+            places.extend(parts);
         }
-        rows.note(&self.text()[row], &boards)
+        places.sort_by_key(|place| place.start);
+        rows.note(text, &places)
     }
 
     fn packed_note(&self, entry: &Listed) -> &[u8] {

@@ -8,7 +8,7 @@ use crate::format::decode::Decoder;
 use crate::format::head::Head;
 use crate::format::numbering::{FileSymbols, FirstBoards};
 use crate::format::pairs::warn_of_unpaired;
-use crate::format::rows::Rows;
+use crate::format::rows::Syntax;
 use crate::format::{Format, Layout};
 use crate::input::{Mapping, Name};
 
@@ -18,7 +18,7 @@ pub(crate) struct FileInfo {
     pub(crate) layout: Layout,
     pub(crate) head: Head,
     /// Its reader, if it is a file of rows.
-    pub(crate) rows: Option<Box<dyn Rows>>,
+    pub(crate) rows: Option<Box<Syntax>>,
     /// Whether `clean` can write it back in its own format.
     pub(crate) is_rewritable: bool,
     pub(crate) decoder: Decoder,

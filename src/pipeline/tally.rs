@@ -234,7 +234,7 @@ impl<'t> Tally<'t> {
             let mut text = match &first.standing {
                 Standing::Comment => "a board in a comment is not checked".to_owned(),
                 Standing::Column(name) => format!("a board in the column {name:?} is not checked"),
-                Standing::Loose => {
+                Standing::Loose | Standing::PassedOver => {
                     "a board that is no entry's puzzle or solution is not checked".to_owned()
                 }
             };

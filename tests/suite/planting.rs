@@ -266,7 +266,7 @@ pub struct Case {
     pub host: &'static Host,
     pub spot: Spot,
     pub spelling: Spelling,
-    /// Whether the board is the solution of the spot's puzzle, and not another puzzle.
+    /// Whether the board is a full grid, and not another puzzle.
     pub is_full: bool,
     pub is_broken: bool,
     /// The entries before and after the spot.
@@ -309,8 +309,9 @@ impl Case {
     }
 
     fn board(&self) -> String {
+        // A second spelling of an entry's own solution is no other board.
         let sound = if self.is_full {
-            pair(self.seed).1
+            pair(self.seed + usize::from(self.template().contains("$S"))).1
         } else {
             pair(self.seed + 1).0
         };

@@ -22,7 +22,10 @@ fn other_grid() -> String {
 #[test]
 fn strays_are_counted_and_each_file_warns_of_its_first() {
     let scratch = Scratch::new();
-    scratch.write("a.txt", format!("{GOOD}\n{GOOD} {GOOD}\n# {GOOD}\n"));
+    scratch.write(
+        "a.txt",
+        format!("{GOOD}\n{GOOD} {}\n# {GOOD}\n", proper()[0]),
+    );
     scratch.write("b.txt", format!("{GOOD}\n{GOOD}\n# {GOOD}\n"));
     scratch
         .summarise("check a.txt b.txt")
@@ -35,7 +38,7 @@ fn strays_are_counted_and_each_file_warns_of_its_first() {
 
 #[test]
 fn a_loose_stray_that_breaks_a_rule_is_trouble_with_its_line() {
-    let text = format!("{GOOD} {GOOD}\n{GOOD}\n{GOOD} {BAD}\n");
+    let text = format!("{GOOD} {}\n{GOOD}\n{GOOD} {BAD}\n", proper()[0]);
     let scratch = Scratch::with("a.txt", text);
     scratch.summarise("check a.txt").exits(2);
     let summary = scratch.summary();

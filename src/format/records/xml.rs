@@ -153,13 +153,13 @@ impl Document<'_> {
             self.search
                 .count(key.as_bytes(), &in_name, &mut self.strays);
             let had_solution = fields.solution.is_some();
-            for sighting in self.search.find(value.as_bytes(), 0..value.len()) {
+            for sighting in self.search.find(value.as_bytes()) {
                 let stray = Stray {
                     position: at.start as u64,
                     standing: Standing::Column(key.clone()),
                 };
                 self.search
-                    .account(sighting, stray, Some(&mut fields), &mut self.strays);
+                    .account(sighting, stray, &mut fields, &mut self.strays);
             }
             if had_solution == fields.solution.is_some() {
                 note.push(format!("{key}={value}"));

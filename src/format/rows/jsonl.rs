@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use super::{Guess, Row, RowContent, RowError, RowFile, Rows, Syntax};
+use super::reader::{Guess, Row, RowContent, RowError, Rows};
 use crate::error::{ENTRY_LIMIT, ReadError};
+use crate::format::Layout;
 use crate::format::classify::Classifier;
 use crate::format::columns::{self};
 use crate::format::head::{Head, HeadRow};
@@ -11,6 +12,7 @@ use crate::format::json::{self, Json, JsonBoard, Keys, Node, Survey, Telling};
 use crate::format::names::{dotted, is_puzzle_name, is_solution_name};
 use crate::format::skip::is_filler;
 use crate::format::strays::Standing;
+use crate::format::strays::{Stray, StraySearch, Strays};
 use crate::format::{Field, Fields, ReadOptions, Value};
 use crate::simd::Stops;
 use crate::text::{self, INVISIBLE, line_at, past_line_end, printable, strip, trim};
@@ -19,11 +21,15 @@ use crate::text::{self, INVISIBLE, line_at, past_line_end, printable, strip, tri
 pub(crate) struct JsonLines {
     pub(crate) classifier: Classifier,
     pub(crate) keys: Keys,
+    search: StraySearch,
     /// Whether its lines are objects, to which members can be added.
     pub(crate) has_objects: bool,
 }
 
-pub(crate) fn detect(sample: &[u8], options: &ReadOptions) -> Result<RowFile, ReadError> {
+pub(crate) fn detect(
+    sample: &[u8],
+    options: &ReadOptions,
+) -> Result<(JsonLines, Head, Layout), ReadError> {
     let classifier = options.classifier();
     let head = Head::read(sample, |at| {
         let (line, next) = line_at(sample, at);
@@ -47,13 +53,10 @@ pub(crate) fn detect(sample: &[u8], options: &ReadOptions) -> Result<RowFile, Re
     let rows = JsonLines {
         classifier,
         keys,
+        search: StraySearch::new(options),
         has_objects,
     };
-    Ok(RowFile {
-        rows: Box::new(rows),
-        head,
-        layout,
-    })
+    Ok((rows, head, layout))
 }
 
 pub(crate) fn starts_as_json(line: &[u8]) -> bool {
@@ -78,6 +81,19 @@ fn is_record(root: Node<'_>, classifier: Classifier) -> bool {
 }
 
 impl JsonLines {
+    fn standing(&self, row: &[u8], at: usize) -> Standing {
+        let json = parse_row(row).filter(|_| self.keys.telling == Telling::ByName);
+        let root = json
+            .as_ref()
+            .and_then(Json::root)
+            .filter(|root| root.is_object());
+        let leaves = root.map(json::leaves).unwrap_or_default();
+        match leaves.iter().find(|leaf| leaf.node.at().contains(&at)) {
+            Some(leaf) => Standing::Column(printable(dotted(&leaf.path).as_bytes(), 60)),
+            None => Standing::Loose,
+        }
+    }
+
     fn fields<'j>(&self, root: Node<'j>) -> Fields<'j> {
         if !is_record(root, self.classifier) {
             return JsonBoard::of(root, self.classifier).field.into();
@@ -95,10 +111,6 @@ impl JsonLines {
 }
 
 impl Rows for JsonLines {
-    fn syntax(&self) -> Syntax<'_> {
-        Syntax::Jsonl(self)
-    }
-
     fn signature(&self) -> String {
         let key = &self.keys.puzzle;
         if key.is_empty() || is_puzzle_name(key) {
@@ -119,7 +131,7 @@ impl Rows for JsonLines {
         let (json, error) =
             Json::parse_start(visible(row)).map_err(|_| RowError::Failed(ReadError::TooDeep))?;
         let content = strip(text, line, INVISIBLE);
-        let fields = match (error, json.root()) {
+        let mut fields = match (error, json.root()) {
             (Some(error), _) => {
                 Field::absent(text, content, json::syntax_error(&error).to_string()).into()
             }
@@ -132,7 +144,15 @@ impl Rows for JsonLines {
                 }
             }
         };
+        let mut strays = Strays::default();
+        let stray_at = |start: usize| Stray {
+            position: 0,
+            standing: self.standing(row, start - at),
+        };
+        self.search
+            .account_line(text, at..next, stray_at, &mut fields, &mut strays);
         Ok(Row {
+            strays,
             next,
             lines: 1,
             content: RowContent::Entry(fields),
@@ -188,19 +208,6 @@ impl Rows for JsonLines {
 
     fn guesses_solutions(&self) -> bool {
         self.keys.solution.is_some()
-    }
-
-    fn standing(&self, row: &[u8], at: usize) -> Standing {
-        let json = parse_row(row).filter(|_| self.keys.telling == Telling::ByName);
-        let root = json
-            .as_ref()
-            .and_then(Json::root)
-            .filter(|root| root.is_object());
-        let leaves = root.map(json::leaves).unwrap_or_default();
-        match leaves.iter().find(|leaf| leaf.node.at().contains(&at)) {
-            Some(leaf) => Standing::Column(printable(dotted(&leaf.path).as_bytes(), 60)),
-            None => Standing::Loose,
-        }
     }
 
     fn note(&self, row: &[u8], boards: &[Range<usize>]) -> Vec<u8> {

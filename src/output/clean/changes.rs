@@ -159,9 +159,9 @@ impl Changes {
 
 /// Whether columns can be added to a file in its own layout.
 fn has_named_columns(file: &FileInfo) -> bool {
-    match file.rows.as_ref().map(|rows| rows.syntax()) {
+    match file.rows.as_deref() {
         _ if !file.is_rewritable => false,
-        Some(Syntax::Lines) => false,
+        Some(Syntax::Lines(_)) => false,
         Some(Syntax::Csv(csv)) => csv.header.is_some(),
         Some(Syntax::Jsonl(lines)) => lines.has_objects,
         None => matches!(file.format, Format::Parquet | Format::Arrow),

@@ -8,7 +8,7 @@ use super::respell::{Spelling, write_json_text};
 use crate::format::json;
 use crate::format::names::is_same_name;
 use crate::format::rows::Syntax;
-use crate::format::rows::csv::{Columns, Csv};
+use crate::format::rows::csv::Csv;
 use crate::format::rows::jsonl::{JsonLines, parse_row};
 use crate::output::csv::Quoter;
 use crate::output::{SOLUTION_NAME, SPARE_SOLUTION_NAME};
@@ -25,32 +25,18 @@ pub(super) struct Added<'a> {
     pub(super) rating: Option<Rating>,
 }
 
-pub(super) fn extend_row(row: &[u8], syntax: Syntax<'_>, added: &Added<'_>, out: &mut Vec<u8>) {
+pub(super) fn extend_row(row: &[u8], syntax: &Syntax, added: &Added<'_>, out: &mut Vec<u8>) {
     match syntax {
         Syntax::Csv(csv) => extend_csv_row(row, csv, added, out),
         Syntax::Jsonl(lines) => extend_object(row, lines, added, out),
-        Syntax::Lines => out.extend_from_slice(row),
-    }
-}
-
-/// The first column of a table's solutions, if it has one.
-fn solution_column(csv: &Csv) -> Option<usize> {
-    match csv.columns {
-        Columns::Whole { solution, .. } => solution,
-        Columns::Cells {
-            before,
-            cells,
-            has_solutions: true,
-            ..
-        } => Some(before + cells),
-        Columns::Cells { .. } => csv.column_named(SOLUTION_NAME),
+        Syntax::Lines(_) => out.extend_from_slice(row),
     }
 }
 
 /// A header with the names of the columns that it lacks.
 pub(super) fn extend_header(header: &[u8], csv: &Csv, changes: &Changes) -> Vec<u8> {
     let mut names = Vec::new();
-    if changes.adds_solutions && solution_column(csv).is_none() {
+    if changes.adds_solutions && csv.roles.solution.is_none() {
         names.push(if csv.column_named(SOLUTION_NAME).is_some() {
             SPARE_SOLUTION_NAME
         } else {
@@ -75,25 +61,19 @@ pub(super) fn extend_header(header: &[u8], csv: &Csv, changes: &Changes) -> Vec<
 /// The new fields of a row, each with the column that it fills, or `None` to be added.
 fn new_csv_fields(csv: &Csv, added: &Added<'_>) -> Vec<(Option<usize>, Vec<u8>)> {
     let mut fields = Vec::new();
-    let column = solution_column(csv);
-    let is_wanted = added.changes.adds_solutions && (added.has_new_solution || column.is_none());
+    let slot = csv.roles.solution.as_ref();
+    let is_wanted = added.changes.adds_solutions && (added.has_new_solution || slot.is_none());
     if let Some(solution) = added.solution.filter(|_| is_wanted) {
-        if let (
-            Columns::Cells {
-                has_solutions: true,
-                ..
-            },
-            Some(first),
-        ) = (csv.columns, column)
+        let columns = slot.map_or(vec![None], |slot| {
+            slot.columns.iter().copied().map(Some).collect()
+        });
+        let values = solution.values();
+        for (&column, values) in columns
+            .iter()
+            .zip(values.chunks(values.len().div_ceil(columns.len())))
         {
-            for (column, &value) in (first..).zip(solution.values()) {
-                let mut cell = Vec::new();
-                added.spelling.write_value(value, &mut cell);
-                fields.push((Some(column), cell));
-            }
-        } else {
             let mut text = Vec::new();
-            added.spelling.write_text(solution, &mut text);
+            added.spelling.write_part(values, &mut text);
             fields.push((column, text));
         }
     }

@@ -52,15 +52,21 @@ impl Spelling {
     pub(super) fn write_text(self, board: &AnyBoard<'_>, out: &mut Vec<u8>) {
         match self.symbols {
             Symbols::Digits => board.write_text(self.blank, out),
-            Symbols::Tokens => self.write_values(board.values(), b" ", out),
-            _ => board
-                .values()
-                .iter()
-                .for_each(|&value| self.write_character(value, out)),
+            _ => self.write_part(board.values(), out),
         }
     }
 
-    pub(super) fn write_values(self, values: &[u8], gap: &[u8], out: &mut Vec<u8>) {
+    /// Writes one cell, or several side by side.
+    pub(super) fn write_part(self, values: &[u8], out: &mut Vec<u8>) {
+        if values.len() == 1 || self.symbols == Symbols::Tokens {
+            return self.write_values(values, b" ", out);
+        }
+        values
+            .iter()
+            .for_each(|&value| self.write_character(value, out));
+    }
+
+    fn write_values(self, values: &[u8], gap: &[u8], out: &mut Vec<u8>) {
         for (index, &value) in values.iter().enumerate() {
             if index > 0 {
                 out.extend_from_slice(gap);
@@ -116,6 +122,28 @@ pub(super) fn respell_text(
     out.extend_from_slice(&old[at..]);
 }
 
+/// Writes a new cell or row in place of the value `old`. `is_bare_json` says that it stands in JSON
+/// without quotes.
+pub(super) fn respell_part(
+    old: &[u8],
+    is_bare_json: bool,
+    values: &[u8],
+    spelling: Spelling,
+    out: &mut Vec<u8>,
+) {
+    let style = ListStyle::of(old, values.len(), spelling);
+    match values {
+        _ if old.starts_with(b"[") => style.write_list(values, out),
+        _ if !is_bare_json => spelling.write_part(values, out),
+        [value] => style.write_item(*value, out),
+        _ => {
+            out.push(b'"');
+            spelling.write_part(values, out);
+            out.push(b'"');
+        }
+    }
+}
+
 /// Writes a new board in place of a JSON list, in its shape, or in place of a number, as a string.
 pub(super) fn respell_json(
     old: &[u8],
@@ -133,15 +161,7 @@ pub(super) fn respell_json(
         return write_json_text(board, spelling, out);
     };
     let values = board.values();
-    let style = ListStyle {
-        gap: if old.windows(2).any(|pair| pair == b", ") {
-            b", "
-        } else {
-            b","
-        },
-        is_quoted: old.iter().filter(|&&byte| byte == b'"').count() == 2 * values.len(),
-        spelling,
-    };
+    let style = ListStyle::of(old, values.len(), spelling);
     if list.rows.is_empty() {
         return style.write_list(values, out);
     }
@@ -176,28 +196,39 @@ struct ListStyle {
 }
 
 impl ListStyle {
+    fn of(old: &[u8], cells: usize, spelling: Spelling) -> Self {
+        let has_spaces = old.windows(2).any(|pair| pair == b", ");
+        let is_quoted = old.iter().filter(|&&byte| byte == b'"').count() == 2 * cells;
+        Self {
+            gap: if has_spaces { b", " } else { b"," },
+            is_quoted,
+            spelling: if is_quoted {
+                spelling
+            } else {
+                spelling.for_numbers()
+            },
+        }
+    }
+
     fn write_list(&self, values: &[u8], out: &mut Vec<u8>) {
-        let spelling = if self.is_quoted {
-            self.spelling
-        } else {
-            self.spelling.for_numbers()
-        };
-        let mut cell = Vec::new();
         out.push(b'[');
         for (index, &value) in values.iter().enumerate() {
             if index > 0 {
                 out.extend_from_slice(self.gap);
             }
-            cell.clear();
-            spelling.write_value(value, &mut cell);
-            if !self.is_quoted && value == 0 && spelling.symbols.counts_from_zero() {
-                out.extend_from_slice(b"null");
-                continue;
-            }
-            let is_number = !self.is_quoted && cell[0].is_ascii_digit();
-            let quote: &[u8] = if is_number { b"" } else { b"\"" };
-            out.extend_from_slice(&[quote, &cell, quote].concat());
+            self.write_item(value, out);
         }
         out.push(b']');
+    }
+
+    fn write_item(&self, value: u8, out: &mut Vec<u8>) {
+        if !self.is_quoted && value == 0 && self.spelling.symbols.counts_from_zero() {
+            return out.extend_from_slice(b"null");
+        }
+        let mut cell = Vec::new();
+        self.spelling.write_value(value, &mut cell);
+        let is_number = !self.is_quoted && cell[0].is_ascii_digit();
+        let quote: &[u8] = if is_number { b"" } else { b"\"" };
+        out.extend_from_slice(&[quote, &cell, quote].concat());
     }
 }

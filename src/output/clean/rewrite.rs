@@ -5,9 +5,9 @@ use std::ops::Range;
 use super::changes::{Changes, NewBoards};
 use super::extend::{Added, extend_row};
 use super::outlet::Content;
-use super::respell::{respell_json, respell_text};
+use super::respell::{respell_json, respell_part, respell_text};
 use crate::format::Role;
-use crate::format::rows::{Rows, Syntax};
+use crate::format::rows::Syntax;
 use crate::pipeline::batch::Batch;
 use crate::pipeline::entries::{AnyBoard, Listed};
 use crate::text::line_at;
@@ -15,7 +15,7 @@ use crate::text::line_at;
 pub(super) struct Rewriter<'r, 'a> {
     pub(super) changes: &'r Changes,
     pub(super) batch: &'r Batch<'a>,
-    pub(super) rows: &'r dyn Rows,
+    pub(super) rows: &'r Syntax,
 }
 
 impl Rewriter<'_, '_> {
@@ -58,7 +58,7 @@ impl Rewriter<'_, '_> {
     /// Copies what is between two listed entries. A repeated header would lack the new columns.
     fn copy_between(&self, mut range: Range<usize>, out: &mut Vec<u8>) {
         let text = self.batch.text();
-        let (true, Syntax::Csv(csv)) = (self.changes.adds_columns(), self.rows.syntax()) else {
+        let (true, Syntax::Csv(csv)) = (self.changes.adds_columns(), self.rows) else {
             return out.extend_from_slice(&text[range]);
         };
         while !range.is_empty() {
@@ -89,7 +89,7 @@ impl Rewriter<'_, '_> {
             has_new_solution: self.changes.writes_solution(entry) && entry.solution.is_empty(),
             rating: self.batch.entries.rating(index),
         };
-        extend_row(&row, self.rows.syntax(), &added, out);
+        extend_row(&row, self.rows, &added, out);
     }
 
     /// Writes the row with new boards in the places of the old ones.
@@ -99,36 +99,59 @@ impl Rewriter<'_, '_> {
         let puzzle = Some(&boards.puzzle).filter(|_| self.changes.rewrites(entry));
         let has_place = !entry.solution.is_empty() && self.changes.writes_solution(entry);
         let solution = boards.solution.as_ref().filter(|_| has_place);
-        let mut places = [
-            (entry.puzzle.range(), Role::Puzzle, puzzle),
-            (entry.solution.range(), Role::Solution, solution),
-        ];
-        if places[1].0.start < places[0].0.start {
-            places.swap(0, 1);
-        }
         let row = entry.row.range();
-        let mut at = row.start;
-        for (place, role, board) in places {
-            if let Some(board) = board {
-                out.extend_from_slice(&text[at..place.start]);
-                at = place.end;
-                self.respell(place, role, board, out);
+        let mut edits = Vec::new();
+        for (role, place, board) in [
+            (Role::Puzzle, entry.puzzle, puzzle),
+            (Role::Solution, entry.solution, solution),
+        ] {
+            let Some(board) = board else { continue };
+            let parts = self.rows.parts(&text[row.clone()], role);
+            if parts.is_empty() {
+                edits.push((place.range(), role, board, None));
+                continue;
             }
+            let values = board
+                .values()
+                .chunks(board.values().len().div_ceil(parts.len()));
+            for (part, values) in parts.into_iter().zip(values) {
+                edits.push((
+                    row.start + part.start..row.start + part.end,
+                    role,
+                    board,
+                    Some(values),
+                ));
+            }
+        }
+        edits.sort_by_key(|(place, ..)| place.start);
+        let mut at = row.start;
+        for (place, role, board, part) in edits {
+            out.extend_from_slice(&text[at..place.start]);
+            at = place.end;
+            self.respell(place, role, board, part, out);
         }
         out.extend_from_slice(&text[at..row.end]);
     }
 
+    /// Writes a board in place of the old one, or just `part` of it in a group of columns.
     #[inline]
-    fn respell(&self, place: Range<usize>, role: Role, board: &AnyBoard<'_>, out: &mut Vec<u8>) {
-        let file = &self.batch.file;
+    fn respell(
+        &self,
+        place: Range<usize>,
+        role: Role,
+        board: &AnyBoard<'_>,
+        part: Option<&[u8]>,
+        out: &mut Vec<u8>,
+    ) {
         let before = self.batch.text()[..place.start].last();
         let old = &self.batch.text()[place];
-        let spelling = self.changes.spelling(file, role, board);
-        match self.rows.syntax() {
-            Syntax::Csv(csv) if csv.has_cell_columns() && old.contains(&csv.delimiter) => {
-                spelling.write_values(board.values(), &[csv.delimiter], out);
+        let spelling = self.changes.spelling(&self.batch.file, role, board);
+        match (self.rows, part) {
+            (Syntax::Jsonl(_), Some(values)) => {
+                respell_part(old, before != Some(&b'"'), values, spelling, out)
             }
-            Syntax::Jsonl(lines) if is_json_value(old, before) => {
+            (_, Some(values)) => respell_part(old, false, values, spelling, out),
+            (Syntax::Jsonl(lines), None) if is_json_value(old, before) => {
                 respell_json(old, board, spelling, lines.classifier, out);
             }
             _ => respell_text(old, before == Some(&b'['), board, spelling, out),

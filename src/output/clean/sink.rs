@@ -174,7 +174,7 @@ impl<'w> CleanSink<'w> {
     fn write_head(
         &mut self,
         file: &FileInfo,
-        syntax: Syntax<'_>,
+        syntax: &Syntax,
         is_first: bool,
     ) -> Result<(), Error> {
         let header = match (syntax, file.head.header()) {
@@ -243,7 +243,7 @@ impl Sink for CleanSink<'_> {
             }
         }
         match file.rows.as_ref().filter(|_| target.is_none()) {
-            Some(rows) => self.write_head(file, rows.syntax(), is_first),
+            Some(rows) => self.write_head(file, rows, is_first),
             None => Ok(()),
         }
     }

@@ -112,7 +112,7 @@ impl<'r, 'a> FileReader<'r, 'a> {
             Ok(Detected::Document(format, read)) => self.read_document(text, format, read),
             Err(error) => {
                 text.failure()?;
-                if matches!(error, ReadError::NoEntries(_)) {
+                if matches!(error, ReadError::NoEntries(_) | ReadError::OtherData(_)) {
                     self.refuse_hidden_boards(text, sample)?;
                 }
                 Err(error)
@@ -127,7 +127,7 @@ impl<'r, 'a> FileReader<'r, 'a> {
         sample: Sample<'_>,
     ) -> Result<(), ReadError> {
         let search = StraySearch::new(&self.plan.read);
-        if self.name.promises_entries() || sample.is_whole {
+        if self.name.explicit || sample.is_whole {
             return refuse_boards_in(sample.start, 0, &search);
         }
         let cutting = Cutting {
@@ -155,7 +155,7 @@ impl<'r, 'a> FileReader<'r, 'a> {
         sample: Sample<'_>,
     ) -> Result<(), ReadError> {
         let boards = first_boards_of_rows(&detected, sample.whole_lines());
-        let format = detected.rows.syntax().format();
+        let format = detected.rows.format();
         let mut file = FileInfo::new(self.name, format, detected.layout, &boards, self.plan);
         file.head = detected.head;
         file.rows = Some(detected.rows);

@@ -71,7 +71,7 @@ pub(super) fn scan<'a>(plan: &Plan, batch: &mut Batch<'a>, room: usize) -> Optio
     match (&mut batch.source, file.rows.as_deref()) {
         (Source::Chunk(chunk), Some(rows)) => {
             chunk.align(&|text, at| rows.next_cut(text, at));
-            let (end, error) = scanner.scan_rows(rows, chunk.text(), chunk.is_last);
+            let (end, error) = scanner.scan_rows(&**rows, chunk.text(), chunk.is_last);
             let unscanned = (end < chunk.len()).then(|| chunk.split_off(end));
             match error {
                 None => rest = unscanned.map(Source::Chunk),

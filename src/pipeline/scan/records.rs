@@ -18,11 +18,7 @@ impl Scanner<'_> {
             let room = std::mem::replace(&mut self.room, usize::MAX);
             // The lines are in digits, whatever the file is in.
             let symbols = std::mem::take(&mut self.decoder.symbols);
-            self.scan_rows(
-                &Lines::new(self.plan.read.classifier()),
-                records.text(),
-                true,
-            );
+            self.scan_rows(&Lines::new(&self.plan.read), records.text(), true);
             self.decoder.symbols = symbols;
             self.room = room;
             return;

@@ -101,7 +101,7 @@ impl Scanner<'_> {
         let row = text.rows.parse(text.bytes, *at, text.is_last)?;
         let own = *at..row.next;
         let position = self.entries.lines;
-        let (start, mut fields) = match row.content {
+        let (start, fields) = match row.content {
             RowContent::Entry(fields) => (own.start, fields),
             RowContent::Solution { start, fields } => {
                 self.entries
@@ -122,9 +122,7 @@ impl Scanner<'_> {
                 return Ok(());
             }
         };
-        let strays = &mut self.entries.strays;
-        self.search
-            .account_row(text.bytes, own, text.rows, position, &mut fields, strays);
+        self.entries.strays.append(row.strays, position);
         self.judge(&fields, (start..row.next).into(), self.entries.lines);
         self.entries.lines = position + row.lines;
         *at = row.next;
@@ -182,7 +180,7 @@ impl Scanner<'_> {
                 solution_values,
             )?);
         }
-        if self.search.finds_any(
+        if self.search.may_find_any(
             text.bytes,
             row.clone(),
             in_order(puzzle_at.clone(), solution_at.clone()),
@@ -264,7 +262,8 @@ impl Scanner<'_> {
         let mut members = 0;
         for member in 0..group.count() {
             let boards = in_order(group.puzzle(member), group.solution(member));
-            members |= u64::from(self.search.finds_any(text, group.row(member), boards)) << member;
+            members |=
+                u64::from(self.search.may_find_any(text, group.row(member), boards)) << member;
         }
         members
     }

@@ -4,8 +4,7 @@ use super::Scanner;
 use crate::board::{Board, Shape};
 use crate::format::decode::Decoder;
 use crate::format::detect::{Detected, Sample, detect};
-use crate::format::rows::{Guess, Row, RowError, Rows, Syntax};
-use crate::format::strays::Standing;
+use crate::format::rows::{Guess, Row, RowError, Rows};
 use crate::format::{BoardSize, Value};
 use crate::input::Name;
 use crate::pipeline::plan::{Context, Plan};
@@ -18,10 +17,6 @@ use crate::sudoku::testing::{keep_clues, solution};
 struct Plainly<'r>(&'r dyn Rows);
 
 impl Rows for Plainly<'_> {
-    fn syntax(&self) -> Syntax<'_> {
-        self.0.syntax()
-    }
-
     fn signature(&self) -> String {
         self.0.signature()
     }
@@ -36,10 +31,6 @@ impl Rows for Plainly<'_> {
 
     fn guesses_solutions(&self) -> bool {
         false
-    }
-
-    fn standing(&self, row: &[u8], at: usize) -> Standing {
-        self.0.standing(row, at)
     }
 
     fn note(&self, row: &[u8], boards: &[std::ops::Range<usize>]) -> Vec<u8> {
@@ -152,10 +143,10 @@ fn agree(pairs: &[(String, String)], shape: Shape, rounds: usize) {
             damage(&mut text, round, &mut rng);
             settings.checks_solutions = round % 5 > 0;
             let lists_all = round % 3 == 0;
-            let expected = scanned(&settings, &Plainly(&*file.rows), &text, lists_all);
+            let expected = scanned(&settings, &Plainly(&**file.rows), &text, lists_all);
             for kernel in Kernel::available() {
                 settings.kernel = kernel;
-                let found = scanned(&settings, &*file.rows, &text, lists_all);
+                let found = scanned(&settings, &**file.rows, &text, lists_all);
                 let difference = found.iter().zip(&expected).find(|(a, b)| a != b);
                 assert_eq!(difference, None, "{layout:?} {kernel} {round}");
             }

@@ -243,9 +243,7 @@ impl<'a> Others<'a> {
                     standing: self.reading.standings[*slot].clone(),
                 };
                 let had_solution = fields.solution.is_some();
-                self.reading
-                    .search
-                    .account(sighting, stray, Some(fields), strays);
+                self.reading.search.account(sighting, stray, fields, strays);
                 if !had_solution && fields.solution.is_some() {
                     let slot = *slot;
                     self.adoptions.push(Adoption { row, slot, place });

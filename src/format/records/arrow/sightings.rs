@@ -54,13 +54,13 @@ impl<'a> SlotSearch<'a> {
     pub(super) fn find(&mut self, row: usize) -> Vec<(Sighting, Place)> {
         if self.kind == Kind::Text {
             let text = bytes_at(self.array, row).unwrap_or_default();
-            let found = self.search.find(text, 0..text.len());
+            let found = self.search.find(text);
             return found.into_iter().map(in_text).collect();
         }
         if self.kind != Kind::Nested {
             let field = self.reader.field(row);
             let is_one_board = side_of(count_characters(&field.cells)).is_some();
-            let mut found = self.search.find(&field.cells, 0..field.cells.len());
+            let mut found = self.search.find(&field.cells);
             if is_one_board && let [sighting] = &mut found[..] {
                 sighting.field.defect = field.defect;
                 return found
@@ -74,7 +74,7 @@ impl<'a> SlotSearch<'a> {
         }
         self.json.clear();
         push_json(self.array, row, &mut self.json);
-        let found = self.search.find(&self.json, 0..self.json.len());
+        let found = self.search.find(&self.json);
         found.into_iter().map(nested).collect()
     }
 }

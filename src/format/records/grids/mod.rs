@@ -20,7 +20,7 @@ use crate::format::rows::lines::Lines;
 use crate::format::sizes::SIDES;
 use crate::format::skip::{has_only_separators, is_placeholder, says_solution};
 use crate::format::strays::{Standing, Stray, StraySearch};
-use crate::format::{Field, Fields, Layout, ReadFor, ReadOptions, Value};
+use crate::format::{Fields, Layout, ReadFor, ReadOptions, Value};
 use crate::text::{self, count_characters, trim};
 
 /// How many lines ahead the reader looks to tell a label from a ruined row.
@@ -375,27 +375,16 @@ impl<'o> GridReader<'o> {
     }
 
     fn one_line_entry(&mut self, number: u64, text: &[u8], packer: &mut Packer<'_>) {
-        let lines = Lines::new(self.judge.classifier);
+        let lines = Lines::new(self.options);
         let mut fields = lines.fields(text, 0..text.len());
-        self.search.account_row(
-            text,
-            0..text.len(),
-            &lines,
-            number,
-            &mut fields,
-            packer.strays(),
-        );
+        lines.account(text, 0..text.len(), number, &mut fields, packer.strays());
         let mut label = std::mem::take(&mut self.assembler.next_label);
         label.says_solution |= says_solution(&text[..fields.puzzle.at.start]);
         if label.text.is_empty() {
             let places = fields.places();
             label.text = lines.note(text, &places[..1 + usize::from(fields.solution.is_some())]);
         }
-        let fields = Fields {
-            puzzle: fields.puzzle.into_owned(),
-            solution: fields.solution.map(Field::into_owned),
-        };
-        self.add_entry(number, fields, label, packer);
+        self.add_entry(number, fields.into_owned(), label, packer);
     }
 
     fn take_grids(&mut self, packer: &mut Packer<'_>) {

@@ -135,7 +135,8 @@ impl<'e, 'j, 'p> Emitter<'e, 'j, 'p> {
             {
                 continue;
             }
-            for sighting in self.search.find(self.text, at.clone()) {
+            for sighting in self.search.find(&self.text[at.clone()]) {
+                let sighting = sighting.moved(at.start);
                 let stray = Stray {
                     position: sighting.field.at.start as u64,
                     standing: match found.telling {
@@ -144,7 +145,7 @@ impl<'e, 'j, 'p> Emitter<'e, 'j, 'p> {
                     },
                 };
                 self.search
-                    .account(sighting, stray, Some(fields), &mut self.strays);
+                    .account(sighting, stray, fields, &mut self.strays);
             }
             self.mark_used(at);
         }

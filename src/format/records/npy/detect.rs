@@ -115,9 +115,9 @@ fn is_mostly_near(element: Element, bytes: &[u8], side: usize) -> bool {
 
 fn shows_board(text: &[u8], options: &ReadOptions) -> bool {
     let all = 0..text.len();
-    let cells = Field::within(text, all.clone()).cells;
+    let cells = Field::within(text, all).cells;
     options.classifier().classify(&cells).is_board()
-        || !StraySearch::new(options).find(text, all).is_empty()
+        || !StraySearch::new(options).find(text).is_empty()
 }
 
 /// One board anywhere is enough, so that none is lost for standing after the sample.

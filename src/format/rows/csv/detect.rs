@@ -1,24 +1,23 @@
 //! Finds a table's delimiter, header and columns.
 
-use super::split::Split;
-use super::{Columns, Csv, names};
+use super::guess::Guesser;
+use super::reader::Csv;
+use super::split::{CsvRow, Split};
 use crate::error::ReadError;
-use crate::format::cells::is_separator;
-use crate::format::cells::{self, is_cell};
+use crate::format::cells::{self, is_cell, is_separator};
 use crate::format::classify::{Class, Classifier};
-use crate::format::columns::{self, Profile, SAMPLE_ROWS};
 use crate::format::head::{Head, HeadRow};
 use crate::format::names::{is_puzzle_name, is_solution_name};
-use crate::format::rows::RowFile;
-use crate::format::sizes::side_of;
+use crate::format::numbering::SAMPLE_ROWS;
 use crate::format::skip::{is_comment, is_filler};
 use crate::format::strays::StraySearch;
+use crate::format::table::{Part, cells_of_part, survey};
 use crate::format::{Field, Format, Layout, ReadOptions};
 use crate::text::{line_at, trim};
 
 /// In order of preference. A comma comes last, as it also stands inside numbers and lists.
 const DELIMITERS: [u8; 4] = *b"\t;|,";
-/// A row with this many fields, nearly all of one cell, is a board or what is left of one.
+/// A row with this many fields of one cell has a board, or what is left of one.
 const MANY_CELLS: usize = 30;
 
 /// How well a delimiter explains a sample, from the worst to the best.
@@ -44,13 +43,23 @@ struct Trial<'s> {
     named_width: Option<usize>,
 }
 
-/// The rows from `at` on that are not fillers. A comment is one line, whatever its quotes.
-fn rows(sample: &[u8], mut at: usize, delimiter: u8) -> impl Iterator<Item = Split> {
+/// The rows from `at` on that are not fillers. A comment is one line, whatever its quotes, and is a
+/// row if it has `width` fields.
+fn rows(
+    sample: &[u8],
+    mut at: usize,
+    delimiter: u8,
+    width: Option<usize>,
+) -> impl Iterator<Item = Split> {
     std::iter::from_fn(move || {
         while at < sample.len() {
             let (line, next) = line_at(sample, at);
-            if is_filler(&sample[line]) {
+            if is_filler(&sample[line.clone()]) {
+                let row = Split::new(&sample[..next], at, delimiter, true).ok()?;
                 at = next;
+                if Some(row.count) == width && is_comment(trim(&sample[line])) {
+                    return Some(row);
+                }
                 continue;
             }
             let row = Split::new(sample, at, delimiter, true).ok()?;
@@ -71,28 +80,50 @@ fn is_board_field(value: &[u8], classifier: Classifier) -> bool {
     }
 }
 
-/// Whether a value is one cell of a board with this side, or a token for one.
-fn is_cell_value(value: &[u8], side: usize) -> bool {
-    let mut cell = Vec::new();
-    cells::push_value(value, &mut cell);
-    let number = cells::whole_number(value);
-    cell.len() == 1 || number.is_some_and(|number| (-1..=side as i64 + 1).contains(&number))
-}
-
-/// Whether the fields count 0, 1, 2, ..., as in the header that pandas gives unnamed columns.
+/// Whether the fields count 0, 1, 2, …, as in the header that pandas gives unnamed columns.
 fn is_numbered(sample: &[u8], row: &Split) -> bool {
-    let values = row.values(sample).skip_while(|value| value.is_empty());
-    let values: Vec<&[u8]> = values.collect();
-    // Counting from 1 could be a row of a board, unless it goes beyond 9.
-    let first = usize::from(row.count > 9 && values.first() == Some(&&b"1"[..]));
-    let mut numbered = values.iter().zip(first..);
-    values.len() > 1 && numbered.all(|(value, number)| *value == number.to_string().as_bytes())
+    let numbers: Vec<i64> = row.values(sample).filter_map(cells::whole_number).collect();
+    let counts_up = numbers
+        .windows(2)
+        .all(|pair| pair[1] == pair[0] + 1 || pair[1] == numbers[0]);
+    let filled = row.values(sample).filter(|value| !value.is_empty()).count();
+    match numbers[..] {
+        // `id,1,2,…,81,solution`. No row of a board counts this far.
+        [0 | 1, .., last] if last > 26 => counts_up,
+        // `,0,1`
+        [0, 1, ..] => counts_up && filled == numbers.len() && numbers.is_sorted(),
+        _ => false,
+    }
 }
 
-/// Whether the fields are names such as `c0`, `c1`, ..., which together have digits enough for a board.
-fn names_cells(sample: &[u8], row: &Split) -> bool {
-    let is_name = |value: &&[u8]| matches!(value, [first, .., last] if first.is_ascii_alphabetic() && last.is_ascii_digit());
-    row.count >= MANY_CELLS && 4 * row.values(sample).filter(is_name).count() > 3 * row.count
+/// Whether the fields are names such as `c0`, `c1`, …, which together have digits enough for a board.
+fn names_parts(sample: &[u8], row: &Split, classifier: Classifier) -> bool {
+    let names = row.values(sample).filter(|value| match value {
+        [first, .., last] => {
+            first.is_ascii_alphabetic()
+                && last.is_ascii_digit()
+                && cells_of_part(value, classifier).is_empty()
+        }
+        _ => false,
+    });
+    names.count() >= classifier.usual_side()
+        && !row
+            .values(sample)
+            .any(|value| is_board_field(value, classifier))
+}
+
+/// Whether many fields are one cell each, or a board's worth are one row each.
+fn has_parts(sample: &[u8], row: &Split, classifier: Classifier) -> bool {
+    let side = classifier.usual_side();
+    if row.count < side {
+        return false;
+    }
+    let lengths: Vec<usize> = row
+        .values(sample)
+        .map(|value| cells_of_part(value, classifier).len())
+        .collect();
+    let count = |cells: usize| lengths.iter().filter(|&&length| length == cells).count();
+    count(1) >= MANY_CELLS.min(side * side) || count(side) >= side
 }
 
 impl<'s> Trial<'s> {
@@ -106,13 +137,13 @@ impl<'s> Trial<'s> {
             candidates: 0,
             named_width: None,
         };
-        for row in rows(sample, 0, delimiter) {
+        for row in rows(sample, 0, delimiter, None) {
             let has_board = row.values(sample).any(|v| is_board_field(v, classifier));
-            if row.count > 1 && (has_board || trial.has_cell_fields(&row)) {
+            if row.count > 1 && (has_board || has_parts(sample, &row, classifier)) {
                 trial.candidates += 1;
                 trial.widths.push(row.count);
             } else if classifier.is_on_line(&sample[row.fields[0].start..row.end])
-                && !names_cells(sample, &row)
+                && !names_parts(sample, &row, classifier)
             {
                 trial.candidates += 1;
             } else if trial.candidates == 0 && row.count > 1 && trial.has_known_name(&row) {
@@ -125,24 +156,9 @@ impl<'s> Trial<'s> {
         trial
     }
 
-    fn side(&self) -> usize {
-        self.options.classifier().usual_side()
-    }
-
-    /// The highest value of a cell in a row with this many fields.
-    fn highest_cell(&self, width: usize) -> usize {
-        side_of(width).unwrap_or(0).max(self.side())
-    }
-
-    fn has_cell_fields(&self, row: &Split) -> bool {
-        let values = row.values(self.sample);
-        let cells = values.filter(|value| is_cell_value(value, self.highest_cell(row.count)));
-        row.count >= MANY_CELLS.min(self.side().pow(2)) && 4 * cells.count() > 3 * row.count
-    }
-
     fn has_known_name(&self, row: &Split) -> bool {
         let told = [&self.options.puzzle, &self.options.solution];
-        names(self.sample, row).iter().any(|name| {
+        row.names(self.sample).any(|name| {
             let is_told = told.into_iter().flatten().any(|c| c.is_named(name));
             is_puzzle_name(name) || is_solution_name(name) || is_told
         })
@@ -182,7 +198,9 @@ impl<'s> Trial<'s> {
         let Ok(row) = Split::new(&self.sample[..end], at, self.delimiter, true) else {
             return (HeadRow::Entry, next);
         };
-        let kind = if is_numbered(self.sample, &row) || names_cells(self.sample, &row) {
+        let kind = if is_numbered(self.sample, &row)
+            || names_parts(self.sample, &row, self.options.classifier())
+        {
             HeadRow::MaybeHeader
         } else if is_commented {
             self.judge_comment(&row, width)
@@ -245,7 +263,7 @@ pub(crate) fn has_quoted_grids(sample: &[u8], classifier: Classifier) -> bool {
         return false;
     }
     for delimiter in DELIMITERS {
-        for row in rows(sample, 0, delimiter).take(2 * SAMPLE_ROWS) {
+        for row in rows(sample, 0, delimiter, None).take(2 * SAMPLE_ROWS) {
             let spanning = row.values(sample).filter(|value| value.contains(&b'\n'));
             let mut joined = spanning.filter_map(cells::join);
             let has_board = joined.any(|cells| classifier.classify(&cells).is_board());
@@ -270,112 +288,73 @@ fn best_trial<'s>(sample: &'s [u8], options: &'s ReadOptions) -> Option<Trial<'s
         .or_else(|| is_forced.then(|| Trial::new(sample, b',', options)))
 }
 
-/// `None` if the sample is no table, or is as well read as a list of lines.
-pub(crate) fn detect(sample: &[u8], options: &ReadOptions) -> Result<Option<RowFile>, ReadError> {
+/// Whether the sample has several rows that some delimiter splits alike, whatever is in them.
+pub(crate) fn is_table(sample: &[u8]) -> bool {
+    DELIMITERS.into_iter().any(|delimiter| {
+        let widths: Vec<usize> = rows(sample, 0, delimiter, None)
+            .take(SAMPLE_ROWS)
+            .map(|row| row.count)
+            .collect();
+        widths.len() > 1 && widths[0] > 1 && widths.iter().all(|&width| width == widths[0])
+    })
+}
+
+/// `None` if the sample is no table of boards, or is as well read as a list of lines.
+pub(crate) fn detect(
+    sample: &[u8],
+    options: &ReadOptions,
+) -> Result<Option<(Csv, Head, Layout)>, ReadError> {
     let Some(trial) = best_trial(sample, options) else {
         return Ok(None);
     };
+    let delimiter = trial.delimiter;
     let width = trial.width();
     let head = Head::read(sample, |at| trial.judge(at, width));
-    let mut csv = Csv {
-        classifier: options.classifier(),
-        search: StraySearch::new(options),
-        delimiter: trial.delimiter,
-        width,
-        header: None,
-        columns: Columns::Whole {
-            puzzle: 0,
-            solution: None,
-        },
-        is_named: false,
-    };
-    let mut profiles = Vec::new();
-    if let Some(text) = head.header()
-        && let Some(row) = csv.split(text)
-    {
-        csv.header = Some(names(text, &row));
-        for name in row.values(text) {
-            profiles.push(Profile::named(trim(
-                name.strip_prefix(b"#").unwrap_or(name),
-            )));
-        }
-    }
-    let cell_rows = survey(&trial, head.text.len(), &mut profiles);
-
-    let mut layout = Layout::default();
-    let mut puzzle_columns = profiles.iter().filter(|profile| profile.has_blanks());
-    let has_cell_columns = options.puzzle.is_none()
-        && !cell_rows.is_empty()
-        && puzzle_columns.all(|profile| profile.boards() < cell_rows.len());
-    if has_cell_columns {
-        csv.columns = cell_columns(&trial, &cell_rows, &csv);
-        layout.describe("one cell to a column");
-        layout.has_solutions = matches!(
-            csv.columns,
-            Columns::Cells {
-                has_solutions: true,
-                ..
-            }
-        );
-    } else if let Some(choice) = columns::choose(&profiles, options)? {
-        csv.columns = Columns::Whole {
-            puzzle: choice.puzzle,
-            solution: choice.solution,
-        };
-        csv.is_named = choice.is_named;
-        layout = choice.layout;
-    }
-    if is_plain_list(&trial, &csv, &layout) {
+    let header: Option<Vec<Vec<u8>>> = head.header().and_then(|text| {
+        let row = Split::new(text, 0, delimiter, true).ok()?;
+        Some(row.names(text).map(<[u8]>::to_vec).collect())
+    });
+    let body = rows(
+        sample,
+        head.text.len(),
+        delimiter,
+        Some(width).filter(|&width| width > 1),
+    )
+    .map(|split| CsvRow {
+        text: sample,
+        split,
+    });
+    let Some(roles) = survey(header.as_deref().unwrap_or_default(), body, options)? else {
         return Ok(None);
-    }
-    let columns = std::mem::replace(&mut layout.description, delimiter_name(csv.delimiter));
-    layout.describe(&columns);
-    Ok(Some(RowFile {
-        rows: Box::new(csv),
-        head,
-        layout,
-    }))
-}
-
-/// Profiles the first rows from `at` on, and returns those that have a field for each cell.
-fn survey(trial: &Trial<'_>, at: usize, profiles: &mut Vec<Profile>) -> Vec<Split> {
-    let classifier = trial.options.classifier();
-    let mut cell_rows = Vec::new();
-    for row in rows(trial.sample, at, trial.delimiter) {
-        if profiles.len() < row.fields.len() {
-            profiles.resize_with(row.fields.len(), Profile::default);
-        }
-        for (field, profile) in row.fields.iter().zip(profiles.iter_mut()) {
-            profile.add(
-                classifier,
-                &Field::within(trial.sample, field.clone()).cells,
-            );
-        }
-        if trial.has_cell_fields(&row) {
-            cell_rows.push(row);
-        }
-        if cell_rows.len() >= SAMPLE_ROWS || columns::is_enough(profiles) {
-            break;
-        }
-    }
-    cell_rows
-}
-
-/// The lines format reads a plain list just as well, and allows any separator on any line.
-fn is_plain_list(trial: &Trial<'_>, csv: &Csv, layout: &Layout) -> bool {
-    let options = trial.options;
+    };
+    let layout = Layout {
+        description: format!(
+            "{}, {}",
+            delimiter_name(delimiter),
+            roles.layout.description
+        ),
+        ..roles.layout.clone()
+    };
+    let csv = Csv {
+        search: StraySearch::new(options),
+        delimiter,
+        width,
+        header: header.map(|names| names.iter().map(|name| name.to_ascii_lowercase()).collect()),
+        guesser: Guesser::new(delimiter, &roles),
+        roles,
+    };
     let is_told =
         options.format.is_some() || options.delimiter.is_some() || options.puzzle.is_some();
-    matches!(
-        csv.columns,
-        Columns::Whole {
-            puzzle: 0,
-            solution: None
-        }
-    ) && csv.header.is_none()
-        && layout.ambiguity.is_none()
-        && !trial.sample.contains(&b'"')
-        && !is_told
+    Ok((is_told || !is_plain_list(sample, &csv)).then_some((csv, head, layout)))
+}
+
+/// `53..7…,easy`: the lines format reads this just as well, and allows any separator on any line.
+fn is_plain_list(sample: &[u8], csv: &Csv) -> bool {
+    let roles = &csv.roles;
+    let starts_with_puzzle = roles.puzzle.columns[0] == 0 && roles.puzzle.part != Part::Cell;
+    let has_nothing_else =
+        roles.solution.is_none() && csv.header.is_none() && roles.layout.ambiguity.is_none();
+    starts_with_puzzle && has_nothing_else && !sample.contains(&b'"')
 }
 
 fn delimiter_name(delimiter: u8) -> String {
@@ -385,66 +364,4 @@ fn delimiter_name(delimiter: u8) -> String {
         b'\t' => "tabs".into(),
         _ => format!("{:?}", char::from(delimiter)),
     }
-}
-
-/// Sets aside the columns at either end that hold no cells: ids, ratings, or the nothing after a
-/// final delimiter.
-fn cell_columns(trial: &Trial<'_>, rows: &[Split], csv: &Csv) -> Columns {
-    let width = csv.width;
-    let mut columns: Vec<Vec<&[u8]>> = vec![Vec::new(); width];
-    for row in rows.iter().filter(|row| row.count == width) {
-        for (column, value) in columns.iter_mut().zip(row.values(trial.sample)) {
-            column.push(value);
-        }
-    }
-    let is_other: Vec<bool> = columns
-        .iter()
-        .map(|c| holds_no_cells(c, trial.highest_cell(width)))
-        .collect();
-    // The size is the one that the columns of cells make exactly, or else the usual one.
-    let cell_count = is_other.iter().filter(|&&other| !other).count();
-    let usual = trial.side().pow(2);
-    let is_other_size = cell_count != 2 * usual && side_of(cell_count).is_some();
-    let cells = if is_other_size { cell_count } else { usual };
-    let has_solutions = 4 * width >= 7 * cells;
-    let spare = width.saturating_sub(if has_solutions { 2 * cells } else { cells });
-
-    let last_before = is_other[..spare].iter().rposition(|&other| other);
-    let mut before = last_before.map_or(0, |index| index + 1);
-    let tail = &is_other[width - (spare - before)..];
-    let mut after = tail
-        .iter()
-        .position(|&other| other)
-        .map_or(0, |index| tail.len() - index);
-    let header = csv.header.as_deref();
-    let is_named_id = header.is_some_and(|names| is_id_name(&names[0]));
-    if before == 0 && after < spare && (is_named_id || counts_up(&columns[0])) {
-        before = 1;
-    }
-    // A header's extra names vouch for extra columns. Without one they could be extra cells.
-    let ends_empty = columns[width - 1].iter().all(|value| value.is_empty());
-    if header.is_some_and(|names| names.len() == width) || before + after + 1 == spare && ends_empty
-    {
-        after = spare - before;
-    }
-    Columns::Cells {
-        before,
-        cells,
-        has_solutions,
-        after,
-    }
-}
-
-fn holds_no_cells(values: &[&[u8]], side: usize) -> bool {
-    let others = values.iter().filter(|value| !is_cell_value(value, side));
-    2 * others.count() > values.len()
-}
-
-fn is_id_name(name: &[u8]) -> bool {
-    matches!(name, b"" | b"id" | b"index" | b"no" | b"n")
-}
-
-fn counts_up(values: &[&[u8]]) -> bool {
-    let numbers: Option<Vec<i64>> = values.iter().map(|v| cells::whole_number(v)).collect();
-    numbers.is_some_and(|numbers| numbers.len() > 1 && numbers.is_sorted_by(|a, b| a < b))
 }

@@ -1,18 +1,35 @@
 //! The fast path through a table's rows.
 
-use super::{Columns, Csv};
 use crate::error::ENTRY_LIMIT;
-use crate::format::rows::Guess;
+use crate::format::rows::reader::Guess;
+use crate::format::table::Roles;
 use crate::simd::Stops;
 use crate::text::past_line_end;
 
-impl Csv {
+#[derive(Debug)]
+pub(super) struct Guesser {
+    delimiter: u8,
+    puzzle: usize,
+    /// The puzzles' column again, if there are no solutions.
+    solution: usize,
+}
+
+impl Guesser {
+    /// `None` if the table has groups of columns.
+    pub(super) fn new(delimiter: u8, roles: &Roles) -> Option<Self> {
+        let solutions = roles.solution.as_ref().unwrap_or(&roles.puzzle);
+        (!roles.has_groups()).then(|| Self {
+            delimiter,
+            puzzle: roles.puzzle.columns[0],
+            solution: solutions.columns[0],
+        })
+    }
+
     #[inline(always)]
-    pub(super) fn guess_row(&self, text: &[u8], start: usize, cells: usize) -> Option<Guess> {
-        let Columns::Whole { puzzle, solution } = self.columns else {
-            return None;
-        };
-        let solution = solution.unwrap_or(puzzle);
+    pub(super) fn guess(&self, text: &[u8], start: usize, cells: usize) -> Option<Guess> {
+        let Self {
+            puzzle, solution, ..
+        } = *self;
         // The plain parser decides on comments, and on whatever may be hidden before one.
         if !matches!(*text.get(start)?, b'"' | b','..=b'.' | b'0'..=b'~') {
             return None;

@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use crate::error::{ENTRY_LIMIT, ReadError};
 use crate::format::cells::unwrap;
-use crate::format::rows::RowError;
-use crate::text::{BOM, line_at, past_line_end};
+use crate::format::rows::reader::RowError;
+use crate::format::table::{TableRow, Written};
+use crate::text::{BOM, line_at, past_line_end, trim};
 
-/// Fields beyond this many are counted but not kept, which bounds the memory of a line of commas.
+/// Fields beyond this many are kept as one with the last, which bounds the memory of a line of commas.
 const FIELD_LIMIT: usize = 4096;
 
 pub(crate) struct Split {
@@ -65,6 +66,8 @@ impl Split {
             row.count += 1;
             if row.count <= FIELD_LIMIT {
                 row.fields.push(field..at);
+            } else {
+                row.fields[FIELD_LIMIT - 1].end = at;
             }
             if text.get(at) != Some(&delimiter) {
                 row.end = at;
@@ -80,6 +83,39 @@ impl Split {
         self.fields
             .iter()
             .map(|field| &text[unwrap(text, field.clone())])
+    }
+
+    /// The fields as the names of a header, which may start with `#`.
+    pub(super) fn names<'t>(&self, text: &'t [u8]) -> impl Iterator<Item = &'t [u8]> {
+        self.values(text)
+            .map(|name| name.strip_prefix(b"#").map_or(name, trim))
+    }
+}
+
+/// A row, with the text that it was split from.
+pub(super) struct CsvRow<'t> {
+    pub(super) text: &'t [u8],
+    pub(super) split: Split,
+}
+
+impl<'t> TableRow<'t> for CsvRow<'t> {
+    fn width(&self) -> usize {
+        self.split.fields.len()
+    }
+
+    fn value(&self, column: usize) -> Option<Written<'t>> {
+        let field = self.split.fields.get(column)?;
+        let at = unwrap(self.text, field.clone());
+        let text = &self.text[at.clone()];
+        let has_escapes = text.contains(&b'"');
+        Some(Written {
+            unescaped: has_escapes.then(|| unquote(trim(&self.text[field.clone()]))),
+            ..Written::new(at.start, text)
+        })
+    }
+
+    fn is_positional(&self) -> bool {
+        true
     }
 }
 

@@ -1,27 +1,31 @@
 //! Finds the head of a list of lines, and the usual places of its boards.
 
-use super::Lines;
-use super::words::words;
+use super::reader::Lines;
+use super::words::{Word, words};
 use crate::error::ReadError;
-use crate::format::cells::is_separator;
-use crate::format::cells::{self, is_cell};
-use crate::format::classify::{Class, Classifier, Fill};
-use crate::format::columns::{self, Profile, SAMPLE_ROWS};
+use crate::format::cells::{self, is_cell, is_separator};
+use crate::format::classify::{Class, Fill};
 use crate::format::head::{Head, HeadRow};
 use crate::format::names::{is_puzzle_name, is_solution_name};
+use crate::format::numbering::SAMPLE_ROWS;
 use crate::format::pairs::Pairing;
-use crate::format::rows::{RowContent, RowFile, Rows};
+use crate::format::rows::reader::{RowContent, Rows};
 use crate::format::skip::is_filler;
+use crate::format::strays::StraySearch;
+use crate::format::table::survey;
 use crate::format::{Layout, ReadFor, ReadOptions};
 use crate::text::{self, line_at};
 
-pub(crate) fn detect(sample: &[u8], options: &ReadOptions) -> Result<RowFile, ReadError> {
+pub(crate) fn detect(
+    sample: &[u8],
+    options: &ReadOptions,
+) -> Result<(Lines, Head, Layout), ReadError> {
     let head = Head::read(sample, |at| {
         let (line, next) = line_at(sample, at);
         (judge(&sample[line], options), next)
     });
     let body = &sample[head.text.len()..];
-    let mut lines = Lines::new(options.classifier());
+    let mut lines = Lines::new(options);
     if let Some(header) = head.header() {
         lines.header = Some(header[cells::unwrap(header, 0..header.len())].to_vec());
     }
@@ -29,11 +33,7 @@ pub(crate) fn detect(sample: &[u8], options: &ReadOptions) -> Result<RowFile, Re
     if lines.solution.is_none() && options.read_for != ReadFor::Solutions {
         choose_pairing(&mut lines, body, &mut layout);
     }
-    Ok(RowFile {
-        rows: Box::new(lines),
-        head,
-        layout,
-    })
+    Ok((lines, head, layout))
 }
 
 fn judge(line: &[u8], options: &ReadOptions) -> HeadRow {
@@ -65,76 +65,63 @@ fn starts_puzzle(word: &[u8]) -> bool {
         && word.windows(2).any(|pair| pair == b"..")
 }
 
-/// What a sample shows of the words in each place.
-struct Survey {
-    profiles: Vec<Profile>,
-    lines: usize,
-    /// The lines with more than one puzzle.
-    crowded: usize,
-}
-
-fn survey(body: &[u8], classifier: Classifier) -> Survey {
-    let mut survey = Survey {
-        profiles: vec![Profile::default()],
-        lines: 0,
-        crowded: 0,
-    };
-    for line in text::lines(body).filter(|line| !is_filler(line)) {
-        let mut puzzles = 0;
-        for (index, word) in words(line, classifier).iter().enumerate() {
-            if index == survey.profiles.len() {
-                survey.profiles.push(Profile::default());
-            }
-            survey.profiles[index].add(classifier, &word.field.cells);
-            puzzles += usize::from(matches!(
-                word.class,
-                Class::Board {
-                    fill: Fill::Sparse,
-                    ..
-                }
-            ));
-        }
-        survey.lines += 1;
-        survey.crowded += usize::from(puzzles > 1);
-        if columns::is_enough(&survey.profiles) {
-            break;
-        }
-    }
-    survey
-}
-
+/// Surveys the first lines as a table whose columns are the places of their words.
 fn choose_words(
     lines: &mut Lines,
     body: &[u8],
     options: &ReadOptions,
 ) -> Result<Layout, ReadError> {
-    let mut survey = survey(body, lines.classifier);
+    let search = StraySearch::new(options);
+    let entries = text::lines(body).filter(|line| !is_filler(line));
+    let rows: Vec<Vec<Word<'_>>> = entries
+        .take(SAMPLE_ROWS)
+        .map(|line| words(line, &search))
+        .collect();
+    let count = |test: &dyn Fn(&[Word<'_>]) -> bool| rows.iter().filter(|row| test(row)).count();
     // A header of one word says nothing of where the puzzle stands among several.
-    if survey.profiles[0].boards() > 0 || options.puzzle.is_some() {
-        survey.profiles[0].name = lines.header.clone();
-    }
-    let Some(choice) = columns::choose(&survey.profiles, options)? else {
+    let is_first_named = options.puzzle.is_some() || count(&|row| has_board_at(row, 0)) > 0;
+    let names = Vec::from_iter(lines.header.clone().filter(|_| is_first_named));
+    let Some(roles) = survey(&names, rows.iter().map(Vec::as_slice), options)? else {
         return Ok(Layout::default());
     };
-    let puzzles = &survey.profiles[choice.puzzle];
-    lines.puzzle = choice.puzzle;
-    lines.puzzles_are_full = puzzles.full > 0 && !puzzles.has_blanks();
-    lines.is_crowded = options.puzzle.is_some() && options.read_for != ReadFor::Reference
-        || 2 * survey.crowded > survey.lines;
-    lines.solution_is_told = options.solution.is_some() && choice.solution.is_some();
+    lines.puzzle = roles.puzzle.columns[0];
+    lines.puzzles_are_full = roles.evidence.has_full_puzzles;
+    let is_told = options.puzzle.is_some() && options.read_for != ReadFor::Reference;
+    lines.is_crowded = is_told || 2 * count(&has_several_puzzles) > rows.len();
+    let solution = roles.solution.map(|slot| slot.columns[0]);
+    lines.solution_is_told = options.solution.is_some() && solution.is_some();
     // A full grid that stands on only a few lines has no usual place, and is found line by line.
-    lines.solution = choice.solution.filter(|&word| {
-        lines.solution_is_told || 2 * survey.profiles[word].boards() > survey.lines
+    lines.solution = solution.filter(|&place| {
+        lines.solution_is_told || 2 * count(&|row| has_board_at(row, place)) > rows.len()
     });
-    let mut layout = choice.layout;
-    if choice.puzzle == 0 && choice.solution.is_none() {
+    let mut layout = roles.layout;
+    if lines.puzzle == 0 && solution.is_none() {
         layout.description.clear();
     }
-    let may_be_solutions = lines.puzzles_are_full && choice.puzzle > 0;
+    // A second puzzle on a few lines is a stray, and `4832… 3.4` has no lost puzzle before it.
+    let may_be_solutions = lines.puzzles_are_full && lines.puzzle > 0;
     if !lines.is_crowded && !may_be_solutions {
         layout.ambiguity = None;
     }
     Ok(layout)
+}
+
+fn has_board_at(row: &[Word<'_>], place: usize) -> bool {
+    row.get(place)
+        .is_some_and(|word| matches!(word.class, Class::Board { .. } | Class::Rounded))
+}
+
+fn has_several_puzzles(row: &[Word<'_>]) -> bool {
+    let puzzles = row.iter().filter(|word| {
+        matches!(
+            word.class,
+            Class::Board {
+                fill: Fill::Sparse,
+                ..
+            }
+        )
+    });
+    puzzles.count() > 1
 }
 
 fn choose_pairing(lines: &mut Lines, body: &[u8], layout: &mut Layout) {

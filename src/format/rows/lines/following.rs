@@ -5,10 +5,10 @@
 
 use std::ops::Range;
 
-use super::Lines;
+use super::reader::Lines;
 use crate::error::ENTRY_LIMIT;
 use crate::format::Fields;
-use crate::format::rows::{Row, RowContent};
+use crate::format::rows::reader::{Row, RowContent};
 use crate::format::skip::says_solution;
 use crate::text::{line_at, line_before, trim};
 
@@ -88,9 +88,9 @@ impl Lines {
             }
             let content = self.pair(text, at, &self.fields(text, line))?;
             return Some(Row {
-                next,
                 lines,
                 content,
+                ..Row::skipped(next)
             });
         }
         None

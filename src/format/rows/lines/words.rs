@@ -6,7 +6,9 @@ use crate::format::Field;
 use crate::format::cells::is_separator;
 use crate::format::cells::{self, Run};
 use crate::format::classify::{Class, Classifier, LONGEST_ID};
-use crate::format::columns::is_stump;
+use crate::format::strays::StraySearch;
+use crate::format::table::{TableRow, Written};
+use crate::text::count_bytes;
 
 /// Words beyond this many are left to the search for strays.
 const WORD_LIMIT: usize = 256;
@@ -38,8 +40,26 @@ impl<'t> Word<'t> {
 
     /// Whether it is taken for the puzzle when it stands in the puzzle's usual place.
     pub(super) fn may_be_puzzle(&self) -> bool {
-        let is_stump = self.class.may_be_board() && is_stump(&self.field.cells);
-        self.is_no_id() || self.class == Class::Rounded || is_stump
+        // A short piece with blanks is no id, date or decimal number.
+        let cells = &self.field.cells;
+        let has_blanks = count_bytes(cells, |byte| byte == b'.') > 2 || cells.starts_with(b"00");
+        self.is_no_id() || self.class == Class::Rounded || self.class.may_be_board() && has_blanks
+    }
+
+    pub(super) fn is_solution_of(&self, puzzle: &Self, search: &StraySearch) -> bool {
+        let board = search.sighting(self.field.clone());
+        board.is_some_and(|board| search.may_adopt(&board, &puzzle.field.clone().into()))
+    }
+}
+
+/// Each place on a line is a column.
+impl<'t> TableRow<'t> for &'t [Word<'_>] {
+    fn width(&self) -> usize {
+        self.len()
+    }
+
+    fn value(&self, column: usize) -> Option<Written<'t>> {
+        Some(Written::new(0, &self.get(column)?.field.cells[..]))
     }
 }
 
@@ -52,7 +72,8 @@ pub(super) fn comment_start(line: &[u8]) -> usize {
 }
 
 /// The words of a line before any comment. Their places count from the line's start.
-pub(super) fn words(line: &[u8], classifier: Classifier) -> Vec<Word<'_>> {
+pub(super) fn words<'t>(line: &'t [u8], search: &StraySearch) -> Vec<Word<'t>> {
+    let classifier = search.classifier;
     let line = &line[..comment_start(line)];
     let mut words = Vec::new();
     add_plain_words(line, 0..line.len(), classifier, &mut words);
@@ -63,7 +84,8 @@ pub(super) fn words(line: &[u8], classifier: Classifier) -> Vec<Word<'_>> {
     let has_board = words.iter().any(Word::is_no_id);
     words.clear();
     let mut at = 0;
-    for run in cells::runs(line).take(WORD_LIMIT) {
+    let runs = cells::runs(line).take(WORD_LIMIT);
+    for run in runs.filter(|run| !has_board || !search.is_list_of_numbers(line, run)) {
         for word in boards_of(line, &run, classifier) {
             let is_board = matches!(word.class, Class::Board { .. });
             if is_board || !has_board && word.class.may_be_board() {

@@ -1,0 +1,214 @@
+//! Reads the rows of a table whose delimiter and roles are known.
+
+use std::ops::Range;
+
+use super::guess::Guesser;
+use super::split::{self, CsvRow, Split};
+use crate::error::{ENTRY_LIMIT, ReadError};
+use crate::format::classify::Fill;
+use crate::format::names::is_same_name;
+use crate::format::rows::reader::{Guess, Row, RowContent, RowError, Rows};
+use crate::format::skip::{is_comment, is_filler, is_label, is_ruled_line};
+use crate::format::strays::{StraySearch, Strays};
+use crate::format::table::{Part, Roles};
+use crate::format::{Field, Fields, Role, Value};
+use crate::text::{self, count_bytes, line_at, printable, trim};
+
+#[derive(Debug)]
+pub(crate) struct Csv {
+    pub(super) search: StraySearch,
+    pub(crate) delimiter: u8,
+    /// The usual number of fields.
+    pub(super) width: usize,
+    /// The header's names, in lower case.
+    pub(crate) header: Option<Vec<Vec<u8>>>,
+    pub(crate) roles: Roles,
+    /// `None` if the table has groups of columns.
+    pub(super) guesser: Option<Guesser>,
+}
+
+impl Csv {
+    /// The fields of one whole row.
+    pub(crate) fn split(&self, row: &[u8]) -> Option<Split> {
+        Split::new(row, 0, self.delimiter, true).ok()
+    }
+
+    pub(crate) fn column_named(&self, name: &str) -> Option<usize> {
+        let mut names = self.header.iter().flatten();
+        names.position(|own| is_same_name(name, own))
+    }
+
+    /// Whether a line is skipped without being split.
+    pub(crate) fn is_filler(&self, line: &[u8]) -> bool {
+        let content = trim(line);
+        // An id may start with `#`, and a board of dashes in its columns looks like a ruled line.
+        if is_comment(content) || is_ruled_line(content) {
+            return !self.is_row(line);
+        }
+        // `,"` opens a field that goes on in the next line.
+        if content.ends_with(b"\"") && count_bytes(content, |byte| byte == b'"') % 2 == 1 {
+            return false;
+        }
+        // Where the puzzle follows an id, `Puzzle 7` alone has lost its puzzle.
+        is_filler(line) || is_label(content) && self.roles.puzzle.single() == Some(0)
+    }
+
+    /// Whether a line has the usual fields, and a board among them.
+    fn is_row(&self, line: &[u8]) -> bool {
+        let Some(row) = self
+            .split(line)
+            .filter(|row| row.count == self.width && self.width > 1)
+        else {
+            return false;
+        };
+        let mut classes = row
+            .values(line)
+            .map(|value| self.search.classifier.classify(value));
+        self.roles.puzzle.part != Part::Board
+            || classes.any(|class| class.may_be_board()) && !is_ruled_line(trim(line))
+    }
+
+    fn is_header(&self, text: &[u8], row: &Split) -> bool {
+        let Some(header) = &self.header else {
+            return false;
+        };
+        let mut names = row.names(text).zip(header);
+        header.len() == row.count && names.all(|(name, own)| name.eq_ignore_ascii_case(own))
+    }
+
+    /// Fails with why the row has no puzzle.
+    fn fields<'t>(&self, row: &CsvRow<'t>, strays: &mut Strays) -> Result<Fields<'t>, String> {
+        let Split {
+            count,
+            unclosed,
+            end,
+            ..
+        } = row.split;
+        if unclosed {
+            return Err("a quote is opened and never closed".into());
+        }
+        let Some(entry) = self.roles.read(row, |_| 0, strays) else {
+            return Err(format!(
+                "the row has no column {}",
+                self.roles.puzzle.columns[0] + 1
+            ));
+        };
+        let fields = entry.fields;
+        if count > self.width {
+            let last = self
+                .roles
+                .used_columns()
+                .max()
+                .and_then(|last| row.split.fields.get(last));
+            let others = self
+                .search
+                .find(&row.text[last.map_or(end, |field| field.end)..end]);
+            if others.iter().any(|board| board.fill == Fill::Sparse) {
+                return Err("two rows run together; is a line end missing?".into());
+            }
+        }
+        let has_lost_field = self
+            .roles
+            .solution
+            .as_ref()
+            .is_some_and(|slot| slot.columns[0] >= count);
+        if has_lost_field
+            && self
+                .search
+                .classifier
+                .classify(&fields.puzzle.cells)
+                .is_full()
+        {
+            return Err("a solution without its puzzle".into());
+        }
+        Ok(fields)
+    }
+}
+
+impl Rows for Csv {
+    fn signature(&self) -> String {
+        let layout = match &self.header {
+            Some(names) => format!(
+                "the header {:?}",
+                printable(&names.join(&self.delimiter), usize::MAX)
+            ),
+            // Rows with groups must all have one width.
+            None if self.guesser.is_none() => {
+                format!("{} of {}", self.roles.layout.description, self.width)
+            }
+            None => self.roles.layout.description.clone(),
+        };
+        format!("csv with {:?} and {layout}", char::from(self.delimiter))
+    }
+
+    fn parse<'t>(&self, text: &'t [u8], at: usize, is_last: bool) -> Result<Row<'t>, RowError> {
+        let (line, next) = line_at(text, at);
+        if line.len() > ENTRY_LIMIT {
+            return Err(RowError::Failed(ReadError::EntryTooLong));
+        }
+        if self.is_filler(&text[line]) {
+            return Ok(Row::skipped(next));
+        }
+        let split = Split::new(text, at, self.delimiter, is_last)?;
+        let whole = split.fields[0].start..split.end;
+        let mut parsed = Row {
+            lines: 1 + text::count_line_ends(&text[at..split.end]),
+            ..Row::skipped(split.next)
+        };
+        if split.unclosed || !self.is_header(text, &split) {
+            let fields = self.fields(&CsvRow { text, split }, &mut parsed.strays);
+            parsed.content = RowContent::Entry(fields.unwrap_or_else(|why| {
+                parsed.strays = Strays::default();
+                Field::absent(text, whole, why).into()
+            }));
+        }
+        Ok(parsed)
+    }
+
+    #[inline(always)]
+    fn guess(&self, text: &[u8], start: usize, cells: usize) -> Option<Guess> {
+        self.guesser.as_ref()?.guess(text, start, cells)
+    }
+
+    fn guesses_solutions(&self) -> bool {
+        self.roles.solution.is_some()
+    }
+
+    fn parts(&self, text: &[u8], role: Role) -> Vec<Range<usize>> {
+        match self.guesser.is_none().then(|| self.split(text)).flatten() {
+            Some(split) => self.roles.parts(&CsvRow { text, split }, role),
+            None => Vec::new(),
+        }
+    }
+
+    /// The other fields, with the delimiter between them.
+    fn note(&self, text: &[u8], boards: &[Range<usize>]) -> Vec<u8> {
+        let mut others = Vec::new();
+        for field in self.split(text).map(|row| row.fields).unwrap_or_default() {
+            let mut boards = boards.iter();
+            if !boards.any(|board| field.start <= board.end && board.start <= field.end) {
+                others.push(trim(&text[field]));
+            }
+        }
+        while others.pop_if(|field| field.is_empty()).is_some() {}
+        match others[..] {
+            [only] => split::unquote(only),
+            _ => others.join(&self.delimiter),
+        }
+    }
+
+    fn values(&self, text: &[u8], names: &[String]) -> Vec<Value> {
+        let fields = self.split(text).map(|row| row.fields).unwrap_or_default();
+        let mut values = Vec::new();
+        for name in names {
+            values.push(
+                match self.column_named(name).map(|index| fields.get(index)) {
+                    None => Value::Missing,
+                    Some(None) => Value::Null,
+                    Some(Some(field)) => Value::Text(split::unquote(trim(&text[field.clone()]))),
+                },
+            );
+        }
+        values
+    }
+}
