@@ -28,6 +28,8 @@ pub(crate) mod strays;
 mod symbols;
 pub(crate) mod table;
 
+#[cfg(any(feature = "arrow", feature = "parquet"))]
+pub(crate) use field::cells_of_bytes;
 pub(crate) use field::{Defect, Field, Fields, Role, Value};
 pub use formats::Format;
 pub use names::Column;

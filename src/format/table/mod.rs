@@ -12,5 +12,5 @@ mod survey;
 
 pub(crate) use roles::Roles;
 pub(crate) use row::{TableRow, Written};
-pub(crate) use slots::{Part, cells_of_part};
+pub(crate) use slots::{Part, Slot, cells_of_part};
 pub(crate) use survey::survey;

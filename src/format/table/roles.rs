@@ -76,12 +76,15 @@ impl Roles {
         slots.flat_map(|slot| slot.columns.iter().copied())
     }
 
+    pub(crate) fn slots(&self) -> impl Iterator<Item = &Slot> {
+        std::iter::once(&self.puzzle)
+            .chain(&self.solution)
+            .chain(&self.spare)
+    }
+
     /// Whether any slot is a group, which no fast path may take for text.
     pub(crate) fn has_groups(&self) -> bool {
-        let mut slots = std::iter::once(&self.puzzle)
-            .chain(&self.solution)
-            .chain(&self.spare);
-        slots.any(|slot| slot.part != Part::Board)
+        self.slots().any(|slot| slot.part != Part::Board)
     }
 
     /// `None` if the row lacks the puzzles' column. `position` tells a stray's from its byte.
@@ -223,31 +226,42 @@ impl<'t, P: Fn(usize) -> u64> Rest<'_, 't, P> {
     /// Each group, then each value, then all the values without a board together.
     fn search(&mut self, row: &impl TableRow<'t>) {
         let roles = self.roles;
-        let mut columns = Vec::new();
+        let unsurveyed = roles.names.len()..row.width();
+        // Fewer values than a board has rows make none, unless one of them is a board.
+        let may_join = roles.spare.len() + unsurveyed.len() >= roles.search.classifier.usual_side();
+        let mut others = Vec::new();
         for slot in &roles.spare {
             let group = (slot.part != Part::Board).then(|| slot.read(row)).flatten();
-            match group.and_then(|field| roles.search.sighting(field)) {
-                Some(board) => self.account(board, slot.clone()),
-                None => columns.extend(&slot.columns),
+            if let Some(board) = group.and_then(|field| roles.search.sighting(field)) {
+                self.account(board, slot.clone());
+                continue;
+            }
+            for &column in &slot.columns {
+                others.extend(self.search_value(row, column).filter(|_| may_join));
             }
         }
-        columns.extend(roles.names.len()..row.width());
-        // Fewer values than a board has rows make none, unless one of them is a board.
-        let may_join = columns.len() >= roles.search.classifier.usual_side();
-        let mut others = Vec::new();
-        for (column, value) in columns
-            .into_iter()
-            .filter_map(|column| Some((column, row.value(column)?)))
-        {
-            let boards = boards_in(&value, &roles.search);
-            if boards.is_empty() && may_join {
-                others.push((column, value));
-            }
-            for board in boards {
-                self.account(board, Slot::of_column(column, roles.name(row, column)));
-            }
+        for column in unsurveyed {
+            others.extend(self.search_value(row, column).filter(|_| may_join));
         }
         self.search_together(row, &others);
+    }
+
+    /// Hands the value back if it has no board.
+    #[inline]
+    fn search_value(
+        &mut self,
+        row: &impl TableRow<'t>,
+        column: usize,
+    ) -> Option<(usize, Written<'t>)> {
+        let value = row.value(column)?;
+        let boards = boards_in(&value, &self.roles.search);
+        if boards.is_empty() {
+            return Some((column, value));
+        }
+        for board in boards {
+            self.account(board, Slot::of_column(column, self.roles.name(row, column)));
+        }
+        None
     }
 
     fn search_together(&mut self, row: &impl TableRow<'t>, values: &[(usize, Written<'t>)]) {

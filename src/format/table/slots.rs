@@ -174,7 +174,9 @@ impl<'n> ColumnSample<'n> {
         let mut numbers = Vec::new();
         let mut values = 0;
         let mut empty = 0;
-        for value in rows.iter().filter_map(|row| row.value(index)) {
+        // A row such as `not found` is too narrow for a group, and says nothing of one.
+        let wide = rows.iter().filter(|row| row.width() >= SIDES[0]);
+        for value in wide.filter_map(|row| row.value(index)) {
             values += 1;
             empty += usize::from(value.content().is_empty());
             let part = cells_of_part(value.content(), classifier);

@@ -8,7 +8,7 @@ use arrow_select::interleave::interleave;
 
 use super::arrays;
 use super::spelling::Style;
-use crate::format::records::arrow::leaves::{Kind, item_of, plain_type};
+use crate::format::records::arrow::leaves::{LeafKind, item_of, plain_type};
 use crate::format::records::arrow::values::{bytes_at, items_at};
 
 /// A new board for one row.
@@ -34,7 +34,7 @@ pub(super) fn write(
     changes: &[Change<'_>],
     is_json: bool,
 ) -> Result<ArrayRef, ArrowError> {
-    if Kind::of(old.data_type()) != Kind::Text {
+    if LeafKind::of(old.data_type()) != LeafKind::Text {
         return merge(old, changes, &lists_like(old, changes)?);
     }
     let texts = changes
@@ -54,16 +54,19 @@ pub(super) fn write_like(model: &ArrayRef, changes: &[Change<'_>]) -> Result<Arr
     merge(&nulls, changes, &lists_like(model, changes)?)
 }
 
-/// Writes one cell of each board.
-pub(super) fn write_cell(
+/// Writes one of the `parts` of each board: a cell or a row.
+pub(super) fn write_part(
     old: &ArrayRef,
     changes: &[Change<'_>],
-    cell: usize,
+    part: usize,
+    parts: usize,
 ) -> Result<ArrayRef, ArrowError> {
+    let length = changes[0].values.len() / parts;
+    let lengths = vec![length; depth_of(old.data_type())];
     let cells = changes.iter().map(|change| Cells {
-        values: &change.values[cell..=cell],
+        values: &change.values[part * length..][..length],
         style: change.style,
-        lengths: &[],
+        lengths: &lengths,
     });
     let cells: Vec<_> = cells.collect();
     merge(old, changes, &build(plain_type(old.data_type()), &cells)?)
@@ -132,7 +135,7 @@ fn lengths_at(mut array: &dyn Array, mut row: usize) -> Vec<usize> {
 /// Whether lists of these lengths hold a board. A string can hold a row of it, or all of it.
 fn fits(lengths: &[usize], data_type: &DataType, side: usize) -> bool {
     let values = lengths.iter().copied().fold(1, usize::saturating_mul);
-    let has_strings = Kind::of(data_type) == Kind::TextList;
+    let has_strings = LeafKind::of(data_type) == LeafKind::TextList;
     let holds_board = values == side * side || has_strings && (values == side || values == 1);
     holds_board && lengths.len() == depth_of(data_type)
 }
@@ -155,7 +158,7 @@ fn build(data_type: &DataType, values: &[Cells<'_>]) -> Result<ArrayRef, ArrowEr
     let array = if let Some(item) = item_of(plain) {
         let (items, lengths) = items_of(values).ok_or_else(|| arrays::unfit(data_type))?;
         arrays::lists(plain, build(item.data_type(), &items)?, &lengths)?
-    } else if Kind::of(plain) == Kind::Text {
+    } else if LeafKind::of(plain) == LeafKind::Text {
         let texts = values
             .iter()
             .map(|cells| Some(cells.style.spell(cells.values)));

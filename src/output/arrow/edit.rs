@@ -18,9 +18,10 @@ use crate::board::Board;
 use crate::error::Error;
 use crate::format::Role;
 use crate::format::names::{dotted, is_same_name};
-use crate::format::records::arrow::Place;
-use crate::format::records::arrow::leaves::{Kind, Leaf, Slot, descend};
+use crate::format::records::arrow::Spot;
+use crate::format::records::arrow::leaves::{Leaf, LeafKind, descend};
 use crate::format::records::arrow::values::text_at;
+use crate::format::table::Slot;
 use crate::output::table::TableOptions;
 use crate::output::{SOLUTION_NAME, SPARE_SOLUTION_NAME};
 use crate::sudoku::rating::Rating;
@@ -154,7 +155,7 @@ impl<'s> Editor<'s> {
             self.columns.push(key, Arc::new(values));
         }
         self.write_slot(
-            &source.puzzle,
+            &source.roles.puzzle,
             &self.changes(Role::Puzzle, |row| row.puzzle.as_ref()),
         )?;
         self.write_adopted_solutions()?;
@@ -198,20 +199,19 @@ impl<'s> Editor<'s> {
         if let Some(leaf) = slot.single() {
             let leaf = &source.leaves[leaf];
             let old = self.columns.leaf(leaf)?;
-            let new = boards::write(&old, changes, source.encoding.is_json(leaf));
+            let new = boards::write(&old, changes, leaf.is_json);
             return self
                 .columns
                 .replace(&leaf.path, new.map_err(|_| no_room(slot))?);
         }
-        if changes
-            .iter()
-            .any(|change| change.values.len() != slot.leaves.len())
-        {
+        let parts = slot.columns.len();
+        let fits = |change: &Change<'_>| parts == change.values.len() || parts == change.style.side;
+        if !changes.iter().all(fits) {
             return Err(no_room(slot));
         }
-        for (cell, &leaf) in slot.leaves.iter().enumerate() {
+        for (part, &leaf) in slot.columns.iter().enumerate() {
             let leaf = &source.leaves[leaf];
-            let new = boards::write_cell(&self.columns.leaf(leaf)?, changes, cell);
+            let new = boards::write_part(&self.columns.leaf(leaf)?, changes, part, parts);
             self.columns
                 .replace(&leaf.path, new.map_err(|_| no_room(slot))?)?;
         }
@@ -221,20 +221,27 @@ impl<'s> Editor<'s> {
     /// A solution that was found in another column is replaced where it stands.
     fn write_adopted_solutions(&mut self) -> Result<(), ArrowError> {
         let selection = self.selection;
-        for (index, slot) in selection.source.others.iter().enumerate() {
+        let adoptions = selection
+            .rows
+            .iter()
+            .filter_map(|row| row.adoption.as_ref());
+        let mut slots: Vec<&Slot> = adoptions.map(|adoption| &adoption.slot).collect();
+        slots.sort_by_key(|slot| &slot.columns);
+        slots.dedup();
+        for slot in slots {
             let mut changes = Vec::new();
             for mut change in self.changes(Role::Solution, |row| {
                 row.solution.as_ref().filter(|_| row.adoption.is_some())
             }) {
                 let adoption = selection.rows[change.row].adoption.as_ref();
-                let Some(adoption) = adoption.filter(|adoption| adoption.slot == index) else {
+                let Some(adoption) = adoption.filter(|adoption| adoption.slot == *slot) else {
                     continue;
                 };
-                match &adoption.place {
-                    Place::Whole => {}
-                    Place::Text(range) => change.within = Some(range.clone()),
-                    Place::Nested(cells) if change.style.reads_as(cells, change.values) => continue,
-                    Place::Nested(_) => return Err(no_room(slot)),
+                match &adoption.spot {
+                    Spot::Whole => {}
+                    Spot::Text(range) => change.within = Some(range.clone()),
+                    Spot::Nested(cells) if change.style.reads_as(cells, change.values) => continue,
+                    Spot::Nested(_) => return Err(no_room(slot)),
                 }
                 changes.push(change);
             }
@@ -251,7 +258,7 @@ impl<'s> Editor<'s> {
                 .as_ref()
                 .filter(|_| fills || row.adoption.is_none())
         });
-        let Some(slot) = &source.solution else {
+        let Some(slot) = &source.roles.solution else {
             return if fills {
                 self.add_solutions(&changes)
             } else {
@@ -261,7 +268,10 @@ impl<'s> Editor<'s> {
         // A column without values has whatever type its writer guessed.
         if fills && let Some(leaf) = slot.single() {
             let leaf = &source.leaves[leaf];
-            if !matches!(leaf.kind, Kind::Text | Kind::NumberList | Kind::TextList) {
+            if !matches!(
+                leaf.kind,
+                LeafKind::Text | LeafKind::NumberList | LeafKind::TextList
+            ) {
                 let texts = as_text(&self.columns.leaf(leaf)?, &DataType::Utf8)?;
                 self.columns.replace(&leaf.path, texts)?;
             }
@@ -272,15 +282,20 @@ impl<'s> Editor<'s> {
     /// The new column is of lists if the puzzles are, and otherwise of strings.
     fn add_solutions(&mut self, changes: &[Change<'_>]) -> Result<(), ArrowError> {
         let source = &self.selection.source;
-        let puzzles = source.puzzle.single().map(|leaf| &source.leaves[leaf]);
-        let solutions =
-            match puzzles.filter(|leaf| matches!(leaf.kind, Kind::NumberList | Kind::TextList)) {
-                Some(leaf) => boards::write_like(&self.columns.leaf(leaf)?, changes)?,
-                None => {
-                    let nulls = new_null_array(&DataType::Utf8, self.selection.rows.len());
-                    boards::write(&nulls, changes, false)?
-                }
-            };
+        let puzzles = source
+            .roles
+            .puzzle
+            .single()
+            .map(|leaf| &source.leaves[leaf]);
+        let solutions = match puzzles
+            .filter(|leaf| matches!(leaf.kind, LeafKind::NumberList | LeafKind::TextList))
+        {
+            Some(leaf) => boards::write_like(&self.columns.leaf(leaf)?, changes)?,
+            None => {
+                let nulls = new_null_array(&DataType::Utf8, self.selection.rows.len());
+                boards::write(&nulls, changes, false)?
+            }
+        };
         let name = match self.columns.position(SOLUTION_NAME) {
             Some(_) => SPARE_SOLUTION_NAME,
             None => SOLUTION_NAME,

@@ -4,10 +4,10 @@ use arrow_schema::{FieldRef, Metadata};
 use serde_json::{Value, json};
 
 use crate::format::records::arrow::pandas::{self, RangeIndex};
-use crate::format::records::arrow::{SPARK_KEY, Source};
+use crate::format::records::arrow::{ArrowTable, SPARK_KEY};
 
 /// An input's metadata, for an output that has `fields`.
-pub(super) fn for_output(source: &Source, fields: &[FieldRef]) -> Metadata {
+pub(super) fn for_output(source: &ArrowTable, fields: &[FieldRef]) -> Metadata {
     let mut metadata = source.schema.metadata().clone();
     let own_fields = source.schema.fields();
     if own_fields[..] != *fields {

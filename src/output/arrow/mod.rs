@@ -34,7 +34,7 @@ use crate::board::Board;
 use crate::error::{Error, MESSAGE_LIMIT};
 use crate::format::Format;
 use crate::format::numbering::FileSymbols;
-use crate::format::records::arrow::{Adoption, ArrowRows, Source};
+use crate::format::records::arrow::{Adoption, ArrowRows, ArrowTable};
 use crate::sudoku::rating::Rating;
 use crate::text::printable;
 use crate::warning::Warning;
@@ -65,7 +65,7 @@ trait Encoder: Send {
 struct Selection {
     file: String,
     symbols: FileSymbols,
-    source: Arc<Source>,
+    source: Arc<ArrowTable>,
     batch: Arc<RecordBatch>,
     /// The rows of the file before the batch.
     rows_before: u64,

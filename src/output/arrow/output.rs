@@ -11,14 +11,14 @@ use crate::error::Error;
 use crate::format::names::dotted;
 use crate::format::numbering::FileSymbols;
 use crate::format::records::arrow::values::bytes_at;
-use crate::format::records::arrow::{Encoding, Source};
+use crate::format::records::arrow::{ArrowTable, Encoding};
 use crate::output::table::TableOptions;
 use crate::warning::{Warning, WarningKind};
 
 pub(super) struct Output {
     options: TableOptions,
     first_file: String,
-    first_source: Arc<Source>,
+    first_source: Arc<ArrowTable>,
     meaning: Meaning,
     schema: SchemaRef,
     encoder: Box<dyn Encoder>,
@@ -35,10 +35,7 @@ struct Meaning {
 impl Meaning {
     fn of(selection: &Selection) -> Self {
         let source = &selection.source;
-        let json_leaves = source
-            .leaves
-            .iter()
-            .filter(|leaf| source.encoding.is_json(leaf));
+        let json_leaves = source.leaves.iter().filter(|leaf| leaf.is_json);
         Self {
             json_columns: json_leaves.map(|leaf| dotted(&leaf.name)).collect(),
             symbols: selection.symbols,

@@ -14,7 +14,7 @@ use parquet::file::properties::{EnabledStatistics, WriterProperties, WriterPrope
 use parquet::schema::types::{SchemaDescriptor, Type};
 
 use super::{Encoder, metadata};
-use crate::format::records::arrow::{pandas, parquet_types};
+use crate::format::records::arrow::{pandas, parquet::has_key};
 
 /// A row group is held in memory until it is complete, and so is a page of each column.
 const ROW_GROUP_BYTES: usize = 8 << 20;
@@ -47,7 +47,7 @@ pub(super) fn like(
             .set_compression(chunk.compression())
             .set_column_compression(chunk.column_path().clone(), chunk.compression());
     }
-    let has_arrow_schema = parquet_types::has_key(input, ARROW_SCHEMA_META_KEY);
+    let has_arrow_schema = has_key(input, ARROW_SCHEMA_META_KEY);
     let options = ArrowWriterOptions::new()
         .with_properties(properties.build())
         .with_skip_arrow_metadata(!has_arrow_schema)

@@ -2,8 +2,8 @@
 
 use serde::de::IgnoredAny;
 
-use crate::format::Symbols;
 use crate::format::cells::{self, Run};
+use crate::format::{Symbols, cells_of_bytes};
 use crate::text::characters;
 
 /// How the cells of one board are written.
@@ -62,6 +62,12 @@ impl Style {
 
     /// Replaces the board in `old`, and keeps the quotes around it and the gaps between its cells.
     pub(super) fn respell(self, old: &[u8], values: &[u8]) -> Vec<u8> {
+        if !old.starts_with(b"b'") && cells_of_bytes(old).is_some() {
+            return values
+                .iter()
+                .map(|&value| self.number(value).unwrap_or(u8::MAX))
+                .collect();
+        }
         if cells::join(old).is_some()
             && let Some(run) = cells::runs(old).find(|run| run.cells() == values.len())
         {

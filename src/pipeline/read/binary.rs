@@ -46,13 +46,13 @@ impl FileReader<'_, '_> {
         let options = &self.plan.read;
         match kind {
             #[cfg(feature = "parquet")]
-            Binary::Parquet => {
-                self.read_table(records::arrow::open(Format::Parquet, store, name, options)?)
-            }
+            Binary::Parquet => self.read_table(records::arrow::open::<
+                records::arrow::parquet::ParquetFile,
+            >(store, name, options)?),
             #[cfg(feature = "arrow")]
-            Binary::Arrow => {
-                self.read_table(records::arrow::open(Format::Arrow, store, name, options)?)
-            }
+            Binary::Arrow => self.read_table(records::arrow::open::<records::arrow::IpcFile>(
+                store, name, options,
+            )?),
             #[cfg(feature = "npy")]
             Binary::Npy => self.read_table(records::npy::open(store, options)?),
             #[cfg(feature = "npy")]

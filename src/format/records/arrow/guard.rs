@@ -13,7 +13,7 @@ const ALWAYS_PLAUSIBLE: u64 = 64 << 20;
 /// Beyond that, it may expand by this factor.
 const HIGHEST_RATIO: u64 = 4096;
 
-pub(super) fn title(format: Format) -> &'static str {
+fn title(format: Format) -> &'static str {
     match format {
         Format::Parquet => "Parquet",
         _ => "Arrow",
@@ -25,6 +25,17 @@ pub(super) fn corrupt(format: Format, why: impl Display) -> ReadError {
     ReadError::Corrupt(format!("the {title} file is broken or cut short: {why}"))
 }
 
+/// For a file that may well be sound.
+pub(super) fn unsupported(format: Format, what: impl Display) -> ReadError {
+    ReadError::Unsupported(
+        format!(
+            "the {} file has {what}, which is not supported",
+            title(format)
+        )
+        .into(),
+    )
+}
+
 /// Runs code of the arrow or parquet crates, which can panic on a corrupt file.
 pub(super) fn guarded<T>(
     format: Format,
@@ -34,10 +45,15 @@ pub(super) fn guarded<T>(
         .unwrap_or_else(|_| Err(corrupt(format, "its data contradicts itself")))
 }
 
-/// Whether `stored` bytes can be believed to decompress to `claimed`. The crates allocate what is
-/// claimed before they look at the data.
-pub(super) fn is_plausible_size(claimed: u64, stored: u64) -> bool {
-    claimed <= ALWAYS_PLAUSIBLE.max(stored.saturating_mul(HIGHEST_RATIO))
+/// Refuses `stored` bytes that claim to decompress to too many. The crates allocate what is claimed
+/// before they look at the data.
+pub(super) fn check_expansion(claimed: u64, stored: u64) -> Result<(), ReadError> {
+    if claimed <= ALWAYS_PLAUSIBLE.max(stored.saturating_mul(HIGHEST_RATIO)) {
+        return Ok(());
+    }
+    let limit =
+        "a page or buffer unpacks to more than the limit of 64 MiB, and of 4,096 times its size";
+    Err(ReadError::Limit(limit.into()))
 }
 
 /// Reads part of a file, and allocates nothing unless the file has that much.

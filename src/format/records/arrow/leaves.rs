@@ -14,38 +14,14 @@ pub(crate) struct Leaf {
     pub(crate) name: Vec<u8>,
     /// Its position in the table, and then in each struct.
     pub(crate) path: Vec<usize>,
-    pub(crate) field: FieldRef,
-    pub(crate) kind: Kind,
-}
-
-/// A place for one board in each row: a leaf, or a leaf for each cell.
-#[derive(Clone)]
-pub(crate) struct Slot {
-    pub(crate) name: Vec<u8>,
-    /// Indices of leaves.
-    pub(crate) leaves: Vec<usize>,
-}
-
-impl Slot {
-    pub(super) fn of_leaf(leaves: &[Leaf], leaf: usize) -> Self {
-        Self {
-            name: leaves[leaf].name.clone(),
-            leaves: vec![leaf],
-        }
-    }
-
-    /// Its leaf, if it has only one.
-    pub(crate) fn single(&self) -> Option<usize> {
-        match self.leaves[..] {
-            [leaf] => Some(leaf),
-            _ => None,
-        }
-    }
+    pub(crate) kind: LeafKind,
+    /// Whether it must hold valid JSON.
+    pub(crate) is_json: bool,
 }
 
 /// What a type is good for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum LeafKind {
     /// Strings or bytes.
     Text,
     Number,
@@ -59,7 +35,7 @@ pub(crate) enum Kind {
     Nested,
 }
 
-impl Kind {
+impl LeafKind {
     pub(crate) fn of(data_type: &DataType) -> Self {
         let data_type = plain_type(data_type);
         if let Some(item) = item_of(data_type) {
@@ -127,8 +103,8 @@ fn collect(fields: &Fields, prefix: &[u8], parents: &[usize], leaves: &mut Vec<L
             leaves.push(Leaf {
                 name,
                 path,
-                field: field.clone(),
-                kind: Kind::of(field.data_type()),
+                kind: LeafKind::of(field.data_type()),
+                is_json: field.extension_type_name() == Some("arrow.json"),
             });
         }
     }
@@ -149,7 +125,10 @@ pub(crate) fn descend(array: &ArrayRef, path: &[usize]) -> Result<ArrayRef, Arro
 }
 
 /// The array of each leaf, in a batch that has only the top-level columns `roots`.
-pub(super) struct LeafArrays(Vec<Option<ArrayRef>>);
+pub(super) struct LeafArrays {
+    arrays: Vec<Option<ArrayRef>>,
+    rows: usize,
+}
 
 impl LeafArrays {
     pub(super) fn new(
@@ -167,11 +146,22 @@ impl LeafArrays {
                 Err(_) => None,
             });
         }
-        Ok(Self(arrays))
+        Ok(Self {
+            arrays,
+            rows: batch.num_rows(),
+        })
     }
 
-    pub(super) fn get(&self, leaf: usize) -> &dyn Array {
-        let array = self.0[leaf].as_deref();
-        array.expect("every column that is used was decoded")
+    pub(super) fn width(&self) -> usize {
+        self.arrays.len()
+    }
+
+    pub(super) fn rows(&self) -> usize {
+        self.rows
+    }
+
+    /// `None` if it was not decoded.
+    pub(super) fn get(&self, leaf: usize) -> Option<&dyn Array> {
+        self.arrays[leaf].as_deref()
     }
 }

@@ -3,7 +3,7 @@
 use arrow_schema::Schema;
 use serde_json::Value;
 
-use super::{MOST_BATCH_ROWS, TableFile};
+use super::file::{MOST_BATCH_ROWS, TableFile};
 
 /// The key of pandas' description in a schema's metadata.
 pub(crate) const METADATA_KEY: &str = "pandas";
@@ -29,7 +29,7 @@ pub(crate) struct RangeIndex {
 impl RangeIndex {
     /// Like pandas, it ignores a range that is not as long as the file. The parts of a table each
     /// have the range of the whole.
-    pub(super) fn of_file(file: &dyn TableFile) -> Option<Self> {
+    pub(super) fn of_file(file: &impl TableFile) -> Option<Self> {
         let schema = file.schema();
         let description = description(&schema)?;
         let [range] = &description["index_columns"].as_array()?[..] else {
@@ -42,7 +42,7 @@ impl RangeIndex {
             return None;
         }
         let length = distance.unsigned_abs().div_ceil(step.unsigned_abs());
-        let last = file.parts(&[], MOST_BATCH_ROWS).last()?.ok()?;
+        let last = file.portions(&[], MOST_BATCH_ROWS).last()?.ok()?;
         if last.rows_before.checked_add(last.rows) != Some(length) {
             return None;
         }

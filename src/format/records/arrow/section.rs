@@ -1,30 +1,28 @@
-//! Turns the rows of a part into entries.
+//! Turns the rows of a portion into entries.
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use arrow_array::RecordBatch;
 
-use super::boards::BoardReader;
+use super::file::Portion;
 use super::guard::{corrupt, guarded};
-use super::leaves::{LeafArrays, Slot};
-use super::sightings::SlotSearch;
+use super::leaves::{LeafArrays, LeafKind};
+use super::row::{ArrowRow, JoinedGroup};
+use super::table::{Adoption, ArrowRows, ArrowTable, Spot};
 use super::values::{push_text, value_at};
-use super::{Adoption, ArrowRows, Part, Source};
 use crate::error::{ENTRY_LIMIT, ReadError};
-use crate::format::names::{dotted, is_same_name};
-use crate::format::records::{Records, Section};
-use crate::format::strays::{Standing, Stray, StraySearch, Strays};
-use crate::format::{Field, Fields, ReadOptions, Value};
+use crate::format::names::is_same_name;
+use crate::format::records::packed::Records;
+use crate::format::records::section::Section;
+use crate::format::table::{Part, Slot};
+use crate::format::{Field, ReadOptions, Value};
 
 /// How the rows of one file are read.
 pub(super) struct Reading {
-    source: Arc<Source>,
+    source: Arc<ArrowTable>,
     /// The top-level columns that are decoded, in order.
-    roots: Vec<usize>,
-    search: StraySearch,
-    /// For each of [`Source::others`].
-    standings: Vec<Standing>,
+    pub(super) roots: Vec<usize>,
     /// The leaves that make up an entry's note.
     note_leaves: Vec<usize>,
     wanted: Vec<WantedColumn>,
@@ -41,7 +39,7 @@ enum WantedColumn {
 }
 
 impl WantedColumn {
-    fn named(name: &str, source: &Source) -> Self {
+    fn named(name: &str, source: &ArrowTable) -> Self {
         let mut leaves = source.leaves.iter();
         if let Some(leaf) = leaves.position(|leaf| is_same_name(name, &leaf.name)) {
             return Self::Leaf(leaf);
@@ -67,9 +65,16 @@ impl WantedColumn {
 }
 
 impl Reading {
-    pub(super) fn new(source: Source, is_named: bool, options: &ReadOptions) -> Self {
-        let mut used = source.puzzle.leaves.clone();
-        used.extend(source.solution.iter().flat_map(|slot| &slot.leaves));
+    pub(super) fn new(mut source: ArrowTable, options: &ReadOptions) -> Self {
+        // Numbers and dates can only be the cells of a board, which takes many of them.
+        if source.roles.spare.len() < options.classifier().shortest_board() {
+            let leaves = &source.leaves;
+            source.roles.spare.retain(|slot| {
+                slot.single()
+                    .is_none_or(|leaf| leaves[leaf].kind.can_hold_board())
+            });
+        }
+        let mut used: Vec<usize> = source.roles.used_columns().collect();
         let mut note_leaves = Vec::new();
         if options.wanted.notes {
             note_leaves.extend(0..source.leaves.len());
@@ -80,7 +85,7 @@ impl Reading {
             .map(|name| WantedColumn::named(name, &source))
             .collect();
 
-        used.extend(source.others.iter().flat_map(|slot| &slot.leaves));
+        used.extend(source.roles.spare.iter().flat_map(|slot| &slot.columns));
         used.extend(&note_leaves);
         let mut roots: Vec<usize> = used
             .iter()
@@ -99,22 +104,12 @@ impl Reading {
         roots.sort_unstable();
         roots.dedup();
         Self {
-            standings: source
-                .others
-                .iter()
-                .map(|slot| standing(slot, is_named))
-                .collect(),
             source: Arc::new(source),
             roots,
-            search: StraySearch::new(options),
             note_leaves,
             wanted,
             keeps_rows: options.wanted.whole_rows,
         }
-    }
-
-    pub(super) fn roots(&self) -> &[usize] {
-        &self.roots
     }
 
     /// Makes an entry of each of `rows`.
@@ -124,20 +119,30 @@ impl Reading {
         rows: Range<usize>,
         records: &mut Records,
     ) -> Result<(), ReadError> {
-        let source = &*self.source;
-        let mut puzzles = self.reader(&source.puzzle, batch, &rows);
-        let mut solutions = source
-            .solution
-            .as_ref()
-            .map(|slot| self.reader(slot, batch, &rows));
-        let mut others = Others::new(self, &batch.arrays, rows.clone());
+        let roles = &self.source.roles;
+        let cell_slots = roles.slots().filter(|slot| slot.part == Part::Cell);
+        let groups: Vec<_> = cell_slots
+            .filter_map(|slot| JoinedGroup::new(slot, &batch.arrays, rows.clone()))
+            .collect();
+        let mut adoptions = Vec::new();
         let mut note = Vec::new();
         for row in rows.clone() {
-            let solution = solutions.as_mut().map(|reader| reader.field(row));
-            let mut fields = Fields {
-                puzzle: puzzles.field(row),
-                solution: solution.and_then(Field::into_solution),
+            let table_row = ArrowRow {
+                arrays: &batch.arrays,
+                groups: &groups,
+                row,
             };
+            let position = (row - rows.start) as u64;
+            let entry = roles
+                .read(&table_row, |_| position, &mut records.strays)
+                .expect("the puzzles' columns are decoded");
+            let fields = entry.fields;
+            if let (Some(slot), Some(solution), true) =
+                (entry.adopted_from, &fields.solution, self.keeps_rows)
+            {
+                let spot = self.spot_of(solution, &slot, &table_row);
+                adoptions.push(Adoption { row, slot, spot });
+            }
             let solution_length = fields
                 .solution
                 .as_ref()
@@ -146,7 +151,6 @@ impl Reading {
                 let entry = batch.rows_before + row as u64 + 1;
                 return Err(ReadError::EntryTooLong.at_entry(entry));
             }
-            others.account(row, &mut fields, &mut records.strays);
             self.write_note(&batch.arrays, row, &mut note);
             records.push(0, fields, &note);
             for column in &self.wanted {
@@ -159,34 +163,46 @@ impl Reading {
                 batch: batch.batch.clone(),
                 rows_before: batch.rows_before,
                 offset: rows.start,
-                adoptions: others.adoptions,
+                adoptions,
             }));
         }
         Ok(())
     }
 
-    fn reader<'b>(
-        &self,
-        slot: &Slot,
-        batch: &'b OpenBatch,
-        rows: &Range<usize>,
-    ) -> BoardReader<'b> {
-        BoardReader::new(slot, &self.source.leaves, &batch.arrays, rows.clone())
+    fn spot_of(&self, solution: &Field<'_>, slot: &Slot, row: &ArrowRow<'_>) -> Spot {
+        if slot
+            .single()
+            .is_some_and(|leaf| self.source.leaves[leaf].kind == LeafKind::Text)
+        {
+            return Spot::Text(solution.at.clone());
+        }
+        match slot.read(row) {
+            Some(whole) if whole.cells == solution.cells => Spot::Whole,
+            _ => Spot::Nested(solution.cells.to_vec()),
+        }
     }
 
     fn write_note(&self, arrays: &LeafArrays, row: usize, note: &mut Vec<u8>) {
         note.clear();
-        for (position, &leaf) in self.note_leaves.iter().enumerate() {
+        for (position, array) in self
+            .note_leaves
+            .iter()
+            .filter_map(|&leaf| arrays.get(leaf))
+            .enumerate()
+        {
             if position > 0 {
                 note.push(b',');
             }
-            push_text(arrays.get(leaf), row, note);
+            push_text(array, row, note);
         }
     }
 
     fn value(&self, column: &WantedColumn, batch: &OpenBatch, row: usize) -> Value {
         match column {
-            WantedColumn::Leaf(leaf) => value_at(batch.arrays.get(*leaf), row),
+            WantedColumn::Leaf(leaf) => batch
+                .arrays
+                .get(*leaf)
+                .map_or(Value::Missing, |array| value_at(array, row)),
             WantedColumn::Struct(root) => {
                 let position = self.roots.partition_point(|other| other < root);
                 value_at(batch.batch.column(position), row)
@@ -200,59 +216,6 @@ impl Reading {
     }
 }
 
-fn standing(slot: &Slot, is_named: bool) -> Standing {
-    if is_named {
-        Standing::Column(dotted(&slot.name))
-    } else {
-        Standing::Loose
-    }
-}
-
-/// Accounts for the boards that some rows have outside the chosen columns.
-struct Others<'a> {
-    reading: &'a Reading,
-    /// Each with its index in [`Source::others`].
-    searches: Vec<(usize, SlotSearch<'a>)>,
-    first_row: usize,
-    adoptions: Vec<Adoption>,
-}
-
-impl<'a> Others<'a> {
-    fn new(reading: &'a Reading, arrays: &'a LeafArrays, rows: Range<usize>) -> Self {
-        let source = &reading.source;
-        let mut searches = Vec::new();
-        for (index, slot) in source.others.iter().enumerate() {
-            let search =
-                SlotSearch::new(reading.search, slot, &source.leaves, arrays, rows.clone());
-            searches.extend(search.map(|search| (index, search)));
-        }
-        Self {
-            reading,
-            searches,
-            first_row: rows.start,
-            adoptions: Vec::new(),
-        }
-    }
-
-    #[inline]
-    fn account(&mut self, row: usize, fields: &mut Fields<'_>, strays: &mut Strays) {
-        for (slot, search) in &mut self.searches {
-            for (sighting, place) in search.find(row) {
-                let stray = Stray {
-                    position: (row - self.first_row) as u64,
-                    standing: self.reading.standings[*slot].clone(),
-                };
-                let had_solution = fields.solution.is_some();
-                self.reading.search.account(sighting, stray, fields, strays);
-                if !had_solution && fields.solution.is_some() {
-                    let slot = *slot;
-                    self.adoptions.push(Adoption { row, slot, place });
-                }
-            }
-        }
-    }
-}
-
 /// A decoded batch, some of whose rows are still to be read.
 struct OpenBatch {
     batch: Arc<RecordBatch>,
@@ -262,18 +225,18 @@ struct OpenBatch {
     next_row: usize,
 }
 
-pub(super) struct PartSection {
+pub(super) struct PortionSection {
     reading: Arc<Reading>,
-    part: Part,
+    portion: Portion,
     rows_read: u64,
     open: Option<OpenBatch>,
 }
 
-impl PartSection {
-    pub(super) fn new(reading: Arc<Reading>, part: Part) -> Self {
+impl PortionSection {
+    pub(super) fn new(reading: Arc<Reading>, portion: Portion) -> Self {
         Self {
             reading,
-            part,
+            portion,
             rows_read: 0,
             open: None,
         }
@@ -294,13 +257,13 @@ impl PartSection {
         Ok(())
     }
 
-    /// The part must have exactly the rows that it claims.
+    /// The portion must have exactly the rows that it claims.
     fn next_batch(&mut self) -> Result<OpenBatch, ReadError> {
         let source = &self.reading.source;
-        let left = self.part.rows - self.rows_read;
-        let batch = self.part.batches.next().transpose()?;
+        let left = self.portion.rows - self.rows_read;
+        let batch = self.portion.batches.next().transpose()?;
         let rows = batch.as_ref().map_or(0, |batch| batch.num_rows() as u64);
-        let has_surplus = rows > left || rows == left && self.part.batches.next().is_some();
+        let has_surplus = rows > left || rows == left && self.portion.batches.next().is_some();
         let Some(batch) = batch.filter(|_| rows > 0 && !has_surplus) else {
             return Err(corrupt(
                 source.format,
@@ -310,19 +273,19 @@ impl PartSection {
         Ok(OpenBatch {
             arrays: LeafArrays::new(&source.leaves, &self.reading.roots, &batch)?,
             batch: Arc::new(batch),
-            rows_before: self.part.rows_before + self.rows_read,
+            rows_before: self.portion.rows_before + self.rows_read,
             next_row: 0,
         })
     }
 }
 
-impl Section for PartSection {
+impl Section for PortionSection {
     fn stored_bytes(&self) -> u64 {
-        self.part.stored_bytes
+        self.portion.stored_bytes
     }
 
     fn is_finished(&self) -> bool {
-        self.rows_read == self.part.rows
+        self.rows_read == self.portion.rows
     }
 
     fn read(&mut self, limit: usize, records: &mut Records) -> Result<(), ReadError> {
@@ -330,7 +293,7 @@ impl Section for PartSection {
             self.read_rows(limit, records)
         });
         if result.is_err() {
-            self.rows_read = self.part.rows;
+            self.rows_read = self.portion.rows;
         }
         result
     }

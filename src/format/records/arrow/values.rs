@@ -16,10 +16,11 @@ use arrow_array::{
 use arrow_buffer::ArrowNativeType;
 use arrow_schema::DataType;
 
-use super::leaves::Kind;
+use super::leaves::LeafKind;
 use crate::format::Value;
 
 /// A number from this size up is written with an exponent, as a spreadsheet rounds a board.
+/// So is a tiny one, which would be a long row of zeros.
 const SMALLEST_WITH_EXPONENT: f64 = 1e15;
 
 /// The array and the position that hold a value, behind any encoding. `None` for a null.
@@ -169,7 +170,8 @@ fn push_bytes(bytes: &[u8], out: &mut Vec<u8>) {
 }
 
 fn push_float<F: Copy + Display + LowerExp + Into<f64>>(value: F, out: &mut Vec<u8>) {
-    if value.into().abs() < SMALLEST_WITH_EXPONENT {
+    let size = value.into().abs();
+    if size == 0.0 || (SMALLEST_WITH_EXPONENT.recip()..SMALLEST_WITH_EXPONENT).contains(&size) {
         push(value, out);
     } else {
         push(format_args!("{value:e}"), out);
@@ -243,11 +245,11 @@ pub(super) fn value_at(array: &dyn Array, row: usize) -> Value {
     };
     let mut text = Vec::new();
     push_text(array, row, &mut text);
-    match Kind::of(array.data_type()) {
+    match LeafKind::of(array.data_type()) {
         // JSON has no NaN and no infinity.
-        Kind::Number if !text.last().is_some_and(u8::is_ascii_digit) => Value::Null,
-        Kind::Scalar if *array.data_type() == DataType::Boolean => Value::Json(text),
-        Kind::Text | Kind::Scalar => Value::Text(text),
+        LeafKind::Number if !text.last().is_some_and(u8::is_ascii_digit) => Value::Null,
+        LeafKind::Scalar if *array.data_type() == DataType::Boolean => Value::Json(text),
+        LeafKind::Text | LeafKind::Scalar => Value::Text(text),
         _ => Value::Json(text),
     }
 }

@@ -6,17 +6,19 @@ use std::sync::Arc;
 use arrow_array::RecordBatch;
 use arrow_schema::SchemaRef;
 use parquet::arrow::arrow_reader::ParquetRecordBatchReader;
+use parquet::basic::Compression;
 use parquet::errors::ParquetError;
 use parquet::file::metadata::{
     ColumnChunkMetaData, FooterTail, ParquetMetaData, ParquetMetaDataReader, RowGroupMetaData,
 };
 
-use super::guard::{corrupt, read_bytes};
-use super::parquet_pages::RowGroup;
-use super::parquet_types::Types;
-use super::{Encoding, Part, Parts, TableFile, fitting_rows};
-use crate::error::ReadError;
+use super::pages::RowGroup;
+use super::thrift;
+use super::types::{self, Types};
+use crate::error::{DEPTH_LIMIT, ReadError};
 use crate::format::Format;
+use crate::format::records::arrow::file::{Encoding, Portion, Portions, TableFile, fitting_rows};
+use crate::format::records::arrow::guard::{corrupt, read_bytes, unsupported};
 use crate::input::Store;
 
 /// A file begins and ends with this.
@@ -27,7 +29,7 @@ const TAIL_LENGTH: u64 = 8;
 /// What a decoded value takes at least, however well it was encoded.
 const BYTES_PER_VALUE: i64 = 12;
 
-pub(super) struct ParquetFile {
+pub(crate) struct ParquetFile {
     store: Store,
     metadata: Arc<ParquetMetaData>,
     types: Arc<Types>,
@@ -37,8 +39,10 @@ fn broken(why: impl Display) -> ReadError {
     corrupt(Format::Parquet, why)
 }
 
-impl ParquetFile {
-    pub(super) fn open(store: Store) -> Result<Self, ReadError> {
+impl TableFile for ParquetFile {
+    const FORMAT: Format = Format::Parquet;
+
+    fn open(store: Store) -> Result<Self, ReadError> {
         let (metadata, footer_start) = read_footer(&store)?;
         if chunks(&metadata).any(|chunk| chunk.file_path().is_some_and(|path| !path.is_empty())) {
             let why = "it only describes other Parquet files";
@@ -52,15 +56,23 @@ impl ParquetFile {
         if total_rows(&metadata) != u64::try_from(metadata.file_metadata().num_rows()).ok() {
             return Err(broken("its row counts disagree"));
         }
+        if chunks(&metadata).any(|chunk| chunk.compression() == Compression::LZO) {
+            return Err(unsupported(Format::Parquet, "LZO compression"));
+        }
+        let types = Types::of(&metadata).map_err(|error| {
+            unsupported(Format::Parquet, format_args!("a column type ({error})"))
+        })?;
         Ok(Self {
             store,
-            types: Arc::new(Types::of(&metadata).map_err(broken)?),
+            types: Arc::new(types),
             metadata: Arc::new(metadata),
         })
     }
-}
 
-impl TableFile for ParquetFile {
+    fn is_json(&self, name: &[u8]) -> bool {
+        types::is_json(&self.metadata, name)
+    }
+
     fn schema(&self) -> SchemaRef {
         self.types.schema.clone()
     }
@@ -69,9 +81,9 @@ impl TableFile for ParquetFile {
         Encoding::Parquet(self.metadata.clone())
     }
 
-    fn parts(&self, roots: &[usize], batch_rows: usize) -> Parts {
+    fn portions(&self, roots: &[usize], batch_rows: usize) -> Portions {
         let roots: Arc<[usize]> = roots.into();
-        let mut parts = Vec::new();
+        let mut portions = Vec::new();
         let mut rows_before = 0;
         for (index, group) in self.metadata.row_groups().iter().enumerate() {
             let rows = group.num_rows().unsigned_abs();
@@ -86,7 +98,7 @@ impl TableFile for ParquetFile {
                 reader: None,
             };
             let sizes = group.columns().iter().map(|chunk| chunk.compressed_size());
-            parts.push(Ok(Part {
+            portions.push(Ok(Portion {
                 rows_before,
                 rows,
                 stored_bytes: sizes.fold(0, i64::saturating_add).max(0).unsigned_abs(),
@@ -94,7 +106,7 @@ impl TableFile for ParquetFile {
             }));
             rows_before += rows;
         }
-        Box::new(parts.into_iter())
+        Box::new(portions.into_iter())
     }
 }
 
@@ -104,12 +116,18 @@ fn read_footer(store: &Store) -> Result<(ParquetMetaData, u64), ReadError> {
     let tail = read_bytes(Format::Parquet, store, tail_start, TAIL_LENGTH)?;
     let tail = FooterTail::try_from(&tail[..]).map_err(broken)?;
     if tail.is_encrypted_footer() {
-        let what = "it is an encrypted Parquet file";
-        return Err(ReadError::Unsupported(what.into()));
+        return Err(unsupported(Format::Parquet, "encryption"));
     }
     let length = tail.metadata_length() as u64;
     let start = tail_start.saturating_sub(length);
     let footer = read_bytes(Format::Parquet, store, start, length)?;
+    let outline = thrift::outline(&footer).ok_or_else(|| broken("its footer cannot be read"))?;
+    if outline.is_encrypted {
+        return Err(unsupported(Format::Parquet, "encryption"));
+    }
+    if outline.depth > DEPTH_LIMIT {
+        return Err(ReadError::TooDeep);
+    }
     let metadata = ParquetMetaDataReader::decode_metadata(&footer).map_err(broken)?;
     Ok((metadata, start))
 }
@@ -217,6 +235,7 @@ impl Iterator for GroupBatches {
                 Err(error) => return Some(Err(broken(error))),
             }
         }
-        Some(self.reader.as_mut()?.next()?.map_err(broken))
+        let batch = self.reader.as_mut()?.next()?;
+        Some(batch.map_err(|error| self.group.refusal().unwrap_or_else(|| broken(error))))
     }
 }

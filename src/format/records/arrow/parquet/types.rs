@@ -14,8 +14,8 @@ use parquet::errors::Result;
 use parquet::file::metadata::ParquetMetaData;
 use parquet::schema::types::{SchemaDescriptor, Type, TypePtr};
 
-use super::SPARK_KEY;
 use crate::format::names::PATH_SEPARATOR;
+use crate::format::records::arrow::file::SPARK_KEY;
 
 /// The months, days and milliseconds of an interval.
 const INTERVAL_BYTES: i32 = 12;

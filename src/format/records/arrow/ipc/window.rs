@@ -11,7 +11,7 @@ use arrow_buffer::{ArrowNativeType, BooleanBuffer, Buffer, NullBuffer};
 use arrow_data::ArrayData;
 use arrow_schema::{DataType, Schema};
 
-use super::ipc_messages::{Message, broken, unsigned};
+use super::messages::{Message, broken, unsigned};
 use crate::error::ReadError;
 
 /// Whether rows of this type can be found without their neighbours.
@@ -36,7 +36,7 @@ pub(super) fn decode(
 ) -> Result<RecordBatch, ReadError> {
     let batch = message.header()?.header_as_record_batch();
     let batch = batch.ok_or_else(contradiction)?;
-    let mut window = Window {
+    let mut window = BatchWindow {
         message,
         nodes: batch.nodes().into_iter().flatten().rev().copied().collect(),
         buffers: batch
@@ -72,14 +72,14 @@ fn scaled(range: &Range<usize>, width: usize) -> Range<usize> {
     range.start.saturating_mul(width)..range.end.saturating_mul(width)
 }
 
-struct Window<'m> {
+struct BatchWindow<'m> {
     message: &'m Message,
     /// Those that are still to be used, the next one last.
     nodes: Vec<arrow_ipc::FieldNode>,
     buffers: Vec<arrow_ipc::Buffer>,
 }
 
-impl Window<'_> {
+impl BatchWindow<'_> {
     fn array(&mut self, data_type: &DataType, rows: Range<usize>) -> Result<ArrayData, ReadError> {
         let node = self.nodes.pop().ok_or_else(contradiction)?;
         if rows.end as u64 > unsigned(node.length())? {

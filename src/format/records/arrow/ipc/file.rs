@@ -6,19 +6,21 @@ use std::sync::Arc;
 use arrow_array::{ArrayRef, RecordBatch};
 use arrow_ipc::convert::try_fb_to_schema;
 use arrow_ipc::reader::{read_dictionary, read_footer_length, read_record_batch};
-use arrow_ipc::{CompressionType, Footer, root_as_footer};
+use arrow_ipc::{Footer, root_as_footer};
 use arrow_schema::SchemaRef;
 
-use super::guard::guarded;
-use super::ipc_messages::{Message, Messages, broken, read, unsigned};
-use super::{Batches, Encoding, Part, Parts, TableFile, fitting_rows, ipc_window};
+use super::messages::{Message, Messages, broken, read, unreadable, unsigned};
+use super::window;
 use crate::error::ReadError;
 use crate::format::Format;
+use crate::format::records::arrow::file::{
+    Batches, Encoding, IpcStyle, Portion, Portions, TableFile, fitting_rows,
+};
+use crate::format::records::arrow::guard::{guarded, unsupported};
 use crate::input::Store;
 
 /// A file begins and ends with this. A stream has no such mark.
 const MAGIC: &[u8] = b"ARROW1";
-const FEATHER_1_MAGIC: &[u8] = b"FEA1";
 /// The length of a file's footer, and the magic.
 const TAIL_LENGTH: usize = 10;
 /// Room for the mark that ends the messages, and for padding.
@@ -27,43 +29,13 @@ const MOST_UNUSED_BYTES: u64 = 64;
 /// A larger batch is read a few rows at a time, if it can be.
 const LARGEST_WHOLE_BATCH: u64 = 4 << 20;
 
-/// The choices that a file's writer made.
-#[derive(Clone, Default)]
-pub(crate) struct IpcStyle {
-    pub(crate) is_stream: bool,
-    pub(crate) compression: Option<CompressionType>,
-    /// The keys and values in a file's footer, which are apart from those of its schema.
-    pub(crate) footer_metadata: Vec<(String, String)>,
-}
-
-pub(super) struct IpcFile {
+pub(crate) struct IpcFile {
     schema: SchemaRef,
     style: IpcStyle,
     messages: Messages,
 }
 
 impl IpcFile {
-    pub(super) fn open(store: Store) -> Result<Self, ReadError> {
-        let start = read(&store, 0, MAGIC.len() as u64)?;
-        if start.starts_with(FEATHER_1_MAGIC) {
-            let what = "it is in version 1 of Feather; write it again with pyarrow.feather";
-            return Err(ReadError::Unsupported(what.into()));
-        }
-        let mut file = if start == MAGIC {
-            Self::open_file(store)?
-        } else {
-            Self::open_stream(store)?
-        };
-        let mut messages = file.messages.clone();
-        while let Some(message) = messages.next()? {
-            if let Some(batch) = message.header()?.header_as_record_batch() {
-                file.style.compression = batch.compression().map(|method| method.codec());
-                break;
-            }
-        }
-        Ok(file)
-    }
-
     fn open_stream(store: Store) -> Result<Self, ReadError> {
         let mut messages = Messages::Stream { store, next: 0 };
         let first = messages.next()?.ok_or_else(|| broken("it has no schema"))?;
@@ -84,7 +56,7 @@ impl IpcFile {
         let length = read_footer_length(tail).map_err(broken)? as u64;
         let start = tail_start.saturating_sub(length);
         let footer = read(&store, start, length)?;
-        let footer = root_as_footer(&footer).map_err(|_| broken("its footer cannot be read"))?;
+        let footer = root_as_footer(&footer).map_err(unreadable)?;
         let mut style = IpcStyle::default();
         for pair in footer.custom_metadata().into_iter().flatten() {
             let key = pair.key().unwrap_or_default().to_owned();
@@ -105,10 +77,12 @@ impl IpcFile {
 fn read_schema(schema: Option<arrow_ipc::Schema<'_>>) -> Result<SchemaRef, ReadError> {
     let schema = schema.ok_or_else(|| broken("it has no schema"))?;
     if !schema.endianness().equals_to_target_endianness() {
-        let what = "it is an Arrow file from a machine with the other byte order";
-        return Err(ReadError::Unsupported(what.into()));
+        return Err(unsupported(Format::Arrow, "the other byte order"));
     }
-    Ok(Arc::new(try_fb_to_schema(schema).map_err(broken)?))
+    let schema = try_fb_to_schema(schema);
+    schema
+        .map(Arc::new)
+        .map_err(|error| unsupported(Format::Arrow, format_args!("a column type ({error})")))
 }
 
 /// Where a file's dictionaries and then its batches start. They must reach up to its footer.
@@ -139,6 +113,25 @@ fn listed_messages(
 }
 
 impl TableFile for IpcFile {
+    const FORMAT: Format = Format::Arrow;
+
+    fn open(store: Store) -> Result<Self, ReadError> {
+        let start = read(&store, 0, MAGIC.len() as u64)?;
+        let mut file = if start == MAGIC {
+            Self::open_file(store)?
+        } else {
+            Self::open_stream(store)?
+        };
+        let mut messages = file.messages.clone();
+        while let Some(message) = messages.next()? {
+            if let Some(batch) = message.header()?.header_as_record_batch() {
+                file.style.compression = batch.compression().map(|method| method.codec());
+                break;
+            }
+        }
+        Ok(file)
+    }
+
     fn schema(&self) -> SchemaRef {
         self.schema.clone()
     }
@@ -147,10 +140,10 @@ impl TableFile for IpcFile {
         Encoding::Ipc(self.style.clone())
     }
 
-    fn parts(&self, roots: &[usize], batch_rows: usize) -> Parts {
-        Box::new(IpcParts {
+    fn portions(&self, roots: &[usize], batch_rows: usize) -> Portions {
+        Box::new(IpcPortions {
             messages: Some(self.messages.clone()),
-            decoder: Decoder {
+            decoder: BatchDecoder {
                 schema: self.schema.clone(),
                 dictionaries: Arc::default(),
                 roots: roots.into(),
@@ -163,14 +156,14 @@ impl TableFile for IpcFile {
 
 /// All that a batch needs to be decoded, besides its message.
 #[derive(Clone)]
-struct Decoder {
+struct BatchDecoder {
     schema: SchemaRef,
     dictionaries: Arc<HashMap<i64, ArrayRef>>,
     roots: Arc<[usize]>,
     batch_rows: usize,
 }
 
-impl Decoder {
+impl BatchDecoder {
     fn add_dictionary(&mut self, message: &Message) -> Result<(), ReadError> {
         let header = message.header()?;
         let Some(dictionary) = header.header_as_dictionary_batch() else {
@@ -200,7 +193,7 @@ impl Decoder {
     fn batches(self, message: Message, rows: u64, is_compressed: bool) -> Batches {
         let mut types = self.schema.fields().iter().map(|field| field.data_type());
         let is_large = message.stored_bytes() > LARGEST_WHOLE_BATCH;
-        if is_compressed || !is_large || !types.all(ipc_window::supports) {
+        if is_compressed || !is_large || !types.all(window::supports) {
             return Box::new(
                 std::iter::once(message).flat_map(move |message| self.slices(&message)),
             );
@@ -208,7 +201,7 @@ impl Decoder {
         let most = fitting_rows(rows, message.stored_bytes()).min(self.batch_rows);
         let rows = usize::try_from(rows).unwrap_or(usize::MAX);
         Box::new((0..rows).step_by(most).map(move |start| {
-            ipc_window::decode(
+            window::decode(
                 &message,
                 &self.schema,
                 &self.roots,
@@ -231,15 +224,15 @@ impl Decoder {
     }
 }
 
-struct IpcParts {
+struct IpcPortions {
     /// `None` after the end or an error.
     messages: Option<Messages>,
-    decoder: Decoder,
+    decoder: BatchDecoder,
     rows_before: u64,
 }
 
-impl IpcParts {
-    fn next_part(&mut self, messages: &mut Messages) -> Result<Option<Part>, ReadError> {
+impl IpcPortions {
+    fn next_portion(&mut self, messages: &mut Messages) -> Result<Option<Portion>, ReadError> {
         while let Some(message) = messages.next()? {
             let Some(batch) = message.header()?.header_as_record_batch() else {
                 self.decoder.add_dictionary(&message)?;
@@ -254,7 +247,7 @@ impl IpcParts {
             let rows_before = self.rows_before;
             self.rows_before = rows_before.saturating_add(rows);
             let is_compressed = batch.compression().is_some();
-            return Ok(Some(Part {
+            return Ok(Some(Portion {
                 rows_before,
                 rows,
                 stored_bytes: message.stored_bytes(),
@@ -265,15 +258,15 @@ impl IpcParts {
     }
 }
 
-impl Iterator for IpcParts {
-    type Item = Result<Part, ReadError>;
+impl Iterator for IpcPortions {
+    type Item = Result<Portion, ReadError>;
 
     fn next(&mut self) -> Option<Self::Item> {
         let mut messages = self.messages.take()?;
-        let part = guarded(Format::Arrow, || self.next_part(&mut messages)).transpose()?;
-        if part.is_ok() {
+        let portion = guarded(Format::Arrow, || self.next_portion(&mut messages)).transpose()?;
+        if portion.is_ok() {
             self.messages = Some(messages);
         }
-        Some(part)
+        Some(portion)
     }
 }

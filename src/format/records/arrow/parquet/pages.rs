@@ -4,7 +4,7 @@
 //! of its column.
 
 use std::io::{self, BufRead, BufReader};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use bytes::Bytes;
 use parquet::arrow::arrow_reader::RowGroups;
@@ -14,9 +14,12 @@ use parquet::file::metadata::{ParquetMetaData, RowGroupMetaData};
 use parquet::file::reader::{ChunkReader, Length};
 use parquet::file::serialized_reader::SerializedPageReader;
 
-use super::guard::{is_plausible_size, read_bytes};
+use super::thrift;
+use crate::error::ReadError;
 use crate::format::Format;
+use crate::format::records::arrow::guard::{check_expansion, read_bytes};
 use crate::input::{Store, StoreReader};
+use crate::pool::lock;
 
 /// Room for most page headers.
 const HEADER_BUFFER: usize = 1024;
@@ -30,10 +33,17 @@ pub(super) struct RowGroup {
 impl RowGroup {
     pub(super) fn new(store: Store, file: Arc<ParquetMetaData>, index: usize) -> Self {
         Self {
-            bytes: Arc::new(FileBytes(store)),
+            bytes: Arc::new(FileBytes {
+                store,
+                refusal: Mutex::default(),
+            }),
             file,
             index,
         }
+    }
+
+    pub(super) fn refusal(&self) -> Option<ReadError> {
+        lock(&self.bytes.refusal).take()
     }
 
     fn group(&self) -> &RowGroupMetaData {
@@ -116,11 +126,15 @@ fn claims_too_much() -> ParquetError {
     ParquetError::General("a page claims more data than it has".into())
 }
 
-struct FileBytes(Store);
+struct FileBytes {
+    store: Store,
+    /// The limit that a page has passed. The decoder would keep only its words.
+    refusal: Mutex<Option<ReadError>>,
+}
 
 impl Length for FileBytes {
     fn len(&self) -> u64 {
-        self.0.length
+        self.store.length
     }
 }
 
@@ -129,10 +143,11 @@ impl ChunkReader for FileBytes {
 
     /// The decoder reads only the headers of pages this way.
     fn get_read(&self, start: u64) -> Result<Self::T> {
-        let mut reader = BufReader::with_capacity(HEADER_BUFFER, self.0.reader_at(start));
-        if let Some([_, claimed, stored]) = leading_numbers(reader.fill_buf()?)
-            && !is_plausible_size(claimed, stored)
+        let mut reader = BufReader::with_capacity(HEADER_BUFFER, self.store.reader_at(start));
+        if let Some([claimed, stored]) = thrift::page_sizes(reader.fill_buf()?)
+            && let Err(error) = check_expansion(claimed, stored)
         {
+            *lock(&self.refusal) = Some(error);
             return Err(claims_too_much());
         }
         Ok(reader)
@@ -142,28 +157,7 @@ impl ChunkReader for FileBytes {
         if start.saturating_add(length as u64) > self.len() {
             return Err(claims_too_much());
         }
-        let bytes = read_bytes(Format::Parquet, &self.0, start, length as u64);
+        let bytes = read_bytes(Format::Parquet, &self.store, start, length as u64);
         Ok(bytes.map_err(io::Error::other)?.into())
     }
-}
-
-/// A page's type, its size and its stored size, which open its header. The parquet crate keeps its
-/// own parser of headers private.
-fn leading_numbers(header: &[u8]) -> Option<[u64; 3]> {
-    /// In Thrift's compact protocol: the next field, which is a 32-bit integer.
-    const NEXT_INTEGER: u8 = 0x15;
-    const LONGEST_INTEGER: usize = 5;
-    let mut rest = header;
-    let mut numbers = [0; 3];
-    for number in &mut numbers {
-        rest = rest.strip_prefix(&[NEXT_INTEGER])?;
-        let last = rest.iter().take(LONGEST_INTEGER).position(u8::is_ascii)?;
-        for byte in rest[..=last].iter().rev() {
-            *number = *number << 7 | u64::from(byte & 0x7f);
-        }
-        // The lowest bit is the sign.
-        *number >>= 1;
-        rest = &rest[last + 1..];
-    }
-    Some(numbers)
 }

@@ -4,14 +4,14 @@
 //! each batch can be decoded on a thread of its own.
 
 use std::collections::VecDeque;
-use std::fmt::Display;
+use std::fmt::{Debug, Display};
 
 use arrow_buffer::Buffer;
 use arrow_ipc::root_as_message;
 
-use super::guard::{corrupt, is_plausible_size, read_bytes};
 use crate::error::ReadError;
 use crate::format::Format;
+use crate::format::records::arrow::guard::{check_expansion, corrupt, read_bytes};
 use crate::input::Store;
 
 /// Stands before the length of a message, except in the oldest streams.
@@ -21,6 +21,16 @@ const LARGEST_BUFFER: u64 = 2 << 30;
 
 pub(super) fn broken(why: impl Display) -> ReadError {
     corrupt(Format::Arrow, why)
+}
+
+/// For the error of a header or a footer. arrow-ipc does not export its type.
+pub(super) fn unreadable(error: impl Debug) -> ReadError {
+    match format!("{error:?}").as_str() {
+        "DepthLimitReached" => {
+            ReadError::Limit("its columns are nested deeper than the limit of 60 levels".into())
+        }
+        _ => broken("a header cannot be read"),
+    }
 }
 
 pub(super) fn read(store: &Store, start: u64, length: u64) -> Result<Vec<u8>, ReadError> {
@@ -47,7 +57,8 @@ impl Messages {
             },
             Self::Stream { store, next } => {
                 if *next == store.length {
-                    return Err(broken("the stream has no end mark"));
+                    let what = "the Arrow stream is cut short, or was written without an end mark, which is not supported; close its writer";
+                    return Err(ReadError::Unsupported(what.into()));
                 }
                 let message = Message::at(store, *next)?;
                 *next = message.body_start + message.body_length;
@@ -97,7 +108,7 @@ impl Message {
     }
 
     pub(super) fn header(&self) -> Result<arrow_ipc::Message<'_>, ReadError> {
-        root_as_message(&self.header).map_err(|_| broken("a header cannot be read"))
+        root_as_message(&self.header).map_err(unreadable)
     }
 
     pub(super) fn stored_bytes(&self) -> u64 {
@@ -118,7 +129,7 @@ impl Message {
     ) -> Result<Buffer, ReadError> {
         let body = read(&self.store, self.body_start, self.body_length)?;
         if let Some(batch) = batch.filter(|batch| batch.compression().is_some()) {
-            check_expansion(batch, &body)?;
+            check_buffers(batch, &body)?;
         }
         Ok(Buffer::from_vec(body))
     }
@@ -132,7 +143,7 @@ fn read_word(store: &Store, position: &mut u64) -> Result<u32, ReadError> {
 }
 
 /// Each compressed buffer begins with the size that it expands to, or -1 if it is stored as it is.
-fn check_expansion(batch: arrow_ipc::RecordBatch<'_>, body: &[u8]) -> Result<(), ReadError> {
+fn check_buffers(batch: arrow_ipc::RecordBatch<'_>, body: &[u8]) -> Result<(), ReadError> {
     let mut total: u64 = 0;
     for buffer in batch.buffers().into_iter().flatten() {
         let start = usize::try_from(buffer.offset()).unwrap_or(usize::MAX);
@@ -142,9 +153,7 @@ fn check_expansion(batch: arrow_ipc::RecordBatch<'_>, body: &[u8]) -> Result<(),
         };
         let claimed = i64::from_le_bytes(*prefix).max(0).unsigned_abs();
         total = total.saturating_add(claimed);
-        if !is_plausible_size(total, body.len() as u64) {
-            return Err(broken("a batch claims more data than it has"));
-        }
+        check_expansion(total, body.len() as u64)?;
         if claimed > LARGEST_BUFFER {
             return Err(ReadError::Limit(
                 "a compressed column of one record batch is larger than the limit of 2 GiB".into(),

@@ -1,0 +1,127 @@
+//! Opens a table, and finds the roles of its columns.
+
+use std::sync::Arc;
+
+use arrow_schema::Schema;
+
+use super::file::{Batches, MOST_BATCH_ROWS, TableFile};
+use super::guard::guarded;
+use super::leaves::{self, Leaf, LeafArrays};
+use super::pandas::RangeIndex;
+use super::row::ArrowRow;
+use super::section::{PortionSection, Reading};
+use super::table::ArrowTable;
+use crate::error::ReadError;
+use crate::format::ReadOptions;
+use crate::format::numbering::{FirstBoards, SAMPLE_ROWS};
+use crate::format::records::section::{Section, Table};
+use crate::format::strays::{StraySearch, Strays};
+use crate::format::table::{Roles, TableRow, survey};
+use crate::input::{Name, Store};
+
+/// The value in the name of a folder whose rows have a null.
+const NULL_PARTITION: &str = "__HIVE_DEFAULT_PARTITION__";
+
+pub(crate) fn open<F: TableFile>(
+    store: Store,
+    name: &Name,
+    options: &ReadOptions,
+) -> Result<Table, ReadError> {
+    guarded(F::FORMAT, || {
+        let file = F::open(store)?;
+        let schema = file.schema();
+        let mut leaves = leaves::of_schema(&schema);
+        for leaf in &mut leaves {
+            leaf.is_json |= file.is_json(&leaf.name);
+        }
+        let (roles, first_boards) = find_roles(&file, &leaves, options)?;
+        let layout = roles.layout.clone();
+        let table = ArrowTable {
+            format: F::FORMAT,
+            encoding: file.encoding(),
+            index: RangeIndex::of_file(&file),
+            partitions: partitions_of(name, &schema),
+            schema,
+            leaves,
+            roles,
+        };
+        let reading = Arc::new(Reading::new(table, options));
+        let portions = file.portions(&reading.roots, MOST_BATCH_ROWS);
+        let sections = portions.map(move |portion| {
+            Ok(Box::new(PortionSection::new(reading.clone(), portion?)) as Box<dyn Section>)
+        });
+        Ok(Table {
+            format: F::FORMAT,
+            layout,
+            is_rewritable: true,
+            first_boards,
+            mapping: None,
+            sections: Box::new(sections),
+        })
+    })
+}
+
+/// A table is never passed over for what its first rows lack.
+fn find_roles(
+    file: &impl TableFile,
+    leaves: &[Leaf],
+    options: &ReadOptions,
+) -> Result<(Roles, FirstBoards), ReadError> {
+    let names: Vec<Vec<u8>> = leaves.iter().map(|leaf| leaf.name.clone()).collect();
+    let roots: Vec<usize> = (0..file.schema().fields().len()).collect();
+    let search = StraySearch::new(options);
+    let mut why_not = ReadError::OtherData("the table has no rows".into());
+    let mut portions = file
+        .portions(&roots, SAMPLE_ROWS)
+        .filter(|_| !leaves.is_empty());
+    let mut batches: Batches = Box::new(std::iter::empty());
+    loop {
+        // Portions may have only a row or two each.
+        let mut sample = Vec::new();
+        while sample.iter().map(LeafArrays::rows).sum::<usize>() < SAMPLE_ROWS {
+            if let Some(batch) = batches.next() {
+                sample.push(LeafArrays::new(leaves, &roots, &batch?)?);
+            } else if let Some(portion) = portions.next() {
+                batches = portion?.batches;
+            } else {
+                break;
+            }
+        }
+        if sample.is_empty() {
+            return Err(why_not);
+        }
+        let rows = sample.iter().flat_map(|arrays| {
+            (0..arrays.rows()).map(move |row| ArrowRow {
+                arrays,
+                groups: &[],
+                row,
+            })
+        });
+        if let Some(roles) = survey(&names, rows.clone(), options)? {
+            let entries = rows.filter_map(|row| roles.read(&row, |_| 0, &mut Strays::default()));
+            let first_boards = entries.map(|entry| entry.fields).collect();
+            return Ok((roles, first_boards));
+        }
+        let mut values =
+            rows.flat_map(|row| (0..row.width()).filter_map(move |column| row.value(column)));
+        if values.any(|value| !search.find(&value.text).is_empty()) {
+            let why = "the table has boards, but only inside other values; put the puzzles in a column of their own";
+            return Err(ReadError::Stray(why.into()));
+        }
+        why_not = ReadError::OtherData("no column of the table holds puzzles".into());
+    }
+}
+
+fn partitions_of(name: &Name, schema: &Schema) -> Vec<(String, Option<String>)> {
+    let mut partitions: Vec<(String, Option<String>)> = Vec::new();
+    for (key, value) in name.partitions() {
+        let is_repeated = partitions.iter().any(|(earlier, _)| earlier == key);
+        if !is_repeated && schema.column_with_name(key).is_none() {
+            partitions.push((
+                key.clone(),
+                (value != NULL_PARTITION).then(|| value.clone()),
+            ));
+        }
+    }
+    partitions
+}

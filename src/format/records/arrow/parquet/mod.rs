@@ -1,0 +1,9 @@
+//! Parquet.
+
+mod file;
+mod pages;
+mod thrift;
+mod types;
+
+pub(crate) use file::ParquetFile;
+pub(crate) use types::has_key;

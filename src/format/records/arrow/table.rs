@@ -1,0 +1,58 @@
+//! What the writer needs of a table that has been read.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use arrow_array::RecordBatch;
+use arrow_schema::SchemaRef;
+
+use super::file::Encoding;
+use super::leaves::Leaf;
+use super::pandas::RangeIndex;
+use crate::format::Format;
+use crate::format::table::{Roles, Slot};
+
+/// What is known of a file once it is open.
+pub(crate) struct ArrowTable {
+    pub(crate) format: Format,
+    pub(crate) encoding: Encoding,
+    pub(crate) schema: SchemaRef,
+    pub(crate) leaves: Vec<Leaf>,
+    /// Their columns are the leaves.
+    pub(crate) roles: Roles,
+    /// The `key=value` folders that the file is in, less those that it has as columns.
+    pub(crate) partitions: Vec<(String, Option<String>)>,
+    pub(crate) index: Option<RangeIndex>,
+}
+
+/// The rows that some records were made from, with every column.
+pub(crate) struct ArrowRows {
+    pub(crate) source: Arc<ArrowTable>,
+    /// The rows are part of this batch. Where batches begin depends only on the file.
+    pub(crate) batch: Arc<RecordBatch>,
+    /// The rows of the file before the batch.
+    pub(crate) rows_before: u64,
+    /// The rows of the batch before these.
+    pub(crate) offset: usize,
+    /// In the order of their rows.
+    pub(crate) adoptions: Vec<Adoption>,
+}
+
+/// A solution that was found outside the column of solutions.
+#[derive(Clone)]
+pub(crate) struct Adoption {
+    /// Its row in the batch.
+    pub(crate) row: usize,
+    pub(crate) slot: Slot,
+    pub(crate) spot: Spot,
+}
+
+/// Where a board is in a value.
+#[derive(Clone)]
+pub(crate) enum Spot {
+    Whole,
+    /// In this part of a string.
+    Text(Range<usize>),
+    /// Deep in lists or maps, where it cannot be replaced. These are its cells.
+    Nested(Vec<u8>),
+}
