@@ -9,13 +9,10 @@
 
 use super::cells::{self, is_cell};
 use super::classify::{Class, Classifier};
-use super::columns::SAMPLE_ROWS;
-use super::json::{self, Json, Node};
-use super::records::json::kind::{Kind, Kinds};
+use super::json::{Json, Node, Shapes, starts_as_json};
 use super::records::{self, Packer, grids};
-use super::rows::jsonl::{parse_row, starts_as_json};
 use super::rows::{RowContent, RowFile, Syntax, csv, jsonl, lines};
-use super::skip::{is_comment, is_filler};
+use super::skip::is_filler;
 use super::{Format, ReadOptions};
 use crate::error::ReadError;
 use crate::input::Name;
@@ -234,120 +231,48 @@ fn is_xml(content: &[u8]) -> bool {
         || content.starts_with(b"<") && memchr::memmem::find(content, b"<game ").is_some()
 }
 
-/// How the lines of a sample read as JSON values of their own.
-#[derive(Default)]
-struct JsonLineCount {
-    lines: usize,
-    one_entry: usize,
-    several_entries: usize,
-    /// Parts of a larger value, and boards that are not JSON.
-    others: usize,
-}
-
-impl JsonLineCount {
-    fn suits_json_lines(&self) -> bool {
-        self.one_entry > self.others.max(self.several_entries)
-    }
-}
-
-fn count_json_lines(sample: &[u8], kinds: Kinds<'_>) -> JsonLineCount {
-    let mut count = JsonLineCount::default();
-    let lines = text::lines(sample).map(trim);
-    for line in lines
-        .filter(|line| !line.is_empty() && !is_comment(line))
-        .take(2 * SAMPLE_ROWS)
-    {
-        count.lines += 1;
-        if !starts_as_json(line) {
-            let is_other = line.ends_with(b",") || kinds.0.classifier().is_on_line(line);
-            count.others += usize::from(is_other);
-            continue;
-        }
-        match parse_row(line).as_ref().and_then(Json::root) {
-            Some(root) => match entries_in(root, kinds) {
-                Entries::One => count.one_entry += 1,
-                Entries::Several => count.several_entries += 1,
-                Entries::None => {}
-            },
-            None => count.others += usize::from(line.ends_with(b",")),
-        }
-    }
-    count
-}
-
-enum Entries {
-    None,
-    One,
-    Several,
-}
-
-/// Two boards on each line are the columns of a table. More are a collection.
-fn entries_in(root: Node<'_>, kinds: Kinds<'_>) -> Entries {
-    match kinds.of(root) {
-        Kind::Other => return Entries::None,
-        Kind::Board | Kind::EmptyRecord => return Entries::One,
-        Kind::Record | Kind::Collection => {}
-    }
-    let mut boards = 0;
-    for leaf in json::leaves(root) {
-        if kinds.holds_entries(&leaf) {
-            return Entries::Several;
-        }
-        boards += usize::from(kinds.board(leaf.node).is_board());
-    }
-    match boards {
-        0 => Entries::None,
-        1 | 2 => Entries::One,
-        _ if kinds.of(root) == Kind::Record => Entries::One,
-        _ => Entries::Several,
-    }
-}
-
 fn json_format(sample: Sample<'_>, name: &Name, options: &ReadOptions) -> Option<Format> {
     memchr::memchr2(b'{', b'[', sample.start)?;
-    let kinds = Kinds(options);
+    let has_lines = || jsonl::is_json_lines(sample.whole_lines(), options);
     let Ok((json, error)) = Json::parse_start(sample.start.to_vec()) else {
         // The braces that cut lines leave open add up, and look like deep nesting.
-        if count_json_lines(sample.whole_lines(), kinds).suits_json_lines() {
-            return Some(Format::Jsonl);
-        }
-        return starts_as_json(sample.start).then_some(Format::Json);
+        return has_lines()
+            .then_some(Format::Jsonl)
+            .or(starts_as_json(sample.start).then_some(Format::Json));
     };
     let text = trim(json.text());
-    let first = json
-        .roots()
-        .next()
-        .filter(|_| starts_as_json(text))
-        .map(|root| root.node);
-    // An error after the first value leaves that value sound.
-    let is_sound = |node: &Node<'_>| error.is_none() || Json::parse(node.text().to_vec()).is_ok();
-    let first = first.filter(is_sound);
-    if first.is_some_and(|node| memchr::memchr2(b'\n', b'\r', node.text()).is_some()) {
-        return Some(Format::Json);
+    // Titles may come before JSON Lines, but not before a document.
+    if !starts_as_json(text) {
+        return has_lines().then_some(Format::Jsonl);
     }
-    let count = count_json_lines(sample.whole_lines(), kinds);
-    let is_lone = count.lines == 1 && sample.is_whole;
-    let is_lone_record =
-        first.is_some_and(|node| matches!(kinds.of(node), Kind::Record | Kind::EmptyRecord));
-    let is_document =
-        is_lone && !name.has_extension("jsonl") && (name.has_extension("json") || !is_lone_record);
-    let starts_list = text::lines(text)
-        .next()
-        .is_some_and(|line| trim(line) == b"[");
-    if count.suits_json_lines() && !is_document && !starts_list {
+    // An error after the first value leaves that value sound.
+    let first = json.roots().next().map(|root| root.node);
+    let first = first.filter(|node| error.is_none() || Json::parse(node.text().to_vec()).is_ok());
+    let first_line = trim(text::lines(text).next()?);
+    let is_document = match first {
+        Some(node) if node.text().len() > first_line.len() => true,
+        // One record on one line is JSON Lines, unless its name says otherwise.
+        Some(node) if sample.is_whole && node.text() == text => {
+            !name.has_extension("jsonl") && (name.has_extension("json") || node.is_list())
+        }
+        _ => first_line == b"[",
+    };
+    if !is_document && has_lines() {
         return Some(Format::Jsonl);
     }
     let is_json = match first {
-        // A list of lines may start with a board in brackets.
-        Some(node) if kinds.of(node) == Kind::Board && count.others > 0 => false,
-        // `[5, 3, 0, ...]` is a row of a grid, and `[1]` an id.
-        Some(node) => kinds.of(node) != Kind::Other || is_lone && node.text().len() == text.len(),
+        Some(node) => is_document || is_more_than_a_row(node, error.is_none(), options),
         None => {
-            let is_cut = error.is_some_and(|error| error.is_eof());
-            starts_as_json(text) && (is_cut || is_broken_json(text, options.classifier()))
+            error.is_some_and(|error| error.is_eof()) || is_broken_json(text, options.classifier())
         }
     };
     is_json.then_some(Format::Json)
+}
+
+/// `[5, 3, 0, …]` is a row of a grid, and `[1]` an id. A board in brackets may start a list of lines.
+fn is_more_than_a_row(first: Node<'_>, is_all_json: bool, options: &ReadOptions) -> bool {
+    let shapes = Shapes(options.classifier());
+    first.is_object() || shapes.is_collection(first) || is_all_json && shapes.is_board(first)
 }
 
 /// Lists as Python, NumPy and C write them are not JSON, but their rows can be read.

@@ -7,7 +7,6 @@
 
 pub(crate) mod cells;
 pub(crate) mod classify;
-pub(crate) mod columns;
 mod comments;
 pub(crate) mod decode;
 pub(crate) mod detect;

@@ -35,7 +35,7 @@ fn is_one_of(name: &[u8], known: &[&str]) -> bool {
         .any(|known| name.eq_ignore_ascii_case(known.as_bytes()))
 }
 
-fn last_part(name: &[u8]) -> &[u8] {
+pub(crate) fn last_part(name: &[u8]) -> &[u8] {
     let mut parts = name.rsplit(|&byte| byte == PATH_SEPARATOR);
     parts.next().unwrap_or(name)
 }

@@ -162,7 +162,7 @@ pub const HOSTS: [Host; 14] = [
             Loose("{\"puzzle\": $J}"),
             Loose("{\"other\": $J}"),
             Loose("{\"puzzle\": \"$P\", \"solution\": $J}"),
-            Loose("{\"puzzle\": \"$P\", \"bonus\": [$J, \"$P\"]}"),
+            Named("{\"puzzle\": \"$P\", \"solution\": \"$S\", \"bonus\": [$J, \"$P\"]}"),
             Loose("{\"puzzle\": \"$P\"}], \"bonus\": [$J, {\"puzzle\": \"$P\"}"),
             Named("{\"puzzle\": \"$P\", \"solution\": \"$S\", \"guess\": $J}"),
         ],

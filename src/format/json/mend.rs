@@ -1,92 +1,66 @@
-//! Makes JSON of what people save as JSON.
+//! Makes JSON of what people save as JSON. Spaces fill the gaps, so that nothing moves.
 
 use crate::format::skip::is_comment;
 use crate::text::{line_at, trim};
 
-/// What Python writes for numbers that JSON lacks, and a stand-in of the same length.
-const WORDS: [(&[u8], &[u8]); 2] = [(b"NaN", b"0.0"), (b"Infinity", b"1e300   ")];
-
+/// What Python writes for numbers that JSON lacks.
+const WORDS: [&[u8]; 2] = [b"NaN", b"Infinity"];
 const CURLY_QUOTES: [&[u8]; 2] = ["“".as_bytes(), "”".as_bytes()];
 
-/// Replaces curly quotes, `NaN`, `Infinity`, lines of comment and commas after a last item, and says
-/// whether there were any. Spaces fill the gaps, so that nothing moves. `comment` is shown each comment and its position.
-pub(super) fn mend(text: &mut [u8], comment: &mut dyn FnMut(usize, &[u8])) -> bool {
-    let mut mender = Mender::default();
-    let mut at = 0;
-    while at < text.len() {
-        let (line, next) = line_at(text, at);
-        if !mender.is_in_string && is_comment(trim(&text[line.clone()])) {
-            comment(at, &text[line.clone()]);
-            text[line].fill(b' ');
-            mender.has_changed = true;
-        } else {
-            mender.mend_line(&mut text[line]);
-        }
-        at = next;
-    }
-    remove_last_commas(text) || mender.has_changed
+/// What was taken out of a text, each with its position.
+#[derive(Default)]
+pub(super) struct Removed {
+    pub(super) comments: Vec<(usize, Vec<u8>)>,
+    /// Ones stand in for these, until the syntax has been checked.
+    pub(super) words: Vec<(usize, &'static [u8])>,
 }
 
-/// Leaves a text without strings alone: bare lists of numbers with such commas are read as grids.
-fn remove_last_commas(text: &mut [u8]) -> bool {
-    let mut has_changed = false;
-    let mut has_strings = false;
+/// Replaces curly quotes, `NaN`, `Infinity`, lines of comment and a comma after a last item.
+pub(super) fn mend(text: &mut [u8]) -> Removed {
+    let mut removed = Removed::default();
     let mut is_in_string = false;
+    // Bare lists of numbers keep their last commas, and are read as grids.
+    let mut has_strings = false;
+    let mut last_comma = None;
     let mut at = 0;
     while at < text.len() {
+        if !is_in_string && (at == 0 || matches!(text[at - 1], b'\n' | b'\r')) {
+            let (line, _) = line_at(text, at);
+            if is_comment(trim(&text[line.clone()])) {
+                removed.comments.push((at, text[line.clone()].to_vec()));
+                text[line].fill(b' ');
+            }
+        }
+        if CURLY_QUOTES
+            .iter()
+            .any(|quote| text[at..].starts_with(quote))
+        {
+            text[at..at + 3].copy_from_slice(if is_in_string { b"\"  " } else { b"  \"" });
+        }
+        if !is_in_string
+            && let Some(word) = WORDS.into_iter().find(|word| text[at..].starts_with(word))
+        {
+            removed.words.push((at, word));
+            text[at..at + word.len()].fill(b'1');
+        }
         match text[at] {
             b'\\' => at += 1,
             b'"' => {
                 is_in_string = !is_in_string;
                 has_strings = true;
+                last_comma = None;
             }
-            b',' if has_strings && !is_in_string => {
-                if matches!(text[at + 1..].trim_ascii_start(), [b']' | b'}', ..]) {
-                    text[at] = b' ';
-                    has_changed = true;
+            byte if is_in_string || byte.is_ascii_whitespace() => {}
+            b',' if has_strings => last_comma = Some(at),
+            byte => {
+                if let Some(comma) = last_comma.take().filter(|_| matches!(byte, b']' | b'}')) {
+                    text[comma] = b' ';
                 }
             }
-            _ => {}
         }
         at += 1;
     }
-    has_changed
-}
-
-#[derive(Default)]
-struct Mender {
-    is_in_string: bool,
-    has_changed: bool,
-}
-
-impl Mender {
-    fn mend_line(&mut self, line: &mut [u8]) {
-        let mut at = 0;
-        while at < line.len() {
-            let rest = &mut line[at..];
-            at += match self.replacement(rest) {
-                Some(new) => {
-                    rest[..new.len()].copy_from_slice(new);
-                    self.is_in_string ^= new.contains(&b'"');
-                    self.has_changed = true;
-                    new.len()
-                }
-                None if rest[0] == b'\\' => 2,
-                None => {
-                    self.is_in_string ^= rest[0] == b'"';
-                    1
-                }
-            };
-        }
-    }
-
-    fn replacement(&self, rest: &[u8]) -> Option<&'static [u8]> {
-        if CURLY_QUOTES.iter().any(|quote| rest.starts_with(quote)) {
-            return Some(if self.is_in_string { b"\"  " } else { b"  \"" });
-        }
-        let (_, number) = WORDS.iter().find(|(word, _)| rest.starts_with(word))?;
-        (!self.is_in_string).then_some(number)
-    }
+    removed
 }
 
 #[cfg(test)]
@@ -95,7 +69,7 @@ mod tests {
 
     fn mended(text: &str) -> String {
         let mut text = text.as_bytes().to_vec();
-        mend(&mut text, &mut |_, _| {});
+        mend(&mut text);
         String::from_utf8(text).unwrap()
     }
 

@@ -1,10 +1,12 @@
-//! What JSON and JSON Lines share: the syntax, boards, and the records that hold them.
+//! What JSON and JSON Lines share: the syntax, and records as the rows of a table.
 
-mod board;
 mod mend;
 mod record;
+mod shape;
 mod syntax;
+mod table;
 
-pub(crate) use board::{BoardList, JsonBoard};
-pub(crate) use record::{Keys, Leaf, Survey, Telling, fields, leaves, note, values};
-pub(crate) use syntax::{Json, Member, Members, Node, syntax_error};
+pub(crate) use record::{JsonRow, Leaf, MOST_LEAVES, flatten, key_leaf, leaves, note, values};
+pub(crate) use shape::Shapes;
+pub(crate) use syntax::{Json, Member, Members, Node, starts_as_json, syntax_error};
+pub(crate) use table::JsonTable;

@@ -10,17 +10,15 @@ use serde::de::IgnoredAny;
 
 use super::mend::mend;
 use crate::error::{DEPTH_LIMIT, ReadError};
-use crate::text::{BOM, count_line_ends};
-
-/// A comment this short has no room for a board.
-const SHORT_COMMENT: usize = 16;
+use crate::format::table::Written;
+use crate::text::{BOM, count_line_ends, trim};
 
 /// Valid JSON: one value, or several in a row. It is shorter than 4 GiB.
 pub(crate) struct Json {
     text: Vec<u8>,
     /// The end of each list and object, in the order of their starts.
     ends: Vec<u32>,
-    /// The lines of comment that were blanked out, with their positions, if they could hold a board.
+    /// The lines of comment that were blanked out, with their positions.
     pub(crate) comments: Vec<(usize, Vec<u8>)>,
 }
 
@@ -59,13 +57,13 @@ impl Json {
         }
         let mut error = first_error(&text);
         let mut comments = Vec::new();
-        let mut keep = |at, comment: &[u8]| {
-            if comment.len() > SHORT_COMMENT {
-                comments.push((at, comment.to_vec()));
-            }
-        };
-        if error.is_some() && mend(&mut text, &mut keep) {
+        if error.is_some() {
+            let removed = mend(&mut text);
             error = first_error(&text);
+            comments = removed.comments;
+            for (at, word) in removed.words {
+                text[at..at + word.len()].copy_from_slice(word);
+            }
         }
         let ends = container_ends(&text)?;
         Ok((
@@ -99,6 +97,10 @@ impl Json {
         let first = roots.next()?;
         roots.next().is_none().then_some(first.node)
     }
+}
+
+pub(crate) fn starts_as_json(text: &[u8]) -> bool {
+    matches!(trim(text).first(), Some(b'{' | b'['))
 }
 
 fn first_error(text: &[u8]) -> Option<serde_json::Error> {
@@ -250,16 +252,20 @@ impl<'j> Node<'j> {
         self.text().starts_with(b"\"")
     }
 
+    pub(crate) fn is_container(self) -> bool {
+        self.is_list() || self.is_object()
+    }
+
+    /// Python writes `NaN` for a missing number.
     pub(crate) fn is_null(self) -> bool {
-        self.text() == b"null"
+        matches!(self.text(), b"null" | b"NaN")
     }
 
     /// There are none unless it is a list or an object.
     pub(crate) fn members(self) -> Members<'j> {
-        let is_container = self.is_object() || self.is_list();
         Members {
             json: self.json,
-            at: if is_container {
+            at: if self.is_container() {
                 self.start + 1
             } else {
                 self.end
@@ -267,6 +273,21 @@ impl<'j> Node<'j> {
             end: self.end - 1,
             containers_before: self.containers_before + 1,
             has_keys: self.is_object(),
+        }
+    }
+
+    /// The value, as a table has it.
+    pub(crate) fn written(self) -> Written<'j> {
+        match self.text() {
+            _ if self.is_null() => Written {
+                at: self.at(),
+                ..Written::new(0, &[][..])
+            },
+            [b'"', inner @ .., b'"'] => Written {
+                unescaped: inner.contains(&b'\\').then(|| self.content().into_owned()),
+                ..Written::new(self.start + 1, inner)
+            },
+            text => Written::new(self.start, text),
         }
     }
 

@@ -48,7 +48,7 @@ pub(crate) struct RowEntry<'t> {
 
 impl Roles {
     /// `puzzle` and `solution` are indices of `slots`.
-    pub(super) fn new(
+    pub(crate) fn new(
         slots: Vec<Slot>,
         puzzle: usize,
         solution: Option<usize>,
@@ -199,6 +199,9 @@ impl Roles {
 
     /// Where each cell or row of a board stands in a row of text. One value has no such parts.
     pub(crate) fn parts<'t>(&self, row: &impl TableRow<'t>, role: Role) -> Vec<Range<usize>> {
+        if !self.has_groups() {
+            return Vec::new();
+        }
         let adopted = self
             .read(row, |_| 0, &mut Strays::default())
             .and_then(|entry| entry.adopted_from);

@@ -4,7 +4,7 @@
 use super::changes::Changes;
 use super::columns::RATING;
 use super::convert::{Cell, write_json_string};
-use super::respell::{Spelling, write_json_text};
+use super::respell::{Spelling, respell_part};
 use crate::format::json;
 use crate::format::names::is_same_name;
 use crate::format::rows::Syntax;
@@ -120,16 +120,27 @@ fn extend_csv_row(row: &[u8], csv: &Csv, added: &Added<'_>, out: &mut Vec<u8>) {
 /// The new members of an object: each one's key, and its value as JSON.
 fn new_members(lines: &JsonLines, added: &Added<'_>) -> Vec<(Vec<u8>, Vec<u8>)> {
     let mut members = Vec::new();
+    let roles = &lines.table.roles;
     if let Some(solution) = added
         .solution
         .filter(|_| added.changes.adds_solutions && added.has_new_solution)
     {
-        let mut text = Vec::new();
-        write_json_text(solution, added.spelling, &mut text);
-        members.push((
-            lines.keys.solution.clone().unwrap_or(SOLUTION_NAME.into()),
-            text,
-        ));
+        let keys: Vec<Vec<u8>> = match &roles.solution {
+            Some(slot) => slot
+                .columns
+                .iter()
+                .map(|&column| roles.names[column].clone())
+                .collect(),
+            None => vec![SOLUTION_NAME.into()],
+        };
+        let values = solution
+            .values()
+            .chunks(solution.values().len().div_ceil(keys.len()));
+        for (key, values) in keys.into_iter().zip(values) {
+            let mut text = Vec::new();
+            respell_part(b"", true, values, added.spelling, &mut text);
+            members.push((key, text));
+        }
     }
     for (name, column) in RATING.into_iter().filter(|_| added.changes.adds_ratings) {
         let mut text = Vec::new();
@@ -144,18 +155,16 @@ fn extend_object(row: &[u8], lines: &JsonLines, added: &Added<'_>, out: &mut Vec
     let Some(root) = json.as_ref().and_then(json::Json::root) else {
         return out.extend_from_slice(row);
     };
-    let leaves = if root.is_object() {
-        json::leaves(root)
-    } else {
-        Vec::new()
-    };
+    let leaves = json::leaves(root)
+        .filter(|_| root.is_object())
+        .unwrap_or_default();
     let mut edits = Vec::new();
     let mut tail = Vec::new();
     for (mut key, value) in new_members(lines, added) {
         let name = crate::format::names::dotted(&key);
         let mut leaf = leaves.iter().rfind(|leaf| is_same_name(&name, &leaf.path));
         if name == SOLUTION_NAME
-            && lines.keys.solution.is_none()
+            && lines.table.roles.solution.is_none()
             && leaf.is_some_and(|leaf| !leaf.node.is_null())
         {
             key = SPARE_SOLUTION_NAME.into();

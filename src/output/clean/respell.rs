@@ -2,8 +2,7 @@
 
 use crate::format::Symbols;
 use crate::format::cells::{self, Piece};
-use crate::format::classify::Classifier;
-use crate::format::json::{BoardList, Json};
+use crate::format::list::{BoardList, is_list};
 use crate::output::csv::push_number;
 use crate::pipeline::entries::AnyBoard;
 
@@ -149,20 +148,14 @@ pub(super) fn respell_json(
     old: &[u8],
     board: &AnyBoard<'_>,
     spelling: Spelling,
-    classifier: Classifier,
     out: &mut Vec<u8>,
 ) {
-    let json = Json::parse(old.to_vec()).ok();
-    let root = json
-        .as_ref()
-        .and_then(Json::root)
-        .filter(|root| root.is_list());
-    let Some(list) = root.and_then(|root| BoardList::of(root, classifier)) else {
+    let Some(list) = is_list(old).then(|| BoardList::read(old)).flatten() else {
         return write_json_text(board, spelling, out);
     };
     let values = board.values();
     let style = ListStyle::of(old, values.len(), spelling);
-    if list.rows.is_empty() {
+    if list.rows.len() < 2 {
         return style.write_list(values, out);
     }
     out.push(b'[');
@@ -182,7 +175,7 @@ pub(super) fn respell_json(
     out.push(b']');
 }
 
-pub(super) fn write_json_text(board: &AnyBoard<'_>, spelling: Spelling, out: &mut Vec<u8>) {
+fn write_json_text(board: &AnyBoard<'_>, spelling: Spelling, out: &mut Vec<u8>) {
     out.push(b'"');
     spelling.write_text(board, out);
     out.push(b'"');

@@ -151,8 +151,8 @@ impl Rewriter<'_, '_> {
                 respell_part(old, before != Some(&b'"'), values, spelling, out)
             }
             (_, Some(values)) => respell_part(old, false, values, spelling, out),
-            (Syntax::Jsonl(lines), None) if is_json_value(old, before) => {
-                respell_json(old, board, spelling, lines.classifier, out);
+            (Syntax::Jsonl(_), None) if is_json_value(old, before) => {
+                respell_json(old, board, spelling, out);
             }
             _ => respell_text(old, before == Some(&b'['), board, spelling, out),
         }

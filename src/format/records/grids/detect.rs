@@ -2,8 +2,8 @@
 
 use super::line::{LineJudge, LineKind};
 use crate::format::classify::Classifier;
-use crate::format::columns::SAMPLE_ROWS;
 use crate::format::head::{Head, HeadRow};
+use crate::format::numbering::SAMPLE_ROWS;
 use crate::format::sizes::SIDES;
 use crate::format::skip::has_only_separators;
 use crate::text::{self, count_bytes, count_characters, line_at};

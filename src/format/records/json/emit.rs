@@ -2,47 +2,16 @@
 
 use std::ops::Range;
 
-use super::beside::Beside;
 use crate::error::ReadError;
-use crate::format::json::{self, Json, Leaf, Node, Telling};
-use crate::format::names::dotted;
+use crate::format::json::{self, Json, JsonRow, JsonTable, Node};
 use crate::format::records::packer::{LineCounter, Packer};
 use crate::format::strays::{Standing, Stray, StraySearch, Strays};
-use crate::format::{Fields, Layout, ReadOptions};
-
-/// One entry of a document.
-pub(super) struct Found<'f, 'j> {
-    pub(super) whole: Node<'j>,
-    pub(super) puzzle: Option<Node<'j>>,
-    pub(super) solution: Option<Node<'j>>,
-    /// Its own columns.
-    pub(super) leaves: &'f [Leaf<'j>],
-    /// Its columns in the collections beside its own.
-    pub(super) columns: &'f [Leaf<'j>],
-    /// Its members that are searched for entries in their turn.
-    pub(super) collections: &'f [Node<'j>],
-    pub(super) telling: Telling,
-}
-
-impl<'f, 'j> Found<'f, 'j> {
-    /// A value that stands for a puzzle by itself.
-    pub(super) fn bare(node: Node<'j>, beside: &'f Beside<'j>) -> Self {
-        Self {
-            whole: node,
-            puzzle: Some(node),
-            solution: beside.solution,
-            leaves: &[],
-            columns: &beside.columns,
-            collections: &[],
-            telling: Telling::ByName,
-        }
-    }
-}
+use crate::format::{Field, Fields, ReadOptions, Role, Value};
 
 pub(super) struct Emitter<'e, 'j, 'p> {
     text: &'j [u8],
     options: &'e ReadOptions,
-    packer: &'e mut Packer<'p>,
+    pub(super) packer: &'e mut Packer<'p>,
     lines: LineCounter<'j>,
     search: StraySearch,
     /// Their positions are bytes until the end.
@@ -77,81 +46,73 @@ impl<'e, 'j, 'p> Emitter<'e, 'j, 'p> {
         }
     }
 
-    pub(super) fn entries(&self) -> u64 {
-        self.packer.entries()
-    }
-
-    pub(super) fn has_stopped(&self) -> bool {
-        self.packer.has_stopped()
-    }
-
-    /// The first table's keys describe the file.
-    pub(super) fn describe(&mut self, layout: Layout) {
-        if self.entries() == 0 {
-            self.packer.layout.description = layout.description;
-            self.warn(layout.ambiguity);
+    /// Emits a value that stands for a puzzle by itself.
+    pub(super) fn bare(&mut self, node: Node<'j>) -> Result<(), ReadError> {
+        let line = self.lines.enter(node.at(), self.packer)?;
+        let puzzle = match node.is_object() {
+            true => self.missing_key(node),
+            false => node.written().field(),
+        };
+        if !puzzle.is_absent() {
+            self.mark_used(node.at());
         }
+        let values = vec![Value::Missing; self.options.wanted.columns.len()];
+        self.packer.push(line, puzzle.into(), &[], values);
+        Ok(())
     }
 
-    /// A file has one warning of an ambiguity, for its first.
-    pub(super) fn warn(&mut self, ambiguity: Option<String>) {
-        let known = &mut self.packer.layout.ambiguity;
-        *known = known.take().or(ambiguity);
-    }
-
-    pub(super) fn emit(&mut self, found: Found<'_, 'j>) -> Result<(), ReadError> {
-        let classifier = self.options.classifier();
-        let line = self.lines.enter(found.whole.at(), self.packer)?;
-        let mut fields = json::fields(found.whole, found.puzzle, found.solution, classifier);
-        for at in fields.places() {
-            self.mark_used(at);
+    /// Emits a row that starts at `start`. That is all of the row, unless its table is in columns.
+    pub(super) fn row(
+        &mut self,
+        start: Node<'j>,
+        table: &JsonTable,
+        row: &JsonRow<'j>,
+    ) -> Result<(), ReadError> {
+        let roles = &table.roles;
+        // The first table describes the file.
+        if self.packer.entries() == 0 {
+            self.packer.layout.description = roles.layout.description.clone();
         }
-        if found.puzzle.is_some() {
-            self.search_other_columns(&found, &mut fields);
+        if let Some(ambiguity) = &roles.layout.ambiguity {
+            self.packer.layout.warn(ambiguity.clone());
+        }
+        let line = self.lines.enter(start.at(), self.packer)?;
+        let fields = match roles.read(row, |at| at as u64, &mut self.strays) {
+            Some(entry) => entry.fields,
+            None => Fields::from(self.missing_key(start)),
+        };
+        for leaf in row.leaves.iter().flatten() {
+            self.mark_used(leaf.node.at());
         }
         let wanted = &self.options.wanted;
-        let mut note = Vec::new();
-        if wanted.notes && !found.leaves.is_empty() {
-            note = json::note(found.whole, &fields.places(), classifier);
+        let mut note = Default::default();
+        if wanted.notes {
+            let mut boards = [Role::Puzzle, Role::Solution].map(|role| roles.parts(row, role));
+            for (parts, field) in boards
+                .iter_mut()
+                .zip([Some(&fields.puzzle), fields.solution.as_ref()])
+            {
+                parts.extend(
+                    field
+                        .filter(|_| parts.is_empty())
+                        .map(|field| field.at.clone()),
+                );
+            }
+            note = json::note(start, &boards.concat());
         }
-        let mut values = Vec::new();
-        if !wanted.columns.is_empty() {
-            let leaves = [found.columns, found.leaves].concat();
-            values = json::values(found.whole, &leaves, &wanted.columns);
-        }
+        let values = match wanted.columns.is_empty() {
+            true => Vec::new(),
+            false => json::values(start, row, &wanted.columns),
+        };
         self.packer.push(line, fields, &note, values);
         Ok(())
     }
 
-    fn search_other_columns(&mut self, found: &Found<'_, 'j>, fields: &mut Fields<'j>) {
-        let own = fields.places();
-        for leaf in found.leaves.iter().chain(found.columns) {
-            let at = leaf.node.at();
-            let is_own = own.iter().any(|board| at.contains(&board.start));
-            let mut collections = found.collections.iter();
-            if at.len() < self.search.shortest()
-                || is_own
-                || collections.any(|inner| inner.at().contains(&at.start))
-            {
-                continue;
-            }
-            for sighting in self.search.find(&self.text[at.clone()]) {
-                let sighting = sighting.moved(at.start);
-                let stray = Stray {
-                    position: sighting.field.at.start as u64,
-                    standing: match found.telling {
-                        Telling::ByName => Standing::Column(dotted(&leaf.path)),
-                        Telling::ByContent => Standing::Loose,
-                    },
-                };
-                self.search
-                    .account(sighting, stray, fields, &mut self.strays);
-            }
-            self.mark_used(at);
-        }
+    fn missing_key(&self, record: Node<'j>) -> Field<'j> {
+        Field::absent(self.text, record.at(), "the puzzle's key is missing")
     }
 
-    fn mark_used(&mut self, at: Range<usize>) {
+    pub(super) fn mark_used(&mut self, at: Range<usize>) {
         if at.len() >= self.search.shortest() {
             self.used.push(at.start as u32..at.end as u32);
         }
@@ -159,7 +120,7 @@ impl<'e, 'j, 'p> Emitter<'e, 'j, 'p> {
 
     /// Searches all the text that no entry has used.
     pub(super) fn finish(mut self) {
-        if self.has_stopped() {
+        if self.packer.has_stopped() {
             return;
         }
         self.used.sort_unstable_by_key(|range| range.start);

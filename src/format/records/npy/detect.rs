@@ -5,7 +5,7 @@ use super::element::{Element, Number};
 use super::form::Form;
 use super::header::{Header, tuple};
 use crate::error::ReadError;
-use crate::format::columns::SAMPLE_ROWS;
+use crate::format::numbering::SAMPLE_ROWS;
 use crate::format::sizes::{MOST_CELLS, side_of};
 use crate::format::strays::StraySearch;
 use crate::format::{Field, ReadOptions};

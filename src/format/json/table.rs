@@ -1,0 +1,225 @@
+//! Records whose keys have been given roles.
+
+use std::collections::HashMap;
+
+use super::record::{JsonRow, Leaf, MOST_LEAVES, flatten, key_leaf, leaves};
+use super::shape::Shapes;
+use super::syntax::{Member, Node};
+use crate::error::ReadError;
+use crate::format::ReadOptions;
+use crate::format::names::{PATH_SEPARATOR, is_solution_name};
+use crate::format::numbering::SAMPLE_ROWS;
+use crate::format::table::{Roles, Slot, survey};
+
+#[derive(Debug)]
+pub(crate) struct JsonTable {
+    pub(crate) roles: Roles,
+    keys: Keys,
+    shapes: Shapes,
+    /// The rows that were surveyed.
+    height: usize,
+}
+
+/// The keys of some records, in the order in which they first appear.
+#[derive(Debug, Default)]
+struct Keys {
+    names: Vec<Vec<u8>>,
+    columns: HashMap<Vec<u8>, usize>,
+}
+
+impl Keys {
+    fn column_of(&self, position: usize, path: &[u8]) -> Option<usize> {
+        match self.names.get(position) {
+            Some(name) if name == path => Some(position),
+            _ => self.columns.get(path).copied(),
+        }
+    }
+
+    fn learn(&mut self, leaves: &[Leaf<'_>]) {
+        for (position, leaf) in leaves.iter().enumerate() {
+            if self.column_of(position, &leaf.path).is_none() && self.names.len() < MOST_LEAVES {
+                if !leaf.path.is_empty() {
+                    self.columns.insert(leaf.path.to_vec(), self.names.len());
+                }
+                self.names.push(leaf.path.to_vec());
+            }
+        }
+    }
+
+    /// Of two equal keys the last counts, as in most JSON readers. The other one follows the known
+    /// columns, as do keys that are new.
+    fn row<'j>(&self, leaves: Vec<Leaf<'j>>, is_positional: bool) -> JsonRow<'j> {
+        let mut placed = vec![None; self.names.len()];
+        for (position, leaf) in leaves.into_iter().enumerate() {
+            let other = match self.column_of(position, &leaf.path) {
+                Some(column) => placed[column].replace(leaf),
+                None => Some(leaf),
+            };
+            placed.extend(other.map(Some));
+        }
+        while placed.pop_if(|leaf| leaf.is_none()).is_some() {}
+        JsonRow {
+            leaves: placed,
+            is_positional,
+        }
+    }
+}
+
+impl JsonTable {
+    pub(crate) fn survey(
+        rows: Vec<Vec<Leaf<'_>>>,
+        options: &ReadOptions,
+    ) -> Result<Option<Self>, ReadError> {
+        let mut keys = Keys::default();
+        rows.iter().for_each(|leaves| keys.learn(leaves));
+        let height = rows.len();
+        let rows = rows.into_iter().map(|leaves| keys.row(leaves, false));
+        let roles = survey(&keys.names, rows, options)?;
+        let shapes = Shapes(options.classifier());
+        Ok(roles.map(|roles| Self {
+            roles,
+            keys,
+            shapes,
+            height,
+        }))
+    }
+
+    /// For a file whose first lines are no records. A later one can only have a known key.
+    pub(crate) fn of_usual_key(options: &ReadOptions) -> Self {
+        let names = vec![b"puzzle".to_vec()];
+        Self {
+            roles: Roles::new(
+                vec![Slot::of_column(0, &names[0])],
+                0,
+                None,
+                names.clone(),
+                1,
+                options,
+            ),
+            keys: Keys {
+                columns: [(names[0].clone(), 0)].into(),
+                names,
+            },
+            shapes: Shapes(options.classifier()),
+            height: 0,
+        }
+    }
+
+    /// The table that the first of some members make, if they are mostly records with one puzzle.
+    pub(crate) fn of_members<'j>(
+        members: impl Iterator<Item = Member<'j>>,
+        options: &ReadOptions,
+    ) -> Result<Option<Self>, ReadError> {
+        let shapes = Shapes(options.classifier());
+        let members: Vec<Member<'j>> = members.take(SAMPLE_ROWS).collect();
+        let boards = members
+            .iter()
+            .filter(|member| key_leaf(**member).is_none() && shapes.is_whole_board(member.node));
+        let rows: Vec<_> = members
+            .iter()
+            .filter_map(|&member| leaves_of(member, shapes))
+            .collect();
+        if rows.len() <= boards.count() {
+            return Ok(None);
+        }
+        // pandas writes several objects with the same keys, and numbers them from 0 in a map.
+        let is_frame = rows.len() > 1
+            && rows.iter().all(|row| {
+                row.iter()
+                    .map(|leaf| &leaf.path)
+                    .eq(rows[0].iter().map(|leaf| &leaf.path))
+            })
+            && members[0].node.is_object()
+            && matches!(&*members[0].name(), b"" | b"0");
+        let Some(table) = Self::survey(rows, options)? else {
+            return Ok(None);
+        };
+        // `[{"name": "easy", "puzzles": […]}, …]`
+        let entries = members
+            .iter()
+            .filter(|&&member| table.row_of(member).is_some());
+        let has_entries = 2 * entries.count() >= table.height;
+        // `[{"easy": …, "hard": …}, …]`
+        let has_one_puzzle = !table.roles.evidence.has_rival
+            || table.has_own_key() && (table.roles.evidence.is_named || is_frame);
+        Ok((has_entries && has_one_puzzle).then_some(table))
+    }
+
+    /// Whether the puzzles' key is the record's own, and not that of an object inside it.
+    pub(crate) fn has_own_key(&self) -> bool {
+        !self.roles.puzzle.name.contains(&PATH_SEPARATOR)
+    }
+
+    pub(crate) fn row<'j>(&self, leaves: Vec<Leaf<'j>>, is_positional: bool) -> JsonRow<'j> {
+        self.keys.row(leaves, is_positional)
+    }
+
+    /// `None` for a member that has neither board's key, or has a collection for its puzzle.
+    pub(crate) fn row_of<'j>(&self, member: Member<'j>) -> Option<JsonRow<'j>> {
+        let row = self.row(leaves_of(member, self.shapes)?, member.node.is_list());
+        let has_key = self
+            .roles
+            .used_columns()
+            .any(|column| row.node(column).is_some());
+        (has_key && !self.has_collection_for_puzzle(&row)).then_some(row)
+    }
+
+    pub(crate) fn has_collection_for_puzzle(&self, row: &JsonRow<'_>) -> bool {
+        let puzzle = self
+            .roles
+            .puzzle
+            .single()
+            .and_then(|column| row.node(column));
+        puzzle.is_some_and(|node| self.shapes.is_collection(node))
+    }
+
+    /// The members of a record that hold entries of their own. Where a name has chosen the puzzles
+    /// of several records, the other keys are columns like those of any table.
+    pub(crate) fn collections<'j>(&self, record: Node<'j>, row: &JsonRow<'j>) -> Vec<Node<'j>> {
+        if self.roles.evidence.is_named && self.height > 1 {
+            return Vec::new();
+        }
+        let holds_own = |node: Node<'j>| {
+            let mut own = self
+                .roles
+                .used_columns()
+                .filter_map(|column| row.node(column));
+            own.any(|own| node.at().contains(&own.at().start))
+        };
+        // `"guess": {"grid": …}` is one board.
+        let wraps_board = |node: Node<'j>| {
+            node.is_object()
+                && node
+                    .members()
+                    .filter(|member| self.shapes.is_board(member.node))
+                    .count()
+                    == 1
+        };
+        let members = record
+            .members()
+            .filter(|member| member.node.is_container() && !is_solution_name(&member.name()));
+        let nodes = members.map(|member| member.node);
+        nodes
+            .filter(|&node| {
+                !holds_own(node) && self.shapes.is_collection(node) && !wraps_board(node)
+            })
+            .collect()
+    }
+}
+
+/// The columns of a member that may be a row: an object, a list in a list, or a puzzle with a value.
+fn leaves_of(member: Member<'_>, shapes: Shapes) -> Option<Vec<Leaf<'_>>> {
+    let node = member.node;
+    if let Some(key) = key_leaf(member).filter(|key| shapes.is_board(key.node)) {
+        let value = Leaf {
+            path: b"(value)".into(),
+            node,
+        };
+        return Some(flatten([key, value].into_iter()));
+    }
+    let is_tuple = node.is_list()
+        && member.key.is_none()
+        && node.members().nth(1).is_some()
+        && !shapes.is_whole_board(node);
+    (node.is_object() || is_tuple).then(|| leaves(node))?
+}

@@ -1,0 +1,311 @@
+//! The search for entries. The first rule that fits a value decides:
+//!
+//! 1. A board is an entry.
+//! 2. `{"columns": […], "data": [[…], …]}` is a table.
+//! 3. An object with a board under a puzzle's key is a record.
+//! 4. The members of an object that are alike may be the columns of a table.
+//! 5. An object with just one puzzle is a record.
+//! 6. The members of any other list or object are the rows of a table, or are searched in turn.
+//!    Among entries, a member that has none is an invalid entry.
+
+use std::cell::LazyCell;
+use std::collections::HashSet;
+
+use super::columns::ColumnTable;
+use super::emit::Emitter;
+use crate::error::ReadError;
+use crate::format::json::{
+    self, Json, JsonRow, JsonTable, Leaf, MOST_LEAVES, Member, Members, Node, Shapes,
+};
+use crate::format::names::{is_puzzle_name, last_part, stem};
+use crate::format::numbering::SAMPLE_ROWS;
+use crate::format::records::packer::Packer;
+use crate::format::{Layout, ReadOptions};
+
+pub(crate) fn read(
+    text: Vec<u8>,
+    options: &ReadOptions,
+    packer: &mut Packer<'_>,
+) -> Result<(), ReadError> {
+    let json = Json::parse(text)?;
+    if options.wanted.solutions_in_advance {
+        let mut discard = |_, layout: &Layout, _| !layout.has_solutions;
+        let mut trial = Packer::new(SAMPLE_ROWS, &mut discard);
+        search(&json, options, &mut trial)?;
+        packer.layout.has_solutions = trial.layout.has_solutions;
+    }
+    search(&json, options, packer)?;
+    let is_table = json.root().is_none();
+    if is_table && packer.entries() + packer.strays().count == 0 {
+        return Err(ReadError::OtherData(
+            "no key of these records holds puzzles".into(),
+        ));
+    }
+    Ok(())
+}
+
+fn search(json: &Json, options: &ReadOptions, packer: &mut Packer<'_>) -> Result<(), ReadError> {
+    let mut finder = TableFinder {
+        options,
+        shapes: Shapes(options.classifier()),
+        emitter: Emitter::new(json, options, packer),
+        missing_key: None,
+    };
+    match json.root() {
+        Some(root) => finder.search(root, false)?,
+        None => finder.members(json.roots(), Vec::new(), false)?,
+    }
+    if let Some(error) = finder
+        .missing_key
+        .filter(|_| finder.emitter.packer.entries() == 0)
+    {
+        return Err(error);
+    }
+    finder.emitter.finish();
+    Ok(())
+}
+
+struct TableFinder<'f, 'j, 'p> {
+    options: &'f ReadOptions,
+    shapes: Shapes,
+    emitter: Emitter<'f, 'j, 'p>,
+    /// Why a key that a flag names was not found in some table. It matters if no other has it.
+    missing_key: Option<ReadError>,
+}
+
+impl<'j> TableFinder<'_, 'j, '_> {
+    /// `is_promised` says that the value stands under a puzzle's key.
+    fn search(&mut self, node: Node<'j>, is_promised: bool) -> Result<(), ReadError> {
+        if node.is_object() {
+            self.object(node, is_promised)
+        } else if !is_wrapper(node) && self.shapes.is_board(node) {
+            self.emitter.bare(node)
+        } else if node.is_list() {
+            self.members(node.members(), Vec::new(), is_promised)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Takes the result of a survey, which fails if a flag names a key that is not there.
+    fn found<T: Default>(&mut self, surveyed: Result<T, ReadError>) -> T {
+        surveyed.unwrap_or_else(|error| {
+            self.missing_key = Some(error);
+            T::default()
+        })
+    }
+
+    fn is_puzzle_key(&self, key: &[u8]) -> bool {
+        is_puzzle_name(key)
+            || self
+                .options
+                .puzzle
+                .as_ref()
+                .is_some_and(|column| column.is_named(key))
+    }
+
+    fn object(&mut self, object: Node<'j>, is_promised: bool) -> Result<(), ReadError> {
+        if let Some((names, rows)) = split_orient(object)
+            && self.split_table(&names, rows)?
+        {
+            return Ok(());
+        }
+        let members: Vec<Leaf<'j>> = object.members().take(MOST_LEAVES).map(Leaf::from).collect();
+        let has_own_puzzle = members
+            .iter()
+            .any(|leaf| self.is_puzzle_key(&leaf.path) && self.shapes.is_board(leaf.node));
+        let tables = match has_own_puzzle {
+            true => Vec::new(),
+            false => self.found(ColumnTable::all(&members, self.options)),
+        };
+        if tables.is_empty()
+            && let Some((table, row)) = self.as_record(object)
+        {
+            return self.record(object, &table, row);
+        }
+        self.members(object.members(), tables, is_promised)
+    }
+
+    /// An object as a table of one row, if it has one puzzle and that is not one of a series.
+    fn as_record(&mut self, object: Node<'j>) -> Option<(JsonTable, JsonRow<'j>)> {
+        let leaves = json::leaves(object)?;
+        let table = self.found(JsonTable::survey(vec![leaves.clone()], self.options))?;
+        let (roles, row) = (&table.roles, table.row(leaves, false));
+        let is_named = roles.evidence.is_named && table.has_own_key();
+        // `{"easy": ["53..7…"]}` is a collection, however short.
+        let is_board =
+            |node: Node<'j>| self.shapes.is_board(node) && (is_named || !is_wrapper(node));
+        let has_board = roles.has_groups()
+            || roles
+                .used_columns()
+                .filter_map(|column| row.node(column))
+                .any(is_board);
+        // `{"p1": …, "p2": null}`, or `{"a": {"grid": …}, "b": {"grid": null}}`.
+        let name = &roles.puzzle.name;
+        let is_in_series =
+            roles.spare.iter().any(|slot| {
+                stem(&slot.name) == stem(name) || last_part(&slot.name) == last_part(name)
+            }) || row.leaves.len() > roles.names.len();
+        let is_alone = is_named || !roles.evidence.has_rival && !is_in_series;
+        (has_board && is_alone && !table.has_collection_for_puzzle(&row)).then_some((table, row))
+    }
+
+    /// A record is an entry, and so are those of the collections in it.
+    fn record(
+        &mut self,
+        record: Node<'j>,
+        table: &JsonTable,
+        mut row: JsonRow<'j>,
+    ) -> Result<(), ReadError> {
+        let collections = table.collections(record, &row);
+        for leaf in &mut row.leaves {
+            leaf.take_if(|leaf| {
+                collections
+                    .iter()
+                    .any(|inner| inner.at().contains(&leaf.node.at().start))
+            });
+        }
+        self.emitter.row(record, table, &row)?;
+        if collections.is_empty() {
+            self.emitter.mark_used(record.at());
+        }
+        collections
+            .into_iter()
+            .try_for_each(|collection| self.search(collection, false))
+    }
+
+    /// Reads the members of a list or an object. Some may be the columns of `tables`.
+    fn members(
+        &mut self,
+        members: Members<'j>,
+        mut tables: Vec<ColumnTable<'j>>,
+        is_promised: bool,
+    ) -> Result<(), ReadError> {
+        let columns = tables.iter().flat_map(|table| &table.rows.columns);
+        let taken: HashSet<usize> = columns.map(|column| column.leaf.node.at().start).collect();
+        let free = members
+            .clone()
+            .filter(|member| !taken.contains(&member.node.at().start));
+        let table = self.found(JsonTable::of_members(free.clone(), self.options));
+        let row_of = |member: Member<'j>| Some((table.as_ref()?, table.as_ref()?.row_of(member)?));
+        let shapes = self.shapes;
+        // The keys of the entries, without their digits. The items of a list all have the same.
+        let entry_keys = LazyCell::new(|| {
+            let entries =
+                free.filter(|&member| shapes.is_board(member.node) || row_of(member).is_some());
+            entries
+                .take(SAMPLE_ROWS)
+                .map(|member| stem(&member.name()))
+                .collect::<HashSet<_>>()
+        });
+        for member in members {
+            let (node, entries) = (member.node, self.emitter.packer.entries());
+            if self.emitter.packer.has_stopped() {
+                break;
+            } else if taken.contains(&node.at().start) {
+                let own = tables
+                    .extract_if(.., |table| {
+                        table.rows.columns[0].leaf.node.at() == node.at()
+                    })
+                    .next();
+                own.map_or(Ok(()), |table| self.column_table(table))?;
+                continue;
+            }
+            match row_of(member) {
+                Some((table, row)) => self.record(node, table, row)?,
+                None => self.search(node, is_promised || self.is_puzzle_key(&member.name()))?,
+            }
+            // `{"puzzles": ["oops"]}`, or `{"puzzles": {"easy": …, "hard": null}}`.
+            let is_lost = || {
+                let is_promised = is_promised && (node.is_string() || node.is_null());
+                is_promised && (member.key.is_none() || !entry_keys.is_empty())
+                    || entry_keys.contains(&stem(&member.name()))
+            };
+            if self.emitter.packer.entries() == entries && is_lost() {
+                self.emitter.bare(node)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn column_table(
+        &mut self,
+        ColumnTable { table, mut rows }: ColumnTable<'j>,
+    ) -> Result<(), ReadError> {
+        let mut is_all_read = true;
+        while !self.emitter.packer.has_stopped()
+            && let Some(values) = rows.next()
+        {
+            let row = table.row(json::flatten(values.iter().cloned()), false);
+            if !table.has_collection_for_puzzle(&row) {
+                self.emitter.row(values[0].node, &table, &row)?;
+                continue;
+            }
+            // `{"puzzles": {"easy": […]}, "solutions": {"easy": […]}}`: the row is a table too.
+            is_all_read = false;
+            match self.found(ColumnTable::all(&values, self.options)).pop() {
+                Some(inner) => self.column_table(inner)?,
+                None => self.search(values[0].node, true)?,
+            }
+        }
+        let puzzles = rows.columns[0].length;
+        for column in &rows.columns {
+            if column.length != puzzles {
+                self.emitter.packer.layout.warn(format!(
+                    "it has {puzzles} puzzles but {} solutions, which are paired from the start; \
+                     --ignore-solutions checks the puzzles alone",
+                    column.length
+                ));
+            }
+            if is_all_read && column.found == column.length {
+                self.emitter.mark_used(column.leaf.node.at());
+            }
+        }
+        Ok(())
+    }
+
+    /// Says whether the rows hold entries.
+    fn split_table(&mut self, names: &[Node<'j>], rows: Node<'j>) -> Result<bool, ReadError> {
+        let leaves_of = |row: Member<'j>| {
+            let paths = names
+                .iter()
+                .map(|name| name.content())
+                .chain(std::iter::repeat(Default::default()));
+            let values = paths.zip(row.node.members().take(MOST_LEAVES));
+            json::flatten(values.map(|(path, item)| Leaf {
+                path,
+                node: item.node,
+            }))
+        };
+        let sample = rows.members().take(SAMPLE_ROWS).map(leaves_of).collect();
+        let Some(table) = self.found(JsonTable::survey(sample, self.options)) else {
+            return Ok(false);
+        };
+        for row in rows.members() {
+            self.emitter
+                .row(row.node, &table, &table.row(leaves_of(row), true))?;
+            self.emitter.mark_used(row.node.at());
+        }
+        Ok(true)
+    }
+}
+
+fn is_wrapper(node: Node<'_>) -> bool {
+    node.members().take(2).count() == 1
+}
+
+/// The names and the rows of pandas' `split` orient.
+fn split_orient(object: Node<'_>) -> Option<(Vec<Node<'_>>, Node<'_>)> {
+    const MOST_KEYS: usize = 3;
+    let list = |key: &[u8]| {
+        let member = object
+            .members()
+            .take(MOST_KEYS)
+            .find(|member| *member.name() == *key)?;
+        member.node.is_list().then_some(member.node)
+    };
+    let (names, rows) = (list(b"columns")?, list(b"data")?);
+    let has_rows = rows.members().next()?.node.is_list();
+    let names = names.members().map(|name| name.node);
+    (has_rows && object.members().nth(MOST_KEYS).is_none()).then(|| (names.collect(), rows))
+}

@@ -1,0 +1,120 @@
+//! Reads each line as a board, or as a row of a table.
+
+use std::ops::Range;
+
+use super::guess::KeyGuesser;
+use crate::error::{ENTRY_LIMIT, ReadError};
+use crate::format::json::{self, Json, JsonRow, JsonTable, Node, Shapes, starts_as_json};
+use crate::format::names::{dotted, is_puzzle_name};
+use crate::format::rows::reader::{Guess, Row, RowContent, RowError, Rows};
+use crate::format::skip::is_filler;
+use crate::format::strays::Strays;
+use crate::format::{Field, Fields, Role, Value};
+use crate::text::{INVISIBLE, line_at, strip};
+
+#[derive(Debug)]
+pub(crate) struct JsonLines {
+    pub(super) shapes: Shapes,
+    pub(crate) table: JsonTable,
+    /// Whether its records are objects, to which members can be added, or are lists.
+    pub(crate) has_objects: bool,
+    pub(super) has_lists: bool,
+    pub(super) guesser: Option<KeyGuesser>,
+}
+
+/// A row as JSON, with every byte in its place. It is copied, since a mapped file can change.
+pub(crate) fn parse_row(row: &[u8]) -> Option<Json> {
+    Json::parse(visible(row)).ok()
+}
+
+/// The row with spaces for whatever cannot be seen at its ends.
+fn visible(row: &[u8]) -> Vec<u8> {
+    let content = strip(row, 0..row.len(), INVISIBLE);
+    let mut copy = vec![b' '; content.start];
+    copy.extend_from_slice(&row[content]);
+    copy
+}
+
+impl JsonLines {
+    /// `None` for a value that is no record of the table.
+    pub(crate) fn row_of<'j>(&self, root: Node<'j>) -> Option<JsonRow<'j>> {
+        let is_record = root.is_object()
+            || self.has_lists && root.is_list() && !self.shapes.is_whole_board(root);
+        let leaves = is_record.then(|| json::leaves(root))??;
+        Some(self.table.row(leaves, root.is_list()))
+    }
+
+    fn fields<'j>(&self, root: Node<'j>, strays: &mut Strays) -> Option<Fields<'j>> {
+        match self.row_of(root) {
+            Some(row) => Some(self.table.roles.read(&row, |_| 0, strays)?.fields),
+            None => (!root.is_object()).then(|| root.written().field().into()),
+        }
+    }
+}
+
+impl Rows for JsonLines {
+    fn signature(&self) -> String {
+        match &self.table.roles.puzzle.name {
+            key if !is_puzzle_name(key) => format!("jsonl with the key {:?}", dotted(key)),
+            _ => "jsonl".into(),
+        }
+    }
+
+    fn parse<'t>(&self, text: &'t [u8], at: usize, _: bool) -> Result<Row<'t>, RowError> {
+        let (line, next) = line_at(text, at);
+        if line.len() > ENTRY_LIMIT {
+            return Err(RowError::Failed(ReadError::EntryTooLong));
+        }
+        let mut row = Row::skipped(next);
+        if !starts_as_json(&text[line.clone()]) && is_filler(&text[line.clone()]) {
+            return Ok(row);
+        }
+        let parsed = Json::parse_start(visible(&text[line.clone()]));
+        let (json, error) = parsed.map_err(|_| RowError::Failed(ReadError::TooDeep))?;
+        let fields = match (error, json.root()) {
+            (Some(error), _) => Err(json::syntax_error(&error).to_string()),
+            (None, None) => Err("broken JSON: not one value".into()),
+            (None, Some(root)) => self
+                .fields(root, &mut row.strays)
+                .ok_or_else(|| "the puzzle's key is missing".into()),
+        };
+        row.content = RowContent::Entry(match fields {
+            Ok(fields) => fields.into_owned().moved(at),
+            Err(why) => Field::absent(text, strip(text, line, INVISIBLE), why).into(),
+        });
+        Ok(row)
+    }
+
+    #[inline(always)]
+    fn guess(&self, text: &[u8], start: usize, cells: usize) -> Option<Guess> {
+        self.guesser.as_ref()?.guess(text, start, cells)
+    }
+
+    fn guesses_solutions(&self) -> bool {
+        self.table.roles.solution.is_some()
+    }
+
+    fn parts(&self, row: &[u8], role: Role) -> Vec<Range<usize>> {
+        let json = self.guesser.is_none().then(|| parse_row(row)).flatten();
+        let record = json.as_ref().and_then(|json| self.row_of(json.root()?));
+        record
+            .map(|row| self.table.roles.parts(&row, role))
+            .unwrap_or_default()
+    }
+
+    fn note(&self, row: &[u8], boards: &[Range<usize>]) -> Vec<u8> {
+        let json = parse_row(row);
+        let root = json.as_ref().and_then(Json::root);
+        root.map(|root| json::note(root, boards).into_owned())
+            .unwrap_or_default()
+    }
+
+    fn values(&self, row: &[u8], names: &[String]) -> Vec<Value> {
+        let json = parse_row(row);
+        let root = json.as_ref().and_then(Json::root);
+        match root.and_then(|root| Some((root, self.row_of(root)?))) {
+            Some((root, row)) => json::values(root, &row, names),
+            None => vec![Value::Missing; names.len()],
+        }
+    }
+}
