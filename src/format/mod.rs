@@ -5,6 +5,7 @@
 //! batches. Either way the checks get each entry's [`Fields`], and whatever a reader leaves unused
 //! is searched for [`strays`].
 
+pub(crate) mod binary;
 pub(crate) mod cells;
 pub(crate) mod classify;
 mod comments;

@@ -196,11 +196,14 @@ fn unsupported_format(start: &[u8]) -> Option<&'static str> {
 /// A stream has no magic bytes. It starts with a marker, the length of its schema, and the position
 /// of the schema's root within that length.
 fn is_arrow_stream(start: &[u8]) -> bool {
-    let ([[0xff, 0xff, 0xff, 0xff], length, root, ..], _) = start.as_chunks::<4>() else {
-        return false;
-    };
-    let root = i32::from_le_bytes(*root);
-    0 < root && root < i32::from_le_bytes(*length)
+    match start.as_chunks::<4>().0 {
+        [[0xff, 0xff, 0xff, 0xff], length, root, ..] => {
+            (1..i32::from_le_bytes(*length)).contains(&i32::from_le_bytes(*root))
+        }
+        // Before Arrow 0.15 there was no marker. The root and the size of its table then tell.
+        [[_, _, _, 0], [16, 0, 0, 0], [0, 0, 10, 0], ..] => true,
+        _ => false,
+    }
 }
 
 /// The oldest headers, and GNU tar's labels, have no magic bytes and are known by their checksum.

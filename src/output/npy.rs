@@ -37,6 +37,8 @@ struct SpooledArray {
     first_file: String,
     form: Form,
     symbols: FileSymbols,
+    /// Which board of a row is the puzzle.
+    puzzle: usize,
     /// Whether every input was one board, with no axis that counts boards.
     is_lone: bool,
     rows: u64,
@@ -56,20 +58,31 @@ impl TableWriter for NpyWriter {
             none => none.insert(SpooledArray::new(rows, origin)?),
         };
         array.admit(rows, origin)?;
-        let mut new_row = Vec::new();
+        let mut new_board = Vec::new();
         for row in rows.rows {
-            let mut bytes = origin.row(row.index);
-            if let Some(puzzle) = &row.puzzle {
-                new_row.clear();
-                if origin.form.element.is_text() {
-                    push_string(puzzle, rows, &origin.form, self.blank, &mut new_row)?;
-                } else {
-                    let symbols = rows.symbols.of(Role::Puzzle, puzzle.shape().side());
-                    push_numbers(puzzle, symbols, &origin.form, bytes, &mut new_row);
+            let old_row = origin.row(row.index);
+            for board in 0..origin.form.boards {
+                let old = &old_row[origin.form.place_of(board)];
+                let (role, new) = match board == origin.puzzle {
+                    true => (Role::Puzzle, &row.puzzle),
+                    false => (Role::Solution, &row.solution),
+                };
+                new_board.clear();
+                match new {
+                    None => new_board.extend_from_slice(old),
+                    Some(new) if origin.form.element.is_text() => {
+                        push_string(new, rows, &origin.form, self.blank, &mut new_board)?
+                    }
+                    Some(new) => push_numbers(
+                        new,
+                        rows.symbols.of(role, new.shape().side()),
+                        &origin.form,
+                        old,
+                        &mut new_board,
+                    ),
                 }
-                bytes = &new_row;
+                array.data.write_all(&new_board)?;
             }
-            array.data.write_all(bytes)?;
             array.rows += 1;
         }
         Ok(())
@@ -100,6 +113,7 @@ impl SpooledArray {
             first_file: rows.file.to_owned(),
             form: origin.form.clone(),
             symbols: rows.symbols,
+            puzzle: origin.puzzle,
             is_lone: true,
             rows: 0,
             data: BufWriter::with_capacity(BUFFER_BYTES, file),
@@ -109,7 +123,7 @@ impl SpooledArray {
     /// Fails if the rows would mean something else, or nothing, after those that came before.
     fn admit(&mut self, rows: &TableRows<'_>, origin: &NpyRows) -> Result<(), Error> {
         let symbols = rows.symbols;
-        if origin.form != self.form || symbols != self.symbols {
+        if origin.form != self.form || symbols != self.symbols || origin.puzzle != self.puzzle {
             return Err(Error::Usage(format!(
                 "{} is {}, but {} is {}; merge them with --to lines or --to csv",
                 self.first_file,

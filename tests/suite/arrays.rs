@@ -183,7 +183,7 @@ fn what_cannot_be_read_is_trouble_in_a_directory_too() {
         (file("|u1", "(1000000000000, 81)", data), "cut short"),
         (file("|u1", huge, data), "a.npy"),
         (sound.repeat(2), "follow the end"),
-        (file("|u1", "(1, 2, 81)", data), "(1, 2, 81)"),
+        (file("|u1", "(1, 81, 2)", data), "(1, 81, 2)"),
         (file("|u1", "(2, 81", data), "header"),
     ] {
         let scratch = Scratch::with("data/a.npy", content);

@@ -11,6 +11,7 @@ pub(crate) mod json;
 pub(crate) mod npy;
 mod packed;
 mod packer;
+mod parts;
 mod section;
 #[cfg(feature = "workbook")]
 pub(crate) mod workbook;
@@ -18,4 +19,5 @@ pub(crate) mod xml;
 
 pub(crate) use packed::{Origin, Packed, Records};
 pub(crate) use packer::Packer;
+pub(crate) use parts::FileParts;
 pub(crate) use section::{Section, Table};

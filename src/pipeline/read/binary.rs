@@ -1,77 +1,36 @@
-//! Opens the binary formats. Each is one line here, and one module of `format::records`.
+//! Turns the tables and sheets of a binary file into events.
 
 use std::io;
 use std::path::Path;
 
 use super::file::FileReader;
+use super::text::Text;
 use crate::error::ReadError;
-#[allow(unused_imports, reason = "a build may have no binary format")]
-use crate::format::{Format, records};
+use crate::format::records::{FileParts, Table};
+use crate::format::{Format, ReadOptions, binary};
 use crate::input::{Binary, Name, Store};
 use crate::pipeline::batch::Source;
 use crate::pipeline::file::FileInfo;
+use crate::text::printable;
 
-/// The one sheet or array that the user named, if any, and whether the file has it.
-struct Choice<'c> {
-    wanted: Option<&'c str>,
-    is_met: bool,
-}
-
-#[allow(
-    dead_code,
-    unused_variables,
-    reason = "a build may have no binary format"
-)]
 impl FileReader<'_, '_> {
+    /// `wanted` is the one sheet or array that the user named.
     pub(super) fn read_binary(&mut self, kind: Binary, store: Store, wanted: Option<&str>) {
-        let mut choice = Choice {
+        let (name, plan) = (self.name, self.plan);
+        let mut parts = PartReader {
+            file: self,
             wanted,
-            is_met: false,
+            has_found_wanted: false,
         };
-        let mut result = self.open_binary(kind, store, &mut choice);
-        if wanted.is_some() && !choice.is_met && result.is_ok() {
-            let message = format!("{} has no such sheet or array", self.name.path);
+        let mut result = binary::open(kind, store, name, &plan.read, &mut parts);
+        if wanted.is_some() && !parts.has_found_wanted && result.is_ok() {
+            let message = format!("{} has no such sheet or array", name.path);
             result = Err(io::Error::new(io::ErrorKind::NotFound, message).into());
         }
         self.close(result);
     }
 
-    fn open_binary(
-        &mut self,
-        kind: Binary,
-        store: Store,
-        choice: &mut Choice<'_>,
-    ) -> Result<(), ReadError> {
-        let name = self.name;
-        let options = &self.plan.read;
-        match kind {
-            #[cfg(feature = "parquet")]
-            Binary::Parquet => self.read_table(records::arrow::open::<
-                records::arrow::parquet::ParquetFile,
-            >(store, name, options)?),
-            #[cfg(feature = "arrow")]
-            Binary::Arrow => self.read_table(records::arrow::open::<records::arrow::IpcFile>(
-                store, name, options,
-            )?),
-            #[cfg(feature = "npy")]
-            Binary::Npy => self.read_table(records::npy::open(store, options)?),
-            #[cfg(feature = "npy")]
-            Binary::Npz => self.read_tables(records::npy::open_archive(store, options)?, choice),
-            #[cfg(feature = "workbook")]
-            Binary::Workbook => records::workbook::each_sheet(store, &mut |sheet, text| {
-                self.read_sheet(sheet, text, choice)
-            }),
-            #[allow(unreachable_patterns, reason = "a full build has every format")]
-            _ => Err(match kind {
-                Binary::Parquet => ReadError::needs_feature("Parquet", "parquet"),
-                Binary::Arrow => ReadError::needs_feature("Arrow", "arrow"),
-                Binary::Npy | Binary::Npz => ReadError::needs_feature("NumPy arrays", "npy"),
-                Binary::Workbook => ReadError::needs_feature("workbooks", "workbook"),
-            }),
-        }
-    }
-
-    fn read_table(&mut self, table: records::Table) -> Result<(), ReadError> {
+    fn read_table(&mut self, table: Table) -> Result<(), ReadError> {
         let mut file = FileInfo::new(
             self.name,
             table.format,
@@ -91,54 +50,68 @@ impl FileReader<'_, '_> {
         }
         Ok(())
     }
+}
+
+struct PartReader<'p, 'r, 'a> {
+    file: &'p mut FileReader<'r, 'a>,
+    wanted: Option<&'p str>,
+    has_found_wanted: bool,
+}
+
+impl PartReader<'_, '_, '_> {
+    fn path_of(&self, part: &str) -> String {
+        format!("{}/{}", self.file.name.path, shown(part))
+    }
 
     /// The name of a sheet or an array within this file, unless it is left out.
-    fn select(&self, member: &str, choice: &mut Choice<'_>) -> Option<Name> {
-        let member = crate::text::printable(member.as_bytes(), usize::MAX);
-        let shown = format!("{}/{member}", self.name.path);
-        let is_selected = match choice.wanted {
-            Some(wanted) => wanted == member,
-            None => !self
-                .plan
-                .walk
-                .excludes(Path::new(&shown), Path::new(&member)),
+    fn select(&mut self, part: &str) -> Option<Name> {
+        let is_selected = self.is_named(part) || self.wanted.is_none() && !self.is_excluded(part);
+        self.has_found_wanted |= is_selected;
+        is_selected.then(|| Name::new(&self.path_of(part), self.wanted.is_some()))
+    }
+}
+
+fn shown(part: &str) -> String {
+    printable(part.as_bytes(), usize::MAX)
+}
+
+impl FileParts for PartReader<'_, '_, '_> {
+    fn is_excluded(&self, part: &str) -> bool {
+        let walk = &self.file.plan.walk;
+        !self.is_named(part)
+            && walk.excludes(Path::new(&self.path_of(part)), Path::new(&shown(part)))
+    }
+
+    fn is_named(&self, part: &str) -> bool {
+        self.wanted == Some(&shown(part))
+    }
+
+    fn table(&mut self, part: Option<&str>, table: Result<Table, ReadError>) {
+        let Some(name) = part.map_or(Some(self.file.name.clone()), |part| self.select(part)) else {
+            return;
         };
-        choice.is_met |= is_selected;
-        is_selected.then(|| Name::new(&shown, choice.wanted.is_some()))
+        let mut reader = FileReader::new(self.file.plan, &name, self.file.outbox);
+        let result = table.and_then(|table| reader.read_table(table));
+        reader.close(result);
     }
 
-    fn read_tables(
-        &mut self,
-        tables: Vec<(String, Result<records::Table, ReadError>)>,
-        choice: &mut Choice<'_>,
-    ) -> Result<(), ReadError> {
-        for (member, table) in tables {
-            let Some(name) = self.select(&member, choice) else {
-                continue;
-            };
-            let mut reader = FileReader::new(self.plan, &name, self.outbox);
-            let result = table.and_then(|table| reader.read_table(table));
-            reader.close(result);
-        }
-        Ok(())
-    }
-
-    /// Says whether more sheets are wanted.
-    fn read_sheet(
-        &mut self,
-        sheet: &str,
-        text: Result<Vec<u8>, ReadError>,
-        choice: &mut Choice<'_>,
-    ) -> bool {
-        let Some(name) = self.select(sheet, choice) else {
+    fn sheet(&mut self, part: &str, text: Result<Vec<u8>, ReadError>) -> bool {
+        let Some(name) = self.select(part) else {
             return true;
         };
-        let mut reader = FileReader::new(self.plan, &name, self.outbox);
+        // `--from` and `--delimiter` are about the user's text, and this text is ours.
+        let options = ReadOptions {
+            format: None,
+            delimiter: None,
+            ..self.file.plan.read.clone()
+        };
+        let mut reader = FileReader::new(self.file.plan, &name, self.file.outbox);
+        reader.options = &options;
         reader.converted_from = Some(Format::Workbook);
         match text {
-            Ok(text) => reader.read_text(super::text::Text::Whole(text.into())),
+            Ok(text) => reader.read_text(Text::Whole(text.into())),
             Err(error) => reader.close(Err(error)),
         };
-        !self.outbox.is_closed()
+        !self.file.outbox.is_closed()
     }
 }

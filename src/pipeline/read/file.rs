@@ -12,7 +12,7 @@ use crate::format::records::grids::GridReader;
 use crate::format::records::{Packer, Records};
 use crate::format::rows::{RowContent, RowFile};
 use crate::format::strays::{StraySearch, Strays};
-use crate::format::{Format, Layout};
+use crate::format::{Format, Layout, ReadOptions};
 use crate::input::{Ending, Mapping, Name};
 use crate::pipeline::batch::{Batch, Source};
 use crate::pipeline::file::FileInfo;
@@ -23,6 +23,7 @@ use crate::warning::{Warning, WarningKind};
 
 pub(super) struct FileReader<'r, 'a> {
     pub(super) plan: &'r Plan,
+    pub(super) options: &'r ReadOptions,
     pub(super) name: &'r Name,
     pub(super) outbox: &'r mut dyn Outbox<'a>,
     /// The format that the text was converted from, if it was.
@@ -42,6 +43,7 @@ impl<'r, 'a> FileReader<'r, 'a> {
     pub(super) fn new(plan: &'r Plan, name: &'r Name, outbox: &'r mut dyn Outbox<'a>) -> Self {
         Self {
             plan,
+            options: &plan.read,
             name,
             outbox,
             converted_from: None,
@@ -87,7 +89,7 @@ impl<'r, 'a> FileReader<'r, 'a> {
     }
 
     fn detect_and_read(&mut self, mut text: Text<'a, '_>) -> Result<(), ReadError> {
-        let options = &self.plan.read;
+        let options = self.options;
         let is_too_small = text.sample(SMALL_SAMPLE).is_too_small(options.classifier());
         let sample = text.sample(if is_too_small {
             LARGE_SAMPLE

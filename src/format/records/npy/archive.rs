@@ -10,70 +10,17 @@ use zip::{CompressionMethod, ZipArchive};
 use super::array::Array;
 use super::detect::detect;
 use super::header::Header;
-use super::pairs::{self, Member, Part};
 use crate::error::ReadError;
-use crate::format::records::Table;
-use crate::format::{Layout, ReadFor, ReadOptions};
+use crate::format::ReadOptions;
 use crate::input::Store;
 
-/// An array's name, and its entries or why it has none.
-type NamedTable = (String, Result<Table, ReadError>);
+/// An array's name, and the array or why it has no boards.
+pub(super) type NamedArray = (String, Result<Array, ReadError>);
 
-/// Opens an `.npz` file. An array that holds another's solutions is part of that one's table.
-pub(crate) fn open_archive(
+pub(super) fn read_members(
     store: Store,
     options: &ReadOptions,
-) -> Result<Vec<NamedTable>, ReadError> {
-    let members = read_members(store, options)?;
-    let parts = pairs::assign(&members, options)?;
-    let mut tables = Vec::new();
-    for (member, part) in members.iter().zip(parts) {
-        let table = match (&member.array, part) {
-            (Ok(array), Part::Entries { solutions }) => {
-                let solutions = solutions.map(|index| &members[index]);
-                Some(table_of(&member.name, array, solutions, options))
-            }
-            (Ok(_), Part::Unchosen) => Some(Err(ReadError::OtherData(
-                "its boards are not checked, since a flag chooses another array".into(),
-            ))),
-            _ => None,
-        };
-        tables.push(table);
-    }
-    let mut named = Vec::new();
-    for (member, table) in members.into_iter().zip(tables) {
-        if let Some(table) = member.array.err().map(Err).or(table) {
-            named.push((member.name, table));
-        }
-    }
-    Ok(named)
-}
-
-fn table_of(
-    name: &str,
-    array: &Array,
-    solutions: Option<&Member>,
-    options: &ReadOptions,
-) -> Result<Table, ReadError> {
-    let mut layout = Layout::default();
-    match options.read_for {
-        ReadFor::Solutions => layout.describe(&format!("solutions in {name:?}")),
-        _ => layout.describe(&format!("puzzles in {name:?}")),
-    }
-    let puzzles = array.clone();
-    let mut grids = None;
-    if let Some(Member { name, array }) = solutions {
-        layout.describe(&format!("solutions in {name:?}"));
-        grids = array.as_ref().ok().cloned();
-    }
-    let mut table = super::table(puzzles, grids, None, options)?;
-    layout.describe(&table.layout.description);
-    table.layout.description = layout.description;
-    table.is_rewritable = false;
-    Ok(table)
-}
-
-fn read_members(store: Store, options: &ReadOptions) -> Result<Vec<Member>, ReadError> {
+) -> Result<Vec<NamedArray>, ReadError> {
     let mut unpacker = Unpacker {
         archive: ZipArchive::new(BufReader::new(store.reader_at(0))).map_err(broken)?,
         store,
@@ -90,10 +37,10 @@ fn read_members(store: Store, options: &ReadOptions) -> Result<Vec<Member>, Read
         let path = String::from_utf8_lossy(file.name_raw()).into_owned();
         drop(file);
         if !path.ends_with('/') {
-            members.push(Member {
-                name: path.strip_suffix(".npy").unwrap_or(&path).to_owned(),
-                array: unpacker.array(index, options),
-            });
+            members.push((
+                path.strip_suffix(".npy").unwrap_or(&path).to_owned(),
+                unpacker.array(index, options),
+            ));
         }
     }
     if members.is_empty() {
@@ -118,7 +65,12 @@ impl<R: Read + Seek> Unpacker<R> {
         let data_length = size - header.length;
         if let (CompressionMethod::Stored, Some(start)) = (file.compression(), file.data_start()) {
             copy_all(&mut file, data_length, &mut io::sink())?;
-            return detect(self.store.clone(), start + header.length, &header, options);
+            return detect(
+                Store::unmapped(self.store.file.clone(), self.store.length),
+                start + header.length,
+                &header,
+                options,
+            );
         }
         let spool = match &mut self.spool {
             Some(spool) => spool,

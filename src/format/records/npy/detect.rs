@@ -5,7 +5,6 @@ use super::element::{Element, Number};
 use super::form::Form;
 use super::header::{Header, tuple};
 use crate::error::ReadError;
-use crate::format::numbering::SAMPLE_ROWS;
 use crate::format::sizes::{MOST_CELLS, side_of};
 use crate::format::strays::StraySearch;
 use crate::format::{Field, ReadOptions};
@@ -30,16 +29,24 @@ pub(super) fn detect(
         form: Form {
             element: header.element,
             shape: Vec::new(),
+            boards: 1,
         },
         rows: header.shape.iter().product(),
         is_lone: false,
         is_fortran: false,
     };
     // Until its axes are known, each element is a row.
-    let Some(counting_axes) = counting_axes(&array, &header.shape, options)? else {
+    let is_pairs = matches!(&header.shape[..], [_, 2, board @ ..] if !header.element.is_text() && is_board_shape(board));
+    let counting = if is_pairs {
+        Some(1)
+    } else {
+        counting_axes(&array, &header.shape, options)?
+    };
+    let Some(counting_axes) = counting else {
         return Err(unread_shape(&array, &header.shape, options)?);
     };
     array.form.shape = header.shape[counting_axes..].to_vec();
+    array.form.boards = if is_pairs { 2 } else { 1 };
     array.rows = header.shape[..counting_axes].iter().product();
     array.is_lone = counting_axes == 0;
     array.is_fortran = header.is_fortran && !header.element.is_text();
@@ -47,17 +54,6 @@ pub(super) fn detect(
         return Err(no_boards(&header.shape));
     }
     Ok(array)
-}
-
-/// The cells of the first boards, as they are handed on.
-pub(super) fn sample(array: &Array) -> Result<Vec<Vec<u8>>, ReadError> {
-    let bytes = array.load_first(SAMPLE_ROWS)?;
-    let mut boards = Vec::new();
-    let mut cells = Vec::new();
-    for row in bytes.chunks_exact(array.form.row_bytes()) {
-        boards.push(array.form.field(row, &mut cells).cells.into_owned());
-    }
-    Ok(boards)
 }
 
 /// 1 if the first axis counts boards, and 0 if the array is one board.
@@ -131,7 +127,7 @@ fn holds_boards(array: &Array, options: &ReadOptions) -> Result<bool, ReadError>
     }
     // Rows of the very size that was asked for are boards, however damaged. Any other array may be
     // of ids or weights that have a board's shape by chance.
-    let side = array.form.width().isqrt();
+    let side = (array.form.width() / array.form.boards).isqrt();
     let is_expected = side == options.classifier().usual_side() && !array.is_lone;
     Ok(is_expected || array.any_row(|row| is_mostly_near(element, row, side))?)
 }
@@ -171,7 +167,7 @@ fn unread_shape(
     }
     let text = format!(
         "an array shaped {} is not read; \
-         save numbers shaped (N, 81) or (N, 9, 9), or strings shaped (N,)",
+         save numbers shaped (N, 81), (N, 9, 9) or (N, 2, 81), or strings shaped (N,)",
         tuple(shape)
     );
     Ok(ReadError::Unsupported(text.into()))
@@ -181,6 +177,13 @@ fn unread_shape(
 fn is_telling(shape: &[u64]) -> bool {
     match shape {
         [] | [_] => false,
+        // One-hot boards of any size have a flag for each symbol, and perhaps one for the blank.
+        [.., cells, flags]
+            if side_of(*cells as usize)
+                .is_some_and(|side| (side..=side + 2).contains(&(*flags as usize))) =>
+        {
+            true
+        }
         [rows, 9] if rows.is_multiple_of(9) => true,
         _ => {
             shape.iter().any(|axis| TELLING_AXES.contains(axis))

@@ -8,7 +8,7 @@ use half::f16;
 const CHARACTER: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum ElementKind {
     Signed,
     Unsigned,
     Float,
@@ -31,7 +31,7 @@ pub(crate) enum Number {
 /// The type of an array's elements.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Element {
-    pub(super) kind: Kind,
+    pub(super) kind: ElementKind,
     /// In bytes. It is never 0, and at most 8 for a number.
     pub(crate) size: usize,
     pub(super) is_big_endian: bool,
@@ -39,12 +39,12 @@ pub(crate) struct Element {
 
 impl Element {
     pub(crate) fn is_text(self) -> bool {
-        matches!(self.kind, Kind::Bytes | Kind::Unicode)
+        matches!(self.kind, ElementKind::Bytes | ElementKind::Unicode)
     }
 
     /// The type as a header spells it, such as `<i8`.
     pub(crate) fn descriptor(self) -> String {
-        let order = if self.size == 1 || self.kind == Kind::Bytes {
+        let order = if self.size == 1 || self.kind == ElementKind::Bytes {
             '|'
         } else if self.is_big_endian {
             '>'
@@ -52,11 +52,11 @@ impl Element {
             '<'
         };
         match self.kind {
-            Kind::Signed => format!("{order}i{}", self.size),
-            Kind::Unsigned => format!("{order}u{}", self.size),
-            Kind::Float => format!("{order}f{}", self.size),
-            Kind::Bytes => format!("{order}S{}", self.size),
-            Kind::Unicode => format!("{order}U{}", self.size / CHARACTER),
+            ElementKind::Signed => format!("{order}i{}", self.size),
+            ElementKind::Unsigned => format!("{order}u{}", self.size),
+            ElementKind::Float => format!("{order}f{}", self.size),
+            ElementKind::Bytes => format!("{order}S{}", self.size),
+            ElementKind::Unicode => format!("{order}U{}", self.size / CHARACTER),
         }
     }
 
@@ -71,19 +71,19 @@ impl Element {
         let bits = self.bits(bytes);
         let unused = 64 - 8 * self.size;
         match (self.kind, self.size) {
-            (Kind::Signed, _) => Number::Whole((bits << unused).cast_signed() >> unused),
-            (Kind::Float, 2) => from_float(f16::from_bits(bits as u16).into()),
-            (Kind::Float, 4) => from_float(f32::from_bits(bits as u32).into()),
-            (Kind::Float, _) => from_float(f64::from_bits(bits)),
+            (ElementKind::Signed, _) => Number::Whole((bits << unused).cast_signed() >> unused),
+            (ElementKind::Float, 2) => from_float(f16::from_bits(bits as u16).into()),
+            (ElementKind::Float, 4) => from_float(f32::from_bits(bits as u32).into()),
+            (ElementKind::Float, _) => from_float(f64::from_bits(bits)),
             _ => Number::Whole(bits.try_into().unwrap_or(i64::MAX)),
         }
     }
 
     pub(crate) fn push_number(self, number: u8, out: &mut Vec<u8>) {
         let bits = match (self.kind, self.size) {
-            (Kind::Float, 2) => f16::from(number).to_bits().into(),
-            (Kind::Float, 4) => f32::from(number).to_bits().into(),
-            (Kind::Float, _) => f64::from(number).to_bits(),
+            (ElementKind::Float, 2) => f16::from(number).to_bits().into(),
+            (ElementKind::Float, 4) => f32::from(number).to_bits().into(),
+            (ElementKind::Float, _) => f64::from(number).to_bits(),
             _ => number.into(),
         };
         self.push_bits(bits, self.size, out);
@@ -93,7 +93,7 @@ impl Element {
     pub(super) fn text(self, bytes: &[u8]) -> Cow<'_, [u8]> {
         let last = bytes.iter().rposition(|&byte| byte != 0);
         let length = last.map_or(0, |last| last + 1);
-        if self.kind == Kind::Bytes {
+        if self.kind == ElementKind::Bytes {
             return Cow::Borrowed(&bytes[..length]);
         }
         let count = length.div_ceil(CHARACTER);
@@ -109,7 +109,7 @@ impl Element {
     #[must_use]
     pub(crate) fn push_text(self, text: &[u8], out: &mut Vec<u8>) -> bool {
         let width = match self.kind {
-            Kind::Unicode => CHARACTER,
+            ElementKind::Unicode => CHARACTER,
             _ => 1,
         };
         if text.len() * width > self.size {

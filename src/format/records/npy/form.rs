@@ -1,6 +1,7 @@
 //! How one row of an array spells a board.
 
 use std::fmt;
+use std::ops::Range;
 
 use super::element::{Element, Number};
 use super::header::tuple;
@@ -13,6 +14,8 @@ pub(crate) struct Form {
     pub(crate) element: Element,
     /// The axes of one row. A string has none.
     pub(crate) shape: Vec<u64>,
+    /// The boards in one row: two for a puzzle with its solution.
+    pub(crate) boards: usize,
 }
 
 impl Form {
@@ -25,8 +28,15 @@ impl Form {
         self.width() * self.element.size
     }
 
-    /// The board in a row. Its cells are kept in `cells`.
-    pub(super) fn field<'c>(&self, row: &[u8], cells: &'c mut Vec<u8>) -> Field<'c> {
+    /// Where one of its boards lies in a row.
+    pub(crate) fn place_of(&self, board: usize) -> Range<usize> {
+        let length = self.row_bytes() / self.boards;
+        board * length..(board + 1) * length
+    }
+
+    /// One of the boards in a row. Its cells are kept in `cells`.
+    pub(super) fn field<'c>(&self, row: &[u8], board: usize, cells: &'c mut Vec<u8>) -> Field<'c> {
+        let row = &row[self.place_of(board)];
         cells.clear();
         if self.element.is_text() {
             cells.extend_from_slice(&self.element.text(row));

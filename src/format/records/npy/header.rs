@@ -5,7 +5,7 @@ use std::panic::catch_unwind;
 
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, TypeStr};
 
-use super::element::{Element, Kind};
+use super::element::{Element, ElementKind};
 use crate::error::{ENTRY_LIMIT, ReadError};
 
 pub(crate) const MAGIC: &[u8] = b"\x93NUMPY";
@@ -153,12 +153,13 @@ fn check_length(shape: &[u64], element_size: usize, found: u64) -> Result<(), Re
 
 fn element_of(type_name: &TypeStr, size: usize) -> Result<Element, ReadError> {
     let kind = match type_name.type_char() {
-        TypeChar::Int => Kind::Signed,
-        TypeChar::Uint => Kind::Unsigned,
-        TypeChar::Float if size <= WIDEST_FLOAT => Kind::Float,
-        TypeChar::ByteStr => Kind::Bytes,
-        TypeChar::UnicodeStr => Kind::Unicode,
-        TypeChar::Bool | TypeChar::Complex | TypeChar::DateTime | TypeChar::TimeDelta => {
+        TypeChar::Int => ElementKind::Signed,
+        // Booleans are a mask, or one-hot boards.
+        TypeChar::Uint | TypeChar::Bool => ElementKind::Unsigned,
+        TypeChar::Float if size <= WIDEST_FLOAT => ElementKind::Float,
+        TypeChar::ByteStr => ElementKind::Bytes,
+        TypeChar::UnicodeStr => ElementKind::Unicode,
+        TypeChar::Complex | TypeChar::DateTime | TypeChar::TimeDelta => {
             let text = format!("an array of type {type_name} holds no boards");
             return Err(ReadError::OtherData(text.into()));
         }
@@ -170,7 +171,7 @@ fn element_of(type_name: &TypeStr, size: usize) -> Result<Element, ReadError> {
     if size > ENTRY_LIMIT {
         return Err(ReadError::EntryTooLong);
     }
-    let has_order = size > 1 && kind != Kind::Bytes;
+    let has_order = size > 1 && kind != ElementKind::Bytes;
     Ok(Element {
         kind,
         size,

@@ -7,13 +7,13 @@ use std::ops::BitOrAssign;
 
 use half::f16;
 
-use super::element::{Element, Kind};
+use super::element::{Element, ElementKind};
 use crate::format::Symbols;
 use crate::format::cells::FEWEST_MARKS;
 use crate::simd::prefetch;
 
 const CELLS: usize = 81;
-type Line = [u8; CELLS + 1];
+type DigitLine = [u8; CELLS + 1];
 
 /// So few boards stay in the first-level cache between two passes over them.
 const GROUP: usize = 16;
@@ -25,21 +25,26 @@ const PREFETCH_DISTANCE: usize = 4096;
 const MINUS_ONE: u8 = u8::MAX;
 
 /// Fills a line for each row. False if the lines are of no use, because a cell is out of range.
-pub(super) fn fill(element: Element, symbols: Symbols, rows: &[u8], lines: &mut [Line]) -> bool {
-    let job = Job {
+pub(super) fn fill(
+    element: Element,
+    symbols: Symbols,
+    rows: &[u8],
+    lines: &mut [DigitLine],
+) -> bool {
+    let job = Narrowing {
         numbering: Numbering {
             symbols,
-            is_signed: element.kind != Kind::Unsigned,
+            is_signed: element.kind != ElementKind::Unsigned,
         },
         is_big_endian: element.is_big_endian,
         rows,
         lines,
     };
     match (element.kind, element.size) {
-        (Kind::Bytes | Kind::Unicode, _) => false,
-        (Kind::Float, 2) => job.narrow(|bytes| float(f16::from_le_bytes(bytes).into())),
-        (Kind::Float, 4) => job.narrow(|bytes| float(f32::from_le_bytes(bytes))),
-        (Kind::Float, _) => job.narrow(|bytes| double(f64::from_le_bytes(bytes))),
+        (ElementKind::Bytes | ElementKind::Unicode, _) => false,
+        (ElementKind::Float, 2) => job.narrow(|bytes| float(f16::from_le_bytes(bytes).into())),
+        (ElementKind::Float, 4) => job.narrow(|bytes| float(f32::from_le_bytes(bytes))),
+        (ElementKind::Float, _) => job.narrow(|bytes| double(f64::from_le_bytes(bytes))),
         (_, 1) => job.bytes(),
         (_, 2) => job.narrow(|bytes| short_integer(i16::from_le_bytes(bytes))),
         (_, 4) => job.narrow(|bytes| integer(i32::from_le_bytes(bytes))),
@@ -92,14 +97,14 @@ struct Numbering {
     is_signed: bool,
 }
 
-struct Job<'j> {
+struct Narrowing<'j> {
     numbering: Numbering,
     is_big_endian: bool,
     rows: &'j [u8],
-    lines: &'j mut [Line],
+    lines: &'j mut [DigitLine],
 }
 
-impl Job<'_> {
+impl Narrowing<'_> {
     fn bytes(self) -> bool {
         let groups = self.rows.chunks(GROUP * CELLS);
         for (group, lines) in groups.zip(self.lines.chunks_mut(GROUP)) {
@@ -166,7 +171,7 @@ fn prefetch_after(group: &[u8]) {
     }
 }
 
-fn write_lines(numbering: Numbering, boards: &[[u8; CELLS]], lines: &mut [Line]) -> bool {
+fn write_lines(numbering: Numbering, boards: &[[u8; CELLS]], lines: &mut [DigitLine]) -> bool {
     match numbering.symbols {
         Symbols::Digits if write_shifted::<0>(boards, lines) => true,
         Symbols::Digits if numbering.is_signed => write_minus_ones(boards, lines),
@@ -179,7 +184,7 @@ fn write_lines(numbering: Numbering, boards: &[[u8; CELLS]], lines: &mut [Line])
 /// For cells that run from `BLANK` to nine more. It is not inlined, so that the compiler knows
 /// that the slices do not overlap.
 #[inline(never)]
-fn write_shifted<const BLANK: u8>(boards: &[[u8; CELLS]], lines: &mut [Line]) -> bool {
+fn write_shifted<const BLANK: u8>(boards: &[[u8; CELLS]], lines: &mut [DigitLine]) -> bool {
     for (board, line) in boards.iter().zip(lines) {
         for cell in 0..CELLS {
             line[cell] = board[cell].wrapping_add(b'0'.wrapping_sub(BLANK));
@@ -195,7 +200,7 @@ fn write_shifted<const BLANK: u8>(boards: &[[u8; CELLS]], lines: &mut [Line]) ->
 
 /// `-1` is a blank only in a board that has it often, and has no 0.
 #[inline(never)]
-fn write_minus_ones(boards: &[[u8; CELLS]], lines: &mut [Line]) -> bool {
+fn write_minus_ones(boards: &[[u8; CELLS]], lines: &mut [DigitLine]) -> bool {
     let mut are_cells = true;
     for (board, line) in boards.iter().zip(lines) {
         let mut blanks = 0;

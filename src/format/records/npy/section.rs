@@ -7,7 +7,9 @@ use super::array::Array;
 use super::form::Form;
 use super::lines;
 use crate::error::ReadError;
-use crate::format::records::{Records, Section};
+use crate::format::numbering::SAMPLE_ROWS;
+use crate::format::records::packed::Records;
+use crate::format::records::section::Section;
 use crate::format::{Fields, ReadOptions, Symbols};
 use crate::input::{Mapping, Window};
 
@@ -22,6 +24,8 @@ pub(crate) struct NpyRows {
     pub(crate) form: Form,
     /// Whether their array is one board, with no axis that counts boards.
     pub(crate) is_lone: bool,
+    /// Which board of a row is the puzzle.
+    pub(crate) puzzle: usize,
     bytes: Vec<u8>,
 }
 
@@ -32,55 +36,74 @@ impl NpyRows {
     }
 }
 
+/// One board of each row of an array.
+#[derive(Clone)]
+pub(super) struct ArrayColumn {
+    pub(super) array: Array,
+    pub(super) board: usize,
+}
+
+impl ArrayColumn {
+    pub(super) fn first_boards(&self) -> Result<Vec<Vec<u8>>, ReadError> {
+        let form = &self.array.form;
+        let bytes = self.array.load_first(SAMPLE_ROWS)?;
+        let rows = bytes.chunks_exact(form.row_bytes());
+        Ok(rows
+            .map(|row| {
+                form.field(row, self.board, &mut Vec::new())
+                    .cells
+                    .into_owned()
+            })
+            .collect())
+    }
+}
+
 /// What the sections of one table share.
-pub(super) struct Source {
+struct Shared {
     puzzles: Array,
+    puzzle_board: usize,
     /// As many as the puzzles.
-    solutions: Option<Array>,
+    solutions: Option<ArrayColumn>,
     /// The symbols of the puzzles, if they can be handed on as lines of digits.
     line_symbols: Option<Symbols>,
     keeps_rows: bool,
 }
 
-impl Source {
-    pub(super) fn new(
-        puzzles: Array,
-        solutions: Option<Array>,
-        symbols: Symbols,
-        options: &ReadOptions,
-    ) -> Self {
-        let makes_lines =
-            puzzles.form.width() == 81 && solutions.is_none() && options.sizes.size.allows(9);
-        Self {
-            line_symbols: makes_lines.then_some(symbols),
-            keeps_rows: options.wanted.whole_rows,
-            puzzles,
-            solutions,
-        }
-    }
-}
-
 pub(super) struct Sections {
-    source: Arc<Source>,
+    source: Arc<Shared>,
     next_row: u64,
     /// The puzzles' file.
-    mapping: Option<Arc<Mapping>>,
+    pub(super) mapping: Option<Arc<Mapping>>,
     /// The latest window, and where it ends.
     window: Option<(Arc<Window>, usize)>,
 }
 
 impl Sections {
-    pub(super) fn new(source: Source, mapping: Option<Arc<Mapping>>) -> Self {
+    pub(super) fn new(
+        puzzles: ArrayColumn,
+        solutions: Option<ArrayColumn>,
+        symbols: Symbols,
+        options: &ReadOptions,
+    ) -> Self {
+        let ArrayColumn { array, board } = puzzles;
+        let makes_lines =
+            array.form.width() == 81 && solutions.is_none() && options.sizes.size.allows(9);
         Self {
-            source: Arc::new(source),
+            mapping: (!array.is_fortran).then(|| array.store.map()).flatten(),
+            source: Arc::new(Shared {
+                puzzles: array,
+                puzzle_board: board,
+                solutions,
+                line_symbols: makes_lines.then_some(symbols),
+                keeps_rows: options.wanted.whole_rows,
+            }),
             next_row: 0,
-            mapping,
             window: None,
         }
     }
 
     /// Shares in every window that the rows touch, so that the last reader of each releases it.
-    fn claim(&mut self, rows: &Range<u64>) -> Option<Bytes> {
+    fn claim(&mut self, rows: &Range<u64>) -> Option<BlockBytes> {
         let mapping = self.mapping.as_ref()?;
         let extent = self.source.puzzles.extent(rows);
         let range = extent.start as usize..extent.end as usize;
@@ -96,7 +119,7 @@ impl Sections {
             windows.push(window.clone());
             self.window = Some((window, end));
         }
-        Some(Bytes::Mapped { windows, range })
+        Some(BlockBytes::Mapped { windows, range })
     }
 }
 
@@ -107,16 +130,16 @@ impl Iterator for Sections {
         let puzzles = &self.source.puzzles;
         let mut count = puzzles.rows_in_block().min(puzzles.rows - self.next_row);
         if let Some(solutions) = &self.source.solutions {
-            count = count.min(solutions.rows_in_block());
+            count = count.min(solutions.array.rows_in_block());
         }
         if count == 0 {
             return None;
         }
         let rows = self.next_row..self.next_row + count;
         self.next_row = rows.end;
-        Some(Ok(Box::new(Block {
+        Some(Ok(Box::new(RowBlock {
             source: self.source.clone(),
-            puzzles: self.claim(&rows).unwrap_or(Bytes::Copied(Vec::new())),
+            puzzles: self.claim(&rows).unwrap_or(BlockBytes::Copied(Vec::new())),
             solutions: Vec::new(),
             rows,
             done: 0,
@@ -124,7 +147,7 @@ impl Iterator for Sections {
     }
 }
 
-enum Bytes {
+enum BlockBytes {
     /// There is at least one window, and the whole file can be read through any.
     Mapped {
         windows: Vec<Arc<Window>>,
@@ -133,7 +156,7 @@ enum Bytes {
     Copied(Vec<u8>),
 }
 
-impl Bytes {
+impl BlockBytes {
     fn as_slice(&self) -> &[u8] {
         match self {
             Self::Mapped { windows, range } => &windows[0].all()[range.clone()],
@@ -143,22 +166,22 @@ impl Bytes {
 }
 
 /// Consecutive rows. Nothing is fetched until a worker asks for the first.
-struct Block {
-    source: Arc<Source>,
+struct RowBlock {
+    source: Arc<Shared>,
     rows: Range<u64>,
     /// How many of them have been read.
     done: usize,
-    puzzles: Bytes,
+    puzzles: BlockBytes,
     solutions: Vec<u8>,
 }
 
-impl Block {
+impl RowBlock {
     fn len(&self) -> usize {
         (self.rows.end - self.rows.start) as usize
     }
 
     fn fetch(&mut self) -> Result<(), ReadError> {
-        if let Bytes::Copied(bytes) = &mut self.puzzles {
+        if let BlockBytes::Copied(bytes) = &mut self.puzzles {
             *bytes = self.source.puzzles.load(self.rows.clone())?;
         } else {
             // A prefetch of a page that is not yet mapped does nothing.
@@ -167,7 +190,7 @@ impl Block {
             }
         }
         if let Some(solutions) = &self.source.solutions {
-            self.solutions = solutions.load(self.rows.clone())?;
+            self.solutions = solutions.array.load(self.rows.clone())?;
         }
         Ok(())
     }
@@ -178,10 +201,12 @@ impl Block {
         let mut solution_cells = Vec::new();
         for index in rows {
             let row = part(self.puzzles.as_slice(), form, index..index + 1);
-            let mut fields = Fields::from(form.field(row, &mut puzzle_cells));
-            if let Some(Array { form, .. }) = &self.source.solutions {
+            let mut fields =
+                Fields::from(form.field(row, self.source.puzzle_board, &mut puzzle_cells));
+            if let Some(ArrayColumn { array, board }) = &self.source.solutions {
+                let form = &array.form;
                 let row = part(&self.solutions, form, index..index + 1);
-                let solution = form.field(row, &mut solution_cells);
+                let solution = form.field(row, *board, &mut solution_cells);
                 // Only a string can say that there is none.
                 fields.solution = if form.element.is_text() {
                     solution.into_solution()
@@ -199,10 +224,18 @@ fn part<'b>(bytes: &'b [u8], form: &Form, rows: Range<usize>) -> &'b [u8] {
     &bytes[rows.start * size..rows.end * size]
 }
 
-impl Section for Block {
+impl Section for RowBlock {
     fn stored_bytes(&self) -> u64 {
-        let arrays = std::iter::once(&self.source.puzzles).chain(&self.source.solutions);
-        let row_bytes: usize = arrays.map(|array| array.form.row_bytes()).sum();
+        let solutions = self
+            .source
+            .solutions
+            .iter()
+            .map(|column| &column.array.form);
+        // The solutions of an array of pairs are in the puzzles' rows.
+        let others = solutions
+            .filter(|form| form.boards == 1)
+            .map(Form::row_bytes);
+        let row_bytes = self.source.puzzles.form.row_bytes() + others.sum::<usize>();
         (self.len() * row_bytes) as u64
     }
 
@@ -234,6 +267,7 @@ impl Section for Block {
             records.origin = Some(Box::new(NpyRows {
                 form: array.form.clone(),
                 is_lone: array.is_lone,
+                puzzle: self.source.puzzle_board,
                 bytes: bytes.to_vec(),
             }));
         }

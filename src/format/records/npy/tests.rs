@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::element::{Element, Kind};
+use super::element::{Element, ElementKind};
 use super::form::Form;
 use super::lines;
 use crate::format::decode::Decoder;
@@ -10,25 +10,25 @@ use crate::format::numbering::FileSymbols;
 use crate::format::numbering::FirstBoards;
 use crate::format::{Layout, ReadOptions, Role, Symbols};
 
-const TYPES: [(Kind, usize); 11] = [
-    (Kind::Unsigned, 1),
-    (Kind::Unsigned, 2),
-    (Kind::Unsigned, 4),
-    (Kind::Unsigned, 8),
-    (Kind::Signed, 1),
-    (Kind::Signed, 2),
-    (Kind::Signed, 4),
-    (Kind::Signed, 8),
-    (Kind::Float, 2),
-    (Kind::Float, 4),
-    (Kind::Float, 8),
+const TYPES: [(ElementKind, usize); 11] = [
+    (ElementKind::Unsigned, 1),
+    (ElementKind::Unsigned, 2),
+    (ElementKind::Unsigned, 4),
+    (ElementKind::Unsigned, 8),
+    (ElementKind::Signed, 1),
+    (ElementKind::Signed, 2),
+    (ElementKind::Signed, 4),
+    (ElementKind::Signed, 8),
+    (ElementKind::Float, 2),
+    (ElementKind::Float, 4),
+    (ElementKind::Float, 8),
 ];
 
 /// An array's form and symbols, and whether its blank is -1.
 #[derive(Debug)]
-struct Spelling(Form, Symbols, bool);
+struct Numbered(Form, Symbols, bool);
 
-fn random_form(rng: &mut Rng) -> Spelling {
+fn random_form(rng: &mut Rng) -> Numbered {
     let (kind, size) = TYPES[rng.usize(..TYPES.len())];
     let is_big_endian = size > 1 && rng.bool();
     let element = Element {
@@ -39,12 +39,13 @@ fn random_form(rng: &mut Rng) -> Spelling {
     let form = Form {
         element,
         shape: vec![81],
+        boards: 1,
     };
     match rng.u8(..4) {
-        0 => Spelling(form, Symbols::Tokens, false),
-        1 if kind != Kind::Unsigned => Spelling(form, Symbols::Digits, true),
-        2 if kind != Kind::Unsigned => Spelling(form, Symbols::ZeroBased, true),
-        _ => Spelling(form, Symbols::Digits, false),
+        0 => Numbered(form, Symbols::Tokens, false),
+        1 if kind != ElementKind::Unsigned => Numbered(form, Symbols::Digits, true),
+        2 if kind != ElementKind::Unsigned => Numbered(form, Symbols::ZeroBased, true),
+        _ => Numbered(form, Symbols::Digits, false),
     }
 }
 
@@ -53,14 +54,14 @@ fn push_minus_one(element: Element, rows: &mut Vec<u8>) {
     element.push_number(1, rows);
     let bytes = &mut rows[start..];
     match element.kind {
-        Kind::Float if element.is_big_endian => bytes[0] |= 0x80,
-        Kind::Float => bytes[element.size - 1] |= 0x80,
+        ElementKind::Float if element.is_big_endian => bytes[0] |= 0x80,
+        ElementKind::Float => bytes[element.size - 1] |= 0x80,
         _ => bytes.fill(0xff),
     }
 }
 
 fn push_board(
-    Spelling(form, symbols, has_minus_ones): &Spelling,
+    Numbered(form, symbols, has_minus_ones): &Numbered,
     blanks: usize,
     rng: &mut Rng,
     rows: &mut Vec<u8>,
@@ -89,7 +90,7 @@ fn damage(element: Element, rng: &mut Rng, rows: &mut [u8]) {
 }
 
 /// The lines of the plain path, if it finds only digits and blanks.
-fn plain_lines(Spelling(form, symbols, _): &Spelling, rows: &[u8]) -> Option<String> {
+fn plain_lines(Numbered(form, symbols, _): &Numbered, rows: &[u8]) -> Option<String> {
     let options = ReadOptions {
         symbols: Some(*symbols),
         ..ReadOptions::default()
@@ -101,14 +102,14 @@ fn plain_lines(Spelling(form, symbols, _): &Spelling, rows: &[u8]) -> Option<Str
     let mut text = String::new();
     for row in rows.chunks(form.row_bytes()) {
         let grid = decoder
-            .grid(&form.field(row, &mut Vec::new()), Role::Puzzle)
+            .grid(&form.field(row, 0, &mut Vec::new()), Role::Puzzle)
             .ok()?;
         text += &format!("{grid}\n").replace('.', "0");
     }
     Some(text)
 }
 
-fn fast_lines(Spelling(form, symbols, _): &Spelling, rows: &[u8]) -> Option<String> {
+fn fast_lines(Numbered(form, symbols, _): &Numbered, rows: &[u8]) -> Option<String> {
     let mut filled = vec![[0; 82]; rows.len() / form.row_bytes()];
     let is_whole = lines::fill(form.element, *symbols, rows, &mut filled);
     is_whole.then(|| String::from_utf8_lossy(filled.as_flattened()).into_owned())

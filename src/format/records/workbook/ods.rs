@@ -8,7 +8,7 @@ use std::io::BufRead;
 use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
 
-use super::{MOST_HELD_CELLS, broken, too_many_held_cells};
+use super::refusals::{MOST_HELD_CELLS, broken, too_many_held_cells};
 use crate::error::{DOCUMENT_LIMIT, ReadError};
 
 /// The parser's last row and column.

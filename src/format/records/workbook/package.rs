@@ -4,13 +4,14 @@ use std::io::{self, BufReader, Read, Seek};
 
 use zip::ZipArchive;
 
-use super::{broken, ods};
+use super::ods;
+use super::refusals::broken;
 use crate::error::{DOCUMENT_LIMIT, ReadError};
 
 const ODS_CONTENT: &str = "content.xml";
 const XLSB_INDEX: &[u8] = b"workbook.bin";
 
-pub(super) enum Kind {
+pub(super) enum Package {
     Xlsx,
     Xlsb,
     Ods,
@@ -20,17 +21,17 @@ pub(super) enum Kind {
 ///
 /// The parsers stop before the end of a part, which is where its checksum is tested. So every part
 /// is read through here first.
-pub(super) fn inspect(reader: impl Read + Seek) -> Result<Kind, ReadError> {
+pub(super) fn inspect(reader: impl Read + Seek) -> Result<Package, ReadError> {
     let mut archive = ZipArchive::new(reader).map_err(broken)?;
     if archive.offset() > 0 {
         return Err(broken("other data comes before it, as when two are joined"));
     }
-    let mut kind = Kind::Xlsx;
+    let mut kind = Package::Xlsx;
     let mut room = DOCUMENT_LIMIT as u64;
     for index in 0..archive.len() {
         let mut part = archive.by_index(index).map_err(broken)?;
         if part.name_raw().ends_with(XLSB_INDEX) {
-            kind = Kind::Xlsb;
+            kind = Package::Xlsb;
         }
         let size = part.size();
         room = room.checked_sub(size).ok_or_else(too_large)?;
@@ -41,7 +42,7 @@ pub(super) fn inspect(reader: impl Read + Seek) -> Result<Kind, ReadError> {
     }
     if let Ok(content) = archive.by_name(ODS_CONTENT) {
         ods::check_size(BufReader::new(content))?;
-        kind = Kind::Ods;
+        kind = Package::Ods;
     }
     Ok(kind)
 }

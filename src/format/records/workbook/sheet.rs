@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use calamine::{Data, ExcelDateTime};
 
-use super::broken;
+use super::refusals::broken;
 use crate::error::{DOCUMENT_LIMIT, ReadError};
 
 /// The most cells from A1 to the last row and column that have a value. Each costs a comma.
@@ -19,7 +19,7 @@ const SECONDS_IN_DAY: f64 = 86_400.0;
 /// Every row gets a writer of its own, so its buffer is small.
 const ROW_BUFFER_BYTES: usize = 256;
 
-struct Cell {
+struct SheetCell {
     row: u32,
     column: u32,
     /// Where its value lies in the sheet's text.
@@ -29,7 +29,7 @@ struct Cell {
 /// The cells that have a value.
 #[derive(Default)]
 pub(super) struct Sheet {
-    cells: Vec<Cell>,
+    cells: Vec<SheetCell>,
     text: Vec<u8>,
     height: u64,
     width: u64,
@@ -56,7 +56,7 @@ impl Sheet {
         if self.text.len() + spanned as usize > DOCUMENT_LIMIT {
             return Err(too_large());
         }
-        self.cells.push(Cell {
+        self.cells.push(SheetCell {
             row,
             column,
             text: start as u32..self.text.len() as u32,
@@ -88,7 +88,7 @@ impl Sheet {
         Ok(out)
     }
 
-    fn write_row(&self, cells: &[Cell], out: &mut Vec<u8>) -> io::Result<()> {
+    fn write_row(&self, cells: &[SheetCell], out: &mut Vec<u8>) -> io::Result<()> {
         let mut cells = cells.iter().peekable();
         let fields = (0..self.width as u32).map(|column| {
             match cells.next_if(|cell| cell.column == column) {
