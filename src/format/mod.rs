@@ -19,7 +19,7 @@ pub(crate) mod list;
 pub(crate) mod names;
 pub(crate) mod numbering;
 mod options;
-pub(crate) mod pairs;
+mod pairs;
 pub(crate) mod records;
 pub(crate) mod rows;
 mod sizes;

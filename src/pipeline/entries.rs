@@ -209,6 +209,8 @@ pub(crate) struct Entries {
     /// All of them, listed or not.
     pub(crate) count: u64,
     pub(crate) with_solution: u64,
+    /// The sound ones that are full grids without solutions.
+    pub(crate) full_grids: u64,
     pub(crate) lines: u64,
     pub(crate) skipped_lines: u64,
     pub(crate) strays: Strays,

@@ -7,7 +7,6 @@ use super::plan::Plan;
 use crate::format::decode::Decoder;
 use crate::format::head::Head;
 use crate::format::numbering::{FileSymbols, FirstBoards};
-use crate::format::pairs::warn_of_unpaired;
 use crate::format::rows::Syntax;
 use crate::format::{Format, Layout};
 use crate::input::{Mapping, Name};
@@ -39,7 +38,6 @@ impl FileInfo {
             sizes: plan.read.sizes,
             symbols: FileSymbols::detect(boards, &plan.read, &mut layout),
         };
-        warn_of_unpaired(name, format, &boards.puzzles, &plan.read, &mut layout);
         Self {
             name: name.clone(),
             format,

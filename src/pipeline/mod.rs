@@ -200,6 +200,10 @@ impl<'r> Run<'r> {
         if let Some(error) = lock(&halt.error).take() {
             return Err(error);
         }
+        // A run that was ended early has no totals to go by.
+        if !halt.stop.load(Ordering::Relaxed) {
+            tally.tell_of_unpaired();
+        }
         let mut summary = tally.summary;
         summary.seconds = started.elapsed().as_secs_f64();
         record_threads(&mut summary, workers.count(), plan.threads);

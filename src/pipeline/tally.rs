@@ -6,6 +6,7 @@ use super::fault::Fault;
 use super::file::FileInfo;
 use super::plan::Plan;
 use crate::error::{InputError, ReadError};
+use crate::format::ReadFor;
 use crate::format::strays::{Standing, Stray, StraySearch, Strays};
 use crate::input::Name;
 use crate::problem::Problem;
@@ -23,6 +24,9 @@ pub(super) struct Tally<'t> {
     strays: Strays,
     /// The entries and errors before the current input.
     before_input: (u64, usize),
+    /// The entries that are full grids without solutions, and those that break the rules without one.
+    full_grids: u64,
+    broken: u64,
 }
 
 impl<'t> Tally<'t> {
@@ -34,6 +38,8 @@ impl<'t> Tally<'t> {
             has_undecided: false,
             strays: Strays::default(),
             before_input: (0, 0),
+            full_grids: 0,
+            broken: 0,
         }
     }
 
@@ -123,6 +129,7 @@ impl<'t> Tally<'t> {
         summary.valid += count - invalid;
         summary.invalid += invalid;
         summary.with_solution += entries.with_solution;
+        self.full_grids += entries.full_grids;
         summary.skipped_lines += entries.skipped_lines;
         let checks_solutions = self.plan.checks_solutions && entries.with_solution > 0;
         if checks_solutions && !summary.checks.contains(&"solutions") {
@@ -164,6 +171,10 @@ impl<'t> Tally<'t> {
 
     #[inline]
     fn note_fault(&mut self, batch: &Batch<'_>, entry: &Listed, fault: &Fault) {
+        // In a list of full grids, a damaged one is no sign of puzzles.
+        if entry.solution.is_empty() && matches!(fault, Fault::Malformed(_) | Fault::Repeat) {
+            self.broken += 1;
+        }
         match fault {
             Fault::Malformed(malformed) => {
                 if let Some(side) = malformed.other_side {
@@ -219,6 +230,29 @@ impl<'t> Tally<'t> {
             };
             let text = format!("its count line says {count}, but it has {entries} entries{hint}");
             self.warn(file, WarningKind::Count, &text);
+        }
+    }
+
+    /// Warns of solutions that were checked as puzzles, where a wrong one passes.
+    pub(super) fn tell_of_unpaired(&mut self) {
+        const ENTRIES_PER_GRID: u64 = 5;
+        let Summary {
+            entries,
+            with_solution,
+            ..
+        } = self.summary;
+        let has_unsolved_puzzles = entries > with_solution + self.full_grids + self.broken;
+        if self.plan.read.read_for == ReadFor::Puzzles
+            && has_unsolved_puzzles
+            && ENTRIES_PER_GRID * self.full_grids >= entries
+        {
+            let text = format!(
+                "{} of the {entries} entries are full grids, and are checked as puzzles, not as solutions; \
+                 if they solve the others, put each beside its puzzle or use --solution-file",
+                self.full_grids
+            );
+            self.summary
+                .add_warning(Warning::new("", WarningKind::Ambiguous, &text));
         }
     }
 

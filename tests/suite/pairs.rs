@@ -246,7 +246,8 @@ fn solutions_that_are_checked_as_puzzles_get_a_warning() {
     scratch
         .run("check a.csv --strict")
         .exits(2)
-        .says("seem to solve the entries before them");
+        .says("6 of the 12 entries are full grids");
+    scratch.write("set/inputs.txt", &pairs(1)[0].0);
     scratch.write("set/labels.txt", &pairs(1)[0].1);
     scratch
         .run("check set --strict")

@@ -9,4 +9,4 @@ mod reader;
 pub(crate) use file::{RowFile, Syntax};
 #[cfg(test)]
 pub(crate) use reader::{Guess, Row};
-pub(crate) use reader::{Guesses, RowContent, RowError, Rows};
+pub(crate) use reader::{Guesses, RowContent, RowError, Rows, contents};

@@ -140,3 +140,18 @@ pub(crate) trait Rows: Send + Sync {
         guesses.longest_row = longest;
     }
 }
+
+/// What the rows of a sample hold, up to the first that cannot be read.
+pub(crate) fn contents<'t>(
+    rows: &dyn Rows,
+    sample: &'t [u8],
+) -> impl Iterator<Item = RowContent<'t>> {
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        let row = (at < sample.len())
+            .then(|| rows.parse(sample, at, true))?
+            .ok()?;
+        at = row.next;
+        Some(row.content)
+    })
+}

@@ -10,7 +10,7 @@ use crate::format::head::Head;
 use crate::format::numbering::FirstBoards;
 use crate::format::records::grids::GridReader;
 use crate::format::records::{Packer, Records};
-use crate::format::rows::{RowContent, RowFile};
+use crate::format::rows::{RowContent, RowFile, contents};
 use crate::format::strays::{StraySearch, Strays};
 use crate::format::{Format, Layout, ReadOptions};
 use crate::input::{Ending, Mapping, Name};
@@ -275,14 +275,7 @@ fn row_bytes(sample: Sample<'_>, plan: &Plan) -> usize {
 }
 
 fn first_boards_of_rows(file: &RowFile, sample: &[u8]) -> FirstBoards {
-    let mut at = file.head.text.len();
-    let rows = std::iter::from_fn(|| {
-        let row = (at < sample.len())
-            .then(|| file.rows.parse(sample, at, true))?
-            .ok()?;
-        at = row.next;
-        Some(row.content)
-    });
+    let rows = contents(&**file.rows, &sample[file.head.text.len()..]);
     let entries = rows.filter_map(|content| match content {
         RowContent::Entry(fields) | RowContent::Solution { fields, .. } => Some(fields),
         RowContent::Skipped => None,

@@ -87,6 +87,11 @@ impl Scanner<'_> {
             }
             (_, None) => entry.fault = malformed_solution.map(Fault::MalformedSolution),
         }
+        let is_full = puzzle
+            .as_ref()
+            .is_some_and(|puzzle| puzzle.clues() == puzzle.shape().cells());
+        self.entries.full_grids +=
+            u64::from(is_full && entry.is_sound() && entry.solution.is_empty());
         if self.lists_all || entry.fault.is_some() || entry.is_changed {
             let solution = solution.filter(|_| self.plan.keeps_solutions);
             self.entries.push(entry, puzzle, solution);

@@ -81,6 +81,7 @@ impl Scanner<'_> {
             }
             self.entries.count += 1;
             self.entries.with_solution += u64::from(has_solutions);
+            self.entries.full_grids += suspects.full >> member & 1;
         }
     }
 }

@@ -13,7 +13,7 @@ use crate::pipeline::entries::{Known, Listed, Span};
 use crate::pipeline::fault::Fault;
 use crate::simd::ones;
 use crate::sudoku::grid::Grid;
-use crate::sudoku::rules::GROUP;
+use crate::sudoku::rules::{GROUP, Suspects};
 use crate::text::count_line_ends;
 
 /// A text of rows, and its reader.
@@ -236,7 +236,7 @@ impl Scanner<'_> {
         }
         let mut done = 0;
         for member in ones(unsure) {
-            self.accept(text.bytes, group, done..member, suspects.faulty);
+            self.accept(text.bytes, group, done..member, suspects);
             *at = group.start(member);
             self.parse_row(text, at)?;
             done = member + 1;
@@ -244,7 +244,7 @@ impl Scanner<'_> {
                 return Ok(());
             }
         }
-        self.accept(text.bytes, group, done..group.count(), suspects.faulty);
+        self.accept(text.bytes, group, done..group.count(), suspects);
         *at = group.start(group.count());
         // The row that could not be guessed, if there is one.
         if group.count() < GROUP && *at < text.bytes.len() {
@@ -278,7 +278,9 @@ impl Scanner<'_> {
 
     /// Counts some proven guesses, one line each, and lists those that the plan wants.
     #[inline(always)]
-    fn accept(&mut self, text: &[u8], group: &Group, members: Range<usize>, faulty: u64) {
+    fn accept(&mut self, text: &[u8], group: &Group, members: Range<usize>, suspects: Suspects) {
+        let faulty = suspects.faulty;
+        self.entries.full_grids += u64::from((suspects.full & bits(&members)).count_ones());
         let first_index = self.entries.count;
         let first_line = self.entries.lines;
         let position = |member: usize| Position {

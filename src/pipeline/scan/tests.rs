@@ -75,6 +75,7 @@ fn scanned(settings: &Settings, rows: &dyn Rows, text: &[u8], lists_all: bool) -
     let counts = (
         entries.count,
         entries.with_solution,
+        entries.full_grids,
         entries.lines,
         entries.skipped_lines,
     );
@@ -83,7 +84,8 @@ fn scanned(settings: &Settings, rows: &dyn Rows, text: &[u8], lists_all: bool) -
 }
 
 /// In a layout, `P` is the puzzle, `S` its solution and `N` its number.
-const LAYOUTS: [&str; 13] = [
+const LAYOUTS: [&str; 14] = [
+    "S\n",
     "P\n",
     "P\r\n",
     "P\r",

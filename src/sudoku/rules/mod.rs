@@ -26,7 +26,9 @@ pub(crate) struct Suspects {
     pub(crate) garbled: u64,
     /// Of the others, exactly those that break a rule or whose solution is wrong.
     pub(crate) faulty: u64,
-    /// How many whole groups without a suspect came before these boards.
+    /// Of the sound puzzles without solutions, those that have no blank.
+    pub(crate) full: u64,
+    /// How many whole groups with no bit in any of these came before these boards.
     pub(crate) passed: usize,
 }
 
@@ -113,6 +115,7 @@ impl Boards<'_> {
         Suspects {
             garbled: found.garbled & used,
             faulty: found.faulty & used & !found.garbled,
+            full: found.full & used & !found.garbled & !found.faulty,
             ..found
         }
     }
@@ -158,7 +161,9 @@ impl Boards<'_> {
                 };
                 check_pairs(&clues[..81], digits, &mut ahead)
             } else {
-                check_puzzles(&clues[..81], &mut ahead)
+                let (garbled, faulty, lacking) = check_puzzles(&clues[..81], &mut ahead);
+                suspects.full |= (!lacking.nonzero_bytes() & u64::MAX >> (64 - width)) << first;
+                (garbled, faulty)
             };
             suspects.garbled |= (garbled | unended).nonzero_bytes() << first;
             suspects.faulty |= faulty.nonzero_bytes() << first;
@@ -191,13 +196,17 @@ impl Task for &Boards<'_> {
             );
             // SAFETY: see the assertion.
             let Suspects {
-                garbled, faulty, ..
+                garbled,
+                faulty,
+                full,
+                ..
             } = unsafe { self.check_group::<V>(start, ahead) };
             let garbled = garbled | self.frame.misfits(text);
-            if garbled | faulty != 0 || passed == self.frame.passes {
+            if garbled | faulty | full != 0 || passed == self.frame.passes {
                 return Suspects {
                     garbled,
                     faulty,
+                    full,
                     passed,
                 };
             }
@@ -226,6 +235,12 @@ impl Task for &Boards<'_> {
             };
             suspects.garbled |= u64::from(garbled) << i;
             suspects.faulty |= u64::from(faulty) << i;
+            let puzzle = match self.places {
+                Places::Lines => board(&LINES, i),
+                Places::Puzzles(puzzles) => board(puzzles, i),
+                Places::Pairs(..) => continue,
+            };
+            suspects.full |= u64::from(puzzle.iter().all(|&cell| cell > b'0')) << i;
         }
         suspects
     }
@@ -302,6 +317,9 @@ mod tests {
                         sound,
                         "{kernel}: {puzzle:?} {solution:?}"
                     );
+                    let is_full =
+                        sound && solution.is_none() && puzzle.iter().all(|&cell| cell > b'0');
+                    assert_eq!(found.full >> i & 1 == 1, is_full, "{kernel}: {puzzle:?}");
                     assert!(readable || garbled, "{kernel}: {puzzle:?} {solution:?}");
                 }
             }
@@ -363,6 +381,7 @@ mod tests {
                 Suspects {
                     garbled: 1 << line,
                     faulty: 0,
+                    full: 0,
                     passed: 0
                 },
                 "{kernel}"
@@ -414,6 +433,7 @@ mod tests {
                     Suspects {
                         garbled,
                         faulty,
+                        full: 0,
                         passed
                     },
                     "{kernel} {row} {at}"

@@ -101,10 +101,11 @@ fn join<V: Bytes>(row: &mut V, segment: V) -> V {
     std::mem::replace(row, *row | segment) & segment
 }
 
-/// Nonzero for the boards that repeat a digit from 1 to 8.
+/// Nonzero for the boards that repeat a digit from 1 to 8; and the bits that all their rows have.
 #[inline(always)]
-fn repeated_bits<V: Bytes>(cells: &[V], ahead: &mut Ahead) -> V {
+fn repeated_bits<V: Bytes>(cells: &[V], ahead: &mut Ahead) -> (V, V) {
     let zero = V::splat(0);
+    let mut common = V::splat_byte(255);
     let (mut repeats, mut columns) = (zero, [[zero; 3]; 9]);
     unroll!(band in 0..3 {
         let mut rows = [zero; 3];
@@ -124,15 +125,18 @@ fn repeated_bits<V: Bytes>(cells: &[V], ahead: &mut Ahead) -> V {
             repeats = repeats.settled();
             ahead.step::<V>();
         });
+        common = (common & rows[0] & rows[1] & rows[2]).settled();
     });
-    repeats
+    (repeats, common)
 }
 
-/// Bytes that are nonzero for the garbled boards, and for the faulty ones.
+/// Bytes that are nonzero for the garbled boards, for the faulty ones, and for those with a row that
+/// lacks a digit.
 #[inline(always)]
-pub(super) fn check_puzzles<V: Bytes>(cells: &[V], ahead: &mut Ahead) -> (V, V) {
+pub(super) fn check_puzzles<V: Bytes>(cells: &[V], ahead: &mut Ahead) -> (V, V, V) {
     let zero = V::splat(0);
-    let (mut repeats, mut rows) = (repeated_bits(cells, ahead), [zero; 3]);
+    let (mut repeats, common) = repeated_bits(cells, ahead);
+    let mut rows = [zero; 3];
     unroll!(stack in 0..3 {
         let mut nines = [[zero; 3]; 3];
         unroll!(k in 0..9 {
@@ -148,7 +152,13 @@ pub(super) fn check_puzzles<V: Bytes>(cells: &[V], ahead: &mut Ahead) -> (V, V) 
         });
         repeats = repeats.settled();
     });
-    ((rows[0] | rows[1] | rows[2]) & V::splat_byte(0xf0), repeats)
+    let lacking =
+        (common ^ V::splat_byte(255)) | ((rows[0] & rows[1] & rows[2]) ^ V::splat_byte(0b111));
+    (
+        (rows[0] | rows[1] | rows[2]) & V::splat_byte(0xf0),
+        repeats,
+        lacking,
+    )
 }
 
 /// As [`check_puzzles`], for puzzles with solutions. A garbled puzzle counts as faulty.

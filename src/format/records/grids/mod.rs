@@ -10,7 +10,8 @@ use assemble::{Assembler, GridRow, Label};
 pub(crate) use detect::side_of_rows;
 use line::{LineJudge, LineKind};
 
-use super::Packer;
+use super::packed::Records;
+use super::packer::Packer;
 use crate::error::{ENTRY_LIMIT, ReadError};
 use crate::format::comments::CommentBlock;
 use crate::format::head::{Head, standing_of_skipped};
@@ -87,11 +88,14 @@ impl<'o> GridReader<'o> {
         let mut reader = Self::new(judge, &head, options);
         let mut layout = Layout::default();
         if options.read_for != ReadFor::Solutions {
-            let (boards, has_pairs) =
-                Self::new(judge, &head, options).sample(&sample[head.text.len()..]);
-            let pairing = Pairing::detect(judge.classifier, &boards);
-            pairing.describe(&boards, has_pairs, &mut layout);
-            reader.pairing = Some(pairing);
+            let entries = Self::new(judge, &head, options).sample(&sample[head.text.len()..]);
+            let has_labels = entries.iter().any(|fields| fields.solution.is_some());
+            reader.pairing = Some(Pairing::detect(
+                judge.classifier,
+                &entries,
+                has_labels,
+                &mut layout,
+            ));
         }
         (reader, head, layout)
     }
@@ -121,17 +125,16 @@ impl<'o> GridReader<'o> {
         reader
     }
 
-    /// The first boards that have no solution beside them, and whether a label made any pair.
-    fn sample(mut self, text: &[u8]) -> (Vec<Vec<u8>>, bool) {
-        let mut boards = Vec::new();
-        let mut has_pairs = false;
-        let mut take = |records: super::Records, _: &Layout, _| {
-            for packed in records.entries() {
-                has_pairs |= !packed.solution.is_empty();
-                if packed.solution.is_empty() {
-                    boards.push(records.text()[packed.puzzle.clone()].to_vec());
-                }
-            }
+    /// The first entries, paired by their labels alone.
+    fn sample(mut self, text: &[u8]) -> Vec<Fields<'static>> {
+        let mut entries = Vec::new();
+        let mut take = |records: Records, _: &Layout, _| {
+            entries.extend(
+                records
+                    .entries()
+                    .iter()
+                    .map(|packed| records.fields(packed).into_owned()),
+            );
             true
         };
         let mut packer = Packer::new(usize::MAX, &mut take);
@@ -139,7 +142,7 @@ impl<'o> GridReader<'o> {
         // An error in the sample comes again when the file is read.
         let _ = self.read(text, &mut packer).and(self.finish(&mut packer));
         packer.flush();
-        (boards, has_pairs)
+        entries
     }
 
     /// The number of the next line, from 1.
@@ -403,11 +406,7 @@ impl<'o> GridReader<'o> {
         packer: &mut Packer<'_>,
     ) {
         if let (Some(pairing), Some(waiting)) = (self.pairing, &mut self.waiting)
-            && (label.says_solution || pairing.alternates)
-            && fields.solution.is_none()
-            && waiting.fields.solution.is_none()
-            && pairing.may_be_solution(&fields.puzzle.cells)
-            && !pairing.may_be_solution(&waiting.fields.puzzle.cells)
+            && pairing.joins(&waiting.fields, &fields, label.says_solution)
         {
             waiting.fields.solution = Some(fields.puzzle);
             return;

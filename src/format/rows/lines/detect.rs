@@ -9,7 +9,7 @@ use crate::format::head::{Head, HeadRow};
 use crate::format::names::{is_puzzle_name, is_solution_name};
 use crate::format::numbering::SAMPLE_ROWS;
 use crate::format::pairs::Pairing;
-use crate::format::rows::reader::{RowContent, Rows};
+use crate::format::rows::reader::{RowContent, contents};
 use crate::format::skip::is_filler;
 use crate::format::strays::StraySearch;
 use crate::format::table::survey;
@@ -126,32 +126,23 @@ fn has_several_puzzles(row: &[Word<'_>]) -> bool {
 
 fn choose_pairing(lines: &mut Lines, body: &[u8], layout: &mut Layout) {
     lines.pairing = Some(Pairing::by_labels(lines.classifier));
-    let mut boards = Vec::new();
-    let mut is_labelled = false;
-    let mut at = 0;
-    while at < body.len()
-        && boards.len() < 2 * SAMPLE_ROWS
-        && let Ok(row) = lines.parse(body, at, true)
-    {
-        match row.content {
-            RowContent::Entry(fields) if fields.solution.is_none() => {
-                boards.push(fields.puzzle.cells.into_owned());
-            }
-            RowContent::Solution { fields, .. } => {
-                boards.extend(fields.solution.map(|field| field.cells.into_owned()));
-                is_labelled = true;
-            }
-            _ => {}
+    let mut entries = Vec::new();
+    let mut has_labels = false;
+    for row in contents(lines, body).take(2 * SAMPLE_ROWS) {
+        match row {
+            RowContent::Entry(fields) => entries.push(fields),
+            RowContent::Solution { .. } => has_labels = entries.pop().is_some(),
+            RowContent::Skipped => {}
         }
-        at = row.next;
     }
-    // A solver's remarks between the boards are invalid entries, but break no pattern.
-    boards.retain(|cells| lines.classifier.classify(cells).may_be_board());
     // A label puts its grid in the second place, which is no column of solutions.
-    if is_labelled && lines.puzzle == 0 {
+    if has_labels && lines.puzzle == 0 {
         layout.description.clear();
     }
-    let pairing = Pairing::detect(lines.classifier, &boards);
-    pairing.describe(&boards, is_labelled, layout);
-    lines.pairing = Some(pairing);
+    lines.pairing = Some(Pairing::detect(
+        lines.classifier,
+        &entries,
+        has_labels,
+        layout,
+    ));
 }

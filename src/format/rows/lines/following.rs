@@ -16,15 +16,6 @@ use crate::text::{line_at, line_before, trim};
 const WIDEST_GAP: usize = 32;
 
 impl Lines {
-    fn may_be_solution(&self, fields: &Fields<'_>) -> bool {
-        let puzzle = &fields.puzzle;
-        self.pairing.is_some_and(|pairing| {
-            fields.solution.is_none()
-                && puzzle.defect.is_none()
-                && pairing.may_be_solution(&puzzle.cells)
-        })
-    }
-
     /// The last line before `at` that is not skipped, if it is near.
     fn entry_before(&self, text: &[u8], mut at: usize) -> Option<Range<usize>> {
         for _ in 0..=WIDEST_GAP {
@@ -37,33 +28,29 @@ impl Lines {
         None
     }
 
-    /// Pairs the board on the line at `at` with the puzzle before it.
-    fn pair<'t>(&self, text: &'t [u8], at: usize, own: &Fields<'t>) -> Option<RowContent<'t>> {
-        if !self.may_be_solution(own) {
-            return None;
-        }
-        let line = self.entry_before(text, at)?;
-        let mut fields = self.fields(text, line.clone());
-        if fields.solution.is_some() || self.may_be_solution(&fields) {
-            return None;
-        }
-        fields.solution = Some(own.puzzle.clone());
-        Some(RowContent::Solution {
-            start: line.start,
-            fields,
-        })
-    }
-
-    /// For the line at `at`, if the file alternates or the words before its board say so.
-    pub(super) fn solution_of_last_entry<'t>(
+    /// Pairs the board on the line at `at` with the puzzle before it, if it is its solution.
+    pub(super) fn pair<'t>(
         &self,
         text: &'t [u8],
         at: usize,
         own: &Fields<'t>,
+        has_label_above: bool,
     ) -> Option<RowContent<'t>> {
-        let is_announced =
-            self.pairing?.alternates || says_solution(&text[at..own.puzzle.at.start]);
-        is_announced.then(|| self.pair(text, at, own))?
+        let pairing = self.pairing?;
+        let is_labelled = has_label_above || says_solution(&text[at..own.puzzle.at.start]);
+        // Most lines need not look back.
+        if !is_labelled && !pairing.alternates || !pairing.may_be_solution(own) {
+            return None;
+        }
+        let line = self.entry_before(text, at)?;
+        let mut fields = self.fields(text, line.clone());
+        pairing.joins(&fields, own, is_labelled).then(|| {
+            fields.solution = Some(own.puzzle.clone());
+            RowContent::Solution {
+                start: line.start,
+                fields,
+            }
+        })
     }
 
     /// A skipped line that says "solution" makes one row with the next board. Only empty lines may
@@ -86,7 +73,7 @@ impl Lines {
             if line.len() > ENTRY_LIMIT || self.is_skipped(&text[line.clone()]) {
                 return None;
             }
-            let content = self.pair(text, at, &self.fields(text, line))?;
+            let content = self.pair(text, at, &self.fields(text, line), true)?;
             return Some(Row {
                 lines,
                 content,
@@ -97,7 +84,10 @@ impl Lines {
     }
 
     fn is_solution_line(&self, text: &[u8], line: Range<usize>) -> bool {
-        line.len() <= ENTRY_LIMIT && self.may_be_solution(&self.fields(text, line))
+        line.len() <= ENTRY_LIMIT
+            && self
+                .pairing
+                .is_some_and(|pairing| pairing.may_be_solution(&self.fields(text, line)))
     }
 
     /// Moves a cut past the next entry if that may be the solution of the one before.

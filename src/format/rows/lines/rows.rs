@@ -98,7 +98,7 @@ impl Rows for Lines {
             row = self.solution_under_label(text, line, next).unwrap_or(row);
         } else {
             let fields = self.fields(text, line);
-            let solution = self.solution_of_last_entry(text, at, &fields);
+            let solution = self.pair(text, at, &fields, false);
             row.content = solution.unwrap_or(RowContent::Entry(fields));
         }
         if let RowContent::Entry(fields) | RowContent::Solution { fields, .. } = &mut row.content {
