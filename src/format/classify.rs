@@ -94,7 +94,11 @@ impl Classifier {
         (side * side * FIFTHS_OF_A_BOARD).div_ceil(5)
     }
 
-    pub(crate) fn is_classic(self) -> bool {
+    pub(crate) fn allows(self, side: usize) -> bool {
+        self.size.allows(side)
+    }
+
+    fn is_classic(self) -> bool {
         self.size == BoardSize::default()
     }
 

@@ -182,21 +182,27 @@ impl Assembler {
         length <= band + 1 || length.is_multiple_of(band)
     }
 
-    /// A gap wider than the one between its bands ends a grid. So does a label, unless whole bands
-    /// meet at it and it is not of the kind that began the grid.
+    /// Whether a run of this length goes on with the grid above it.
     fn is_next_band(&self, length: usize) -> bool {
         let band = band_height(self.side);
-        let label = &self.next_label.text;
-        let is_band_label = length == band
-            && self.bands.len().is_multiple_of(band)
-            && wording(label) != wording(&self.label.text);
-        let total = self.bands.len() + length;
-        !self.bands.is_empty()
-            && length < self.side
-            && self.may_be_bands(length)
-            && total <= self.side + usize::from(length <= band + 1)
-            && self.band_gap.is_none_or(|usual| self.gap <= usual)
-            && (label.is_empty() || is_band_label)
+        if self.bands.is_empty() || length >= self.side || !self.may_be_bands(length) {
+            return false;
+        }
+        // Three bands, of which one has a row too many, are one damaged grid.
+        let room = self.side + usize::from(length <= band + 1);
+        if self.bands.len() + length > room {
+            return false;
+        }
+        // One empty line between bands, and two between grids.
+        if self.band_gap.is_some_and(|usual| self.gap > usual) {
+            return false;
+        }
+        if self.next_label.text.is_empty() {
+            return true;
+        }
+        // `middle band` stands between whole bands, but `Grid 02` after `Grid 01` starts a grid.
+        let is_between_bands = length == band && self.bands.len().is_multiple_of(band);
+        is_between_bands && wording(&self.next_label.text) != wording(&self.label.text)
     }
 
     fn end_grid(&mut self) {

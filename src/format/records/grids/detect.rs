@@ -1,6 +1,7 @@
 //! Tells whether a file is of grids, and finds its head and the size of its rows.
 
 use super::line::{LineJudge, LineKind};
+use super::margin::{Margin, count_up, is_heading, split_label};
 use crate::format::classify::Classifier;
 use crate::format::head::{Head, HeadRow};
 use crate::format::numbering::SAMPLE_ROWS;
@@ -14,16 +15,49 @@ const ENOUGH_ROWS: usize = 5;
 /// The number of cells in the sample's rows, if it has grids.
 pub(crate) fn side_of_rows(sample: &[u8], classifier: Classifier) -> Option<usize> {
     let usual = classifier.usual_side();
-    let judge = LineJudge {
-        classifier,
-        side: usual,
-    };
-    if has_rows(sample, judge) {
+    if has_rows(sample, judge(sample, classifier, usual)) {
         return Some(usual);
     }
     // Another size must show a whole grid at once, since a few short lines are so often something else.
     let mut others = SIDES.into_iter().rev().filter(|&side| side != usual);
-    others.find(|&side| starts_with_grid(sample, LineJudge { classifier, side }))
+    others.find(|&side| starts_with_grid(sample, judge(sample, classifier, side)))
+}
+
+/// The judge of a file's lines, which knows the margin of its first grid.
+pub(super) fn judge(sample: &[u8], classifier: Classifier, side: usize) -> LineJudge {
+    const LONGEST_LINE: usize = 200;
+    let with = |margin| LineJudge {
+        classifier,
+        side,
+        margin,
+    };
+    let lines = text::lines(sample)
+        .take(4 * side)
+        .filter(|line| line.len() <= LONGEST_LINE);
+    let lines: Vec<&[u8]> = lines
+        .filter(|line| line.iter().any(u8::is_ascii_alphanumeric))
+        .collect();
+    let labels: Vec<&[u8]> = lines.iter().map(|line| split_label(line).0).collect();
+    let numbered = lines
+        .windows(side)
+        .zip(labels.windows(side))
+        .filter(|(_, labels)| count_up(labels));
+    for (rows, _) in numbered {
+        let usual_rows = |judge: &LineJudge| {
+            rows.iter()
+                .filter(|row| judge.is_usual_row(&judge.kind(row)))
+                .count()
+        };
+        // The first column of a plain grid may count up too.
+        let plain_rows = usual_rows(&with(Margin::NONE));
+        let mut labelled = [Margin::LeftLabels, Margin::BothLabels]
+            .map(with)
+            .into_iter();
+        if let Some(judge) = labelled.find(|judge| usual_rows(judge) > plain_rows.max(side / 2)) {
+            return judge;
+        }
+    }
+    with(Margin::of_empty_fields(&lines, side))
 }
 
 /// Whether a line is plainly a whole board. Most lines of other formats are settled by this.
@@ -90,12 +124,12 @@ fn starts_with_grid(sample: &[u8], judge: LineJudge) -> bool {
 pub(super) fn head(sample: &[u8], judge: LineJudge) -> Head {
     let mut head = Head::read(sample, |at| {
         let (line, next) = line_at(sample, at);
-        let kind = match judge.kind(&sample[line]) {
-            // pandas numbers the columns of a grid that it saves.
-            LineKind::Row(cells) if at == 0 && cells == b"012345678" => {
-                match rows_at_start(&sample[next..], judge) {
-                    9 => HeadRow::MaybeHeader,
-                    _ => HeadRow::Entry,
+        let kind = match judge.kind(&sample[line.clone()]) {
+            // `0,1,…,8` above nine rows is how pandas numbers the columns of a grid.
+            LineKind::Row(_) if at == 0 && is_heading(&sample[line], judge.side) => {
+                match rows_at_start(&sample[next..], judge) == judge.side {
+                    true => HeadRow::MaybeHeader,
+                    false => HeadRow::Entry,
                 }
             }
             LineKind::Empty | LineKind::Filler | LineKind::Label => HeadRow::Filler,

@@ -1,7 +1,8 @@
 //! Tells what one line is in a file of grids.
 
+use super::margin::{Margin, is_heading};
 use crate::format::cells::{self, MARKS, Piece, is_cell, is_cell_or_mark, push_value};
-use crate::format::classify::{Class, Classifier, LONGEST_ID, is_cell_character, unknown_blank};
+use crate::format::classify::{Classifier, LONGEST_ID, is_cell_character, unknown_blank};
 use crate::format::sizes::SIDES;
 use crate::format::skip::{
     has_only_separators, is_box_drawing, is_comment, is_label, is_list_frame, is_ruled_line,
@@ -32,10 +33,34 @@ pub(super) enum LineKind {
 pub(super) struct LineJudge {
     pub(super) classifier: Classifier,
     pub(super) side: usize,
+    pub(super) margin: Margin,
 }
 
 impl LineJudge {
     pub(super) fn kind(self, raw: &[u8]) -> LineKind {
+        if matches!(self.margin, Margin::EmptyFields(_)) {
+            return self.kind_within_margin(self.margin.strip(raw));
+        }
+        if is_comment(trim(raw)) {
+            return LineKind::Filler;
+        }
+        let row = self.kind_within_margin(self.margin.strip(raw));
+        if self.is_usual_row(&row) {
+            return row;
+        }
+        match self.kind_within_margin(raw) {
+            _ if is_heading(raw, self.side) => LineKind::Filler,
+            // Its label must not make up for a lost cell.
+            LineKind::Row(_) => row,
+            other => other,
+        }
+    }
+
+    pub(super) fn is_usual_row(self, kind: &LineKind) -> bool {
+        matches!(kind, LineKind::Row(cells) if count_characters(cells) == self.side)
+    }
+
+    fn kind_within_margin(self, raw: &[u8]) -> LineKind {
         if raw.len() == self.side && raw.iter().all(|&byte| is_cell(byte)) {
             return LineKind::Row(raw.to_vec());
         }
@@ -85,22 +110,27 @@ impl LineJudge {
             LineKind::Row(cells)
         } else if self.classifier.is_on_line(line) {
             LineKind::Alone
-        } else if self.is_damaged_row(&cells, length) && !is_date(line) {
+        } else if self.is_damaged_row(&cells, length) && !is_date(line) && !self.is_id(line) {
             LineKind::Row(cells)
         } else {
             LineKind::Text
         }
     }
 
-    /// Sixteen cells can be a row or a 4x4 board. The file's usual row decides.
+    /// Sixteen digits or more are as likely an id, unless the run checks boards that wide.
     fn is_whole_row(self, cells: &[u8], length: usize) -> bool {
-        let is_board = matches!(
-            self.classifier.classify(cells),
-            Class::Board { whole: true, .. }
-        );
         SIDES.contains(&length)
             && self.classifier.fits(cells, length)
-            && (length == self.side || !is_board && length < 16)
+            && (length == self.side || length < 16 || self.classifier.allows(length))
+    }
+
+    /// `S001`, unless it is as long as a row.
+    fn is_id(self, line: &[u8]) -> bool {
+        let letters = line.iter().take_while(|byte| is_word_letter(byte)).count();
+        let is_number = line[letters..]
+            .iter()
+            .all(|byte| byte.is_ascii_digit() || b"-_:".contains(byte));
+        letters > 0 && is_number && line.len() != self.side
     }
 
     /// Mostly cells and no word, or the right length with an unknown blank.

@@ -1,0 +1,436 @@
+//! Turns the lines of a file of grids into entries.
+
+use std::collections::VecDeque;
+
+use super::assemble::{self, Assembler, GridRow, Label};
+use super::detect;
+use super::line::{self, LineJudge, LineKind};
+use crate::error::{ENTRY_LIMIT, ReadError};
+use crate::format::classify::Class;
+use crate::format::comments::CommentBlock;
+use crate::format::head::{Head, standing_of_skipped};
+use crate::format::pairs::Pairing;
+use crate::format::records::packed::Records;
+use crate::format::records::packer::Packer;
+use crate::format::rows::Rows;
+use crate::format::rows::lines::Lines;
+use crate::format::sizes::SIDES;
+use crate::format::skip::{has_only_separators, is_placeholder, says_solution};
+use crate::format::strays::{Standing, Stray, StraySearch};
+use crate::format::{Fields, Layout, ReadFor, ReadOptions, Value};
+use crate::text::{self, count_characters, trim};
+
+/// How many lines ahead the reader looks to tell a label from a ruined row.
+const LOOKAHEAD: usize = 64;
+/// How much is kept of a label, and of text in a row's place.
+const LONGEST_LABEL: usize = 4096;
+const LONGEST_RUINED_ROW: usize = 200;
+
+struct Line {
+    /// The lines before it.
+    number: u64,
+    kind: LineKind,
+    /// Empty for a row.
+    text: Vec<u8>,
+    /// Whether it has nothing but empty fields.
+    is_hollow: bool,
+}
+
+/// An entry that waits to see whether the next board is its solution.
+struct Waiting {
+    line: u64,
+    fields: Fields<'static>,
+    note: Vec<u8>,
+}
+
+/// Turns a file's lines, given a chunk at a time, into entries.
+pub(crate) struct GridReader<'o> {
+    options: &'o ReadOptions,
+    judge: LineJudge,
+    search: StraySearch,
+    pairing: Option<Pairing>,
+    next_number: u64,
+    ahead: VecDeque<Line>,
+    assembler: Assembler,
+    waiting: Option<Waiting>,
+    section: SdkSection,
+    comments: CommentBlock,
+    /// The lines of empty fields since the last row, and in the gap before that.
+    gap_height: usize,
+    last_gap_height: usize,
+}
+
+/// Where a line is in a file with sections such as `[Puzzle]` and `[State]`.
+#[derive(Clone, Copy, PartialEq)]
+enum SdkSection {
+    /// The file has shown no `[Puzzle]`, so brackets mean nothing.
+    None,
+    Puzzle,
+    Other,
+}
+
+impl<'o> GridReader<'o> {
+    /// Looks at the start of a file whose rows have `side` cells.
+    pub(crate) fn detect(
+        sample: &[u8],
+        side: usize,
+        options: &'o ReadOptions,
+    ) -> (Self, Head, Layout) {
+        let judge = detect::judge(sample, options.classifier(), side);
+        let head = detect::head(sample, judge);
+        let mut reader = Self::new(judge, &head, options);
+        let mut layout = Layout::default();
+        if options.read_for != ReadFor::Solutions {
+            let entries = Self::new(judge, &head, options).sample(&sample[head.text.len()..]);
+            let has_labels = entries.iter().any(|fields| fields.solution.is_some());
+            reader.pairing = Some(Pairing::detect(
+                judge.classifier,
+                &entries,
+                has_labels,
+                &mut layout,
+            ));
+        }
+        (reader, head, layout)
+    }
+
+    fn new(judge: LineJudge, head: &Head, options: &'o ReadOptions) -> Self {
+        let mut reader = Self {
+            options,
+            judge,
+            search: StraySearch::new(options),
+            pairing: None,
+            next_number: head.lines(),
+            ahead: VecDeque::new(),
+            assembler: Assembler::default(),
+            waiting: None,
+            section: SdkSection::None,
+            comments: CommentBlock::default(),
+            gap_height: 0,
+            last_gap_height: 0,
+        };
+        reader.assembler.side = judge.side;
+        for line in text::lines(&head.kept(true, None)) {
+            reader.enter_section(trim(line));
+            if matches!(judge.kind(line), LineKind::Label | LineKind::Text) {
+                reader.assembler.next_label.text = trim(line).to_vec();
+            }
+        }
+        reader
+    }
+
+    /// The first entries, paired by their labels alone.
+    fn sample(mut self, text: &[u8]) -> Vec<Fields<'static>> {
+        let mut entries = Vec::new();
+        let mut take = |records: Records, _: &Layout, _| {
+            entries.extend(
+                records
+                    .entries()
+                    .iter()
+                    .map(|packed| records.fields(packed).into_owned()),
+            );
+            true
+        };
+        let mut packer = Packer::new(usize::MAX, &mut take);
+        self.pairing = Some(Pairing::by_labels(self.judge.classifier));
+        // An error in the sample comes again when the file is read.
+        let _ = self.read(text, &mut packer).and(self.finish(&mut packer));
+        packer.flush();
+        entries
+    }
+
+    /// The number of the next line, from 1.
+    pub(crate) fn line(&self) -> u64 {
+        self.next_number + 1
+    }
+
+    /// Takes whole lines.
+    pub(crate) fn read(&mut self, text: &[u8], packer: &mut Packer<'_>) -> Result<(), ReadError> {
+        for line in text::lines(text) {
+            if line.len() > ENTRY_LIMIT {
+                return Err(ReadError::EntryTooLong.at(self.line()));
+            }
+            let number = self.next_number;
+            self.next_number += 1;
+            self.enter_section(trim(line));
+            let kind = match self.section {
+                SdkSection::Other => LineKind::Filler,
+                _ => self.judge.kind(line),
+            };
+            let text = match kind {
+                LineKind::Row(_) | LineKind::Empty => &[],
+                LineKind::Alone => trim(line),
+                _ => &trim(line)[..trim(line).len().min(LONGEST_LABEL)],
+            };
+            self.gather_comment(line, number, &kind, packer);
+            if kind != LineKind::Alone {
+                self.count_strays(line, number, &kind, packer);
+            }
+            // Nothing before a one-line entry depends on what follows it.
+            let lookahead = if kind == LineKind::Alone {
+                0
+            } else {
+                LOOKAHEAD
+            };
+            let text = text.to_vec();
+            let is_hollow = has_only_separators(trim(line));
+            self.ahead.push_back(Line {
+                number,
+                kind,
+                text,
+                is_hollow,
+            });
+            while self.ahead.len() > lookahead {
+                self.step(packer);
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn finish(&mut self, packer: &mut Packer<'_>) -> Result<(), ReadError> {
+        while !self.ahead.is_empty() {
+            self.step(packer);
+        }
+        self.comments.end(&self.search, packer.strays());
+        self.assembler.end_all();
+        self.take_grids(packer);
+        self.send_waiting(packer);
+        self.assembler.error.take().map_or(Ok(()), Err)
+    }
+
+    fn enter_section(&mut self, line: &[u8]) {
+        let [b'[', name @ .., b']'] = line else {
+            return;
+        };
+        if name.eq_ignore_ascii_case(b"puzzle") {
+            self.section = SdkSection::Puzzle;
+        } else if self.section != SdkSection::None && name.iter().all(u8::is_ascii_alphabetic) {
+            self.section = SdkSection::Other;
+        }
+    }
+
+    fn gather_comment(
+        &mut self,
+        line: &[u8],
+        position: u64,
+        kind: &LineKind,
+        packer: &mut Packer<'_>,
+    ) {
+        let standing = match (self.section, kind) {
+            (SdkSection::Other, _) => Standing::Comment,
+            (_, LineKind::Filler) => standing_of_skipped(line),
+            _ => Standing::Loose,
+        };
+        let place = Stray { position, standing };
+        self.comments
+            .add(line, &place, &self.search, packer.strays());
+    }
+
+    /// Searches a line that holds no whole entry. A row may have a comment after it.
+    fn count_strays(&self, line: &[u8], position: u64, kind: &LineKind, packer: &mut Packer<'_>) {
+        if line.len() < self.search.shortest() {
+            return;
+        }
+        let unused = match kind {
+            LineKind::Row(_) => line::after_row(line),
+            _ => line,
+        };
+        let standing = match self.section {
+            SdkSection::Other => Standing::Comment,
+            _ => standing_of_skipped(unused),
+        };
+        self.search
+            .count(unused, &Stray { position, standing }, packer.strays());
+    }
+
+    fn step(&mut self, packer: &mut Packer<'_>) {
+        let Some(Line {
+            number,
+            kind,
+            mut text,
+            is_hollow,
+        }) = self.ahead.pop_front()
+        else {
+            return;
+        };
+        match kind {
+            LineKind::Filler => {
+                // A comment that says "solution" is a label, and so ends the grid above it.
+                if says_solution(&text) && self.assembler.is_between_grids() {
+                    self.assembler.add_gap();
+                    self.assembler.next_label.says_solution = true;
+                }
+                packer.skip(1);
+            }
+            LineKind::Row(_) if is_hollow && self.is_before_whole_grid() => {
+                self.gap_height += 1;
+                self.assembler.add_gap();
+                packer.skip(1);
+            }
+            LineKind::Row(cells) if self.is_small_board(&cells) => {
+                self.one_line_entry(number, &cells, packer);
+            }
+            LineKind::Row(cells) => {
+                if self.gap_height > 0 {
+                    self.last_gap_height = std::mem::take(&mut self.gap_height);
+                }
+                self.choose_side(&cells);
+                self.assembler.add_row(GridRow {
+                    line: number,
+                    cells,
+                });
+            }
+            LineKind::Text | LineKind::Alone if self.is_ruined_row(&kind, &text) => {
+                text.truncate(LONGEST_RUINED_ROW);
+                self.assembler.add_row(GridRow {
+                    line: number,
+                    cells: text,
+                });
+            }
+            LineKind::Empty => {
+                self.assembler.add_gap();
+                packer.skip(1);
+            }
+            // A tag or a placeholder is what a failed download leaves, and no label.
+            LineKind::Label | LineKind::Text
+                if !text.starts_with(b"<") && !is_placeholder(&text) =>
+            {
+                self.assembler.add_gap();
+                self.assembler.next_label.says_solution |= says_solution(&text);
+                self.assembler.next_label.text = text;
+                packer.skip(1);
+            }
+            _ => self.one_line_entry(number, &text, packer),
+        }
+        self.take_grids(packer);
+    }
+
+    /// The rows that come next, up to the first line of another kind.
+    fn rows_ahead(&self) -> impl Iterator<Item = &[u8]> {
+        let lines = self
+            .ahead
+            .iter()
+            .filter(|line| line.kind != LineKind::Filler);
+        lines.map_while(|line| match &line.kind {
+            LineKind::Row(cells) => Some(&cells[..]),
+            _ => None,
+        })
+    }
+
+    /// Sixteen cells are a 4x4 board, unless they start a band that has higher symbols.
+    fn is_small_board(&self, cells: &[u8]) -> bool {
+        let is_board = |cells: &[u8]| {
+            matches!(
+                self.judge.classifier.classify(cells),
+                Class::Board { whole: true, .. }
+            )
+        };
+        let width = count_characters(cells);
+        let is_in_grid = width == self.judge.side
+            || width == self.assembler.side && !self.assembler.is_between_grids();
+        let mut alike = self
+            .rows_ahead()
+            .take(width)
+            .take_while(|row| count_characters(row) == width);
+        !is_in_grid && is_board(cells) && alike.all(is_board)
+    }
+
+    /// A spreadsheet writes a blank row and a gap between grids alike, as empty fields. Between
+    /// grids, such a line is a gap if the rows after it make a grid without it, or there are none.
+    fn is_before_whole_grid(&self) -> bool {
+        let lines = self
+            .ahead
+            .iter()
+            .filter(|line| line.kind != LineKind::Filler);
+        let rows = lines.take_while(|line| matches!(line.kind, LineKind::Row(_)));
+        let hollow: Vec<bool> = rows.map(|line| line.is_hollow).collect();
+        let side = self.assembler.side;
+        let more_gaps = hollow.iter().take_while(|&&is_hollow| is_hollow).count();
+        let ends_grid = |end: usize| end == hollow.len() || hollow.get(end) == Some(&true);
+        // A grid that would end in such a line could also start with this one. Gaps are then taken
+        // to be all of one height.
+        let needs_gap = self.gap_height < self.last_gap_height.max(1);
+        let is_certain = |end: usize| needs_gap || !hollow[end - 1];
+        let has_grid = (side..=side + more_gaps).any(|end| ends_grid(end) && is_certain(end));
+        let has_nothing = more_gaps == hollow.len() && more_gaps < side - 1;
+        self.assembler.is_between_grids() && (has_grid || has_nothing)
+    }
+
+    /// A grid has the file's usual size, unless it starts with a whole band of another.
+    fn choose_side(&mut self, first_row: &[u8]) {
+        let width = count_characters(first_row);
+        if width == self.assembler.side || !self.assembler.is_between_grids() {
+            return;
+        }
+        let band = assemble::band_height(width);
+        let alike = self
+            .rows_ahead()
+            .take(band - 1)
+            .filter(|row| count_characters(row) == width);
+        let is_band = alike.count() == band - 1;
+        let side = if SIDES.contains(&width) && is_band {
+            width
+        } else {
+            self.judge.side
+        };
+        if side != self.assembler.side {
+            self.assembler.set_side(side);
+        }
+    }
+
+    fn is_ruined_row(&self, kind: &LineKind, text: &[u8]) -> bool {
+        let side = self.assembler.side;
+        let is_board = *kind == LineKind::Alone && text.len() >= self.search.shortest();
+        !is_board
+            && self
+                .assembler
+                .lacks_row(self.rows_ahead().take(2 * side).count())
+    }
+
+    fn one_line_entry(&mut self, number: u64, text: &[u8], packer: &mut Packer<'_>) {
+        self.assembler.end_all();
+        self.take_grids(packer);
+        let lines = Lines::new(self.options);
+        let mut fields = lines.fields(text, 0..text.len());
+        lines.account(text, 0..text.len(), number, &mut fields, packer.strays());
+        let mut label = std::mem::take(&mut self.assembler.next_label);
+        label.says_solution |= says_solution(&text[..fields.puzzle.at.start]);
+        if label.text.is_empty() {
+            let places = fields.places();
+            label.text = lines.note(text, &places[..1 + usize::from(fields.solution.is_some())]);
+        }
+        self.add_entry(number, fields.into_owned(), label, packer);
+    }
+
+    fn take_grids(&mut self, packer: &mut Packer<'_>) {
+        packer.skip(std::mem::take(&mut self.assembler.skipped_lines));
+        while !self.assembler.finished.is_empty() {
+            let grid = self.assembler.finished.remove(0);
+            self.add_entry(grid.line, grid.field.into(), grid.label, packer);
+        }
+    }
+
+    fn add_entry(
+        &mut self,
+        line: u64,
+        fields: Fields<'static>,
+        label: Label,
+        packer: &mut Packer<'_>,
+    ) {
+        if let (Some(pairing), Some(waiting)) = (self.pairing, &mut self.waiting)
+            && pairing.joins(&waiting.fields, &fields, label.says_solution)
+        {
+            waiting.fields.solution = Some(fields.puzzle);
+            return;
+        }
+        self.send_waiting(packer);
+        let note = label.text;
+        self.waiting = Some(Waiting { line, fields, note });
+    }
+
+    fn send_waiting(&mut self, packer: &mut Packer<'_>) {
+        if let Some(Waiting { line, fields, note }) = self.waiting.take() {
+            let values = vec![Value::Missing; self.options.wanted.columns.len()];
+            packer.push(line, fields, &note, values);
+        }
+    }
+}
