@@ -126,7 +126,7 @@ impl<'a, V: Visitor<'a>> Walk<'_, V> {
             let is_folder = entry.as_ref().is_ok_and(|entry| entry.file_type().is_dir());
             let is_left_out = self.options.excludes(path, within)
                 || self.options.is_output(path)
-                || (!is_folder && is_bookkeeping(leaf));
+                || (!is_folder && (is_bookkeeping(leaf) || is_dataset_bookkeeping(path, leaf)));
             if is_left_out || is_hidden(leaf) {
                 if !is_left_out {
                     self.pass_over(&name, "it is hidden");
@@ -224,6 +224,18 @@ impl<'a, V: Visitor<'a>> Walk<'_, V> {
         // Nothing follows in this stream, so it does not matter how it was left.
         self.unpack(name, &mut counted, context)?;
         Ok(())
+    }
+}
+
+/// Whether this is a cache or a description in a folder that Hugging Face's `datasets` has saved.
+fn is_dataset_bookkeeping(path: &Path, leaf: &[u8]) -> bool {
+    let is_beside = |other: &str| path.with_file_name(other).is_file();
+    match leaf {
+        b"dataset_dict.json" => true,
+        // Alone, it could be a game that someone saved.
+        b"state.json" => is_beside("dataset_info.json"),
+        b"dataset_info.json" => is_beside("state.json"),
+        _ => leaf.starts_with(b"cache-") && leaf.ends_with(b".arrow") && is_beside("state.json"),
     }
 }
 
