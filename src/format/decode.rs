@@ -37,7 +37,7 @@ pub(crate) struct Decoder {
 impl Decoder {
     /// Whether 81 digits and dots mean what the rule kernel takes them to.
     pub(crate) fn suits_kernel(&self) -> bool {
-        self.sizes.is_classic()
+        self.sizes.size.allows(9)
             && [Role::Puzzle, Role::Solution].map(|role| self.symbols.of(role, 9))
                 == [Symbols::Digits; 2]
     }
@@ -48,16 +48,13 @@ impl Decoder {
         std::array::from_fn(|byte| symbols.value_of(char::from(byte as u8)).unwrap_or(u8::MAX))
     }
 
-    /// For a run that checks 9x9 boards only.
-    pub(crate) fn grid(&self, field: &Field<'_>, role: Role) -> Result<Grid, Box<Malformed>> {
-        if let Ok(cells) = <&[u8; 81]>::try_from(&*field.cells)
-            && field.defect.is_none()
-            && count_bytes(cells, is_cell) == 81
-            && self.suits_kernel()
-        {
-            return Ok(Grid::from_checked(cells));
-        }
-        Ok(self.board(field, role)?.to_grid().unwrap_or(Grid::EMPTY))
+    /// A fast path of [`Self::board`], for 81 digits and dots.
+    #[inline]
+    pub(crate) fn plain_grid(&self, field: &Field<'_>) -> Option<Grid> {
+        let cells = <&[u8; 81]>::try_from(&*field.cells).ok()?;
+        let is_plain =
+            field.defect.is_none() && count_bytes(cells, is_cell) == 81 && self.suits_kernel();
+        is_plain.then(|| Grid::from_checked(cells))
     }
 
     pub(crate) fn board(&self, field: &Field<'_>, role: Role) -> Result<Board, Box<Malformed>> {

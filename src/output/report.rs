@@ -79,21 +79,19 @@ impl Render for ReportRenderer {
         let mut rows = RowWriter::new(batch, count);
         let mut next = 0;
         // Repeats are by far the commonest fault, and a kernel describes those of 9x9 boards.
-        if batch.file.decoder.sizes.is_classic() {
-            let repeats = entries.indices(|entry| matches!(entry.fault, Some(Fault::Repeat)));
-            let grids = entries.puzzle_grids(&repeats);
-            describe_repeats(self.0, &grids, |at, cells_and_detail| {
-                let index = repeats[at] as usize;
-                rows.explain_all(next..index);
-                rows.start_row(&entries.listed()[index]);
-                rows.out.extend_from_slice(b"repeated_digit,");
-                rows.out.extend_from_slice(cells_and_detail);
-                rows.out.push(b',');
-                rows.out.extend_from_slice(&grids[at].to_text(b'.'));
-                rows.out.extend_from_slice(b",,,\n");
-                next = index + 1;
-            });
-        }
+        let repeats = entries.grid_indices(|entry| matches!(entry.fault, Some(Fault::Repeat)));
+        let grids = entries.puzzle_grids(&repeats);
+        describe_repeats(self.0, &grids, |at, cells_and_detail| {
+            let index = repeats[at] as usize;
+            rows.explain_all(next..index);
+            rows.start_row(&entries.listed()[index]);
+            rows.out.extend_from_slice(b"repeated_digit,");
+            rows.out.extend_from_slice(cells_and_detail);
+            rows.out.push(b',');
+            rows.out.extend_from_slice(&grids[at].to_text(b'.'));
+            rows.out.extend_from_slice(b",,,\n");
+            next = index + 1;
+        });
         rows.explain_all(next..entries.listed().len());
         rows.out
     }

@@ -239,19 +239,15 @@ impl Render for Counter {
     fn render(&self, batch: &Batch<'_>) -> Figures {
         let entries = &batch.entries;
         let mut figures = Figures::default();
-        let indices = entries.indices(|entry| !entry.is_malformed());
-        if batch.file.decoder.sizes.is_classic() {
+        let indices = entries.grid_indices(|entry| !entry.is_malformed());
+        if !indices.is_empty() {
             let counts = Counts::of(self.0, &entries.puzzle_grids(&indices));
             figures
                 .shapes
                 .insert(Shape::NINE, ShapeStats::of_grids(&counts));
-        } else {
-            for board in indices
-                .iter()
-                .filter_map(|&index| entries.puzzle(index as usize))
-            {
-                figures.of_shape(board.shape()).add_board(board.values());
-            }
+        }
+        for (_, board) in entries.other_sizes() {
+            figures.of_shape(board.shape()).add_board(board.values());
         }
         for (index, entry) in entries.listed().iter().enumerate() {
             if let Some(rating) = entries.rating(index).filter(|_| entry.is_sound()) {

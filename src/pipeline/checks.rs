@@ -1,6 +1,6 @@
 //! The checks that look at one entry at a time, after the rules, in the order of their problems.
 
-use super::entries::{AnyBoard, Entries, Known, Listed};
+use super::entries::{Entries, Known, Listed};
 use super::fault::Fault;
 use super::plan::Plan;
 use super::settings::Level;
@@ -18,11 +18,9 @@ pub(super) fn check(plan: &Plan, entries: &mut Entries) {
     if let Some((min, max)) = plan.clues {
         count_clues(min, max, entries);
     }
-    if !plan.read.sizes.is_classic() {
-        return search_boards(plan, entries);
-    }
     if plan.level > Level::Rules {
         search_grids(plan, entries);
+        search_boards(plan, entries);
     }
     if plan.level == Level::Minimal {
         find_spare_clues(plan, entries);
@@ -72,7 +70,7 @@ fn needs_search(entry: &Listed, level: Level) -> bool {
 
 fn search_grids(plan: &Plan, entries: &mut Entries) {
     let is_unique = plan.level >= Level::Unique;
-    let indices = entries.indices(|entry| needs_search(entry, plan.level));
+    let indices = entries.grid_indices(|entry| needs_search(entry, plan.level));
     let puzzles = entries.puzzle_grids(&indices);
     let mut faults = Vec::new();
     let mut two_grids = Vec::new();
@@ -105,7 +103,7 @@ fn search_grids(plan: &Plan, entries: &mut Entries) {
 }
 
 fn find_spare_clues(plan: &Plan, entries: &mut Entries) {
-    let indices = entries.indices(Listed::is_sound);
+    let indices = entries.grid_indices(Listed::is_sound);
     let puzzles = entries.puzzle_grids(&indices);
     let spare = solver::first_spare_clues(plan.kernel, &puzzles, &entries.solution_grids(&indices));
     for (&index, cell) in indices.iter().zip(spare) {
@@ -116,7 +114,7 @@ fn find_spare_clues(plan: &Plan, entries: &mut Entries) {
 }
 
 fn rate(plan: &Plan, entries: &mut Entries) {
-    let indices = entries.indices(Listed::is_sound);
+    let indices = entries.grid_indices(Listed::is_sound);
     let puzzles = entries.puzzle_grids(&indices);
     let ratings = rating::rate_each(plan.kernel, &puzzles, &entries.solution_grids(&indices));
     for (&index, rating) in indices.iter().zip(&ratings) {
@@ -132,7 +130,7 @@ fn rate(plan: &Plan, entries: &mut Entries) {
 
 /// Finds the solution of each puzzle that came without one and has exactly one. No other is at fault.
 fn find_only_solutions(plan: &Plan, entries: &mut Entries) {
-    let indices = entries.indices(|entry| entry.is_sound() && entry.known != Known::Verified);
+    let indices = entries.grid_indices(|entry| entry.is_sound() && entry.known != Known::Verified);
     let mut found = vec![Grid::EMPTY; indices.len()];
     let mut is_proper = vec![true; indices.len()];
     let puzzles = entries.puzzle_grids(&indices);
@@ -148,16 +146,15 @@ fn find_only_solutions(plan: &Plan, entries: &mut Entries) {
 
 /// The searches for boards of a run-time size, one board at a time.
 fn search_boards(plan: &Plan, entries: &mut Entries) {
-    if plan.level == Level::Rules {
-        return;
-    }
-    let mut solver = Solver::default();
-    for index in entries.indices(|entry| needs_search(entry, plan.level)) {
-        let index = index as usize;
-        let Some(AnyBoard::Board(puzzle)) = entries.puzzle(index) else {
-            continue;
-        };
-        match search_board(plan, &mut solver, &puzzle) {
+    let mut solver = None;
+    let wanted = entries
+        .other_sizes()
+        .filter(|&(index, _)| needs_search(&entries.listed()[index], plan.level));
+    let puzzles: Vec<(usize, Board)> = wanted
+        .map(|(index, puzzle)| (index, puzzle.clone()))
+        .collect();
+    for (index, puzzle) in puzzles {
+        match search_board(plan, solver.get_or_insert_default(), &puzzle) {
             Ok(Ok(solution)) if plan.solves && entries.listed()[index].known != Known::Verified => {
                 let known = if plan.level >= Level::Unique {
                     Known::Only

@@ -6,7 +6,7 @@ use std::collections::hash_map::Entry;
 use foldhash::quality::RandomState;
 
 use super::batch::Batch;
-use super::entries::{AnyBoard, Known, Listed};
+use super::entries::{Known, Listed};
 use super::fault::Fault;
 use super::plan::Plan;
 use super::settings::Match;
@@ -44,7 +44,7 @@ impl Keying {
         let entries = &batch.entries;
         let by_solution =
             |entry: &Listed| self.matching == Match::Solution && has_matching_solution(entry);
-        let puzzles = entries.indices(|entry| entry.is_sound() && !by_solution(entry));
+        let puzzles = entries.grid_indices(|entry| entry.is_sound() && !by_solution(entry));
         let solutions = match self.matching {
             Match::Solution => entries.indices(|entry| entry.is_sound() && by_solution(entry)),
             _ => Vec::new(),
@@ -116,16 +116,13 @@ impl Seen {
 
     /// Blames the entries of a batch that are here. It changes nothing, so workers call it at once.
     pub(super) fn blame_overlaps(&self, batch: &mut Batch<'_>, plan: &Plan) {
-        if !plan.read.sizes.is_classic() {
-            for (index, key) in board_keys(batch) {
-                if let Some(place) = self.boards.get(&key) {
-                    batch.entries.blame(
-                        index,
-                        Fault::Copy(Problem::Overlap, Box::new(place.clone())),
-                    );
-                }
+        for (index, key) in board_keys(batch) {
+            if let Some(place) = self.boards.get(&key) {
+                batch.entries.blame(
+                    index,
+                    Fault::Copy(Problem::Overlap, Box::new(place.clone())),
+                );
             }
-            return;
         }
         let keys = self.keying.keys(batch, plan);
         for (number, shard) in self.shards.iter().enumerate() {
@@ -139,15 +136,13 @@ impl Seen {
     }
 }
 
-/// The index and the key of each sound entry.
+/// The index and the key of each sound entry that is not 9x9.
 fn board_keys(batch: &Batch<'_>) -> Vec<(usize, Box<[u8]>)> {
-    let mut keys = Vec::new();
-    for index in batch.entries.indices(Listed::is_sound) {
-        if let Some(AnyBoard::Board(board)) = batch.entries.puzzle(index as usize) {
-            keys.push((index as usize, board.key()));
-        }
-    }
-    keys
+    let sound = batch
+        .entries
+        .other_sizes()
+        .filter(|&(index, _)| batch.entries.listed()[index].is_sound());
+    sound.map(|(index, board)| (index, board.key())).collect()
 }
 
 /// Stores the new boards of a batch, and blames the later copies.

@@ -75,7 +75,7 @@ impl Listed {
     }
 }
 
-/// A board of a run that checks 9x9 only, or of any other run.
+/// A 9x9 board is always a grid, which the kernels take.
 #[derive(Clone, Debug)]
 pub(crate) enum AnyBoard<'b> {
     Grid(Cow<'b, Grid>),
@@ -90,7 +90,10 @@ impl From<Grid> for AnyBoard<'_> {
 
 impl From<Board> for AnyBoard<'_> {
     fn from(board: Board) -> Self {
-        Self::Board(Cow::Owned(board))
+        match board.to_grid() {
+            Some(grid) => grid.into(),
+            None => Self::Board(Cow::Owned(board)),
+        }
     }
 }
 
@@ -123,7 +126,7 @@ impl AnyBoard<'_> {
         match (self, puzzle) {
             (Self::Grid(solution), AnyBoard::Grid(puzzle)) => solution.solves(puzzle),
             (Self::Board(solution), AnyBoard::Board(puzzle)) => solution.solves(puzzle),
-            _ => self.to_board().solves(&puzzle.to_board()),
+            _ => false,
         }
     }
 
@@ -146,7 +149,7 @@ impl AnyBoard<'_> {
     pub(crate) fn to_grid(&self) -> Option<Grid> {
         match self {
             Self::Grid(grid) => Some(**grid),
-            Self::Board(board) => board.to_grid(),
+            Self::Board(_) => None,
         }
     }
 }
@@ -156,18 +159,17 @@ impl AnyBoard<'_> {
 struct BoardColumn {
     /// The kernels take these side by side.
     grids: Vec<Grid>,
+    /// Those of other sizes, which hide the grids in their places.
     boards: Vec<Option<Board>>,
 }
 
 impl BoardColumn {
     #[inline]
     fn get(&self, index: usize) -> Option<AnyBoard<'_>> {
-        if let Some(grid) = self.grids.get(index) {
-            return Some(AnyBoard::Grid(Cow::Borrowed(grid)));
+        match self.boards.get(index) {
+            Some(Some(board)) => Some(AnyBoard::Board(Cow::Borrowed(board))),
+            _ => Some(AnyBoard::Grid(Cow::Borrowed(self.grids.get(index)?))),
         }
-        Some(AnyBoard::Board(Cow::Borrowed(
-            self.boards.get(index)?.as_ref()?,
-        )))
     }
 
     fn set(&mut self, index: usize, board: AnyBoard<'_>) {
@@ -176,6 +178,9 @@ impl BoardColumn {
                 self.grids
                     .resize(self.grids.len().max(index + 1), Grid::EMPTY);
                 self.grids[index] = *grid;
+                if let Some(other) = self.boards.get_mut(index) {
+                    *other = None;
+                }
             }
             AnyBoard::Board(board) => {
                 self.boards.resize(self.boards.len().max(index + 1), None);
@@ -261,7 +266,24 @@ impl Entries {
         indices
     }
 
-    /// The puzzles of some well-formed entries, in a run that checks 9x9 only.
+    /// The indices of those that pass a test and are 9x9. The test must refuse malformed entries.
+    #[inline]
+    pub(crate) fn grid_indices(&self, is_wanted: impl Fn(&Listed) -> bool) -> Vec<u32> {
+        let mut indices = self.indices(is_wanted);
+        if !self.puzzles.boards.is_empty() {
+            indices
+                .retain(|&index| !matches!(self.puzzles.boards.get(index as usize), Some(Some(_))));
+        }
+        indices
+    }
+
+    /// The entries whose puzzles are of other sizes, by their indices.
+    pub(crate) fn other_sizes(&self) -> impl Iterator<Item = (usize, &Board)> {
+        let places = self.puzzles.boards.iter().enumerate();
+        places.filter_map(|(index, board)| Some((index, board.as_ref()?)))
+    }
+
+    /// The puzzles of some 9x9 entries.
     pub(crate) fn puzzle_grids(&self, indices: &[u32]) -> Cow<'_, [Grid]> {
         self.puzzles.grids_at(indices)
     }

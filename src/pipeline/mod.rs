@@ -109,7 +109,7 @@ impl DeeperChecks<'_> {
         if let Some(reference) = self.reference {
             reference.blame_overlaps(batch, self.plan);
         }
-        if let Some(keying) = self.keying.filter(|_| self.plan.read.sizes.is_classic()) {
+        if let Some(keying) = self.keying {
             batch.keys = keying.keys(batch, self.plan);
         }
     }
@@ -260,7 +260,6 @@ fn add_copy_stages<'s, 'a, R>(
             }
             None
         }));
-        return keying;
     }
     // With few workers, shards share a stage: each stage costs a turn at the pool's lock.
     let per_stage = SHARDS.div_ceil(2 * plan.threads - 1);

@@ -103,10 +103,7 @@ fn items(
             return Some(Err(String::from_utf8_lossy(content).into_owned()));
         }
         let board = Board::from_values(sizes.nearest(content.len()), content.to_vec())?;
-        Some(Ok(match board.to_grid().filter(|_| sizes.is_classic()) {
-            Some(grid) => grid.into(),
-            None => board.into(),
-        }))
+        Some(Ok(board.into()))
     })
 }
 

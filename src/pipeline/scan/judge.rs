@@ -14,9 +14,9 @@ pub(super) type Decoded = Result<AnyBoard<'static>, Box<Malformed>>;
 
 impl Scanner<'_> {
     fn decode(&self, field: &Field<'_>, role: Role) -> Decoded {
-        match self.decoder.sizes.is_classic() {
-            true => self.decoder.grid(field, role).map(AnyBoard::from),
-            false => self.decoder.board(field, role).map(AnyBoard::from),
+        match self.decoder.plain_grid(field) {
+            Some(grid) => Ok(grid.into()),
+            None => self.decoder.board(field, role).map(AnyBoard::from),
         }
     }
 

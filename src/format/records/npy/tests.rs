@@ -102,7 +102,7 @@ fn plain_lines(Numbered(form, symbols, _): &Numbered, rows: &[u8]) -> Option<Str
     let mut text = String::new();
     for row in rows.chunks(form.row_bytes()) {
         let grid = decoder
-            .grid(&form.field(row, 0, &mut Vec::new()), Role::Puzzle)
+            .board(&form.field(row, 0, &mut Vec::new()), Role::Puzzle)
             .ok()?;
         text += &format!("{grid}\n").replace('.', "0");
     }
