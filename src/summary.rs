@@ -40,6 +40,9 @@ pub struct Summary {
     pub problems: BTreeMap<Problem, u64>,
     /// The entries that are invalid for being boards of another size, by that size, such as `6x6`.
     pub other_boards: BTreeMap<String, u64>,
+    /// The entries that are invalid only because their boxes stand the other way, by the boxes
+    /// that they have, such as `3x2`.
+    pub other_boxes: BTreeMap<String, u64>,
     /// Inputs that could not be read, or not to their end, as `path: cause`.
     pub errors: Vec<String>,
     /// Files passed over, and what may be wrong with the reading of the others.
@@ -98,6 +101,7 @@ impl Summary {
             skipped_lines: 0,
             problems: BTreeMap::new(),
             other_boards: BTreeMap::new(),
+            other_boxes: BTreeMap::new(),
             errors: Vec::new(),
             warnings: Vec::new(),
             input_errors: Vec::new(),

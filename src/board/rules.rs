@@ -1,13 +1,22 @@
 //! Whether a value stands twice in a unit and, if so, where.
 
-use super::Board;
 use super::shape::{MAX_BOX_SIDE, MAX_SIDE};
 use super::sixteen::KeepsRules;
 use super::text::symbol;
+use super::{Board, Shape};
 use crate::simd::{Kernel, ones};
 use crate::sudoku::conflicts::TIMES;
 
 impl Board {
+    /// The same cells in boxes that stand the other way. `None` if its boxes are square.
+    pub(crate) fn with_turned_boxes(&self) -> Option<Self> {
+        let turned = Shape::new(self.shape.box_columns(), self.shape.box_rows());
+        Self::from_values(
+            turned.filter(|&turned| turned != self.shape)?,
+            self.values().to_vec(),
+        )
+    }
+
     /// Whether no value stands twice in a row, column or box. A valid board need not be solvable.
     pub fn is_valid(&self) -> bool {
         self.is_valid_on(Kernel::best())

@@ -160,24 +160,36 @@ pub struct Boards {
     /// The size of the boards; `any` takes each entry's from its shape [default: 9x9]
     #[arg(long, value_name = "SIZE", value_parser = one_of(BOARDS))]
     pub board: Option<BoardChoice>,
-    /// Boxes other than the usual ones, as rows by columns: 3x2
+    /// Boxes other than the usual ones, as rows by columns: 3x2. Repeat it for each size
     #[arg(long = "box", value_name = "RxC", value_parser = choices::parse_box)]
-    pub boxes: Option<Shape>,
+    pub boxes: Vec<Shape>,
 }
 
 impl Boards {
     /// The shape of every board, or `None` if any will do. `--box` alone gives the size too.
     pub fn shape(&self) -> anyhow::Result<Option<Shape>> {
-        match (self.board, self.boxes) {
-            (Some(BoardChoice::Any), _) => Ok(None),
-            (Some(BoardChoice::Side(side)), Some(boxes)) if boxes.side() != side => {
-                let name = choices::box_name(boxes);
-                bail!("--box {name} is for {boxes} boards, not {side}x{side}")
+        for (earlier, &boxes) in self.boxes.iter().enumerate() {
+            let name = choices::box_name(boxes);
+            if self.boxes[..earlier]
+                .iter()
+                .any(|other| other.side() == boxes.side())
+            {
+                bail!("--box is given twice for {boxes} boards");
             }
-            (_, Some(boxes)) => Ok(Some(boxes)),
-            (Some(BoardChoice::Side(side)), None) => Ok(Shape::usual(side)),
-            (None, None) => Ok(Some(Shape::NINE)),
+            match self.board {
+                Some(BoardChoice::Side(side)) if boxes.side() != side => {
+                    bail!("--box {name} is for {boxes} boards, not {side}x{side}")
+                }
+                None if earlier > 0 => bail!("boxes for several sizes need --board any"),
+                _ => {}
+            }
         }
+        Ok(match (self.board, self.boxes.first()) {
+            (Some(BoardChoice::Any), _) => None,
+            (_, Some(&boxes)) => Some(boxes),
+            (Some(BoardChoice::Side(side)), None) => Shape::usual(side),
+            (None, None) => Some(Shape::NINE),
+        })
     }
 
     /// Whether every board is 9x9, which some checks need.
@@ -187,10 +199,7 @@ impl Boards {
 
     fn apply(&self, mut sieve: Sieve) -> anyhow::Result<Sieve> {
         sieve = sieve.board(self.shape()?.map_or(BoardSize::Any, BoardSize::Fixed));
-        if let Some(boxes) = self.boxes {
-            sieve = sieve.boxes(boxes);
-        }
-        Ok(sieve)
+        Ok(self.boxes.iter().copied().fold(sieve, Sieve::boxes))
     }
 }
 

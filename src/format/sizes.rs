@@ -37,11 +37,22 @@ impl BoardSize {
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Sizes {
     pub(crate) size: BoardSize,
-    pub(crate) boxes: Option<Shape>,
+    /// For each of [`SIDES`].
+    boxes: [Option<Shape>; SIDES.len()],
 }
 
 impl Sizes {
-    /// Whether every board is a [`Grid`](crate::Grid), which the kernels check.
+    pub(crate) fn set_boxes(&mut self, shape: Shape) {
+        if let Some(index) = SIDES.iter().position(|&side| side == shape.side()) {
+            self.boxes[index] = Some(shape);
+        }
+    }
+
+    pub(crate) fn boxes(self) -> impl Iterator<Item = Shape> {
+        self.boxes.into_iter().flatten()
+    }
+
+    /// Whether the run checks 9x9 boards alone.
     pub(crate) fn is_classic(self) -> bool {
         self.size == BoardSize::Fixed(Shape::NINE)
     }
@@ -65,10 +76,9 @@ impl Sizes {
                     .unwrap_or(Shape::NINE)
             }
         };
-        match self.boxes {
-            Some(boxes) if boxes.side() == usual.side() => boxes,
-            _ => usual,
-        }
+        self.boxes()
+            .find(|boxes| boxes.side() == usual.side())
+            .unwrap_or(usual)
     }
 }
 

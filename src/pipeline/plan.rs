@@ -161,7 +161,7 @@ impl Plan {
     /// Why the settings cannot work with this size of board.
     fn objection_to_size(&self, splits: bool) -> Option<String> {
         let sizes = self.read.sizes;
-        if let Some(boxes) = sizes.boxes.filter(|boxes| !sizes.size.allows(boxes.side())) {
+        if let Some(boxes) = sizes.boxes().find(|boxes| !sizes.size.allows(boxes.side())) {
             let (rows, columns) = (boxes.box_rows(), boxes.box_columns());
             return Some(format!(
                 "boxes of {rows}x{columns} make a {boxes} board; add --board {boxes}"

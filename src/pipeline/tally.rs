@@ -5,6 +5,7 @@ use super::entries::Listed;
 use super::fault::Fault;
 use super::file::FileInfo;
 use super::plan::Plan;
+use crate::board::Board;
 use crate::error::{InputError, ReadError};
 use crate::format::ReadFor;
 use crate::format::strays::{Standing, Stray, StraySearch, Strays};
@@ -161,6 +162,11 @@ impl<'t> Tally<'t> {
             }
             self.note_fault(batch, entry, fault);
         }
+        for (index, puzzle) in batch.entries.other_sizes() {
+            if let Some(fault) = &batch.entries.listed()[index].fault {
+                self.note_turned_boxes(puzzle, fault);
+            }
+        }
         for problem in Problem::ALL {
             if problems[problem as usize] > 0 {
                 *self.summary.problems.entry(problem).or_default() += problems[problem as usize];
@@ -197,6 +203,28 @@ impl<'t> Tally<'t> {
                     .add_error(InputError::new(&batch.file.name.path, &error));
             }
             _ => {}
+        }
+    }
+
+    /// Counts an entry that would be sound with its boxes the other way.
+    fn note_turned_boxes(&mut self, puzzle: &Board, fault: &Fault) {
+        let Some(puzzle) = puzzle.with_turned_boxes() else {
+            return;
+        };
+        let would_pass = match fault {
+            Fault::Repeat => puzzle.is_valid(),
+            Fault::WrongSolution(solution) => solution
+                .with_turned_boxes()
+                .is_some_and(|solution| solution.solves(&puzzle)),
+            _ => false,
+        };
+        if would_pass {
+            let boxes = format!(
+                "{}x{}",
+                puzzle.shape().box_rows(),
+                puzzle.shape().box_columns()
+            );
+            *self.summary.other_boxes.entry(boxes).or_default() += 1;
         }
     }
 

@@ -179,9 +179,10 @@ impl Sieve {
         self
     }
 
-    /// The boxes of the boards of this shape's size, in place of the usual ones.
+    /// The boxes of the boards of this shape's size, in place of the usual ones. Call it once for
+    /// each such size.
     pub fn boxes(mut self, shape: Shape) -> Self {
-        self.settings.read.sizes.boxes = Some(shape);
+        self.settings.read.sizes.set_boxes(shape);
         self
     }
 

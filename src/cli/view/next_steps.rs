@@ -125,7 +125,9 @@ impl Flags {
         if let Some(board) = boards.board {
             self.add("board", name_of(BOARDS, board));
         }
-        self.add_optional("box", boards.boxes.map(box_name));
+        for &boxes in &boards.boxes {
+            self.add("box", box_name(boxes));
+        }
     }
 
     fn add_reading(&mut self, reading: &Reading) {

@@ -85,6 +85,7 @@ pub fn describe(totals: &Summary, verdicts: Verdicts, settings: &Settings) -> Ve
     lines.push(counts(totals, verdicts));
     lines.extend(problems(totals));
     lines.extend(other_sizes(totals));
+    lines.extend(other_boxes(totals));
     lines.extend(solutions_and_strays(totals));
     lines.push(checks(totals));
     if settings.boards.are_all_nine() && could_share_solutions(totals) {
@@ -209,6 +210,18 @@ fn other_sizes(totals: &Summary) -> Option<String> {
     Some(format!(
         "{subject} {sizes}; --board {choice} checks such boards"
     ))
+}
+
+/// Names the flags that would pass the entries that are invalid only for their boxes.
+fn other_boxes(totals: &Summary) -> Option<String> {
+    let entries: u64 = totals.other_boxes.values().sum();
+    let flags: Vec<String> = totals
+        .other_boxes
+        .keys()
+        .map(|boxes| format!("--box {boxes}"))
+        .collect();
+    let subject = counted(entries, "entry", "entries");
+    (entries > 0).then(|| format!("{subject} would keep the rules with {}", flags.join(" ")))
 }
 
 fn solutions_and_strays(totals: &Summary) -> Vec<String> {
