@@ -276,6 +276,10 @@ impl<'j> Node<'j> {
         }
     }
 
+    pub(crate) fn has_one_member(self) -> bool {
+        self.members().take(2).count() == 1
+    }
+
     /// The value, as a table has it.
     pub(crate) fn written(self) -> Written<'j> {
         match self.text() {

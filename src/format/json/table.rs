@@ -170,7 +170,12 @@ impl JsonTable {
             .puzzle
             .single()
             .and_then(|column| row.node(column));
-        puzzle.is_some_and(|node| self.shapes.is_collection(node))
+        // `{"easy": ["53..7…"]}` has no sign of being a record, however short its list is.
+        let may_be_record =
+            self.height > 1 || self.roles.evidence.is_named || self.roles.solution.is_some();
+        puzzle.is_some_and(|node| {
+            self.shapes.is_collection(node) || node.has_one_member() && !may_be_record
+        })
     }
 
     /// The members of a record that hold entries of their own. Where a name has chosen the puzzles

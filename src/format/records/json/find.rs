@@ -78,7 +78,7 @@ impl<'j> TableFinder<'_, 'j, '_> {
     fn search(&mut self, node: Node<'j>, is_promised: bool) -> Result<(), ReadError> {
         if node.is_object() {
             self.object(node, is_promised)
-        } else if !is_wrapper(node) && self.shapes.is_board(node) {
+        } else if !node.has_one_member() && self.shapes.is_board(node) {
             self.emitter.bare(node)
         } else if node.is_list() {
             self.members(node.members(), Vec::new(), is_promised)
@@ -131,22 +131,19 @@ impl<'j> TableFinder<'_, 'j, '_> {
         let leaves = json::leaves(object)?;
         let table = self.found(JsonTable::survey(vec![leaves.clone()], self.options))?;
         let (roles, row) = (&table.roles, table.row(leaves, false));
-        let is_named = roles.evidence.is_named && table.has_own_key();
-        // `{"easy": ["53..7…"]}` is a collection, however short.
-        let is_board =
-            |node: Node<'j>| self.shapes.is_board(node) && (is_named || !is_wrapper(node));
-        let has_board = roles.has_groups()
-            || roles
-                .used_columns()
-                .filter_map(|column| row.node(column))
-                .any(is_board);
+        let is_board = |column| {
+            row.node(column)
+                .is_some_and(|node| self.shapes.is_board(node))
+        };
+        let has_board = roles.has_groups() || roles.used_columns().any(is_board);
         // `{"p1": …, "p2": null}`, or `{"a": {"grid": …}, "b": {"grid": null}}`.
         let name = &roles.puzzle.name;
         let is_in_series =
             roles.spare.iter().any(|slot| {
                 stem(&slot.name) == stem(name) || last_part(&slot.name) == last_part(name)
             }) || row.leaves.len() > roles.names.len();
-        let is_alone = is_named || !roles.evidence.has_rival && !is_in_series;
+        let is_alone = roles.evidence.is_named && table.has_own_key()
+            || !roles.evidence.has_rival && !is_in_series;
         (has_board && is_alone && !table.has_collection_for_puzzle(&row)).then_some((table, row))
     }
 
@@ -288,10 +285,6 @@ impl<'j> TableFinder<'_, 'j, '_> {
         }
         Ok(true)
     }
-}
-
-fn is_wrapper(node: Node<'_>) -> bool {
-    node.members().take(2).count() == 1
 }
 
 /// The names and the rows of pandas' `split` orient.
