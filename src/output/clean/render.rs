@@ -110,24 +110,31 @@ impl CleanRenderer {
             index,
             puzzle: None,
             solution: None,
-            rating: batch
-                .entries
-                .rating(index)
-                .filter(|_| self.changes.adds_ratings && entry.is_sound()),
+            rating: None,
         };
+        // A rejected row is written as it was found.
+        if !entry.is_sound() {
+            return row;
+        }
+        if self.changes.adds_ratings {
+            row.rating = batch.entries.rating(index);
+        }
+        // `--minlex`, `--repair` or `--blank`.
         let has_new_puzzle = self.changes.rewrites(entry);
         // A solution from another file is moved there, and has no column here.
         let has_column = !entry.solution.is_empty() || self.changes.adds_solutions;
         let has_new_solution = has_column && self.changes.writes_solution(entry);
-        if entry.is_sound()
-            && (has_new_puzzle || has_new_solution)
-            && let Some(boards) = self.changes.boards(batch, index)
-        {
-            row.puzzle = has_new_puzzle.then(|| boards.puzzle.to_board());
-            row.solution = boards
-                .solution
-                .filter(|_| has_new_solution)
-                .map(|own| own.to_board());
+        if !has_new_puzzle && !has_new_solution {
+            return row;
+        }
+        let Some(boards) = self.changes.boards(batch, index) else {
+            return row;
+        };
+        if has_new_puzzle {
+            row.puzzle = Some(boards.puzzle.to_board());
+        }
+        if has_new_solution {
+            row.solution = boards.solution.map(|solution| solution.to_board());
         }
         row
     }
