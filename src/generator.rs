@@ -54,7 +54,7 @@ pub struct Generator {
 }
 
 /// The entries that one worker makes at a time.
-struct Job {
+struct GeneratorJob {
     entries: Range<u64>,
     text: Vec<u8>,
 }
@@ -127,11 +127,11 @@ impl Generator {
         let stop = AtomicBool::new(false);
         let mut written = Ok(());
         let stages = [
-            Stage::parallel(|job: &mut Job| {
+            Stage::parallel(|job: &mut GeneratorJob| {
                 job.text = self.make(job.entries.clone());
                 None
             }),
-            Stage::ordered(|job: &mut Job| {
+            Stage::ordered(|job: &mut GeneratorJob| {
                 if let Err(error) = out.write_all(&job.text) {
                     written = Err(error);
                     stop.store(true, Ordering::Relaxed);
@@ -238,12 +238,14 @@ impl Generator {
         if self.unique { unique } else { solvable }
     }
 
-    fn jobs(&self, count: u64) -> impl Iterator<Item = Job> {
+    fn jobs(&self, count: u64) -> impl Iterator<Item = GeneratorJob> {
         let size = self.job_size();
-        (0..count).step_by(size as usize).map(move |first| Job {
-            entries: first..count.min(first.saturating_add(size)),
-            text: Vec::new(),
-        })
+        (0..count)
+            .step_by(size as usize)
+            .map(move |first| GeneratorJob {
+                entries: first..count.min(first.saturating_add(size)),
+                text: Vec::new(),
+            })
     }
 
     fn faults_among(&self, entries: u64) -> u64 {
@@ -312,7 +314,7 @@ impl Generator {
     }
 
     /// Writes puzzles and their solutions, with a fault in `faults` random ones.
-    fn lines<B: Cells>(&self, pairs: Vec<(B, B)>, mut faults: u64, rng: &mut Rng) -> Vec<u8> {
+    fn lines<B: Writable>(&self, pairs: Vec<(B, B)>, mut faults: u64, rng: &mut Rng) -> Vec<u8> {
         let count = pairs.len();
         let longest_line = 2 * (self.shape.cells() + 1);
         let mut text = Vec::with_capacity(count * longest_line);
@@ -327,35 +329,35 @@ impl Generator {
         text
     }
 
-    fn choose_fault(&self, rng: &mut Rng) -> Fault {
+    fn choose_fault(&self, rng: &mut Rng) -> PlantedFault {
         let eighth = rng.u8(..8);
         let cell = rng.u32(..self.shape.cells() as u32) as usize;
         match eighth {
-            0 => Fault::LostCell(cell),
-            1 => Fault::StrayLetter(cell),
-            2 | 3 if self.solutions => Fault::WrongSolution(cell),
-            _ => Fault::Repeat,
+            0 => PlantedFault::LostCell(cell),
+            1 => PlantedFault::StrayLetter(cell),
+            2 | 3 if self.solutions => PlantedFault::WrongSolution(cell),
+            _ => PlantedFault::Repeat,
         }
     }
 
-    fn write_entry<B: Cells>(
+    fn write_entry<B: Writable>(
         &self,
         mut puzzle: B,
         mut solution: B,
-        fault: Option<Fault>,
+        fault: Option<PlantedFault>,
         rng: &mut Rng,
         out: &mut Vec<u8>,
     ) {
         match fault {
-            Some(Fault::Repeat) => puzzle.plant_repeat(&solution, rng),
-            Some(Fault::WrongSolution(cell)) => solution.spoil(cell),
+            Some(PlantedFault::Repeat) => puzzle.plant_repeat(&solution, rng),
+            Some(PlantedFault::WrongSolution(cell)) => solution.spoil(cell),
             _ => {}
         }
         let start = out.len();
         puzzle.write(out);
         match fault {
-            Some(Fault::LostCell(cell)) => _ = out.remove(start + cell),
-            Some(Fault::StrayLetter(cell)) => out[start + cell] = B::STRAY_LETTER,
+            Some(PlantedFault::LostCell(cell)) => _ = out.remove(start + cell),
+            Some(PlantedFault::StrayLetter(cell)) => out[start + cell] = B::STRAY_LETTER,
             _ => {}
         }
         if self.solutions {
@@ -373,7 +375,7 @@ fn scramble(value: u64) -> u64 {
 
 /// A fault to plant in an entry. A number is the index of a cell.
 #[derive(Clone, Copy)]
-enum Fault {
+enum PlantedFault {
     Repeat,
     LostCell(usize),
     StrayLetter(usize),
@@ -381,7 +383,7 @@ enum Fault {
 }
 
 /// What writing an entry needs from either kind of board.
-trait Cells {
+trait Writable {
     /// A letter that is neither a value nor a blank.
     const STRAY_LETTER: u8;
 
@@ -395,7 +397,7 @@ trait Cells {
     fn spoil(&mut self, cell: usize);
 }
 
-impl Cells for Grid {
+impl Writable for Grid {
     const STRAY_LETTER: u8 = b'O';
 
     fn write(&self, out: &mut Vec<u8>) {
@@ -411,7 +413,7 @@ impl Cells for Grid {
     }
 }
 
-impl Cells for Board {
+impl Writable for Board {
     const STRAY_LETTER: u8 = b'Z';
 
     fn write(&self, out: &mut Vec<u8>) {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::Args;
 use sudoku_sieve::{Sieve, Summary};
 
-use super::dataset::{Dataset, Run};
+use super::dataset::{Dataset, OpenRun};
 use super::options::standard_stream;
 use super::output::{Contents, Destination};
 use super::process::Outcome;
@@ -76,7 +76,7 @@ impl Check {
 }
 
 /// Checks everything, and writes the first findings for a person to read.
-fn write_table(run: &Run<'_>, screen: &mut Destination) -> anyhow::Result<Summary> {
+fn write_table(run: &OpenRun<'_>, screen: &mut Destination) -> anyhow::Result<Summary> {
     let (first, totals) = run
         .sieve
         .check_first(run.inputs(), FINDINGS_IN_A_TERMINAL)?;

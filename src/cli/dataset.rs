@@ -8,7 +8,7 @@ use clap::Args;
 use indicatif::ProgressBar;
 use sudoku_sieve::{Input, Sieve, Summary};
 
-use super::options::{self, Settings, standard_stream};
+use super::options::{self, RunOptions, standard_stream};
 use super::output::{Contents, Destination, Outputs};
 use super::view::{progress, summary, terminal};
 
@@ -25,11 +25,11 @@ pub struct Dataset {
     #[arg(long, value_name = "FILE")]
     summary: Option<PathBuf>,
     #[command(flatten)]
-    pub settings: Settings,
+    pub settings: RunOptions,
 }
 
 /// A run whose outputs are open and whose sieve is ready.
-pub struct Run<'d> {
+pub struct OpenRun<'d> {
     dataset: &'d Dataset,
     pub sieve: Sieve,
     pub bar: ProgressBar,
@@ -65,7 +65,7 @@ impl Dataset {
     }
 
     /// The second step: adds the shared settings to the command's own, which are in `sieve`.
-    pub fn start(&self, mut outputs: Outputs<'_>, mut sieve: Sieve) -> anyhow::Result<Run<'_>> {
+    pub fn start(&self, mut outputs: Outputs<'_>, mut sieve: Sieve) -> anyhow::Result<OpenRun<'_>> {
         let summary_file = outputs.open_optional(self.summary.as_deref(), Contents::Report)?;
         for path in outputs.paths_to_pass_over() {
             sieve = sieve.exclude_file(path);
@@ -75,7 +75,7 @@ impl Dataset {
         if !bar.is_hidden() {
             sieve = sieve.on_progress(progress::watcher(bar.clone()));
         }
-        Ok(Run {
+        Ok(OpenRun {
             dataset: self,
             sieve,
             bar,
@@ -92,7 +92,7 @@ impl Dataset {
     }
 }
 
-impl Run<'_> {
+impl OpenRun<'_> {
     pub fn inputs(&self) -> impl Iterator<Item = Input<'static>> {
         self.dataset.paths().into_iter().map(options::input)
     }

@@ -8,7 +8,7 @@ use clap::Args;
 use sudoku_sieve::{Blank, Cleaning, Format, Sieve, Summary, Target};
 
 use super::choices::{BLANKS, TARGETS, one_of};
-use super::dataset::{Dataset, Run};
+use super::dataset::{Dataset, OpenRun};
 use super::output::{Contents, Destination, Outputs, names};
 use super::process::Outcome;
 use super::view::progress::AboveBar;
@@ -57,14 +57,14 @@ pub enum Kept<'a> {
         solutions: Option<&'a Path>,
     },
     Split {
-        parts: &'a [Part],
+        parts: &'a [SplitPart],
         seed: u64,
     },
 }
 
 /// One output of a split.
 #[derive(Clone)]
-pub struct Part {
+pub struct SplitPart {
     pub path: PathBuf,
     pub weight: f64,
 }
@@ -147,7 +147,7 @@ impl Filter {
 
     fn write(
         &self,
-        run: &Run<'_>,
+        run: &OpenRun<'_>,
         kept: &Kept<'_>,
         files: &mut Files,
         required_format: Option<Format>,

@@ -10,7 +10,7 @@ use indicatif::ProgressBar;
 use sudoku_sieve::{Generator, Shape};
 
 use super::choices;
-use super::options::{Boards, Messages, standard_stream};
+use super::options::{BoardOptions, Messages, standard_stream};
 use super::output::{Destination, names};
 use super::process::Outcome;
 use super::view::progress::{self, AboveBar};
@@ -54,7 +54,7 @@ pub struct Generate {
     #[arg(short = 'j', long, value_name = "N", value_parser = choices::parse_threads)]
     threads: Option<usize>,
     #[command(flatten)]
-    boards: Boards,
+    boards: BoardOptions,
     #[command(flatten)]
     messages: Messages,
 }
@@ -77,7 +77,7 @@ impl Generate {
 
         let mut output = Destination::open(path)?;
         let bar = progress::counting_bar(&self.messages, self.count, "{human_pos} made,");
-        let writer = LineCounter {
+        let writer = CountingWriter {
             writer: AboveBar::new(&mut output, &bar),
             bar: &bar,
         };
@@ -125,12 +125,12 @@ fn random_seed() -> u64 {
 }
 
 /// A writer that moves a bar by the lines written.
-struct LineCounter<'b, W> {
+struct CountingWriter<'b, W> {
     writer: W,
     bar: &'b ProgressBar,
 }
 
-impl<W: Write> Write for LineCounter<'_, W> {
+impl<W: Write> Write for CountingWriter<'_, W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let written = self.writer.write(bytes)?;
         if !self.bar.is_hidden() {

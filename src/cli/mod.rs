@@ -59,7 +59,7 @@ enum Command {
     Split(split::Split),
     /// Describe a dataset
     #[command(after_help = stats::HELP)]
-    Stats(stats::Stats),
+    Stats(stats::StatsCommand),
     /// Draw one entry, with its solution or its faults
     #[command(after_help = show::HELP)]
     Show(show::Show),

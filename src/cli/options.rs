@@ -28,11 +28,11 @@ pub fn input(path: &Path) -> Input<'static> {
 
 /// Everything that says how to read and check.
 #[derive(Args)]
-pub struct Settings {
+pub struct RunOptions {
     #[command(flatten)]
     pub checks: Checks,
     #[command(flatten)]
-    pub boards: Boards,
+    pub boards: BoardOptions,
     #[command(flatten)]
     pub reading: Reading,
     #[command(flatten)]
@@ -41,7 +41,7 @@ pub struct Settings {
     pub messages: Messages,
 }
 
-impl Settings {
+impl RunOptions {
     /// Adds these settings to a sieve. This reads the inputs of `--against`, so whatever else
     /// affects reading must be set already.
     pub fn apply(&self, mut sieve: Sieve) -> anyhow::Result<Sieve> {
@@ -156,7 +156,7 @@ impl Checks {
 
 #[derive(Args)]
 #[command(next_help_heading = "Boards")]
-pub struct Boards {
+pub struct BoardOptions {
     /// The size of the boards; `any` takes each entry's from its shape [default: 9x9]
     #[arg(long, value_name = "SIZE", value_parser = one_of(BOARDS))]
     pub board: Option<BoardChoice>,
@@ -165,7 +165,7 @@ pub struct Boards {
     pub boxes: Vec<Shape>,
 }
 
-impl Boards {
+impl BoardOptions {
     /// The shape of every board, or `None` if any will do. `--box` alone gives the size too.
     pub fn shape(&self) -> anyhow::Result<Option<Shape>> {
         for (earlier, &boxes) in self.boxes.iter().enumerate() {

@@ -7,7 +7,7 @@ use clap::{Args, value_parser};
 use console::style;
 use sudoku_sieve::{Entry, Input, Position, Sieve};
 
-use super::options::{self, Settings};
+use super::options::{self, RunOptions};
 use super::output::Destination;
 use super::process::Outcome;
 use super::view::{entry, progress};
@@ -41,7 +41,7 @@ pub struct Show {
     #[arg(long)]
     rate: bool,
     #[command(flatten)]
-    settings: Settings,
+    settings: RunOptions,
 }
 
 impl Show {

@@ -2,7 +2,7 @@
 
 use clap::Args;
 
-use super::filter::{Filter, Kept, Part};
+use super::filter::{Filter, Kept, SplitPart};
 use super::process::Outcome;
 
 pub const HELP: &str = "\
@@ -21,7 +21,7 @@ Exit codes:
 pub struct Split {
     /// Write a share of the entries to FILE, in proportion to WEIGHT; give one for each part
     #[arg(long, value_name = "FILE=WEIGHT", required = true, value_parser = parse_part)]
-    into: Vec<Part>,
+    into: Vec<SplitPart>,
     /// Another number shares the entries out differently
     #[arg(long, value_name = "N", default_value = "0")]
     seed: u64,
@@ -39,13 +39,13 @@ impl Split {
 }
 
 /// The weight follows the last `=`, since a path may have others: `level=hard/a.csv=2`.
-fn parse_part(text: &str) -> Result<Part, &'static str> {
+fn parse_part(text: &str) -> Result<SplitPart, &'static str> {
     if let Some((path, weight)) = text.rsplit_once('=')
         && !path.is_empty()
         && let Ok(weight) = weight.parse()
     {
         let path = path.into();
-        return Ok(Part { path, weight });
+        return Ok(SplitPart { path, weight });
     }
     Err("give a file and its weight, such as train.csv=8")
 }

@@ -7,7 +7,7 @@ use console::style;
 use sudoku_sieve::{Shape, ShapeStats, Sieve, Summary};
 
 use super::dataset::Dataset;
-use super::options::{Settings, standard_stream};
+use super::options::{RunOptions, standard_stream};
 use super::output::Contents;
 use super::process::Outcome;
 use super::view::charts::{Bin, HeatMap, histogram};
@@ -31,7 +31,7 @@ const MOST_CLUE_BINS: usize = 24;
 const GROUPED_CLUE_BINS: usize = 20;
 
 #[derive(Args)]
-pub struct Stats {
+pub struct StatsCommand {
     /// Print JSON: the summary's keys, and the figures
     #[arg(long)]
     json: bool,
@@ -42,7 +42,7 @@ pub struct Stats {
     pub dataset: Dataset,
 }
 
-impl Stats {
+impl StatsCommand {
     pub fn run(&self) -> anyhow::Result<Outcome> {
         let mut outputs = self.dataset.prepare()?;
         let mut output = outputs.open(standard_stream(), Contents::Report)?;
@@ -65,7 +65,7 @@ impl Stats {
     }
 }
 
-fn draw(stats: &sudoku_sieve::Stats, settings: &Settings) -> String {
+fn draw(stats: &sudoku_sieve::Stats, settings: &RunOptions) -> String {
     let mut page = Page {
         lines: Vec::new(),
         width: terminal::stdout_width(),
@@ -90,7 +90,7 @@ struct Page {
 }
 
 impl Page {
-    fn add_summary(&mut self, totals: &Summary, settings: &Settings) {
+    fn add_summary(&mut self, totals: &Summary, settings: &RunOptions) {
         for mut line in summary::describe(totals, summary::VALID_OR_INVALID, settings) {
             // It is styled for standard error, which may be a terminal when this is not.
             if !console::colors_enabled() {

@@ -276,7 +276,7 @@ impl Piece {
 
 /// Pieces of one kind in a row, with only gaps and ruled lines between them.
 #[derive(Debug)]
-pub(crate) struct Run {
+pub(crate) struct CellRun {
     pub(crate) pieces: Vec<Range<usize>>,
     /// The cells in each piece.
     pub(crate) width: usize,
@@ -285,7 +285,7 @@ pub(crate) struct Run {
 /// A run is cut here, which bounds its memory. It is a whole number of boards of most sizes.
 const LONGEST_RUN: usize = 81 * 256;
 
-impl Run {
+impl CellRun {
     pub(crate) fn cells(&self) -> usize {
         self.pieces.len() * self.width
     }
@@ -336,10 +336,10 @@ impl Run {
 }
 
 /// The runs of `text` that have cells enough for a board of some size.
-pub(crate) fn runs(text: &[u8]) -> impl Iterator<Item = Run> {
+pub(crate) fn runs(text: &[u8]) -> impl Iterator<Item = CellRun> {
     let mut rest = pieces(text).peekable();
     std::iter::from_fn(move || {
-        let mut run = Run {
+        let mut run = CellRun {
             pieces: Vec::new(),
             width: 0,
         };
@@ -374,7 +374,11 @@ pub(crate) fn runs(text: &[u8]) -> impl Iterator<Item = Run> {
 
 /// `39.`, `-98` and `12` can be a number or a group of cells. Such a piece, the first of `rest`, is a
 /// group if its neighbours are groups of its width.
-fn group_width(text: &[u8], run: &Run, rest: impl Iterator<Item = Range<usize>>) -> Option<usize> {
+fn group_width(
+    text: &[u8],
+    run: &CellRun,
+    rest: impl Iterator<Item = Range<usize>>,
+) -> Option<usize> {
     const FARTHEST: usize = 8;
     let mut rest = rest.map(|piece| &text[piece]).peekable();
     let first = *rest.peek()?;
@@ -396,7 +400,7 @@ fn group_width(text: &[u8], run: &Run, rest: impl Iterator<Item = Range<usize>>)
 }
 
 /// Whether strokes are a group of blanks. Beside dots or zeros they are a ruled line.
-fn is_blank_group(text: &[u8], run: &Run, width: usize) -> bool {
+fn is_blank_group(text: &[u8], run: &CellRun, width: usize) -> bool {
     if run.pieces.is_empty() {
         return matches!(width, 3 | 9);
     }

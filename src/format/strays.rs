@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::cells::{self, Run, is_cell, number_of};
+use super::cells::{self, CellRun, is_cell, number_of};
 use super::classify::{Class, Classifier, Fill, keeps_most_clues};
 use super::sizes::{SIDES, side_of};
 use super::{Field, Fields, ReadFor, ReadOptions, Sizes};
@@ -173,7 +173,7 @@ impl StraySearch {
         }
     }
 
-    fn search_run(&self, text: &[u8], run: &Run, found: &mut Take<'_>) {
+    fn search_run(&self, text: &[u8], run: &CellRun, found: &mut Take<'_>) {
         let cells = self.classifier.usual_side().pow(2);
         if self.is_list_of_numbers(text, run) {
             return;
@@ -187,7 +187,7 @@ impl StraySearch {
     /// Numbers such as ratings or candidates repeat their digits within every few. In boards, even
     /// broken ones, few digits repeat within a row. One or two boards of single cells are never
     /// doubted, however wrong they are.
-    pub(crate) fn is_list_of_numbers(&self, text: &[u8], run: &Run) -> bool {
+    pub(crate) fn is_list_of_numbers(&self, text: &[u8], run: &CellRun) -> bool {
         const CLUES_PER_REPEAT: usize = 6;
         let side = self.classifier.usual_side();
         if run.width == 1 && run.cells() <= 2 * side * side || run.cells() < self.shortest() {

@@ -21,7 +21,7 @@ const FAULT_CODES: Range<c_int> = 1..0x10000;
 
 /// A signal handler can take no lock, so the mappings are listed in fixed slots. When all are
 /// taken, a file is read instead.
-static SLOTS: [Slot; 1024] = [const { Slot::free() }; _];
+static SLOTS: [GuardSlot; 1024] = [const { GuardSlot::free() }; _];
 
 static PREVIOUS: Previous = Previous {
     info_handler: AtomicUsize::new(0),
@@ -29,14 +29,14 @@ static PREVIOUS: Previous = Previous {
     runs_once: AtomicBool::new(false),
 };
 
-struct Slot {
+struct GuardSlot {
     /// Zero if the slot is free.
     start: AtomicUsize,
     length: AtomicUsize,
     has_faulted: AtomicBool,
 }
 
-impl Slot {
+impl GuardSlot {
     const fn free() -> Self {
         Self {
             start: AtomicUsize::new(0),
@@ -76,7 +76,7 @@ impl Slot {
 }
 
 /// Guards one mapping for as long as it lives.
-pub(super) struct Watch(&'static Slot);
+pub(super) struct Watch(&'static GuardSlot);
 
 impl Watch {
     /// `None` if too many mappings are watched already.
@@ -210,7 +210,7 @@ mod tests {
     use std::process::{Command, ExitStatus};
 
     use super::*;
-    use crate::input::{Bytes, Mapping};
+    use crate::input::{Backing, Mapping};
 
     /// Handlers belong to a process, so each case runs in a child, which this variable tells which.
     const CASE_VARIABLE: &str = "SUDOKU_SIEVE_TEST_SIGBUS";
@@ -239,7 +239,7 @@ mod tests {
         file.set_len(LENGTH).unwrap();
         let mapping = Mapping::new(&file, LENGTH).unwrap();
         file.set_len(0).unwrap();
-        assert_eq!(std::hint::black_box(Bytes::mapped(mapping.clone())[0]), 0);
+        assert_eq!(std::hint::black_box(Backing::mapped(mapping.clone())[0]), 0);
         assert!(mapping.has_faulted());
     }
 

@@ -8,7 +8,7 @@ use crate::error::ENTRY_LIMIT;
 use crate::text::past_line_end;
 
 #[derive(Clone)]
-pub(crate) enum Bytes<'a> {
+pub(crate) enum Backing<'a> {
     Borrowed(&'a [u8]),
     Mapped(Arc<Window>),
     Owned(Arc<Buffer>),
@@ -30,7 +30,7 @@ impl Drop for Buffer {
     }
 }
 
-impl From<Vec<u8>> for Bytes<'_> {
+impl From<Vec<u8>> for Backing<'_> {
     fn from(data: Vec<u8>) -> Self {
         Self::Owned(Arc::new(Buffer {
             data,
@@ -39,7 +39,7 @@ impl From<Vec<u8>> for Bytes<'_> {
     }
 }
 
-impl Deref for Bytes<'_> {
+impl Deref for Backing<'_> {
     type Target = [u8];
 
     fn deref(&self) -> &[u8] {
@@ -51,7 +51,7 @@ impl Deref for Bytes<'_> {
     }
 }
 
-impl<'a> Bytes<'a> {
+impl<'a> Backing<'a> {
     pub(crate) fn mapped(mapping: Arc<Mapping>) -> Self {
         Self::Mapped(Arc::new(Window {
             mapping,
@@ -122,7 +122,7 @@ enum Edges {
 
 /// Whole lines of a file.
 pub(crate) struct Chunk<'a> {
-    bytes: Bytes<'a>,
+    bytes: Backing<'a>,
     range: Range<usize>,
     edges: Edges,
     /// Whether the file ends with this chunk.
@@ -130,7 +130,7 @@ pub(crate) struct Chunk<'a> {
 }
 
 impl<'a> Chunk<'a> {
-    pub(crate) fn new(bytes: Bytes<'a>, range: Range<usize>, is_last: bool) -> Self {
+    pub(crate) fn new(bytes: Backing<'a>, range: Range<usize>, is_last: bool) -> Self {
         Self {
             bytes,
             range,
@@ -181,7 +181,7 @@ impl<'a> Chunk<'a> {
         self.range.end = rest.range.start;
         // An empty chunk lets go of the bytes, so that the rest can grow in place.
         if length == 0 {
-            *self = Self::new(Bytes::Borrowed(&[]), 0..0, false);
+            *self = Self::new(Backing::Borrowed(&[]), 0..0, false);
         }
         rest
     }
@@ -197,7 +197,7 @@ impl<'a> Chunk<'a> {
 
     fn take_unshared(&mut self) -> Option<Vec<u8>> {
         match &mut self.bytes {
-            Bytes::Owned(buffer) if self.range.start == 0 => {
+            Backing::Owned(buffer) if self.range.start == 0 => {
                 Some(std::mem::take(&mut Arc::get_mut(buffer)?.data))
             }
             _ => None,

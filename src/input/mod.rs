@@ -22,7 +22,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-pub(crate) use bytes::{Bytes, Chunk};
+pub(crate) use bytes::{Backing, Chunk};
 pub(crate) use mapping::Mapping;
 #[cfg(feature = "npy")]
 pub(crate) use mapping::Window;

@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 use std::sync::{Arc, Weak};
 
-use super::bytes::{Buffer, Bytes, Chunk, Spares};
+use super::bytes::{Backing, Buffer, Chunk, Spares};
 use crate::error::{DOCUMENT_LIMIT, ENTRY_LIMIT, ReadError};
 use crate::text::{count_line_ends, whole_lines};
 
@@ -90,7 +90,7 @@ impl<'r> Stream<'r> {
             true => Arc::downgrade(&self.spares),
             false => Weak::new(),
         };
-        let bytes = Bytes::Owned(Arc::new(Buffer { data, home }));
+        let bytes = Backing::Owned(Arc::new(Buffer { data, home }));
         Ok(Some(Chunk::new(bytes, 0..length, self.is_finished)))
     }
 

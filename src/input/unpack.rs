@@ -8,7 +8,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::codec::Codec;
 use super::signature::Signature;
-use super::{Binary, Bytes, Content, Ending, Mapping, Name, SMALL, Store, Visitor, Walk, ole};
+use super::{Backing, Binary, Content, Ending, Mapping, Name, SMALL, Store, Visitor, Walk, ole};
 use crate::error::ReadError;
 
 /// Compression within compression is allowed this deep, which stops a file that unpacks to itself.
@@ -176,9 +176,9 @@ impl<'a, V: Visitor<'a>> Walk<'_, V> {
         self.visitor.file(name, Content::Whole(whole))
     }
 
-    fn borrow_or_map(&self, context: Context<'_, 'a>) -> Option<Bytes<'a>> {
+    fn borrow_or_map(&self, context: Context<'_, 'a>) -> Option<Backing<'a>> {
         if let Some(slice) = context.slice {
-            return Some(Bytes::Borrowed(slice));
+            return Some(Backing::Borrowed(slice));
         }
         if self.options.no_mmap {
             return None;
@@ -186,7 +186,7 @@ impl<'a, V: Visitor<'a>> Walk<'_, V> {
         let regular = context.file?;
         let mapping = Mapping::new(regular.file, regular.length)?;
         regular.is_mapped.set(true);
-        Some(Bytes::mapped(mapping))
+        Some(Backing::mapped(mapping))
     }
 
     /// The file that holds these bytes, or else a copy of them.

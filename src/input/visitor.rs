@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use super::{Bytes, Name, Store};
+use super::{Backing, Name, Store};
 use crate::error::ReadError;
 use crate::warning::Warning;
 
@@ -28,7 +28,7 @@ pub(crate) enum Content<'a, 'r> {
     /// All of a text file of at most [`SMALL`] bytes.
     Small(Vec<u8>),
     /// All of a larger text file, borrowed or mapped.
-    Whole(Bytes<'a>),
+    Whole(Backing<'a>),
     Stream(&'r mut dyn Read),
     /// The last part is the one sheet or array that is wanted of it.
     Binary(Binary, Store, Option<&'r str>),

@@ -231,9 +231,9 @@ impl StatsSink {
     }
 }
 
-pub(crate) struct Counter(Kernel);
+pub(crate) struct StatsCounter(Kernel);
 
-impl Render for Counter {
+impl Render for StatsCounter {
     type Rendered = Figures;
 
     fn render(&self, batch: &Batch<'_>) -> Figures {
@@ -259,7 +259,7 @@ impl Render for Counter {
 }
 
 impl Sink for StatsSink {
-    type Renderer = Counter;
+    type Renderer = StatsCounter;
 
     fn needs(&self) -> Needs {
         Needs {
@@ -268,9 +268,9 @@ impl Sink for StatsSink {
         }
     }
 
-    fn start(&mut self, plan: &Plan) -> Result<Counter, Error> {
+    fn start(&mut self, plan: &Plan) -> Result<StatsCounter, Error> {
         self.rates = plan.rates;
-        Ok(Counter(plan.kernel))
+        Ok(StatsCounter(plan.kernel))
     }
 
     fn write(&mut self, _: &Batch<'_>, figures: Figures) -> Flow {

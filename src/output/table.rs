@@ -11,7 +11,7 @@ use crate::sudoku::rating::Rating;
 use crate::warning::Warning;
 
 /// A row that is to be written, and what is new in it.
-pub(crate) struct TableRow {
+pub(crate) struct KeptRow {
     /// Its index among the rows of its [`Origin`].
     pub(crate) index: usize,
     pub(crate) puzzle: Option<Board>,
@@ -44,7 +44,7 @@ pub(crate) struct TableRows<'r> {
     pub(crate) symbols: FileSymbols,
     pub(crate) origin: &'r Origin,
     /// In order. There may be none, and the output still takes its schema from `origin`.
-    pub(crate) rows: &'r [TableRow],
+    pub(crate) rows: &'r [KeptRow],
 }
 
 pub(crate) trait TableWriter: Send {

@@ -33,7 +33,7 @@ use std::time::Instant;
 use batch::Batch;
 use copies::{Keying, Seen};
 use job::{Event, Job};
-use plan::{Context, Plan};
+use plan::{Plan, RunContext};
 use read::Producer;
 use sequence::Sequencer;
 use settings::Settings;
@@ -131,7 +131,7 @@ impl<'r> Run<'r> {
         inputs: &mut dyn Iterator<Item = Input<'a>>,
         sink: &mut S,
     ) -> Result<Summary, Error> {
-        let context = Context {
+        let context = RunContext {
             overlap: self.reference.map(Seen::matching),
             has_spool: self.spool.is_some(),
         };

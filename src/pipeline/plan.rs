@@ -16,7 +16,7 @@ const HIGHEST_RATING: f64 = 5.4;
 
 /// What a run has besides its settings.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Context {
+pub(crate) struct RunContext {
     /// How entries are matched with a reference, if there is one.
     pub(crate) overlap: Option<Match>,
     /// Whether a spool has something for each entry.
@@ -61,7 +61,11 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
-    pub(crate) fn new(settings: &Settings, needs: Needs, context: Context) -> Result<Self, Error> {
+    pub(crate) fn new(
+        settings: &Settings,
+        needs: Needs,
+        context: RunContext,
+    ) -> Result<Self, Error> {
         let has_bounds = settings.min_rating.is_some() || settings.max_rating.is_some();
         let rates = settings.rates || has_bounds;
         let mut level = settings.level;

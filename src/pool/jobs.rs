@@ -8,7 +8,7 @@ use super::Stage;
 /// The jobs in flight, and which of them may run.
 pub(super) struct Jobs<J> {
     /// In order.
-    slots: VecDeque<Slot<J>>,
+    slots: VecDeque<JobSlot<J>>,
     /// For each ordered stage, the index in `slots` of the next job to pass it.
     next_to_pass: Vec<Option<usize>>,
     /// The origins of the jobs that are ready for the first stage.
@@ -24,7 +24,7 @@ pub(super) struct Jobs<J> {
     threads: usize,
 }
 
-struct Slot<J> {
+struct JobSlot<J> {
     id: u64,
     /// The id of the pushed job that this is, or was split from. Slots are sorted by it.
     origin: u64,
@@ -72,7 +72,7 @@ impl<J> Jobs<J> {
     }
 
     fn insert(&mut self, index: usize, origin: u64, job: J, weight: usize) {
-        let slot = Slot {
+        let slot = JobSlot {
             id: self.next_id,
             origin,
             stage: 0,
@@ -101,7 +101,7 @@ impl<J> Jobs<J> {
     }
 
     /// The index of the first slot of this origin that passes `test`.
-    fn find(&self, origin: u64, test: impl Fn(&Slot<J>) -> bool) -> Option<usize> {
+    fn find(&self, origin: u64, test: impl Fn(&JobSlot<J>) -> bool) -> Option<usize> {
         let first = self.slots.partition_point(|slot| slot.origin < origin);
         Some(first + self.slots.range(first..).position(test)?)
     }

@@ -9,7 +9,7 @@
 //! Every full board would tie here, so those are left to [`solution_form`].
 
 use super::grid::Grid;
-use super::symmetry::{Lines, Symmetry};
+use super::symmetry::{RowsAndColumns, Symmetry};
 use super::{minlex, solution_form};
 use crate::simd::{Bytes, Kernel, Lanes, MAX_LANES, Task, load_columns, unroll};
 
@@ -56,7 +56,10 @@ impl Task for Forms<'_> {
             }
             for (grid, symmetry) in grids.iter().zip(&symmetries) {
                 let (form, symmetry) = match symmetry {
-                    Some(symmetry) => (symmetry.image::<V>(&Lines::of::<V>(grid)), *symmetry),
+                    Some(symmetry) => (
+                        symmetry.image::<V>(&RowsAndColumns::of::<V>(grid)),
+                        *symmetry,
+                    ),
                     None => minlex::least(self.kernel, grid),
                 };
                 (self.take)(&form, symmetry.code());

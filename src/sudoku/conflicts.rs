@@ -70,14 +70,14 @@ impl Task for Describe<'_> {
 
 /// The digits in three cells, with digit `d` as bit `d - 1`.
 #[derive(Clone, Copy)]
-struct Tally<V> {
+struct TriadDigits<V> {
     present: V,
     repeated: V,
     /// The sum of the cells' bits.
     sum: V,
 }
 
-impl<V: Bytes> Tally<V> {
+impl<V: Bytes> TriadDigits<V> {
     #[inline(always)]
     fn of_cells(a: V, b: V, c: V) -> Self {
         Self {
@@ -117,12 +117,12 @@ impl Repeats {
         let zero = V::splat(0);
         let mut digits = [zero; 27];
         for band in 0..3 {
-            let mut thirds = [[Tally::of_cells(zero, zero, zero); 3]; 3];
+            let mut thirds = [[TriadDigits::of_cells(zero, zero, zero); 3]; 3];
             unroll!(k in 0..3 {
                 let row = 3 * band + k;
                 unroll!(stack in 0..3 {
                     let three = &cells[9 * row + 3 * stack..];
-                    thirds[k][stack] = Tally::of_cells(three[0], three[1], three[2]);
+                    thirds[k][stack] = TriadDigits::of_cells(three[0], three[1], three[2]);
                 });
                 digits[row] = self.record(row, thirds[k]);
             });
@@ -134,9 +134,9 @@ impl Repeats {
         }
         for top in 0..9 {
             let thirds = [
-                Tally::of_cells(cells[top], cells[top + 9], cells[top + 18]),
-                Tally::of_cells(cells[top + 27], cells[top + 36], cells[top + 45]),
-                Tally::of_cells(cells[top + 54], cells[top + 63], cells[top + 72]),
+                TriadDigits::of_cells(cells[top], cells[top + 9], cells[top + 18]),
+                TriadDigits::of_cells(cells[top + 27], cells[top + 36], cells[top + 45]),
+                TriadDigits::of_cells(cells[top + 54], cells[top + 63], cells[top + 72]),
             ];
             digits[FIRST_COLUMN + top] = self.record(FIRST_COLUMN + top, thirds);
         }
@@ -153,7 +153,7 @@ impl Repeats {
 
     /// Notes what a unit repeats, from the tallies of its thirds, and returns those digits.
     #[inline(always)]
-    fn record<V: Bytes>(&mut self, unit: usize, [a, b, c]: [Tally<V>; 3]) -> V {
+    fn record<V: Bytes>(&mut self, unit: usize, [a, b, c]: [TriadDigits<V>; 3]) -> V {
         let shared = a.present.majority(b.present, c.present);
         let repeated = a.repeated | b.repeated | c.repeated | shared;
         let present = a.present | b.present | c.present;

@@ -44,9 +44,9 @@ fn number(order: &Order) -> u64 {
 }
 
 /// A board's rows, then its columns, ready to be shuffled. Bytes past the ninth mean nothing.
-pub(super) struct Lines(pub(super) [[Block; 9]; 2]);
+pub(super) struct RowsAndColumns(pub(super) [[Block; 9]; 2]);
 
-impl Lines {
+impl RowsAndColumns {
     #[inline(always)]
     pub(super) fn of<V: Bytes>(grid: &Grid) -> Self {
         let mut rows = [[0; 16]; 9];
@@ -122,7 +122,7 @@ impl Symmetry {
 
     /// As [`Self::apply`], with two shuffles for each row.
     #[inline(always)]
-    pub(super) fn image<V: Bytes>(&self, lines: &Lines) -> Grid {
+    pub(super) fn image<V: Bytes>(&self, lines: &RowsAndColumns) -> Grid {
         let (lines, mut columns, mut cells) =
             (&lines.0[usize::from(self.transposed)], [0; 16], [0; 88]);
         columns[..9].copy_from_slice(&self.columns);

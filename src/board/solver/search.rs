@@ -16,7 +16,7 @@ const NO_VALUES: ByUnit = [0; _];
 
 /// A cell that was blank at the start.
 #[derive(Clone, Copy)]
-struct Blank {
+struct OpenCell {
     cell: u16,
     units: [u8; 3],
     /// The values that the question allows here.
@@ -25,7 +25,7 @@ struct Blank {
     candidates: u32,
 }
 
-impl Blank {
+impl OpenCell {
     fn units(&self) -> [usize; 3] {
         self.units.map(|unit| usize::from(unit) % NO_VALUES.len())
     }
@@ -39,7 +39,7 @@ impl Blank {
 
 /// What a pass over the open cells came to.
 #[derive(PartialEq, Eq)]
-enum Pass {
+enum Sweep {
     Progress,
     Stuck,
     Contradiction,
@@ -55,9 +55,9 @@ pub(super) struct Search {
     /// The clues of the board.
     start: Board,
     /// Every cell of that shape, as a blank.
-    layout: Vec<Blank>,
+    layout: Vec<OpenCell>,
     /// First the cells that are still open, and then the filled ones, latest first.
-    blanks: Vec<Blank>,
+    blanks: Vec<OpenCell>,
     open: usize,
     /// The values that stand in each unit.
     placed: ByUnit,
@@ -164,7 +164,7 @@ impl Search {
     fn lay_out(&mut self, shape: Shape) {
         self.start = Board::empty(shape);
         self.layout.clear();
-        self.layout.extend((0..shape.cells()).map(|cell| Blank {
+        self.layout.extend((0..shape.cells()).map(|cell| OpenCell {
             cell: cell as u16,
             units: shape.units_of(cell).map(|unit| unit as u8),
             allowed: shape.all_values(),
@@ -250,29 +250,29 @@ impl Search {
     fn fill_singles(&mut self) -> bool {
         loop {
             let mut pass = self.fill_naked_singles();
-            if pass == Pass::Stuck && self.open > 0 {
+            if pass == Sweep::Stuck && self.open > 0 {
                 pass = self.fill_hidden_singles();
             }
-            if pass != Pass::Progress {
-                return pass == Pass::Stuck;
+            if pass != Sweep::Progress {
+                return pass == Sweep::Stuck;
             }
         }
     }
 
     /// Works out the candidates of each open cell, and fills it if it has only one.
-    fn fill_naked_singles(&mut self) -> Pass {
+    fn fill_naked_singles(&mut self) -> Sweep {
         self.steps += self.open as u64;
-        let mut pass = Pass::Stuck;
+        let mut pass = Sweep::Stuck;
         for index in (0..self.open).rev() {
             let blank = &mut self.blanks[index];
             let candidates = blank.allowed & !blank.union(&self.placed);
             blank.candidates = candidates;
             if candidates & candidates.wrapping_sub(1) == 0 {
                 if candidates == 0 {
-                    return Pass::Contradiction;
+                    return Sweep::Contradiction;
                 }
                 self.fill(index, candidates);
-                pass = Pass::Progress;
+                pass = Sweep::Progress;
             }
         }
         pass
@@ -280,12 +280,12 @@ impl Search {
 
     /// Fills each cell that is the only place for a value in one of its units. The candidates must
     /// be up to date.
-    fn fill_hidden_singles(&mut self) -> Pass {
+    fn fill_hidden_singles(&mut self) -> Sweep {
         self.steps += 2 * self.open as u64;
         let Some(lone) = self.lone_values() else {
-            return Pass::Contradiction;
+            return Sweep::Contradiction;
         };
-        let mut pass = Pass::Stuck;
+        let mut pass = Sweep::Stuck;
         for index in (0..self.open).rev() {
             let blank = &self.blanks[index];
             let needed = blank.candidates & blank.union(&lone);
@@ -293,10 +293,10 @@ impl Search {
                 continue;
             }
             if !needed.is_power_of_two() || needed & blank.union(&self.placed) != 0 {
-                return Pass::Contradiction;
+                return Sweep::Contradiction;
             }
             self.fill(index, needed);
-            pass = Pass::Progress;
+            pass = Sweep::Progress;
         }
         pass
     }

@@ -8,7 +8,7 @@ use anyhow::bail;
 use sudoku_sieve::{Input, Kernel, Level, Sieve};
 
 use super::data::{self, Answer, Data, Supply};
-use super::results::{LIMIT, Row, Source};
+use super::results::{BenchInput, LIMIT, Timing};
 use super::textbook;
 use crate::cli::choices::{LEVELS, name_of};
 
@@ -33,7 +33,7 @@ const TEXTBOOK_METHODS: [Method; 2] = [
 pub struct Case {
     method: Method,
     threads: usize,
-    source: Source,
+    source: BenchInput,
 }
 
 /// The limit and the default kernel at every thread count, and the kernel's rivals on one thread.
@@ -58,7 +58,7 @@ pub fn list(levels: &[Level], thread_counts: &[usize]) -> Vec<Case> {
 
 fn sweep(method: Method, thread_counts: &[usize]) -> Vec<Case> {
     let mut cases = Vec::new();
-    for source in [Source::Memory, Source::Mapped] {
+    for source in [BenchInput::Memory, BenchInput::Mapped] {
         for &threads in thread_counts {
             cases.push(Case {
                 method,
@@ -74,13 +74,13 @@ fn rival(method: Method) -> Case {
     Case {
         method,
         threads: 1,
-        source: Source::Memory,
+        source: BenchInput::Memory,
     }
 }
 
 impl Case {
     /// Runs for about `seconds`, on data of a size that suits the method.
-    pub fn measure(&self, supply: &mut Supply, seconds: f64) -> anyhow::Result<Row> {
+    pub fn measure(&self, supply: &mut Supply, seconds: f64) -> anyhow::Result<Timing> {
         let level = match self.method {
             Method::CountLines | Method::Pipeline(Level::Rules, _) => {
                 return self.repeat(&supply.reader, &supply.whole, seconds);
@@ -100,7 +100,7 @@ impl Case {
     }
 
     /// Warms up once, and then runs until `seconds` have passed.
-    fn repeat(&self, sieve: &Sieve, data: &Data, seconds: f64) -> anyhow::Result<Row> {
+    fn repeat(&self, sieve: &Sieve, data: &Data, seconds: f64) -> anyhow::Result<Timing> {
         let start = Instant::now();
         self.time(sieve, data)?;
         let mut times = Vec::new();
@@ -112,7 +112,7 @@ impl Case {
         let median = times[runs / 2];
         let lower_quartile = times[runs / 4];
         let upper_quartile = times[runs - 1 - runs / 4];
-        Ok(Row {
+        Ok(Timing {
             workload: self.workload(),
             kernel: self.kernel(),
             threads: self.threads,
@@ -151,8 +151,8 @@ impl Case {
                 let sieve = sieve.clone().require(level).kernel(kernel);
                 let name = data.path.to_string_lossy();
                 let input = match self.source {
-                    Source::Memory => Input::slice(&name, &data.bytes),
-                    Source::Mapped => Input::path(&data.path),
+                    BenchInput::Memory => Input::slice(&name, &data.bytes),
+                    BenchInput::Mapped => Input::path(&data.path),
                 };
                 data::check(&sieve.threads(self.threads), input)
             }
@@ -168,7 +168,7 @@ impl Case {
         let pool = rayon::ThreadPoolBuilder::new()
             .num_threads(self.threads)
             .build()?;
-        if self.source == Source::Memory {
+        if self.source == BenchInput::Memory {
             return Ok(pool.install(|| textbook::count_lines(&data.bytes)));
         }
         let file = File::open(&data.path)?;

@@ -55,14 +55,14 @@ pub struct Supply {
     pub whole: Data,
     /// The most bytes to generate.
     pub size: usize,
-    samples: BTreeMap<Level, Sample>,
+    samples: BTreeMap<Level, BenchData>,
 }
 
 impl Supply {
     pub fn new(reader: Sieve, input: Option<&Path>, size: usize) -> anyhow::Result<Self> {
         let whole = match input {
             Some(path) => Data::load(&reader, path)?,
-            None => Sample::generate(GENERATED_PUZZLES, size, Level::Rules)?.repeat_to(size)?,
+            None => BenchData::generate(GENERATED_PUZZLES, size, Level::Rules)?.repeat_to(size)?,
         };
         Ok(Self {
             reader,
@@ -73,12 +73,12 @@ impl Supply {
     }
 
     /// A few puzzles for a slow method, with their answer at this level.
-    pub fn sample(&mut self, level: Level) -> anyhow::Result<&Sample> {
+    pub fn sample(&mut self, level: Level) -> anyhow::Result<&BenchData> {
         if !self.samples.contains_key(&level) {
             let sample = if self.whole.is_generated() {
-                Sample::generate(SAMPLE_PUZZLES, self.size, level)?
+                BenchData::generate(SAMPLE_PUZZLES, self.size, level)?
             } else {
-                Sample::take(&self.reader, &self.whole.path, level)?
+                BenchData::take(&self.reader, &self.whole.path, level)?
             };
             self.samples.insert(level, sample);
         }
@@ -128,12 +128,12 @@ impl Data {
 }
 
 /// Bare lines, to be repeated up to any size.
-pub struct Sample {
+pub struct BenchData {
     pub text: Vec<u8>,
     answer: Answer,
 }
 
-impl Sample {
+impl BenchData {
     /// Puzzles that pass `level`, but for the faults that are planted and give the answer.
     fn generate(most_puzzles: usize, most_bytes: usize, level: Level) -> anyhow::Result<Self> {
         let entries = (most_bytes / LINE_BYTES).clamp(1, most_puzzles) as u64;

@@ -6,7 +6,7 @@ use console::truncate_str;
 use plotters::coord::Shift;
 use plotters::prelude::*;
 
-use super::results::{LIMIT, Results, Source};
+use super::results::{BenchInput, LIMIT, Results};
 use crate::cli::output::Destination;
 use crate::cli::view::terminal::{brief, harmless};
 
@@ -71,20 +71,20 @@ fn draw(results: &Results, svg: &mut String) -> anyhow::Result<()> {
 }
 
 fn curves(results: &Results, workload: &str) -> Vec<Curve> {
-    let from_memory = points(results, workload, Source::Memory);
-    let from_a_file = points(results, workload, Source::Mapped);
+    let from_memory = points(results, workload, BenchInput::Memory);
+    let from_a_file = points(results, workload, BenchInput::Mapped);
     let mut curves = Vec::from_iter(ideal(&from_memory));
     curves.push(measured("from memory", BLUE, from_memory));
     curves.push(measured("from a mapped file", ORANGE, from_a_file));
     // A search is so far below the limit that the two cannot share an axis.
     if workload == "rules" {
-        let limit = points(results, LIMIT, Source::Memory);
+        let limit = points(results, LIMIT, BenchInput::Memory);
         curves.push(measured("limit: counting lines in memory", BLACK, limit));
     }
     curves
 }
 
-fn points(results: &Results, workload: &str, source: Source) -> Vec<Point> {
+fn points(results: &Results, workload: &str, source: BenchInput) -> Vec<Point> {
     let mut points = Vec::new();
     for row in &results.rows {
         let is_rival = row.workload != LIMIT && row.kernel != results.machine.kernel;

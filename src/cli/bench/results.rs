@@ -19,7 +19,7 @@ pub struct Results {
     pub machine: Machine,
     pub input: InputSummary,
     #[serde(rename = "results")]
-    pub rows: Vec<Row>,
+    pub rows: Vec<Timing>,
     pub warnings: Vec<String>,
 }
 
@@ -33,17 +33,17 @@ pub struct InputSummary {
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Source {
+pub enum BenchInput {
     Memory,
     Mapped,
 }
 
 #[derive(Clone, Serialize)]
-pub struct Row {
+pub struct Timing {
     pub workload: &'static str,
     pub kernel: String,
     pub threads: usize,
-    pub source: Source,
+    pub source: BenchInput,
     /// From the median run.
     pub entries_per_second: f64,
     pub gigabytes_per_second: f64,
@@ -60,7 +60,7 @@ pub struct Row {
 }
 
 impl Results {
-    pub fn new(machine: Machine, input: InputSummary, measured: Vec<Row>) -> Self {
+    pub fn new(machine: Machine, input: InputSummary, measured: Vec<Timing>) -> Self {
         let mut rows = measured.clone();
         for row in &mut rows {
             row.compare_with(&measured);
@@ -89,8 +89,8 @@ impl InputSummary {
     }
 }
 
-impl Row {
-    fn compare_with(&mut self, rows: &[Row]) {
+impl Timing {
+    fn compare_with(&mut self, rows: &[Timing]) {
         for other in rows.iter().filter(|other| other.source == self.source) {
             let is_same_method = other.workload == self.workload && other.kernel == self.kernel;
             if is_same_method && other.threads == 1 {
@@ -113,7 +113,7 @@ impl Row {
     }
 }
 
-fn warnings(rows: &[Row]) -> Vec<String> {
+fn warnings(rows: &[Timing]) -> Vec<String> {
     let mut warnings = Vec::new();
     let total = rows.len();
     let unsteady = rows.iter().filter(|row| row.is_unsteady()).count();
@@ -138,12 +138,12 @@ fn warnings(rows: &[Row]) -> Vec<String> {
 mod tests {
     use super::*;
 
-    fn row(workload: &'static str, threads: usize, rate: f64, spread: f64) -> Row {
-        Row {
+    fn row(workload: &'static str, threads: usize, rate: f64, spread: f64) -> Timing {
+        Timing {
             workload,
             kernel: "scalar".into(),
             threads,
-            source: Source::Memory,
+            source: BenchInput::Memory,
             entries_per_second: rate,
             gigabytes_per_second: rate,
             entries: 1,
@@ -156,7 +156,7 @@ mod tests {
         }
     }
 
-    fn results(rows: Vec<Row>) -> Results {
+    fn results(rows: Vec<Timing>) -> Results {
         let input = InputSummary {
             path: None,
             bytes: 82,

@@ -2,7 +2,7 @@
 
 use console::style;
 
-use super::results::{LIMIT, Results, Row, Source};
+use super::results::{BenchInput, LIMIT, Results, Timing};
 use crate::cli::view::terminal::{bar, brief, harmless, wrap};
 
 const WIDEST_TABLE: usize = 100;
@@ -12,7 +12,7 @@ const FOOTNOTE: &str = "Figures are medians. The spread is the range of the midd
                         runs. A figure with ! is not to be trusted.";
 
 /// The text of one line, column by column.
-struct Cells<'a> {
+struct RowCells<'a> {
     kernel: &'a str,
     source: &'a str,
     threads: &'a str,
@@ -24,7 +24,7 @@ struct Cells<'a> {
     share: &'a str,
 }
 
-const HEADER: Cells<'_> = Cells {
+const HEADER: RowCells<'_> = RowCells {
     kernel: "kernel",
     source: "source",
     threads: "-j",
@@ -36,7 +36,7 @@ const HEADER: Cells<'_> = Cells {
     share: "of limit",
 };
 
-impl Cells<'_> {
+impl RowCells<'_> {
     fn line(&self, width: usize) -> String {
         let start = format!(
             "{:<9} {:<6} {:>3} {:>9}",
@@ -87,14 +87,14 @@ fn title(results: &Results, workload: &str) -> String {
     format!("--require {workload}, on {puzzles}")
 }
 
-fn figures(row: &Row, width: usize) -> String {
+fn figures(row: &Timing, width: usize) -> String {
     let speedup = row.speedup.map(|speedup| format!("{speedup:.2}x"));
     let share = row.share_of_limit.map(percent).unwrap_or_default();
-    let cells = Cells {
+    let cells = RowCells {
         kernel: &row.kernel,
         source: match row.source {
-            Source::Memory => "memory",
-            Source::Mapped => "mapped",
+            BenchInput::Memory => "memory",
+            BenchInput::Mapped => "mapped",
         },
         threads: &row.threads.to_string(),
         rate: &brief(row.entries_per_second),

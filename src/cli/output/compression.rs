@@ -87,10 +87,10 @@ mod blocks {
     /// A codec's bytes can depend on how its input is cut, so this gives it blocks of one size.
     pub struct Compressor<W: Write> {
         block: Vec<u8>,
-        codec: Codec<W>,
+        codec: OutputCodec<W>,
     }
 
-    enum Codec<W: Write> {
+    enum OutputCodec<W: Write> {
         Gzip(Box<GzEncoder<W>>),
         Zstd(zstd::Encoder<'static, W>),
     }
@@ -100,7 +100,7 @@ mod blocks {
             let encoder = GzEncoder::new(writer, flate2::Compression::new(GZIP_LEVEL));
             Self {
                 block: Vec::new(),
-                codec: Codec::Gzip(Box::new(encoder)),
+                codec: OutputCodec::Gzip(Box::new(encoder)),
             }
         }
 
@@ -109,7 +109,7 @@ mod blocks {
             encoder.include_checksum(true)?;
             Ok(Self {
                 block: Vec::new(),
-                codec: Codec::Zstd(encoder),
+                codec: OutputCodec::Zstd(encoder),
             })
         }
 
@@ -125,15 +125,15 @@ mod blocks {
         pub fn finish(mut self) -> io::Result<W> {
             self.compress_block()?;
             match self.codec {
-                Codec::Gzip(encoder) => encoder.finish(),
-                Codec::Zstd(encoder) => encoder.finish(),
+                OutputCodec::Gzip(encoder) => encoder.finish(),
+                OutputCodec::Zstd(encoder) => encoder.finish(),
             }
         }
 
         fn compress_block(&mut self) -> io::Result<()> {
             match &mut self.codec {
-                Codec::Gzip(encoder) => encoder.write_all(&self.block)?,
-                Codec::Zstd(encoder) => encoder.write_all(&self.block)?,
+                OutputCodec::Gzip(encoder) => encoder.write_all(&self.block)?,
+                OutputCodec::Zstd(encoder) => encoder.write_all(&self.block)?,
             }
             self.block.clear();
             Ok(())

@@ -8,7 +8,7 @@ use sudoku_sieve::{FileSummary, Format, Level, Place, Summary};
 use super::terminal::shell_word;
 use crate::cli::choices::{BOARDS, FORMATS, LEVELS, MATCHES, SYMBOLS, box_name, name_of};
 use crate::cli::dataset::Dataset;
-use crate::cli::options::{Boards, Checks, Reading, standard_stream};
+use crate::cli::options::{BoardOptions, Checks, Reading, standard_stream};
 
 /// More inputs than this are not spelled out.
 const MOST_INPUTS: usize = 3;
@@ -121,7 +121,7 @@ impl Flags {
         self.add_switch("strict", checks.strict);
     }
 
-    fn add_boards(&mut self, boards: &Boards) {
+    fn add_boards(&mut self, boards: &BoardOptions) {
         if let Some(board) = boards.board {
             self.add("board", name_of(BOARDS, board));
         }

@@ -4,7 +4,7 @@ use console::style;
 use sudoku_sieve::{FileSummary, Problem, Summary};
 
 use super::terminal::{self, brief, count, counted, harmless};
-use crate::cli::options::Settings;
+use crate::cli::options::RunOptions;
 
 /// More files than this are counted by their layout instead of being listed.
 const MOST_FILES: usize = 4;
@@ -78,7 +78,7 @@ pub fn print(lines: &[String]) {
 }
 
 /// What was read, what was found, and what was checked. The lines are styled for standard error.
-pub fn describe(totals: &Summary, verdicts: Verdicts, settings: &Settings) -> Vec<String> {
+pub fn describe(totals: &Summary, verdicts: Verdicts, settings: &RunOptions) -> Vec<String> {
     let mut lines = files(&totals.files);
     lines.extend(titles(&totals.files));
     lines.extend(references(&totals.against));

@@ -20,13 +20,13 @@ const LONGEST_NAME: usize = 64;
 
 /// One column of a record.
 #[derive(Clone)]
-pub(crate) struct Leaf<'j> {
+pub(crate) struct JsonLeaf<'j> {
     /// Its key, or keys joined by [`PATH_SEPARATOR`]. It is empty for an item of a list.
     pub(crate) path: Cow<'j, [u8]>,
     pub(crate) node: Node<'j>,
 }
 
-impl<'j> From<Member<'j>> for Leaf<'j> {
+impl<'j> From<Member<'j>> for JsonLeaf<'j> {
     fn from(member: Member<'j>) -> Self {
         Self {
             path: member.name(),
@@ -36,24 +36,24 @@ impl<'j> From<Member<'j>> for Leaf<'j> {
 }
 
 /// The columns of an object or a list, unless it has too many.
-pub(crate) fn leaves(record: Node<'_>) -> Option<Vec<Leaf<'_>>> {
+pub(crate) fn leaves(record: Node<'_>) -> Option<Vec<JsonLeaf<'_>>> {
     let members = record.members().take(MOST_LEAVES + 1);
-    let mut leaves = flatten(members.clone().map(Leaf::from));
+    let mut leaves = flatten(members.clone().map(JsonLeaf::from));
     leaves.extend(members.filter_map(key_leaf));
     (leaves.len() <= MOST_LEAVES).then_some(leaves)
 }
 
 /// A key that has room for a board is a value of its row too, as in a map from puzzles to solutions.
-pub(crate) fn key_leaf(member: Member<'_>) -> Option<Leaf<'_>> {
+pub(crate) fn key_leaf(member: Member<'_>) -> Option<JsonLeaf<'_>> {
     let node = member.key.filter(|key| key.at().len() > LONGEST_NAME)?;
-    Some(Leaf {
+    Some(JsonLeaf {
         path: b"(key)".into(),
         node,
     })
 }
 
 /// Replaces each small object by its members.
-pub(crate) fn flatten<'j>(values: impl Iterator<Item = Leaf<'j>>) -> Vec<Leaf<'j>> {
+pub(crate) fn flatten<'j>(values: impl Iterator<Item = JsonLeaf<'j>>) -> Vec<JsonLeaf<'j>> {
     let mut leaves = Vec::new();
     for leaf in values {
         add_leaves(leaf, 0, &mut leaves);
@@ -61,7 +61,7 @@ pub(crate) fn flatten<'j>(values: impl Iterator<Item = Leaf<'j>>) -> Vec<Leaf<'j
     leaves
 }
 
-fn add_leaves<'j>(leaf: Leaf<'j>, depth: usize, leaves: &mut Vec<Leaf<'j>>) {
+fn add_leaves<'j>(leaf: JsonLeaf<'j>, depth: usize, leaves: &mut Vec<JsonLeaf<'j>>) {
     let room = (MOST_LEAVES / 2).saturating_sub(leaves.len());
     let members = leaf.node.members();
     let is_opened = leaf.node.is_object()
@@ -77,7 +77,7 @@ fn add_leaves<'j>(leaf: Leaf<'j>, depth: usize, leaves: &mut Vec<Leaf<'j>>) {
             .join(&PATH_SEPARATOR)
             .into();
         add_leaves(
-            Leaf {
+            JsonLeaf {
                 path,
                 node: member.node,
             },
@@ -89,7 +89,7 @@ fn add_leaves<'j>(leaf: Leaf<'j>, depth: usize, leaves: &mut Vec<Leaf<'j>>) {
 
 /// A record whose leaves stand in the columns of its table.
 pub(crate) struct JsonRow<'j> {
-    pub(crate) leaves: Vec<Option<Leaf<'j>>>,
+    pub(crate) leaves: Vec<Option<JsonLeaf<'j>>>,
     pub(crate) is_positional: bool,
 }
 
@@ -120,7 +120,7 @@ impl<'j> TableRow<'j> for JsonRow<'j> {
 /// A record's values in the columns with these names. An item of a list is known by its number.
 pub(crate) fn values<'j>(record: Node<'j>, row: &JsonRow<'j>, names: &[String]) -> Vec<Value> {
     // An inner object is no leaf, but can be asked for as a whole.
-    let members: Vec<Leaf<'j>> = record.members().map(Leaf::from).collect();
+    let members: Vec<JsonLeaf<'j>> = record.members().map(JsonLeaf::from).collect();
     let find = |name: &String| {
         let mut all = row.leaves.iter().flatten().chain(&members);
         match name.parse::<usize>() {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::record::{JsonRow, Leaf, MOST_LEAVES, flatten, key_leaf, leaves};
+use super::record::{JsonLeaf, JsonRow, MOST_LEAVES, flatten, key_leaf, leaves};
 use super::shape::Shapes;
 use super::syntax::{Member, Node};
 use crate::error::ReadError;
@@ -35,7 +35,7 @@ impl Keys {
         }
     }
 
-    fn learn(&mut self, leaves: &[Leaf<'_>]) {
+    fn learn(&mut self, leaves: &[JsonLeaf<'_>]) {
         for (position, leaf) in leaves.iter().enumerate() {
             if self.column_of(position, &leaf.path).is_none() && self.names.len() < MOST_LEAVES {
                 if !leaf.path.is_empty() {
@@ -48,7 +48,7 @@ impl Keys {
 
     /// Of two equal keys the last counts, as in most JSON readers. The other one follows the known
     /// columns, as do keys that are new.
-    fn row<'j>(&self, leaves: Vec<Leaf<'j>>, is_positional: bool) -> JsonRow<'j> {
+    fn row<'j>(&self, leaves: Vec<JsonLeaf<'j>>, is_positional: bool) -> JsonRow<'j> {
         let mut placed = vec![None; self.names.len()];
         for (position, leaf) in leaves.into_iter().enumerate() {
             let other = match self.column_of(position, &leaf.path) {
@@ -67,7 +67,7 @@ impl Keys {
 
 impl JsonTable {
     pub(crate) fn survey(
-        rows: Vec<Vec<Leaf<'_>>>,
+        rows: Vec<Vec<JsonLeaf<'_>>>,
         options: &ReadOptions,
     ) -> Result<Option<Self>, ReadError> {
         let mut keys = Keys::default();
@@ -150,7 +150,7 @@ impl JsonTable {
         !self.roles.puzzle.name.contains(&PATH_SEPARATOR)
     }
 
-    pub(crate) fn row<'j>(&self, leaves: Vec<Leaf<'j>>, is_positional: bool) -> JsonRow<'j> {
+    pub(crate) fn row<'j>(&self, leaves: Vec<JsonLeaf<'j>>, is_positional: bool) -> JsonRow<'j> {
         self.keys.row(leaves, is_positional)
     }
 
@@ -213,10 +213,10 @@ impl JsonTable {
 }
 
 /// The columns of a member that may be a row: an object, a list in a list, or a puzzle with a value.
-fn leaves_of(member: Member<'_>, shapes: Shapes) -> Option<Vec<Leaf<'_>>> {
+fn leaves_of(member: Member<'_>, shapes: Shapes) -> Option<Vec<JsonLeaf<'_>>> {
     let node = member.node;
     if let Some(key) = key_leaf(member).filter(|key| shapes.is_board(key.node)) {
-        let value = Leaf {
+        let value = JsonLeaf {
             path: b"(value)".into(),
             node,
         };

@@ -10,7 +10,7 @@ use crate::input::unpack::Context;
 use crate::input::{Ending, Name, Visitor, Walk};
 
 /// A member other than a folder.
-pub(super) enum Member<'r> {
+pub(super) enum ArchiveMember<'r> {
     File(&'r mut dyn Read),
     /// Another name for the earlier member with this path.
     HardLink(String),
@@ -22,7 +22,7 @@ pub(super) enum Member<'r> {
 }
 
 /// The visit of one archive.
-pub(super) struct Members<'m, 'w, V> {
+pub(super) struct ArchiveMembers<'m, 'w, V> {
     walk: &'m mut Walk<'w, V>,
     archive: &'m Name,
     /// The one member or folder that the user named.
@@ -34,7 +34,7 @@ pub(super) struct Members<'m, 'w, V> {
     symbolic_links: Vec<(Name, String)>,
 }
 
-impl<'a, 'm, 'w, V: Visitor<'a>> Members<'m, 'w, V> {
+impl<'a, 'm, 'w, V: Visitor<'a>> ArchiveMembers<'m, 'w, V> {
     pub(super) fn new(
         walk: &'m mut Walk<'w, V>,
         archive: &'m Name,
@@ -59,23 +59,23 @@ impl<'a, 'm, 'w, V: Visitor<'a>> Members<'m, 'w, V> {
     }
 
     /// Reads the member, passes it over or reports it.
-    pub(super) fn visit(&mut self, stored_path: &str, member: Member<'_>) -> Ending {
+    pub(super) fn visit(&mut self, stored_path: &str, member: ArchiveMember<'_>) -> Ending {
         let path = shown_path(stored_path);
         let Some(name) = self.select(&path) else {
             return Ending::Intact;
         };
         match member {
-            Member::File(reader) => {
+            ArchiveMember::File(reader) => {
                 self.read.insert(path);
                 return self.file(&name, reader);
             }
-            Member::HardLink(target) => self.link(&name, &shown_path(&target)),
-            Member::SymbolicLink(target) if name.promises_entries() => {
+            ArchiveMember::HardLink(target) => self.link(&name, &shown_path(&target)),
+            ArchiveMember::SymbolicLink(target) if name.promises_entries() => {
                 self.symbolic_links.push((name, resolve(&path, &target)));
             }
-            Member::SymbolicLink(_) => self.walk.pass_over(&name, "it is a link"),
-            Member::Special => self.walk.pass_over(&name, "it is not a regular file"),
-            Member::Unreadable(error) => self.walk.report(&name, error),
+            ArchiveMember::SymbolicLink(_) => self.walk.pass_over(&name, "it is a link"),
+            ArchiveMember::Special => self.walk.pass_over(&name, "it is not a regular file"),
+            ArchiveMember::Unreadable(error) => self.walk.report(&name, error),
         }
         Ending::Intact
     }

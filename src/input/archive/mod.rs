@@ -10,7 +10,7 @@ mod zip_member;
 use std::io::Read;
 use std::path::Path;
 
-use self::members::Members;
+use self::members::ArchiveMembers;
 use self::zip::Zip;
 use super::unpack::Context;
 use super::{Ending, Name, Visitor, Walk};
@@ -38,7 +38,7 @@ impl<'a, V: Visitor<'a>> Walk<'_, V> {
             return Ok(self.binary(name, format, store, context));
         }
         let progress = self.progress;
-        let mut members = Members::new(self, name, context)?;
+        let mut members = ArchiveMembers::new(self, name, context)?;
         for index in 0..zip.paths().len() {
             if members.has_stopped() {
                 break;
@@ -58,7 +58,7 @@ impl<'a, V: Visitor<'a>> Walk<'_, V> {
         all: &mut dyn Read,
         context: Context<'_, 'a>,
     ) -> Result<Ending, ReadError> {
-        let mut members = Members::new(self, name, context)?;
+        let mut members = ArchiveMembers::new(self, name, context)?;
         tar::visit_all(all, &mut members)?;
         members.finish()
     }

@@ -4,7 +4,7 @@ use std::io::{self, Read};
 
 use tar::{Archive, Entry};
 
-use super::members::{Member, Members};
+use super::members::{ArchiveMember, ArchiveMembers};
 use crate::error::ReadError;
 use crate::input::signature::{TAR_BLOCK, has_tar_checksum};
 use crate::input::{Ending, Visitor};
@@ -19,7 +19,7 @@ const LISTED_FOLDER_TYPE: u8 = b'D';
 
 pub(super) fn visit_all<'a>(
     reader: &mut dyn Read,
-    members: &mut Members<'_, '_, impl Visitor<'a>>,
+    members: &mut ArchiveMembers<'_, '_, impl Visitor<'a>>,
 ) -> Result<(), ReadError> {
     let mut first = [0; TAR_BLOCK];
     reader.read_exact(&mut first).map_err(broken)?;
@@ -55,7 +55,7 @@ pub(super) fn visit_all<'a>(
 }
 
 /// `None` for a folder, and for an entry that only describes the archive.
-fn member<'r>(entry: &'r mut Entry<'_, impl Read>) -> Option<Member<'r>> {
+fn member<'r>(entry: &'r mut Entry<'_, impl Read>) -> Option<ArchiveMember<'r>> {
     let kind = entry.header().entry_type();
     // The oldest archives mark a folder only by its name.
     let is_folder = kind.is_dir()
@@ -67,16 +67,16 @@ fn member<'r>(entry: &'r mut Entry<'_, impl Read>) -> Option<Member<'r>> {
     let is_file = kind.is_file() || kind.is_contiguous() || kind.is_gnu_sparse();
     // In the pax format a hard link may carry the data again.
     let member = if is_file || (kind.is_hard_link() && entry.size() > 0) {
-        Member::File(entry)
+        ArchiveMember::File(entry)
     } else if kind.is_hard_link() {
-        Member::HardLink(link_target(entry))
+        ArchiveMember::HardLink(link_target(entry))
     } else if kind.is_symlink() {
-        Member::SymbolicLink(link_target(entry))
+        ArchiveMember::SymbolicLink(link_target(entry))
     } else if entry.size() == 0 {
-        Member::Special
+        ArchiveMember::Special
     } else {
         let message = "this kind of tar member is not read; unpack the archive first";
-        Member::Unreadable(ReadError::Unsupported(message.into()))
+        ArchiveMember::Unreadable(ReadError::Unsupported(message.into()))
     };
     Some(member)
 }

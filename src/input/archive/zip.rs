@@ -5,7 +5,7 @@ use std::io::{BufReader, Read};
 use zip::ZipArchive;
 use zip::result::ZipResult;
 
-use super::members::{Member, Members};
+use super::members::{ArchiveMember, ArchiveMembers};
 use super::{zip_layout, zip_member};
 use crate::error::ReadError;
 use crate::input::{Store, StoreReader, Visitor};
@@ -78,7 +78,7 @@ impl Zip {
     pub(super) fn visit<'a>(
         &mut self,
         index: usize,
-        members: &mut Members<'_, '_, impl Visitor<'a>>,
+        members: &mut ArchiveMembers<'_, '_, impl Visitor<'a>>,
     ) {
         if let Err(error) = self.try_visit(index, members) {
             let message = format!("cannot unpack it: {error}");
@@ -87,14 +87,14 @@ impl Zip {
             } else {
                 ReadError::Corrupt(message)
             };
-            members.visit(&self.paths[index], Member::Unreadable(error));
+            members.visit(&self.paths[index], ArchiveMember::Unreadable(error));
         }
     }
 
     fn try_visit<'a>(
         &mut self,
         index: usize,
-        members: &mut Members<'_, '_, impl Visitor<'a>>,
+        members: &mut ArchiveMembers<'_, '_, impl Visitor<'a>>,
     ) -> ZipResult<()> {
         let entry = self.archive.by_index_data(index)?;
         if entry.is_dir() && entry.size() == 0 {
@@ -102,10 +102,10 @@ impl Zip {
         }
         if entry.is_symlink() {
             let target = self.short_text(index)?;
-            members.visit(&self.paths[index], Member::SymbolicLink(target));
+            members.visit(&self.paths[index], ArchiveMember::SymbolicLink(target));
         } else {
             let mut reader = zip_member::open(&mut self.archive, index)?;
-            members.visit(&self.paths[index], Member::File(&mut reader));
+            members.visit(&self.paths[index], ArchiveMember::File(&mut reader));
         }
         Ok(())
     }

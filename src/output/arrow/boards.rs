@@ -22,7 +22,7 @@ pub(super) struct Change<'b> {
 
 /// The cells that one value holds: a board's, a row's, or a single one.
 #[derive(Clone, Copy)]
-struct Cells<'b> {
+struct HeldCells<'b> {
     values: &'b [u8],
     style: Style,
     /// The length of the list that holds them, then of each list in that, and so on.
@@ -63,7 +63,7 @@ pub(super) fn write_part(
 ) -> Result<ArrayRef, ArrowError> {
     let length = changes[0].values.len() / parts;
     let lengths = vec![length; depth_of(old.data_type())];
-    let cells = changes.iter().map(|change| Cells {
+    let cells = changes.iter().map(|change| HeldCells {
         values: &change.values[part * length..][..length],
         style: change.style,
         lengths: &lengths,
@@ -110,11 +110,14 @@ fn lists_like(old: &dyn Array, changes: &[Change<'_>]) -> Result<ArrayRef, Arrow
         let shape = own.or_else(|| usual.clone().filter(|usual| fits(usual, data_type, side)));
         shapes.push(shape.unwrap_or_else(|| plainest_lengths(data_type, side)));
     }
-    let boards = changes.iter().zip(&shapes).map(|(change, lengths)| Cells {
-        values: change.values,
-        style: change.style,
-        lengths,
-    });
+    let boards = changes
+        .iter()
+        .zip(&shapes)
+        .map(|(change, lengths)| HeldCells {
+            values: change.values,
+            style: change.style,
+            lengths,
+        });
     build(data_type, &boards.collect::<Vec<_>>())
 }
 
@@ -153,7 +156,7 @@ fn plainest_lengths(data_type: &DataType, side: usize) -> Vec<usize> {
 }
 
 /// An array with a value for each of `values`.
-fn build(data_type: &DataType, values: &[Cells<'_>]) -> Result<ArrayRef, ArrowError> {
+fn build(data_type: &DataType, values: &[HeldCells<'_>]) -> Result<ArrayRef, ArrowError> {
     let plain = plain_type(data_type);
     let array = if let Some(item) = item_of(plain) {
         let (items, lengths) = items_of(values).ok_or_else(|| arrays::unfit(data_type))?;
@@ -176,7 +179,7 @@ fn build(data_type: &DataType, values: &[Cells<'_>]) -> Result<ArrayRef, ArrowEr
 }
 
 /// The items of all the lists, and each list's length. `None` if cells cannot be shared out evenly.
-fn items_of<'b>(lists: &[Cells<'b>]) -> Option<(Vec<Cells<'b>>, Vec<usize>)> {
+fn items_of<'b>(lists: &[HeldCells<'b>]) -> Option<(Vec<HeldCells<'b>>, Vec<usize>)> {
     let mut items = Vec::new();
     let mut own_lengths = Vec::with_capacity(lists.len());
     for list in lists {
@@ -186,7 +189,7 @@ fn items_of<'b>(lists: &[Cells<'b>]) -> Option<(Vec<Cells<'b>>, Vec<usize>)> {
         }
         own_lengths.push(length);
         for values in list.values.chunks(list.values.len() / length) {
-            items.push(Cells {
+            items.push(HeldCells {
                 values,
                 style: list.style,
                 lengths,

@@ -13,7 +13,7 @@ use arrow_select::take::take_arrays;
 
 use super::boards::{self, Change};
 use super::spelling::Style;
-use super::{Row, Selection, arrays, cannot_write};
+use super::{EditedRow, Selection, arrays, cannot_write};
 use crate::board::Board;
 use crate::error::Error;
 use crate::format::Role;
@@ -27,12 +27,12 @@ use crate::output::{SOLUTION_NAME, SPARE_SOLUTION_NAME};
 use crate::sudoku::rating::Rating;
 
 /// A table's top-level columns.
-pub(super) struct Columns {
+pub(super) struct TopColumns {
     pub(super) fields: Vec<FieldRef>,
     pub(super) arrays: Vec<ArrayRef>,
 }
 
-impl Columns {
+impl TopColumns {
     pub(super) fn position(&self, name: &str) -> Option<usize> {
         let mut names = self.fields.iter().map(|field| field.name().as_bytes());
         names.position(|own| is_same_name(name, own))
@@ -90,7 +90,7 @@ fn replace_inside(
 ) -> Result<ArrayRef, ArrowError> {
     let nulls = parent.nulls().zip(array.logical_nulls());
     let nulls = nulls.map(|(old, new)| NullBuffer::new(old.inner() | new.inner()));
-    let mut children = Columns {
+    let mut children = TopColumns {
         fields: parent.fields().to_vec(),
         arrays: parent.columns().to_vec(),
     };
@@ -114,7 +114,7 @@ pub(super) fn edit(
     selection: &Selection,
     options: TableOptions,
     keeps_index: bool,
-) -> Result<Columns, Error> {
+) -> Result<TopColumns, Error> {
     let edited = Editor::new(selection, options).and_then(|editor| editor.edit(keeps_index));
     edited.map_err(|error| cannot_write(&selection.file, error))
 }
@@ -122,14 +122,14 @@ pub(super) fn edit(
 struct Editor<'s> {
     selection: &'s Selection,
     options: TableOptions,
-    columns: Columns,
+    columns: TopColumns,
 }
 
 impl<'s> Editor<'s> {
     fn new(selection: &'s Selection, options: TableOptions) -> Result<Self, ArrowError> {
         let indices = selection.rows.iter().map(|row| row.index as u32);
         let indices = UInt32Array::from_iter_values(indices);
-        let columns = Columns {
+        let columns = TopColumns {
             fields: selection.source.schema.fields().to_vec(),
             arrays: take_arrays(selection.batch.columns(), &indices, None)?,
         };
@@ -140,7 +140,7 @@ impl<'s> Editor<'s> {
         })
     }
 
-    fn edit(mut self, keeps_index: bool) -> Result<Columns, ArrowError> {
+    fn edit(mut self, keeps_index: bool) -> Result<TopColumns, ArrowError> {
         let source = &*self.selection.source;
         let rows = &self.selection.rows;
         if let Some(index) = source.index.as_ref().filter(|_| keeps_index) {
@@ -170,7 +170,7 @@ impl<'s> Editor<'s> {
     fn changes(
         &self,
         role: Role,
-        board_of: impl Fn(&'s Row) -> Option<&'s Board>,
+        board_of: impl Fn(&'s EditedRow) -> Option<&'s Board>,
     ) -> Vec<Change<'s>> {
         let mut changes = Vec::new();
         for (position, row) in self.selection.rows.iter().enumerate() {

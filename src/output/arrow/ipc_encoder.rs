@@ -8,12 +8,12 @@ use arrow_array::{Array, ArrayRef, RecordBatch, make_array};
 use arrow_ipc::writer::{DictionaryHandling, FileWriter, IpcWriteOptions, StreamWriter};
 use arrow_schema::{ArrowError, DataType, Schema};
 
-use super::Encoder;
+use super::TableEncoder;
 use super::categories::Categories;
 use crate::format::records::arrow::IpcStyle;
 
 /// An encoder that makes the choices that an input's writer made.
-pub(super) fn like(style: &IpcStyle, schema: &Schema) -> Result<Box<dyn Encoder>, ArrowError> {
+pub(super) fn like(style: &IpcStyle, schema: &Schema) -> Result<Box<dyn TableEncoder>, ArrowError> {
     let options = IpcWriteOptions::default().try_with_compression(style.compression)?;
     if style.is_stream {
         let writer = StreamWriter::try_new_with_options(Vec::new(), schema, options)?;
@@ -33,7 +33,7 @@ pub(super) fn like(style: &IpcStyle, schema: &Schema) -> Result<Box<dyn Encoder>
 /// In a stream, each batch may bring its own dictionaries.
 struct StreamEncoder(StreamWriter<Vec<u8>>);
 
-impl Encoder for StreamEncoder {
+impl TableEncoder for StreamEncoder {
     fn write(&mut self, batch: &RecordBatch) -> Result<(), ArrowError> {
         let columns: Result<_, _> = batch.columns().iter().map(compact).collect();
         self.0
@@ -55,7 +55,7 @@ struct FileEncoder {
     categories: HashMap<usize, Categories>,
 }
 
-impl Encoder for FileEncoder {
+impl TableEncoder for FileEncoder {
     fn write(&mut self, batch: &RecordBatch) -> Result<(), ArrowError> {
         let mut columns = Vec::new();
         for (position, array) in batch.columns().iter().enumerate() {

@@ -1,7 +1,7 @@
 //! Writes the rows of Parquet or Arrow IPC back in their own format.
 //!
 //! The rows that one output takes from a decoded batch are gathered in a [`Selection`]. They are
-//! then [`edit`]ed, fitted to the output's schema, and handed to the format's [`Encoder`]. As the
+//! then [`edit`]ed, fitted to the output's schema, and handed to the format's [`TableEncoder`]. As the
 //! batches depend only on the input, so do the bytes.
 
 mod arrays;
@@ -52,7 +52,7 @@ pub(crate) fn writer(format: Format, options: TableOptions) -> Box<dyn TableWrit
 
 /// Turns record batches into the bytes of one format. It writes to memory, so that a failed write
 /// is never taken for a fault in the data.
-trait Encoder: Send {
+trait TableEncoder: Send {
     fn write(&mut self, batch: &RecordBatch) -> Result<(), ArrowError>;
 
     fn finish(&mut self) -> Result<(), ArrowError>;
@@ -69,10 +69,10 @@ struct Selection {
     batch: Arc<RecordBatch>,
     /// The rows of the file before the batch.
     rows_before: u64,
-    rows: Vec<Row>,
+    rows: Vec<EditedRow>,
 }
 
-struct Row {
+struct EditedRow {
     /// Its index in the batch.
     index: usize,
     puzzle: Option<Board>,
@@ -98,7 +98,7 @@ impl Selection {
             let index = origin.offset + row.index;
             let adoptions = &origin.adoptions;
             let adoption = adoptions.binary_search_by_key(&index, |adoption| adoption.row);
-            self.rows.push(Row {
+            self.rows.push(EditedRow {
                 index,
                 puzzle: row.puzzle.clone(),
                 solution: row.solution.clone(),

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use arrow_array::{RecordBatch, new_null_array};
 use arrow_schema::{DataType, Field, Schema, SchemaRef};
 
-use super::edit::{self, Columns};
-use super::{Encoder, Selection, arrays, cannot_write, metadata, usage};
+use super::edit::{self, TopColumns};
+use super::{Selection, TableEncoder, arrays, cannot_write, metadata, usage};
 use crate::error::Error;
 use crate::format::names::dotted;
 use crate::format::numbering::FileSymbols;
 use crate::format::records::arrow::values::bytes_at;
-use crate::format::records::arrow::{ArrowTable, Encoding};
+use crate::format::records::arrow::{ArrowTable, TableEncoding};
 use crate::output::table::TableOptions;
 use crate::warning::{Warning, WarningKind};
 
@@ -21,7 +21,7 @@ pub(super) struct Output {
     first_source: Arc<ArrowTable>,
     meaning: Meaning,
     schema: SchemaRef,
-    encoder: Box<dyn Encoder>,
+    encoder: Box<dyn TableEncoder>,
     warnings: Vec<Warning>,
 }
 
@@ -63,12 +63,12 @@ impl Output {
         let losses: Vec<String>;
         let encoder = match &source.encoding {
             #[cfg(feature = "parquet")]
-            Encoding::Parquet(stored) => {
+            TableEncoding::Parquet(stored) => {
                 losses = super::parquet_encoder::losses(&schema);
                 super::parquet_encoder::like(stored, &source.schema, &schema)
             }
             #[cfg(feature = "arrow")]
-            Encoding::Ipc(style) => {
+            TableEncoding::Ipc(style) => {
                 losses = Vec::new();
                 super::ipc_encoder::like(style, &schema)
             }
@@ -103,7 +103,7 @@ impl Output {
     }
 
     /// A range index is no column of the input, so it never keeps two inputs apart.
-    fn columns_of(&mut self, selection: &Selection) -> Result<Columns, Error> {
+    fn columns_of(&mut self, selection: &Selection) -> Result<TopColumns, Error> {
         let index = selection.source.index.as_ref();
         let keeps_index = index.is_some_and(|index| self.schema.index_of(&index.column).is_ok());
         let mut columns = edit::edit(selection, self.options, keeps_index)?;
@@ -134,7 +134,7 @@ impl Output {
     }
 
     /// `None` unless the columns are the output's. Strings are strings, however they are laid out.
-    fn fit(&self, columns: &Columns) -> Option<RecordBatch> {
+    fn fit(&self, columns: &TopColumns) -> Option<RecordBatch> {
         if columns.fields.len() != self.schema.fields().len() {
             return None;
         }
@@ -156,7 +156,7 @@ impl Output {
         RecordBatch::try_new(self.schema.clone(), fitted).ok()
     }
 
-    fn mismatch(&self, selection: &Selection, columns: &Columns) -> Error {
+    fn mismatch(&self, selection: &Selection, columns: &TopColumns) -> Error {
         let format = selection.source.format;
         usage(&format!(
             "{} is {format} with {}{}, but {} is {format} with {}{}; \

@@ -11,7 +11,7 @@ use parquet::arrow::arrow_writer::ArrowWriterOptions;
 use parquet::basic::Compression;
 
 use super::parquet_encoder::{self, ParquetEncoder};
-use super::{Encoder, usage};
+use super::{TableEncoder, usage};
 use crate::error::Error;
 use crate::format::Value;
 use crate::output::table::ColumnType;
@@ -25,18 +25,18 @@ pub(crate) struct ParquetColumns {
     schema: SchemaRef,
     encoder: ParquetEncoder,
     /// The values that have not been encoded yet.
-    columns: Vec<Column>,
+    columns: Vec<ColumnState>,
     rows: usize,
     bytes: usize,
 }
 
-enum Column {
+enum ColumnState {
     Text(StringBuilder),
     Integer(Vec<Option<i64>>),
     Decimal(Vec<Option<f64>>),
 }
 
-impl Column {
+impl ColumnState {
     fn new(column_type: &ColumnType) -> Self {
         match column_type {
             ColumnType::Text => Self::Text(StringBuilder::new()),
@@ -90,7 +90,7 @@ impl ParquetColumns {
         let mut fields = Vec::new();
         let mut empty_columns = Vec::new();
         for (name, column_type) in columns {
-            let column = Column::new(column_type);
+            let column = ColumnState::new(column_type);
             fields.push(Field::new(name, column.data_type(), true));
             empty_columns.push(column);
         }
@@ -136,7 +136,7 @@ impl ParquetColumns {
     fn encode(&mut self, out: &mut dyn Write) -> Result<(), Error> {
         self.rows = 0;
         self.bytes = 0;
-        let arrays = self.columns.iter_mut().map(Column::take).collect();
+        let arrays = self.columns.iter_mut().map(ColumnState::take).collect();
         let batch = RecordBatch::try_new(self.schema.clone(), arrays).map_err(failed)?;
         self.encoder.write(&batch).map_err(failed)?;
         Ok(out.write_all(&self.encoder.take_bytes())?)

@@ -13,7 +13,7 @@ use parquet::file::metadata::{KeyValue, ParquetMetaData};
 use parquet::file::properties::{EnabledStatistics, WriterProperties, WriterPropertiesBuilder};
 use parquet::schema::types::{SchemaDescriptor, Type};
 
-use super::{Encoder, metadata};
+use super::{TableEncoder, metadata};
 use crate::format::records::arrow::{pandas, parquet::has_key};
 
 /// A row group is held in memory until it is complete, and so is a page of each column.
@@ -34,7 +34,7 @@ pub(super) fn like(
     input: &ParquetMetaData,
     input_schema: &Schema,
     schema: &Schema,
-) -> Result<Box<dyn Encoder>, ArrowError> {
+) -> Result<Box<dyn TableEncoder>, ArrowError> {
     let fields: Vec<FieldRef> = schema.fields().iter().map(without_order).collect();
     let schema = Schema::new(fields).with_metadata(metadata::without_category_order(schema));
     let pairs = schema.metadata().iter();
@@ -147,7 +147,7 @@ impl ParquetEncoder {
     }
 }
 
-impl Encoder for ParquetEncoder {
+impl TableEncoder for ParquetEncoder {
     fn write(&mut self, batch: &RecordBatch) -> Result<(), ArrowError> {
         // A row group has one dictionary for a column, and two together could outgrow its keys.
         let dictionaries = small_dictionaries(batch);

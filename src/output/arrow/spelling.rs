@@ -2,7 +2,7 @@
 
 use serde::de::IgnoredAny;
 
-use crate::format::cells::{self, Run};
+use crate::format::cells::{self, CellRun};
 use crate::format::{Symbols, cells_of_bytes};
 use crate::text::characters;
 
@@ -80,7 +80,7 @@ impl Style {
         [&old[..inner.start], &self.spell(values), &old[inner.end..]].concat()
     }
 
-    fn respell_run(self, old: &[u8], run: &Run, values: &[u8]) -> Vec<u8> {
+    fn respell_run(self, old: &[u8], run: &CellRun, values: &[u8]) -> Vec<u8> {
         let has_letters = run
             .pieces
             .iter()

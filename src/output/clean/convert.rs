@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::Target;
 use super::changes::Changes;
 use super::columns::{Columns, OutColumn};
-use super::outlet::Content;
+use super::outlet::Addition;
 use crate::format::Value;
 use crate::format::classify::is_rating;
 use crate::format::decode::shown;
@@ -16,7 +16,7 @@ use crate::sudoku::rating::Rating;
 use crate::text::characters;
 
 /// What goes in one column of one row.
-pub(super) enum Cell<'c> {
+pub(super) enum OutputValue<'c> {
     Empty,
     Board(&'c AnyBoard<'c>),
     Number(u64),
@@ -27,7 +27,7 @@ pub(super) enum Cell<'c> {
     Own(&'c Value),
 }
 
-impl<'c> Cell<'c> {
+impl<'c> OutputValue<'c> {
     /// One of the three columns of a rating.
     pub(super) fn of_rating(column: OutColumn, rating: Option<Rating>) -> Self {
         match (column, rating) {
@@ -143,7 +143,7 @@ impl<'c, 'a> Converter<'c, 'a> {
         }
     }
 
-    pub(super) fn convert(&mut self, target: Target, indices: &[u32]) -> Content {
+    pub(super) fn convert(&mut self, target: Target, indices: &[u32]) -> Addition {
         let mut text =
             Vec::with_capacity(indices.len() * 82 * self.changes.columns.all.len().min(3));
         let mut table = Vec::new();
@@ -170,9 +170,9 @@ impl<'c, 'a> Converter<'c, 'a> {
             }
         }
         match target {
-            Target::Parquet => Content::Values(table),
-            Target::Json => Content::JsonItems(text),
-            _ => Content::Text(text),
+            Target::Parquet => Addition::Values(table),
+            Target::Json => Addition::JsonItems(text),
+            _ => Addition::Text(text),
         }
     }
 
@@ -208,53 +208,57 @@ impl<'c, 'a> Converter<'c, 'a> {
         row
     }
 
-    fn found(&self, span: Span) -> Cell<'c> {
+    fn found(&self, span: Span) -> OutputValue<'c> {
         let text = &self.batch.text()[span.range()];
         match self.batch.file.rows {
-            _ if text.is_empty() => Cell::Empty,
-            Some(_) => Cell::Text(text.into()),
-            None => Cell::Text(shown(text).into()),
+            _ if text.is_empty() => OutputValue::Empty,
+            Some(_) => OutputValue::Text(text.into()),
+            None => OutputValue::Text(shown(text).into()),
         }
     }
 
     /// A dropped entry's solution is in its text, or came from another file.
-    fn found_solution(&self, row: &OutRow<'_>) -> Cell<'c> {
+    fn found_solution(&self, row: &OutRow<'_>) -> OutputValue<'c> {
         let was_given = matches!(row.entry.known, Known::Verified | Known::Unverified);
         match self.batch.entries.solution(row.index) {
             Some(solution) if was_given && row.entry.solution.is_empty() => {
-                Cell::Text(solution.to_board().to_string().into_bytes().into())
+                OutputValue::Text(solution.to_board().to_string().into_bytes().into())
             }
             _ => self.found(row.entry.solution),
         }
     }
 
     #[inline(always)]
-    fn cell<'r>(&'r self, row: &'r OutRow<'r>, column: OutColumn) -> Cell<'r> {
+    fn cell<'r>(&'r self, row: &'r OutRow<'r>, column: OutColumn) -> OutputValue<'r> {
         let is_kept = row.puzzle.is_some();
         match column {
             OutColumn::Puzzle => row
                 .puzzle
                 .as_ref()
-                .map_or_else(|| self.found(row.entry.puzzle), Cell::Board),
-            OutColumn::Solution if is_kept => {
-                row.solution.as_ref().map_or(Cell::Empty, Cell::Board)
-            }
+                .map_or_else(|| self.found(row.entry.puzzle), OutputValue::Board),
+            OutColumn::Solution if is_kept => row
+                .solution
+                .as_ref()
+                .map_or(OutputValue::Empty, OutputValue::Board),
             OutColumn::Solution => self.found_solution(row),
             OutColumn::Clues => match self.batch.entries.puzzle(row.index) {
-                Some(puzzle) => Cell::Number(puzzle.clues() as u64),
-                None => Cell::Empty,
+                Some(puzzle) => OutputValue::Number(puzzle.clues() as u64),
+                None => OutputValue::Empty,
             },
             OutColumn::Rating | OutColumn::Level | OutColumn::Technique => {
-                Cell::of_rating(column, self.batch.entries.rating(row.index))
+                OutputValue::of_rating(column, self.batch.entries.rating(row.index))
             }
-            OutColumn::Note => Cell::Text(
+            OutColumn::Note => OutputValue::Text(
                 self.batch
                     .note(row.entry, !is_kept || row.solution.is_some())
                     .into(),
             ),
-            OutColumn::File => Cell::Text(self.batch.file.name.path.as_bytes().into()),
-            OutColumn::Line => self.batch.line(row.entry).map_or(Cell::Empty, Cell::Number),
-            OutColumn::Own(index) => Cell::Own(&row.values[index]),
+            OutColumn::File => OutputValue::Text(self.batch.file.name.path.as_bytes().into()),
+            OutColumn::Line => self
+                .batch
+                .line(row.entry)
+                .map_or(OutputValue::Empty, OutputValue::Number),
+            OutColumn::Own(index) => OutputValue::Own(&row.values[index]),
         }
     }
 
@@ -262,7 +266,7 @@ impl<'c, 'a> Converter<'c, 'a> {
         let Some(puzzle) = &row.puzzle else {
             // A row is kept whole, since its fault may lie beside its puzzle.
             let has_rows = self.batch.file.rows.is_some();
-            if let Cell::Text(found) = self.found(if has_rows {
+            if let OutputValue::Text(found) = self.found(if has_rows {
                 row.entry.row
             } else {
                 row.entry.puzzle

@@ -3,7 +3,7 @@
 
 use super::changes::Changes;
 use super::columns::RATING;
-use super::convert::{Cell, write_json_string};
+use super::convert::{OutputValue, write_json_string};
 use super::respell::{Spelling, respell_part};
 use crate::format::json;
 use crate::format::names::is_same_name;
@@ -79,7 +79,11 @@ fn new_csv_fields(csv: &Csv, added: &Added<'_>) -> Vec<(Option<usize>, Vec<u8>)>
     }
     for (name, column) in RATING.into_iter().filter(|_| added.changes.adds_ratings) {
         let mut text = Vec::new();
-        Cell::of_rating(column, added.rating).write_csv(b'.', &mut Quoter::default(), &mut text);
+        OutputValue::of_rating(column, added.rating).write_csv(
+            b'.',
+            &mut Quoter::default(),
+            &mut text,
+        );
         fields.push((csv.column_named(name), text));
     }
     fields
@@ -144,7 +148,7 @@ fn new_members(lines: &JsonLines, added: &Added<'_>) -> Vec<(Vec<u8>, Vec<u8>)> 
     }
     for (name, column) in RATING.into_iter().filter(|_| added.changes.adds_ratings) {
         let mut text = Vec::new();
-        Cell::of_rating(column, added.rating).write_json(b'.', &mut text);
+        OutputValue::of_rating(column, added.rating).write_json(b'.', &mut text);
         members.push((name.into(), text));
     }
     members

@@ -11,7 +11,7 @@ use crate::error::Error;
 use crate::format::{Format, Value};
 #[cfg(feature = "parquet")]
 use crate::output::arrow::ParquetColumns;
-use crate::output::table::{TableOptions, TableRow, TableRows, TableWriter, writer_for};
+use crate::output::table::{KeptRow, TableOptions, TableRows, TableWriter, writer_for};
 use crate::pipeline::batch::Batch;
 use crate::text::BOM;
 use crate::warning::Warning;
@@ -20,14 +20,14 @@ use crate::warning::Warning;
 const HELD_IN_MEMORY: usize = 1 << 20;
 
 /// What one batch adds to one output.
-pub(crate) enum Content {
+pub(crate) enum Addition {
     /// Parts of the batch's own text.
     Spans(Vec<Range<usize>>),
     Text(Vec<u8>),
     /// Items of a JSON list, each after a comma.
     JsonItems(Vec<u8>),
     /// Rows of the batch's own binary table.
-    Rows(Vec<TableRow>),
+    Rows(Vec<KeptRow>),
     /// Rows of a new one.
     #[cfg_attr(not(feature = "parquet"), expect(dead_code))]
     Values(Vec<Vec<Value>>),
@@ -125,19 +125,19 @@ impl<'w> Outlet<'w> {
         self.starts_file = true;
     }
 
-    pub(super) fn write(&mut self, batch: &Batch<'_>, content: Content) -> Result<(), Error> {
+    pub(super) fn write(&mut self, batch: &Batch<'_>, content: Addition) -> Result<(), Error> {
         match (content, &mut self.framing) {
-            (Content::Spans(spans), _) => {
+            (Addition::Spans(spans), _) => {
                 for span in spans {
                     self.write_text(&batch.text()[span])?;
                 }
             }
-            (Content::Text(text), _) => self.write_text(&text)?,
-            (Content::JsonItems(items), Framing::JsonList { is_empty }) if !items.is_empty() => {
+            (Addition::Text(text), _) => self.write_text(&text)?,
+            (Addition::JsonItems(items), Framing::JsonList { is_empty }) if !items.is_empty() => {
                 let first_comma = usize::from(std::mem::take(is_empty));
                 self.gate.write_all(&items[first_comma..])?;
             }
-            (Content::Rows(rows), Framing::Table(writer)) => {
+            (Addition::Rows(rows), Framing::Table(writer)) => {
                 if let Some(origin) = batch.origin() {
                     let rows = TableRows {
                         file: &batch.file.name.path,
@@ -149,7 +149,7 @@ impl<'w> Outlet<'w> {
                 }
             }
             #[cfg(feature = "parquet")]
-            (Content::Values(rows), Framing::Parquet(writer)) => {
+            (Addition::Values(rows), Framing::Parquet(writer)) => {
                 writer.write(&rows, &mut self.gate)?
             }
             _ => {}

@@ -2,11 +2,11 @@
 
 use super::changes::Changes;
 use super::convert::Converter;
-use super::outlet::Content;
+use super::outlet::Addition;
 use super::rewrite::Rewriter;
 use super::split::Splitter;
 use crate::output::report::ReportRenderer;
-use crate::output::table::TableRow;
+use crate::output::table::KeptRow;
 use crate::pipeline::batch::Batch;
 use crate::pipeline::entries::Listed;
 use crate::pipeline::sink::Render;
@@ -27,7 +27,7 @@ pub(crate) struct CleanRenderer {
 #[derive(Default)]
 pub(crate) struct Cleaned {
     /// For each part, and then for any rejects.
-    pub(super) contents: Vec<Content>,
+    pub(super) contents: Vec<Addition>,
     /// The listed entries in each part.
     pub(super) sizes: Vec<u64>,
     pub(super) report: Vec<u8>,
@@ -76,7 +76,7 @@ impl Render for CleanRenderer {
                 let rows = indices
                     .iter()
                     .map(|&index| self.table_row(batch, index as usize));
-                cleaned.contents.push(Content::Rows(rows.collect()));
+                cleaned.contents.push(Addition::Rows(rows.collect()));
             }
         }
         if self.has_report {
@@ -104,9 +104,9 @@ impl CleanRenderer {
         parts
     }
 
-    fn table_row(&self, batch: &Batch<'_>, index: usize) -> TableRow {
+    fn table_row(&self, batch: &Batch<'_>, index: usize) -> KeptRow {
         let entry = &batch.entries.listed()[index];
-        let mut row = TableRow {
+        let mut row = KeptRow {
             index,
             puzzle: None,
             solution: None,
@@ -150,9 +150,9 @@ impl CleanRenderer {
     }
 }
 
-fn rows_as_found(batch: &Batch<'_>, indices: &[u32]) -> Content {
+fn rows_as_found(batch: &Batch<'_>, indices: &[u32]) -> Addition {
     let listed = batch.entries.listed();
-    Content::Spans(
+    Addition::Spans(
         indices
             .iter()
             .map(|&index| listed[index as usize].row.range())

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::changes::{Changes, NewBoards};
 use super::extend::{Added, extend_row};
-use super::outlet::Content;
+use super::outlet::Addition;
 use super::respell::{respell_json, respell_part, respell_text};
 use crate::format::Role;
 use crate::format::rows::Syntax;
@@ -20,7 +20,7 @@ pub(super) struct Rewriter<'r, 'a> {
 
 impl Rewriter<'_, '_> {
     /// The batch's text less the listed entries that are not among `kept`, which is in order.
-    pub(super) fn keep(&self, kept: &[u32]) -> Content {
+    pub(super) fn keep(&self, kept: &[u32]) -> Addition {
         let listed = self.batch.entries.listed();
         let text = self.batch.text();
         let is_rewritten = self.changes.adds_columns()
@@ -49,10 +49,10 @@ impl Rewriter<'_, '_> {
         }
         if !is_rewritten {
             spans.push(at..text.len());
-            return Content::Spans(spans);
+            return Addition::Spans(spans);
         }
         self.copy_between(at..text.len(), &mut out);
-        Content::Text(out)
+        Addition::Text(out)
     }
 
     /// Copies what is between two listed entries. A repeated header would lack the new columns.

@@ -27,7 +27,7 @@ pub(crate) struct CleanSink<'w> {
     outlets: Vec<Outlet<'w>>,
     report: Option<Writer<'w>>,
     /// The first input, whose layout the others must share.
-    first: Option<Joined>,
+    first: Option<JoinedInput>,
     sizes: Vec<u64>,
     /// For each of the inputs' own columns that are wanted, whether some input has had it.
     has_column: Vec<bool>,
@@ -36,7 +36,7 @@ pub(crate) struct CleanSink<'w> {
 }
 
 /// What an input is written as.
-struct Joined {
+struct JoinedInput {
     path: String,
     format: Format,
     layout: String,
@@ -139,13 +139,13 @@ impl<'w> CleanSink<'w> {
             .rows
             .as_ref()
             .filter(|_| changes.target_for(file).is_none());
-        let mut joined = Joined {
+        let mut joined = JoinedInput {
             path: file.name.path.to_string(),
             format: changes.format_for(file),
             layout: self.layout_of(file),
             has_pairs: rows.is_some_and(|rows| rows.guesses_solutions()),
         };
-        let Joined { path, format, .. } = &joined;
+        let JoinedInput { path, format, .. } = &joined;
         if let Some(expected) = self.expected.filter(|expected| expected != format) {
             return Err(Error::Usage(format!(
                 "the output is named as {expected}, but {path} would be written as {format}; \

@@ -33,7 +33,7 @@ pub(super) struct FileReader<'r, 'a> {
 }
 
 /// What the file of some records is to be opened with, when the first of them are ready.
-struct Opening {
+struct PendingFile {
     format: Format,
     head: Head,
     mapping: Option<Arc<Mapping>>,
@@ -189,7 +189,7 @@ impl<'r, 'a> FileReader<'r, 'a> {
             row_bytes: row_bytes(sample, plan),
             last_cut: &whole_lines,
         };
-        let opening = Opening {
+        let opening = PendingFile {
             format: Format::Grids,
             head,
             mapping: text.mapping(),
@@ -215,7 +215,7 @@ impl<'r, 'a> FileReader<'r, 'a> {
     ) -> Result<(), ReadError> {
         let plan = self.plan;
         let (document, uncounted) = text.into_document()?;
-        let opening = Opening {
+        let opening = PendingFile {
             format,
             head: Head::default(),
             mapping: None,
@@ -230,7 +230,7 @@ impl<'r, 'a> FileReader<'r, 'a> {
     /// Runs a reader of records. The file is opened with the first of them, which show its symbols.
     fn pack(
         &mut self,
-        opening: Opening,
+        opening: PendingFile,
         read: impl FnOnce(&mut Packer<'_>) -> Result<(), ReadError>,
     ) -> Result<(), ReadError> {
         let format = opening.format;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::error::{DOCUMENT_LIMIT, ReadError};
 use crate::format::detect::Sample;
-use crate::input::{Bytes, Chunk, Mapping, Stream};
+use crate::input::{Backing, Chunk, Mapping, Stream};
 use crate::pipeline::plan::Plan;
 use crate::text::count_line_ends;
 
@@ -12,7 +12,7 @@ use crate::text::count_line_ends;
 const LEAST_RELEASE: usize = 8 << 20;
 
 pub(super) enum Text<'a, 'r> {
-    Whole(Bytes<'a>),
+    Whole(Backing<'a>),
     Stream(Stream<'r>),
 }
 

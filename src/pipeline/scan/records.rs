@@ -2,7 +2,7 @@
 
 use super::Scanner;
 use super::group::Group;
-use super::rows::Position;
+use super::rows::MemberPlace;
 use crate::format::records::{Packed, Records};
 use crate::format::rows::lines::Lines;
 use crate::pipeline::entries::Span;
@@ -72,7 +72,7 @@ impl Scanner<'_> {
                     &group,
                     member..member + 1,
                     suspects.faulty,
-                    |_| Position {
+                    |_| MemberPlace {
                         index,
                         line: packed.line,
                         row: row_of(packed),

@@ -18,7 +18,7 @@ use crate::text::count_line_ends;
 
 /// A text of rows, and its reader.
 #[derive(Clone, Copy)]
-struct Text<'t> {
+struct RowText<'t> {
     rows: &'t dyn Rows,
     bytes: &'t [u8],
     /// Whether the file ends with it.
@@ -26,7 +26,7 @@ struct Text<'t> {
 }
 
 /// Where a member of a group stands: its index and line in the batch, and its row.
-pub(super) struct Position {
+pub(super) struct MemberPlace {
     pub(super) index: u64,
     pub(super) line: u64,
     pub(super) row: Span,
@@ -61,7 +61,7 @@ impl Scanner<'_> {
         bytes: &[u8],
         is_last: bool,
     ) -> (usize, Option<RowError>) {
-        let text = Text {
+        let text = RowText {
             rows,
             bytes,
             is_last,
@@ -77,7 +77,7 @@ impl Scanner<'_> {
     }
 
     /// Goes on to where the rest can be scanned by itself.
-    fn finish_entry(&mut self, text: Text<'_>, at: &mut usize) -> Result<(), RowError> {
+    fn finish_entry(&mut self, text: RowText<'_>, at: &mut usize) -> Result<(), RowError> {
         let end = if *at < text.bytes.len() {
             text.rows.next_cut(text.bytes, *at)
         } else {
@@ -89,7 +89,7 @@ impl Scanner<'_> {
         Ok(())
     }
 
-    fn scan_plainly(&mut self, text: Text<'_>, at: &mut usize) -> Result<(), RowError> {
+    fn scan_plainly(&mut self, text: RowText<'_>, at: &mut usize) -> Result<(), RowError> {
         while *at < text.bytes.len() && self.has_room() {
             self.parse_row(text, at)?;
         }
@@ -97,7 +97,7 @@ impl Scanner<'_> {
     }
 
     /// Parses and judges the row at `at`, accounts for its strays, and moves past it.
-    fn parse_row(&mut self, text: Text<'_>, at: &mut usize) -> Result<(), RowError> {
+    fn parse_row(&mut self, text: RowText<'_>, at: &mut usize) -> Result<(), RowError> {
         let row = text.rows.parse(text.bytes, *at, text.is_last)?;
         let own = *at..row.next;
         let position = self.entries.lines;
@@ -132,7 +132,7 @@ impl Scanner<'_> {
     /// For a size other than 9x9, where reading a guessed board proves the guess.
     fn scan_boards(
         &mut self,
-        text: Text<'_>,
+        text: RowText<'_>,
         shape: Shape,
         at: &mut usize,
     ) -> Result<(), RowError> {
@@ -151,7 +151,7 @@ impl Scanner<'_> {
 
     fn accept_guessed_board(
         &mut self,
-        text: Text<'_>,
+        text: RowText<'_>,
         shape: Shape,
         [puzzle_values, solution_values]: &[[u8; 256]; 2],
         at: &mut usize,
@@ -207,7 +207,7 @@ impl Scanner<'_> {
     }
 
     #[inline(never)]
-    fn scan_groups(&mut self, text: Text<'_>, at: &mut usize) -> Result<(), RowError> {
+    fn scan_groups(&mut self, text: RowText<'_>, at: &mut usize) -> Result<(), RowError> {
         if self.lists_all {
             self.entries
                 .reserve_grids((text.bytes.len() / 82 + 1).min(self.room.saturating_add(GROUP)));
@@ -224,7 +224,7 @@ impl Scanner<'_> {
     #[inline(always)]
     fn scan_group(
         &mut self,
-        text: Text<'_>,
+        text: RowText<'_>,
         group: &mut Group,
         at: &mut usize,
     ) -> Result<(), RowError> {
@@ -283,7 +283,7 @@ impl Scanner<'_> {
         self.entries.full_grids += u64::from((suspects.full & bits(&members)).count_ones());
         let first_index = self.entries.count;
         let first_line = self.entries.lines;
-        let position = |member: usize| Position {
+        let position = |member: usize| MemberPlace {
             index: first_index + (member - members.start) as u64,
             line: first_line + (member - members.start) as u64,
             row: group.row(member).into(),
@@ -307,7 +307,7 @@ impl Scanner<'_> {
         group: &Group,
         members: Range<usize>,
         faulty: u64,
-        position: impl Fn(usize) -> Position,
+        position: impl Fn(usize) -> MemberPlace,
     ) {
         let known = match group.has_solutions {
             true if self.plan.checks_solutions => Known::Verified,
@@ -315,7 +315,7 @@ impl Scanner<'_> {
             _ => Known::Nothing,
         };
         let listed = members.clone().map(|member| {
-            let Position { index, line, row } = position(member);
+            let MemberPlace { index, line, row } = position(member);
             Listed {
                 index,
                 line,

@@ -7,7 +7,7 @@ use crate::format::detect::{Detected, Sample, detect};
 use crate::format::rows::{Guess, Row, RowError, Rows};
 use crate::format::{BoardSize, Value};
 use crate::input::Name;
-use crate::pipeline::plan::{Context, Plan};
+use crate::pipeline::plan::{Plan, RunContext};
 use crate::pipeline::settings::Settings;
 use crate::pipeline::sink::Needs;
 use crate::simd::Kernel;
@@ -48,7 +48,7 @@ fn scanned(settings: &Settings, rows: &dyn Rows, text: &[u8], lists_all: bool) -
         solutions: true,
         ..Needs::default()
     };
-    let plan = Plan::new(settings, needs, Context::default()).unwrap();
+    let plan = Plan::new(settings, needs, RunContext::default()).unwrap();
     let decoder = Decoder {
         sizes: plan.read.sizes,
         symbols: Default::default(),

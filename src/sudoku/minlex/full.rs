@@ -5,10 +5,10 @@
 //! first stack decides the stack after it and most of the other columns, and the least second row
 //! starts 456 or 457.
 
-use super::row::Columns;
+use super::row::ColumnOrder;
 use super::tie::Tie;
 use crate::simd::{Block, Bytes};
-use crate::sudoku::symmetry::{Lines, Order, TRIPLES};
+use crate::sudoku::symmetry::{Order, RowsAndColumns, TRIPLES};
 
 /// Two rows of a band.
 #[derive(Clone, Copy, Default)]
@@ -41,7 +41,7 @@ fn third(a: u8, b: u8) -> u8 {
 
 /// Finds every arrangement with the least first two rows.
 #[inline(always)]
-pub(super) fn open<V: Bytes>(lines: &Lines, ties: &mut Vec<Tie>) {
+pub(super) fn open<V: Bytes>(lines: &RowsAndColumns, ties: &mut Vec<Tie>) {
     let mut pairs = [Pair::default(); 36];
     for (index, pairs) in pairs.as_chunks_mut::<2>().0.iter_mut().enumerate() {
         let (side, first, mut column_of) = (index / 9, index % 9, [0; 16]);
@@ -72,7 +72,7 @@ pub(super) fn open<V: Bytes>(lines: &Lines, ties: &mut Vec<Tie>) {
         let h = later.find(|&next| next != g).unwrap_or(g);
         let order: Order = [a, b, c, d, e, f, g, h, third(g, h)];
 
-        let (columns, mut positions) = (Columns::new(&order), [0; 16]);
+        let (columns, mut positions) = (ColumnOrder::new(&order), [0; 16]);
         (0..9).for_each(|k| positions[usize::from(order[k] & 15)] = k as u8);
         let key = columns.key::<V>(
             &V::pick(&positions, &pair.above),

@@ -17,7 +17,7 @@ use row::{Freedom, NEW, NIBBLES, SLOTS};
 use tie::Tie;
 
 use super::grid::Grid;
-use super::symmetry::{Lines, Order, Symmetry, order};
+use super::symmetry::{Order, RowsAndColumns, Symmetry, order};
 use crate::simd::{Bytes, Kernel, Task, ones};
 
 impl Grid {
@@ -93,7 +93,7 @@ fn moves_of_empty_lines(is_empty: impl Fn(usize) -> bool) -> Vec<Order> {
 struct Candidate(u32, u8, u64);
 
 #[derive(Default)]
-struct Search {
+struct MinlexSearch {
     ties: Vec<Tie>,
     next: Vec<Tie>,
     winners: Vec<Candidate>,
@@ -102,11 +102,11 @@ struct Search {
 
 /// Calls `take` with the least form and every arrangement that gives it, up to moves of empty lines.
 fn with_ties<T>(kernel: Kernel, grid: &Grid, take: impl FnOnce(Grid, &[Tie]) -> T) -> T {
-    thread_local!(static SEARCH: RefCell<Search> = RefCell::default());
+    thread_local!(static SEARCH: RefCell<MinlexSearch> = RefCell::default());
     SEARCH.with_borrow_mut(|search| take(kernel.run(Minlex(search, grid)), &search.ties))
 }
 
-struct Minlex<'a>(&'a mut Search, &'a Grid);
+struct Minlex<'a>(&'a mut MinlexSearch, &'a Grid);
 
 impl Task for Minlex<'_> {
     type Output = Grid;
@@ -114,7 +114,7 @@ impl Task for Minlex<'_> {
     #[inline(always)]
     fn run<V: Bytes>(self) -> Grid {
         let Self(search, grid) = self;
-        let lines = &Lines::of::<V>(grid);
+        let lines = &RowsAndColumns::of::<V>(grid);
         search.ties.clear();
         let (first, mut freedom, mut last_label) = if grid.clues() == 81 {
             full::open::<V>(lines, &mut search.ties);
@@ -136,12 +136,12 @@ impl Task for Minlex<'_> {
     }
 }
 
-impl Search {
+impl MinlexSearch {
     /// The least row that any tie can have next, and the number of `winners` that have it.
     #[inline(always)]
     fn find_least<V: Bytes, const FREE: bool>(
         &mut self,
-        lines: &Lines,
+        lines: &RowsAndColumns,
         empty: [u16; 2],
         depth: usize,
         freedom: Freedom,
@@ -170,7 +170,7 @@ impl Search {
     #[inline(always)]
     fn extend<V: Bytes>(
         &mut self,
-        lines: &Lines,
+        lines: &RowsAndColumns,
         count: usize,
         least: u64,
         freedom: Freedom,

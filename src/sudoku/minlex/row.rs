@@ -10,16 +10,16 @@ use crate::sudoku::symmetry::{Order, TRIPLES, order};
 /// The label of a digit that has not appeared yet. It sorts after every real label.
 pub(super) const NEW: u8 = 15;
 
-/// The nibble of a key, and the byte of a [`Columns`], that hold the cell at each position.
+/// The nibble of a key, and the byte of a [`ColumnOrder`], that hold the cell at each position.
 pub(super) const NIBBLES: [usize; 9] = [10, 9, 8, 6, 5, 4, 2, 1, 0];
 pub(super) const SLOTS: [usize; 9] = [5, 12, 4, 3, 10, 2, 1, 8, 0];
 
 /// For each position, in its slot, the column that stands there. The other slots read as blanks.
 #[derive(Clone, Copy)]
 #[repr(align(16))]
-pub(super) struct Columns(pub(super) Block);
+pub(super) struct ColumnOrder(pub(super) Block);
 
-impl Columns {
+impl ColumnOrder {
     pub(super) const fn new(order: &Order) -> Self {
         let (mut slots, mut k) = ([0x80; 16], 0);
         while k < 9 {

@@ -1,12 +1,12 @@
 //! An arrangement of the first rows that reads least.
 
-use super::row::{Columns, NEW};
+use super::row::{ColumnOrder, NEW};
 use crate::simd::Block;
 use crate::sudoku::symmetry::Symmetry;
 
 #[derive(Clone, Copy)]
 pub(super) struct Tie {
-    pub(super) columns: Columns,
+    pub(super) columns: ColumnOrder,
     pub(super) labels: Block,
     /// Four bits each, with the latest lowest.
     pub(super) rows: u64,
@@ -21,7 +21,7 @@ impl Tie {
         let mut labels = [NEW; 16];
         labels[0] = 0;
         Self {
-            columns: const { Columns::new(&Symmetry::IDENTITY.columns) },
+            columns: const { ColumnOrder::new(&Symmetry::IDENTITY.columns) },
             labels,
             rows: 0,
             used_rows: 0,

@@ -20,7 +20,7 @@ pub(super) struct Marks {
     /// The puzzle's position in its batch.
     pub(super) index: usize,
     /// What the last pass did.
-    pub(super) outcome: Outcome,
+    pub(super) outcome: PassEffect,
     /// No harder rung has made progress since the current limit was set.
     pub(super) hardest_used: Technique,
     /// Whether the last search for sets and fish passed over one for being too large.
@@ -31,7 +31,7 @@ impl Marks {
     pub(super) const FULL: Self = Self {
         cells: [0; PADDED_CELLS],
         index: 0,
-        outcome: Outcome::Stuck,
+        outcome: PassEffect::Stuck,
         hardest_used: Technique::LastCell,
         has_larger_set: false,
     };
@@ -39,14 +39,14 @@ impl Marks {
 
 /// What a pass did to a puzzle.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Outcome {
+pub(super) enum PassEffect {
     /// The pass has nothing more to find.
     Stuck,
     Advanced,
     Solved,
 }
 
-impl Outcome {
+impl PassEffect {
     #[inline(always)]
     pub(super) fn advanced_if(advanced: bool) -> Self {
         if advanced {
@@ -191,7 +191,7 @@ pub(super) fn remove_and_store<V: Lanes>(
         store(board, puzzles, picked);
     }
     for (lane, &slot) in picked.iter().enumerate() {
-        puzzles[slot].outcome = Outcome::advanced_if(advanced >> lane & 1 == 1);
+        puzzles[slot].outcome = PassEffect::advanced_if(advanced >> lane & 1 == 1);
     }
 }
 

@@ -11,11 +11,11 @@
 use std::ops::Range;
 
 use super::bitboards::UNIT_CELLS;
-use super::board::{Marks, Outcome, PADDED_CELLS};
+use super::board::{Marks, PADDED_CELLS, PassEffect};
 use super::links::Links;
 use super::loops::Loops;
 use super::scale::{Rung, Technique, Technique::*};
-use super::sets::{Sets, Sizes};
+use super::sets::{SetSizes, Sets};
 use super::singles::{Opening, Singles};
 use super::wings::Wings;
 use crate::simd::{Kernel, MAX_LANES};
@@ -88,7 +88,7 @@ enum Pass {
     Singles(Technique),
     Links(Technique),
     Wings(Technique),
-    Sets(Sizes),
+    Sets(SetSizes),
     Loops,
 }
 
@@ -111,7 +111,7 @@ fn passes_up_to(limit: Technique) -> Vec<Pass> {
         passes.push(Pass::Links(limit));
     }
     if limit >= DirectHiddenPair {
-        passes.push(Pass::Sets(Sizes::up_to(limit)));
+        passes.push(Pass::Sets(SetSizes::up_to(limit)));
     }
     if limit >= XyWing {
         passes.push(Pass::Wings(limit));
@@ -156,7 +156,7 @@ impl Ladder<'_> {
         self.exhaust(picked.clone(), limit);
         for (&slot, cells) in picked.iter().zip(&self.saved) {
             let puzzle = &mut self.puzzles[slot];
-            if puzzle.outcome == Outcome::Solved {
+            if puzzle.outcome == PassEffect::Solved {
                 puzzle.cells = *cells;
                 doubts[slot].end = puzzle.hardest_used.min(limit);
             } else {
@@ -204,7 +204,11 @@ impl Ladder<'_> {
             self.raise(&hopeless, Beyond);
             for quad in [NakedQuad, Jellyfish, HiddenQuad] {
                 let known = advanced.len();
-                self.sift(Pass::Sets(Sizes::of_quad(quad)), &mut picked, &mut advanced);
+                self.sift(
+                    Pass::Sets(SetSizes::of_quad(quad)),
+                    &mut picked,
+                    &mut advanced,
+                );
                 self.raise(&advanced[known..], quad);
             }
             self.raise(&picked, Beyond);
@@ -277,8 +281,8 @@ impl Ladder<'_> {
             let slot = picked[position];
             advanced[moved] = slot;
             picked[kept] = slot;
-            moved += usize::from(puzzles[slot].outcome == Outcome::Advanced);
-            kept += usize::from(puzzles[slot].outcome == Outcome::Stuck);
+            moved += usize::from(puzzles[slot].outcome == PassEffect::Advanced);
+            kept += usize::from(puzzles[slot].outcome == PassEffect::Stuck);
         }
         advanced.truncate(moved);
         picked.truncate(kept);

@@ -24,8 +24,8 @@ impl Task for Links<'_> {
         for picked in self.picked.chunks(V::LANES) {
             load(self.puzzles, picked, &mut board);
             let mut doomed = [V::splat(0); 81];
-            let rows = Lines::of::<false>(&board, self.limit);
-            let columns = Lines::of::<true>(&board, self.limit);
+            let rows = LineLinks::of::<false>(&board, self.limit);
+            let columns = LineLinks::of::<true>(&board, self.limit);
             let crosses = crosses(&board, self.limit);
             from_conjugate_pairs::<V, false>(&board, &rows, &crosses, &mut doomed);
             from_conjugate_pairs::<V, true>(&board, &columns, &crosses, &mut doomed);
@@ -45,14 +45,14 @@ fn grouped<V: Lanes>(limit: Technique) -> V {
 }
 
 /// The strong links of nine parallel lines.
-struct Lines<V> {
+struct LineLinks<V> {
     /// For each line, the digits with exactly two places.
     twice: [V; 9],
     /// For each line and each of its segments, the digits that link it to one cell outside.
     one_outside: [[V; 3]; 9],
 }
 
-impl<V: Lanes> Lines<V> {
+impl<V: Lanes> LineLinks<V> {
     #[inline(always)]
     fn of<const TURNED: bool>(board: &Board<V>, limit: Technique) -> Self {
         let mut twice = [V::splat(0); 9];
@@ -112,7 +112,7 @@ fn crosses<V: Lanes>(board: &Board<V>, limit: Technique) -> Board<V> {
 #[inline(always)]
 fn from_conjugate_pairs<V: Lanes, const TURNED: bool>(
     board: &Board<V>,
-    lines: &Lines<V>,
+    lines: &LineLinks<V>,
     crosses: &Board<V>,
     doomed: &mut Board<V>,
 ) {
@@ -147,7 +147,12 @@ fn from_conjugate_pairs<V: Lanes, const TURNED: bool>(
 /// A row and a column that each have one place outside the box where they cross, and none where they
 /// cross. A candidate that sees both of those places is false.
 #[inline(always)]
-fn kites<V: Lanes>(board: &Board<V>, rows: &Lines<V>, columns: &Lines<V>, doomed: &mut Board<V>) {
+fn kites<V: Lanes>(
+    board: &Board<V>,
+    rows: &LineLinks<V>,
+    columns: &LineLinks<V>,
+    doomed: &mut Board<V>,
+) {
     for band in 0..3 {
         for stack in 0..3 {
             let mut knots = [[V::splat(0); 3]; 3];

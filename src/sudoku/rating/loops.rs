@@ -8,7 +8,7 @@
 use super::bitboards::{
     Bitboards, CELL_UNITS, CellSet, PEERS, Removals, UNIT_CELLS, each, outer_digits,
 };
-use super::board::{Marks, Outcome};
+use super::board::{Marks, PassEffect};
 use super::scale::{Rung, Technique};
 use crate::simd::{Bytes, Task, ones};
 
@@ -28,7 +28,7 @@ impl Task for Loops<'_> {
     fn run<V: Bytes>(self) {
         for &slot in self.picked {
             let puzzle = &mut self.puzzles[slot];
-            let mut search = Search {
+            let mut search = LoopSearch {
                 cells: &puzzle.cells,
                 boards: Bitboards::of::<V>(puzzle),
                 pair: 0,
@@ -42,7 +42,7 @@ impl Task for Loops<'_> {
             if advanced {
                 self.hardest[puzzle.index] = lowest.max(self.hardest[puzzle.index]);
             }
-            puzzle.outcome = Outcome::advanced_if(advanced);
+            puzzle.outcome = PassEffect::advanced_if(advanced);
         }
     }
 }
@@ -88,7 +88,7 @@ impl Path {
     }
 }
 
-struct Search<'a> {
+struct LoopSearch<'a> {
     cells: &'a [u16],
     boards: Bitboards,
     /// The two digits of the loops being sought.
@@ -98,7 +98,7 @@ struct Search<'a> {
     removals: Removals,
 }
 
-impl Search<'_> {
+impl LoopSearch<'_> {
     #[inline(always)]
     fn all_loops(&mut self) {
         let mut starts = self.boards.twos;

@@ -18,14 +18,14 @@ pub(super) const LARGEST_SET: usize = 4;
 
 /// The largest pattern of each kind that may be used, or 0 for none.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Sizes {
+pub(super) struct SetSizes {
     direct: usize,
     naked: usize,
     hidden: usize,
     fish: usize,
 }
 
-impl Sizes {
+impl SetSizes {
     /// Those of `limit` and all lower rungs.
     pub(super) fn up_to(limit: Technique) -> Self {
         use Technique::*;
@@ -65,7 +65,7 @@ pub(super) struct Sets<'a> {
     pub(super) puzzles: &'a mut [Marks],
     pub(super) picked: &'a [usize],
     pub(super) solutions: &'a [Grid],
-    pub(super) sizes: Sizes,
+    pub(super) sizes: SetSizes,
 }
 
 impl Task for Sets<'_> {
@@ -108,7 +108,7 @@ fn search<V: Lanes>(
     board: &Board<V>,
     solution: &Board<V>,
     unit: &[u8; 9],
-    sizes: Sizes,
+    sizes: SetSizes,
     doomed: &mut Board<V>,
 ) -> V {
     let mut cells = [V::splat(0); 9];

@@ -4,8 +4,8 @@
 //! only notes it for the cell's three units; other cells lose it when they are next read.
 
 use super::board::{
-    ALL_DIGITS, Board, Counter, Marks, Outcome, if_lone, if_zero, load, load_grids, nonzero_lanes,
-    store,
+    ALL_DIGITS, Board, Counter, Marks, PassEffect, if_lone, if_zero, load, load_grids,
+    nonzero_lanes, store,
 };
 use super::locked;
 use super::scale::Technique;
@@ -263,7 +263,7 @@ impl Task for Opening<'_> {
     }
 }
 
-/// Repeats the cheap rungs up to `limit`. It leaves a few puzzles [`Outcome::Advanced`] and unfinished
+/// Repeats the cheap rungs up to `limit`. It leaves a few puzzles [`PassEffect::Advanced`] and unfinished
 /// rather than let them keep the other lanes waiting.
 pub(super) struct Singles<'a> {
     pub(super) puzzles: &'a mut [Marks],
@@ -293,9 +293,9 @@ impl Task for Singles<'_> {
             store(&filling.cells, self.puzzles, picked);
             for (lane, &slot) in picked.iter().enumerate() {
                 self.puzzles[slot].outcome = if unsolved >> lane & 1 == 0 {
-                    Outcome::Solved
+                    PassEffect::Solved
                 } else {
-                    Outcome::advanced_if(busy >> lane & 1 == 1)
+                    PassEffect::advanced_if(busy >> lane & 1 == 1)
                 };
             }
         }

@@ -12,7 +12,7 @@
 
 use crate::simd::{Block, Bytes, Kernel, Task, unroll};
 use crate::sudoku::grid::{Grid, UNITS};
-use crate::sudoku::symmetry::Lines;
+use crate::sudoku::symmetry::RowsAndColumns;
 
 /// A well-mixed number that equivalent valid full grids share, and that others almost never do. It is
 /// the same on every kernel and platform, and in every release.
@@ -34,7 +34,7 @@ impl Task for Fingerprint<'_> {
     /// A step for all nine columns is one shuffle.
     #[inline(always)]
     fn run<V: Bytes>(self) -> u64 {
-        let Lines(sides) = Lines::of::<V>(self.0);
+        let RowsAndColumns(sides) = RowsAndColumns::of::<V>(self.0);
         let columns_by_digit = invert(&sides);
         let columns = V::table(COLUMNS);
         let stacks = V::table(STACKS);

@@ -15,7 +15,7 @@ mod tied;
 pub(crate) use fingerprint::fingerprint;
 
 use super::grid::Grid;
-use super::symmetry::{Lines, Symmetry};
+use super::symmetry::{RowsAndColumns, Symmetry};
 use crate::simd::{Bytes, Kernel, MAX_LANES, Task};
 use colours::{Decided, Orders};
 
@@ -31,20 +31,20 @@ pub(super) fn each_with_symmetry(
     grids: &[Grid],
     take: &mut dyn FnMut(&Grid, &Symmetry),
 ) {
-    kernel.run(Forms {
+    kernel.run(SolutionForms {
         kernel,
         grids,
         take,
     });
 }
 
-struct Forms<'a> {
+struct SolutionForms<'a> {
     kernel: Kernel,
     grids: &'a [Grid],
     take: &'a mut dyn FnMut(&Grid, &Symmetry),
 }
 
-impl Task for Forms<'_> {
+impl Task for SolutionForms<'_> {
     type Output = ();
 
     #[inline(always)]
@@ -65,7 +65,7 @@ impl Task for Forms<'_> {
                 }
             }
             for (lane, grid) in grids.iter().enumerate() {
-                forms[lane] = symmetries[lane].image::<V>(&Lines::of::<V>(grid));
+                forms[lane] = symmetries[lane].image::<V>(&RowsAndColumns::of::<V>(grid));
             }
             for lane in 0..grids.len() {
                 (self.take)(&forms[lane], &symmetries[lane]);

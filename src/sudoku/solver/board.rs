@@ -10,9 +10,9 @@ pub(crate) type Flow = std::ops::ControlFlow<()>;
 /// Bit `d - 1` of a cell says that it may hold digit `d`. Cells past 80 are padding.
 #[derive(Clone, Copy)]
 #[repr(C, align(32))]
-pub(super) struct Board(pub(super) [u16; 96]);
+pub(super) struct CellDigits(pub(super) [u16; 96]);
 
-impl Board {
+impl CellDigits {
     pub(super) const OPEN: Self = Self([ALL; 96]);
 
     #[inline(always)]

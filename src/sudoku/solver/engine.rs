@@ -69,7 +69,7 @@ struct Lane {
 }
 
 /// Lane masks at the end of a round. A busy lane in none of them is still making progress.
-struct Outcome {
+struct RoundEnd {
     dead: u32,
     solved: u32,
     stalled: u32,
@@ -83,7 +83,7 @@ fn propagate<V: Lanes>(
     scratch: &mut Scratch<V>,
     sums: &mut [u16; MAX_LANES],
     busy: u32,
-) -> Outcome {
+) -> RoundEnd {
     // SAFETY: the offsets are those of the array's four blocks.
     let mut before = unsafe { V::gather(sums.as_ptr().cast(), &offsets::<4>(16), 1) };
     let mut idle = 0;
@@ -100,7 +100,7 @@ fn propagate<V: Lanes>(
                 full & sweep::complete(cells)
             };
             *sums = sum.to_array();
-            return Outcome {
+            return RoundEnd {
                 dead,
                 solved,
                 stalled: still & !solved,
@@ -172,7 +172,7 @@ fn run<V: Bytes>(searches: &mut dyn Searches) {
             return;
         }
         stacks.load(&mut cells);
-        let Outcome {
+        let RoundEnd {
             mut dead,
             solved,
             stalled,

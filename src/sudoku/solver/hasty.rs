@@ -40,7 +40,7 @@ struct Hasty<'a> {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Lane {
+struct HastyLane {
     index: usize,
     solutions: usize,
     dead_ends: u32,
@@ -52,7 +52,7 @@ impl Task for Hasty<'_> {
     #[inline(always)]
     fn run<V: Bytes>(self) -> Vec<usize> {
         let mut stacks = Stacks::new();
-        let mut lanes = [Lane::default(); MAX_LANES];
+        let mut lanes = [HastyLane::default(); MAX_LANES];
         let mut found = [[Grid::EMPTY; 2]; MAX_LANES];
         let mut cells: State<V> = [V::splat(0); 88];
         let mut scratch = Scratch::new();
@@ -64,9 +64,9 @@ impl Task for Hasty<'_> {
             for (lane, &index) in ones(all & !busy).zip(&mut waiting) {
                 stacks.tops[lane].set::<V>(&self.grids[index], None);
                 stacks.below[lane].clear();
-                lanes[lane] = Lane {
+                lanes[lane] = HastyLane {
                     index,
-                    ..Lane::default()
+                    ..HastyLane::default()
                 };
                 busy |= 1 << lane;
             }

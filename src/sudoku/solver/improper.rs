@@ -22,7 +22,7 @@ pub(crate) fn find_improper(
     unique: bool,
     mut take: impl FnMut(usize, Option<[Grid; 2]>),
 ) {
-    let results = Results {
+    let results = Findings {
         solutions: None,
         take: &mut take,
     };
@@ -38,14 +38,14 @@ pub(crate) fn solve_each(
     solutions: &mut [Grid],
     mut take: impl FnMut(usize, Option<[Grid; 2]>),
 ) {
-    let results = Results {
+    let results = Findings {
         solutions: Some(&mut solutions[..grids.len()]),
         take: &mut take,
     };
     examine(kernel, grids, unique, results);
 }
 
-fn examine(kernel: Kernel, grids: &[Grid], unique: bool, mut results: Results<'_>) {
+fn examine(kernel: Kernel, grids: &[Grid], unique: bool, mut results: Findings<'_>) {
     let unsolved = singles::solve(kernel, grids, results.solutions.as_deref_mut());
     let goal = if unique { Goal::Verdict } else { Goal::One };
     let handed_over = search_carefully(kernel, grids, &unsolved, goal, &mut results);
@@ -56,12 +56,12 @@ fn examine(kernel: Kernel, grids: &[Grid], unique: bool, mut results: Results<'_
 }
 
 /// Where the results go.
-struct Results<'a> {
+struct Findings<'a> {
     solutions: Option<&'a mut [Grid]>,
     take: &'a mut dyn FnMut(usize, Option<[Grid; 2]>),
 }
 
-impl Results<'_> {
+impl Findings<'_> {
     /// Takes all the solutions that a board's search found.
     fn give(&mut self, index: usize, found: &[Grid]) {
         if let Some(solutions) = &mut self.solutions {
@@ -92,7 +92,7 @@ fn search_carefully(
     grids: &[Grid],
     indices: &[usize],
     goal: Goal,
-    results: &mut Results<'_>,
+    results: &mut Findings<'_>,
 ) -> Vec<usize> {
     if indices.is_empty() {
         return Vec::new();
@@ -118,7 +118,7 @@ struct Careful<'a, 'r> {
     grids: &'a [Grid],
     waiting: std::slice::Iter<'a, usize>,
     goal: Goal,
-    results: &'a mut Results<'r>,
+    results: &'a mut Findings<'r>,
     /// The first solutions of the searches that are looking for a second.
     firsts: Vec<(usize, Grid)>,
     /// The boards found to have several solutions, if they are to be handed over.

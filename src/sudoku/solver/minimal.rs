@@ -68,13 +68,13 @@ struct Untried {
 
 /// One search for one clue.
 #[derive(Clone, Copy)]
-struct Trial {
+struct ClueTrial {
     index: usize,
     cell: Cell,
     free_digits: usize,
 }
 
-impl Trial {
+impl ClueTrial {
     fn to_ticket(self) -> usize {
         (self.index * 81 + self.cell.index()) * 10 + self.free_digits
     }
@@ -94,7 +94,7 @@ struct Trials<'a> {
     solutions: &'a [Grid],
     /// The puzzles take turns, so that a spare clue is usually known before its puzzle's next turn.
     waiting: VecDeque<Untried>,
-    retries: Vec<Trial>,
+    retries: Vec<ClueTrial>,
     /// The board of the last search that could not move every digit.
     narrowed: Grid,
     spare: Vec<Option<Cell>>,
@@ -103,7 +103,7 @@ struct Trials<'a> {
 }
 
 impl Trials<'_> {
-    fn next_trial(&mut self) -> Option<Trial> {
+    fn next_trial(&mut self) -> Option<ClueTrial> {
         if let Some(trial) = self.retries.pop() {
             return Some(trial);
         }
@@ -124,7 +124,7 @@ impl Trials<'_> {
             if untried.clues.is_empty() {
                 continue;
             }
-            let trial = Trial {
+            let trial = ClueTrial {
                 index,
                 cell: Cell(untried.clues.0.trailing_zeros() as u8),
                 free_digits: if near { FEW_DIGITS } else { ALL_DIGITS },
@@ -160,7 +160,7 @@ impl Searches for Trials<'_> {
             self.needed_found += 1;
             return;
         }
-        let mut trial = Trial::from_ticket(ticket);
+        let mut trial = ClueTrial::from_ticket(ticket);
         let spare = &mut self.spare[trial.index];
         if spare.is_some_and(|earlier| earlier < trial.cell) {
             return;
@@ -177,7 +177,7 @@ impl Searches for Trials<'_> {
 
 /// The puzzle with all but a few digits filled in. Those left free are the digit of the clue on
 /// trial and the ones with the fewest clues, which have the most room to move.
-fn narrow(puzzle: &Grid, solution: &Grid, trial: Trial) -> Grid {
+fn narrow(puzzle: &Grid, solution: &Grid, trial: ClueTrial) -> Grid {
     // A key is a digit's number of clues, and then the digit itself to break ties.
     let mut keys: [u8; 9] = std::array::from_fn(|digit| digit as u8);
     puzzle

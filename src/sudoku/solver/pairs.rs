@@ -4,7 +4,7 @@
 //! above all with other pairs, which are then placed as well. This works on one board at a time, with
 //! a bit for each cell.
 
-use super::board::Board;
+use super::board::CellDigits;
 use crate::simd::{Block, Bytes, offsets, ones, unroll};
 use crate::sudoku::grid::UNITS;
 
@@ -31,15 +31,15 @@ const BIT_COUNTS: Block = [0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4];
 const BLOCKS: [u32; 4] = offsets(16);
 
 /// Sets of cells. They may hold padding, which is nobody's peer.
-struct Survey {
+struct CellSets {
     /// The cells that may hold each digit. The spare entries save a bounds check.
     places: [u128; 16],
     pairs: u128,
 }
 
-impl Survey {
+impl CellSets {
     #[inline(always)]
-    fn of<V: Bytes>(board: &Board) -> Self {
+    fn of<V: Bytes>(board: &CellDigits) -> Self {
         // The candidates from 1 to 8, and the candidate 9, in whole vectors of any size.
         let mut lows = [0; 128];
         let mut nines = [0; 128];
@@ -91,8 +91,8 @@ fn count_bits<V: Bytes>(bytes: V) -> V {
 
 /// The pair to guess in, if there is one.
 #[inline(always)]
-pub(super) fn best_pair<V: Bytes>(board: &Board) -> Option<usize> {
-    let survey = Survey::of::<V>(board);
+pub(super) fn best_pair<V: Bytes>(board: &CellDigits) -> Option<usize> {
+    let survey = CellSets::of::<V>(board);
     if survey.pairs == 0 {
         return None;
     }
@@ -112,7 +112,7 @@ mod tests {
     use super::*;
     use crate::simd::{Kernel, Task};
 
-    struct BestPair<'a>(&'a Board);
+    struct BestPair<'a>(&'a CellDigits);
 
     impl Task for BestPair<'_> {
         type Output = Option<usize>;
@@ -123,7 +123,7 @@ mod tests {
         }
     }
 
-    fn score_plainly(board: &Board, cell: usize) -> u32 {
+    fn score_plainly(board: &CellDigits, cell: usize) -> u32 {
         let mut score = 0;
         for peer in 0..81 {
             let same_line = peer / 9 == cell / 9 || peer % 9 == cell % 9;
@@ -139,7 +139,7 @@ mod tests {
     fn every_back_end_chooses_the_last_pair_with_the_best_score() {
         let mut rng = fastrand::Rng::with_seed(8);
         for round in 0..500 {
-            let mut board = Board::OPEN;
+            let mut board = CellDigits::OPEN;
             for _ in 0..round % 100 {
                 board.0[rng.usize(..board.0.len())] = rng.u16(..512) & rng.u16(..512);
             }

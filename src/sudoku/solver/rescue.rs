@@ -4,15 +4,15 @@
 //! search branches on any of the 324 constraints (a cell needs a digit; a unit needs each digit),
 //! prefers those that have failed before, and restarts, so it soon starts in the right corner.
 
-use super::board::{Board, Flow};
+use super::board::{CellDigits, Flow};
 use super::sweep::ALL;
 use crate::simd::ones;
 use crate::sudoku::grid::UNITS;
 
 /// Gives `take` every solution of each board, last board first.
 #[cold]
-pub(super) fn search(boards: &[Board], take: &mut dyn FnMut(&Board) -> Flow) {
-    let mut search = Search {
+pub(super) fn search(boards: &[CellDigits], take: &mut dyn FnMut(&CellDigits) -> Flow) {
+    let mut search = RescueSearch {
         failures: [1; 324],
         patience: None,
         take,
@@ -23,34 +23,34 @@ pub(super) fn search(boards: &[Board], take: &mut dyn FnMut(&Board) -> Flow) {
             search.patience = Some(patience);
             match search.explore(*board) {
                 Ok(()) => break,
-                Err(Halt::Enough) => return,
-                Err(Halt::Restart) => patience = patience.saturating_add(patience / 2),
+                Err(RescueEnd::Enough) => return,
+                Err(RescueEnd::Restart) => patience = patience.saturating_add(patience / 2),
             }
         }
     }
 }
 
-enum Halt {
+enum RescueEnd {
     Enough,
     Restart,
 }
 
-struct Search<'a> {
+struct RescueSearch<'a> {
     /// By constraint: the 81 cells, then nine digits for each unit.
     failures: [u64; 324],
     /// Dead ends left before a restart. None after a solution, which a restart would find again.
     patience: Option<u64>,
-    take: &'a mut dyn FnMut(&Board) -> Flow,
+    take: &'a mut dyn FnMut(&CellDigits) -> Flow,
 }
 
-impl Search<'_> {
-    fn explore(&mut self, mut board: Board) -> Result<(), Halt> {
+impl RescueSearch<'_> {
+    fn explore(&mut self, mut board: CellDigits) -> Result<(), RescueEnd> {
         loop {
             if let Err(constraint) = place_singles(&mut board) {
                 self.failures[constraint] += 1;
                 self.patience = self.patience.map(|left| left.saturating_sub(1));
                 return if self.patience == Some(0) {
-                    Err(Halt::Restart)
+                    Err(RescueEnd::Restart)
                 } else {
                     Ok(())
                 };
@@ -58,7 +58,7 @@ impl Search<'_> {
             let Some((cell, digit)) = self.choose(&board) else {
                 self.patience = None;
                 return if (self.take)(&board).is_break() {
-                    Err(Halt::Enough)
+                    Err(RescueEnd::Enough)
                 } else {
                     Ok(())
                 };
@@ -71,7 +71,7 @@ impl Search<'_> {
     }
 
     /// A cell and digit bit from the open constraint with the fewest ways per failure.
-    fn choose(&self, board: &Board) -> Option<(usize, u16)> {
+    fn choose(&self, board: &CellDigits) -> Option<(usize, u16)> {
         let (mut best, mut least_ways, mut most_failures) = (None, 10, 0);
         let mut offer = |constraint: usize, ways: u32, cell: usize, digit: u16| {
             let (ways, failures) = (u64::from(ways), self.failures[constraint]);
@@ -98,7 +98,7 @@ impl Search<'_> {
 }
 
 /// Applies naked and hidden singles until nothing changes, or names a constraint that cannot be met.
-fn place_singles(board: &mut Board) -> Result<(), usize> {
+fn place_singles(board: &mut CellDigits) -> Result<(), usize> {
     let mut changed = true;
     while std::mem::take(&mut changed) {
         for (unit, cells) in UNITS.iter().enumerate() {
@@ -141,7 +141,7 @@ mod tests {
         for round in 0..300 {
             let mut grid = board(24 + round % 20, &mut rng);
             grid.0[rng.usize(..81)] = rng.u8(..10);
-            let (mut start, mut found) = (Board::OPEN, std::collections::HashSet::new());
+            let (mut start, mut found) = (CellDigits::OPEN, std::collections::HashSet::new());
             (0..81)
                 .filter(|&cell| grid.0[cell] != 0)
                 .for_each(|cell| start.0[cell] = 1 << (grid.0[cell] - 1));

@@ -24,21 +24,21 @@ pub(super) fn solve(kernel: Kernel, grids: &[Grid], solutions: Option<&mut [Grid
     if clues < SAMPLE * FEWEST_CLUES {
         return (0..grids.len()).collect();
     }
-    kernel.run(Singles { grids, solutions })
+    kernel.run(SlicedSingles { grids, solutions })
 }
 
-struct Singles<'a> {
+struct SlicedSingles<'a> {
     grids: &'a [Grid],
     solutions: Option<&'a mut [Grid]>,
 }
 
-impl Task for Singles<'_> {
+impl Task for SlicedSingles<'_> {
     type Output = Vec<usize>;
 
     #[inline(always)]
     fn run<V: Bytes>(mut self) -> Vec<usize> {
         let width = slices::width::<V>();
-        let mut boards = Boards::<V>::new();
+        let mut boards = SlicedBoards::<V>::new();
         let mut unsolved = Vec::new();
         let mut done = 0;
         for grids in self.grids.chunks(width) {
@@ -64,7 +64,7 @@ impl Task for Singles<'_> {
     }
 }
 
-/// A cell, and its row, column and box as indices of [`Boards::units`].
+/// A cell, and its row, column and box as indices of [`SlicedBoards::units`].
 #[derive(Clone, Copy)]
 struct Visit {
     cell: usize,
@@ -91,7 +91,7 @@ const VISITS: [Visit; 81] = {
 };
 
 /// Each vector is a set of boards.
-struct Boards<V> {
+struct SlicedBoards<V> {
     digits: Slices<V>,
     /// The boards in which a cell is blank.
     blank: [V; 81],
@@ -99,7 +99,7 @@ struct Boards<V> {
     units: [[V; 9]; 27],
 }
 
-impl<V: Bytes> Boards<V> {
+impl<V: Bytes> SlicedBoards<V> {
     #[inline(always)]
     fn new() -> Self {
         Self {

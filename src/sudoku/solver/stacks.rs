@@ -1,24 +1,24 @@
 //! The boards of the searches that are running, and their way into vectors and back.
 
-use super::board::Board;
+use super::board::CellDigits;
 use super::sweep::State;
 use crate::simd::{Lanes, MAX_LANES, load_columns, offsets, transpose, unroll};
 
 /// Every lane's stack. The tops have fixed places, which spares the transposition all arithmetic.
 pub(super) struct Stacks {
-    pub(super) tops: [Board; MAX_LANES],
+    pub(super) tops: [CellDigits; MAX_LANES],
     /// The alternatives to each lane's guesses.
-    pub(super) below: [Vec<Board>; MAX_LANES],
+    pub(super) below: [Vec<CellDigits>; MAX_LANES],
 }
 
 /// The byte offset of each top.
-const TOPS: [u32; MAX_LANES] = offsets(size_of::<Board>());
+const TOPS: [u32; MAX_LANES] = offsets(size_of::<CellDigits>());
 
 impl Stacks {
     #[inline(always)]
     pub(super) fn new() -> Self {
         Self {
-            tops: [Board::OPEN; MAX_LANES],
+            tops: [CellDigits::OPEN; MAX_LANES],
             below: Default::default(),
         }
     }
@@ -47,7 +47,7 @@ impl Stacks {
     }
 
     /// The boards whose solutions are the ones that this lane has not yet reached.
-    pub(super) fn remaining(&self, lane: usize) -> Vec<Board> {
+    pub(super) fn remaining(&self, lane: usize) -> Vec<CellDigits> {
         [&self.below[lane], &self.tops[lane..=lane]].concat()
     }
 

@@ -3,7 +3,7 @@
 //! A learnt clause is watched by its first two literals. It cannot force anything until one of
 //! them is false, so it is looked at only then.
 
-use super::lists::Span;
+use super::lists::ListSpan;
 use super::literal::Literal;
 use super::trail::Trail;
 
@@ -15,15 +15,15 @@ const FIRST_ROOM: usize = if cfg!(test) { 8 } else { 2000 };
 const ROOM_STEP: usize = FIRST_ROOM / 8;
 
 #[derive(Clone, Copy)]
-struct Watch {
-    clause: Span,
+struct ClauseWatch {
+    clause: ListSpan,
     /// One of its literals. While that holds, there is no need to read the clause.
     blocker: Literal,
 }
 
 #[derive(Clone, Copy)]
 struct Learnt {
-    clause: Span,
+    clause: ListSpan,
     /// The number of levels that its literals came from. The fewer, the more useful it tends to be.
     glue: u32,
 }
@@ -36,7 +36,7 @@ pub(super) struct Clauses {
     /// How many learnt clauses there may be.
     room: usize,
     /// For each literal, the clauses that its negation watches.
-    watches: Vec<Vec<Watch>>,
+    watches: Vec<Vec<ClauseWatch>>,
     /// Room for the literals that have watches to visit.
     pending: Vec<Literal>,
 }
@@ -53,11 +53,11 @@ impl Clauses {
     }
 
     /// A reason that consists of one false literal.
-    pub(super) fn of_one(literal: Literal) -> Span {
-        Span::single(literal.index())
+    pub(super) fn of_one(literal: Literal) -> ListSpan {
+        ListSpan::single(literal.index())
     }
 
-    pub(super) fn get(&self, clause: Span) -> &[Literal] {
+    pub(super) fn get(&self, clause: ListSpan) -> &[Literal] {
         clause.of(&self.literals)
     }
 
@@ -67,16 +67,16 @@ impl Clauses {
     }
 
     /// Stores a clause that serves only as a reason. These must come before any learnt one.
-    pub(super) fn add_rule(&mut self, literals: &[Literal]) -> Span {
-        Span::append(&mut self.literals, literals.iter().copied())
+    pub(super) fn add_rule(&mut self, literals: &[Literal]) -> ListSpan {
+        ListSpan::append(&mut self.literals, literals.iter().copied())
     }
 
     /// Stores and watches a clause. Its first two literals must be the last to have become false.
-    pub(super) fn add_learnt(&mut self, literals: &[Literal], glue: u32) -> Span {
-        let clause = Span::append(&mut self.literals, literals.iter().copied());
+    pub(super) fn add_learnt(&mut self, literals: &[Literal], glue: u32) -> ListSpan {
+        let clause = ListSpan::append(&mut self.literals, literals.iter().copied());
         self.learnt.push(Learnt { clause, glue });
         for (watcher, blocker) in [(literals[0], literals[1]), (literals[1], literals[0])] {
-            self.watches[(!watcher).index()].push(Watch { clause, blocker });
+            self.watches[(!watcher).index()].push(ClauseWatch { clause, blocker });
         }
         clause
     }
@@ -107,7 +107,12 @@ impl Clauses {
     /// Finds another watcher for each clause of one that has become false, or else adds the clause's
     /// last literal to the trail. False if that literal is false too.
     #[inline(always)]
-    fn visit(&mut self, watches: &mut Vec<Watch>, watcher: Literal, trail: &mut Trail) -> bool {
+    fn visit(
+        &mut self,
+        watches: &mut Vec<ClauseWatch>,
+        watcher: Literal,
+        trail: &mut Trail,
+    ) -> bool {
         let mut index = 0;
         while let Some(watch) = watches.get_mut(index) {
             if trail.holds(watch.blocker) {

@@ -5,7 +5,7 @@
 //! segments. That way propagation finds locked candidates, and a learnt clause can say with one
 //! literal what would otherwise take several.
 
-use super::lists::Span;
+use super::lists::ListSpan;
 use super::literal::Literal;
 use crate::board::Shape;
 use crate::board::shape::MAX_BOX_SIDE;
@@ -19,7 +19,7 @@ pub(super) struct Encoding {
     cells: Vec<(u32, usize)>,
     variables: usize,
     members: Vec<Literal>,
-    groups: Vec<Span>,
+    groups: Vec<ListSpan>,
 }
 
 impl Encoding {
@@ -110,7 +110,7 @@ impl Encoding {
 
     /// An empty group belongs to a cell or value that is placed already, and is left out.
     fn add_group(&mut self, members: impl IntoIterator<Item = Literal>) {
-        let span = Span::append(&mut self.members, members);
+        let span = ListSpan::append(&mut self.members, members);
         if span.len() > 0 {
             self.groups.push(span);
         }

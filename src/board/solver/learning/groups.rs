@@ -2,7 +2,7 @@
 
 use super::clauses::Clauses;
 use super::encoding::Encoding;
-use super::lists::{Lists, Span};
+use super::lists::{ListSpan, Lists};
 use super::literal::Literal;
 use super::trail::Trail;
 
@@ -24,9 +24,9 @@ struct Loss {
 /// The members of a group that are not false: their number in the low half, and their wrapping sum
 /// in the high half. When one is left, the sum names it.
 #[derive(Clone, Copy)]
-struct Tally(u32);
+struct GroupTally(u32);
 
-impl Tally {
+impl GroupTally {
     fn of(members: &[Literal]) -> Self {
         let weights = members.iter().copied().map(Self::weight);
         Self(weights.fold(0, u32::wrapping_add))
@@ -56,10 +56,10 @@ pub(super) struct Groups {
     /// For each literal, the groups of three or more that its negation is in.
     losses: Lists<Loss, 8>,
     /// Those groups, as clauses.
-    members: Vec<Span>,
-    tallies: Vec<Tally>,
+    members: Vec<ListSpan>,
+    tallies: Vec<GroupTally>,
     /// The tallies before each guess, end to end. Copying them is cheaper than undoing each loss.
-    saved_tallies: Vec<Tally>,
+    saved_tallies: Vec<GroupTally>,
     /// Room for the groups that come down to one member, with that member.
     last_members: Vec<(Literal, u16)>,
 }
@@ -79,7 +79,7 @@ impl Groups {
                 }
             }
             match *members {
-                [only] => trail.add(only, Span::default()),
+                [only] => trail.add(only, ListSpan::default()),
                 [first, second] => implications.extend(either(first, second)),
                 _ => {
                     let group = self.members.len() as u16;
@@ -89,7 +89,7 @@ impl Groups {
                             .map(|&member| (!member, Loss { group, member })),
                     );
                     self.members.push(clauses.add_rule(members));
-                    self.tallies.push(Tally::of(members));
+                    self.tallies.push(GroupTally::of(members));
                 }
             }
         }

@@ -4,12 +4,12 @@ use super::literal::{ByLiteral, Literal};
 
 /// A run of items in a longer list.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) struct Span {
+pub(super) struct ListSpan {
     start: u32,
     length: u32,
 }
 
-impl Span {
+impl ListSpan {
     /// The one item at `position`.
     pub(super) fn single(position: usize) -> Self {
         Self {
@@ -46,7 +46,7 @@ impl Span {
 /// A fixed list for each literal. Few are longer than `CHUNK`.
 #[derive(Default)]
 pub(super) struct Lists<T, const CHUNK: usize> {
-    spans: ByLiteral<Span>,
+    spans: ByLiteral<ListSpan>,
     /// The lists, and a chunk of padding.
     items: Vec<T>,
     /// Room for all the items, and a chunk more.

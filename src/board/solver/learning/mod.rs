@@ -22,7 +22,7 @@ use analysis::Analysis;
 use clauses::Clauses;
 use encoding::Encoding;
 use groups::Groups;
-use lists::Span;
+use lists::ListSpan;
 use literal::Literal;
 use trail::Trail;
 
@@ -43,14 +43,14 @@ pub(super) struct Learner {
 }
 
 /// Runs the learner with a kernel's instructions, which the compiler finds uses for by itself.
-struct Run<'a> {
+struct LearnerRun<'a> {
     learner: &'a mut Learner,
     start: &'a Board,
     enough: usize,
     budget: &'a mut Budget,
 }
 
-impl Task for Run<'_> {
+impl Task for LearnerRun<'_> {
     type Output = Result<BoardSolutions, SearchTooLong>;
 
     #[inline(always)]
@@ -71,7 +71,7 @@ impl Learner {
         budget: &mut Budget,
     ) -> Result<BoardSolutions, SearchTooLong> {
         self.load(start.shape, candidates);
-        kernel.run(Run {
+        kernel.run(LearnerRun {
             learner: self,
             start,
             enough,
@@ -165,7 +165,7 @@ impl Learner {
         let second = (1..clause.len()).max_by_key(|&index| self.trail.level_of(!clause[index]));
         let Some(second) = second else {
             self.go_back(0);
-            self.trail.add(clause[0], Span::default());
+            self.trail.add(clause[0], ListSpan::default());
             return;
         };
         clause.swap(1, second);

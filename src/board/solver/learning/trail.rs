@@ -1,6 +1,6 @@
 //! What is taken to be true so far, in what order, and why.
 
-use super::lists::Span;
+use super::lists::ListSpan;
 use super::literal::{ByLiteral, Literal};
 
 /// The literals that hold, in the order in which they were found.
@@ -18,7 +18,7 @@ pub(super) struct Trail {
     literals: Vec<Literal>,
     /// For each of those, the clause that forced it: all the clause's other literals are false.
     /// It is empty for a guess.
-    reasons: Vec<Span>,
+    reasons: Vec<ListSpan>,
     length: usize,
     /// The position of each guess.
     guesses: Vec<usize>,
@@ -28,7 +28,7 @@ impl Trail {
     pub(super) fn reset(&mut self, variables: usize) {
         self.holds.reset(variables);
         self.literals.resize(2 * variables + 1, Literal::default());
-        self.reasons.resize(2 * variables + 1, Span::default());
+        self.reasons.resize(2 * variables + 1, ListSpan::default());
         self.length = 0;
         self.guesses.clear();
     }
@@ -70,24 +70,24 @@ impl Trail {
     }
 
     /// The clause that forced a literal, once it has been stamped.
-    pub(super) fn reason_for(&self, literal: Literal) -> Span {
+    pub(super) fn reason_for(&self, literal: Literal) -> ListSpan {
         self.reasons[self.position_of(literal)]
     }
 
     pub(super) fn guess(&mut self, literal: Literal) {
         self.guesses.push(self.length);
-        self.add(literal, Span::default());
+        self.add(literal, ListSpan::default());
     }
 
     /// Adds a literal, unless it holds already.
-    pub(super) fn add(&mut self, literal: Literal, reason: Span) {
+    pub(super) fn add(&mut self, literal: Literal, reason: ListSpan) {
         self.extend([(literal, reason)]);
     }
 
     /// Adds each literal that does not hold yet. That is about half of them, so there is no branch
     /// on it: each is written at the end, and the end moves or stays.
     #[inline(always)]
-    pub(super) fn extend(&mut self, forced: impl IntoIterator<Item = (Literal, Span)>) {
+    pub(super) fn extend(&mut self, forced: impl IntoIterator<Item = (Literal, ListSpan)>) {
         let literals = self.literals.as_mut_slice();
         let reasons = &mut self.reasons[..literals.len()];
         let holds = self.holds.all_mut();

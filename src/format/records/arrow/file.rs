@@ -19,7 +19,7 @@ pub(crate) const SPARK_KEY: &str = "org.apache.spark.sql.parquet.row.metadata";
 
 /// How a file stores its table, which is how it is written back.
 #[derive(Clone)]
-pub(crate) enum Encoding {
+pub(crate) enum TableEncoding {
     #[cfg(feature = "parquet")]
     Parquet(std::sync::Arc<parquet::file::metadata::ParquetMetaData>),
     #[cfg(feature = "arrow")]
@@ -56,7 +56,7 @@ pub(crate) trait TableFile: Sized {
 
     fn schema(&self) -> SchemaRef;
 
-    fn encoding(&self) -> Encoding;
+    fn encoding(&self) -> TableEncoding;
 
     /// Whether the leaf with this name is declared to hold JSON, other than by its Arrow type.
     fn is_json(&self, _name: &[u8]) -> bool {

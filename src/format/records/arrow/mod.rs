@@ -19,7 +19,7 @@ pub(crate) mod values;
 
 #[cfg(feature = "arrow")]
 pub(crate) use file::IpcStyle;
-pub(crate) use file::{Encoding, SPARK_KEY};
+pub(crate) use file::{SPARK_KEY, TableEncoding};
 #[cfg(feature = "arrow")]
 pub(crate) use ipc::IpcFile;
 pub(crate) use open::open;

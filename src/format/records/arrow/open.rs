@@ -9,7 +9,7 @@ use super::guard::guarded;
 use super::leaves::{self, Leaf, LeafArrays};
 use super::pandas::RangeIndex;
 use super::row::ArrowRow;
-use super::section::{PortionSection, Reading};
+use super::section::{ArrowReading, PortionSection};
 use super::table::ArrowTable;
 use crate::error::ReadError;
 use crate::format::ReadOptions;
@@ -45,7 +45,7 @@ pub(crate) fn open<F: TableFile>(
             leaves,
             roles,
         };
-        let reading = Arc::new(Reading::new(table, options));
+        let reading = Arc::new(ArrowReading::new(table, options));
         let portions = file.portions(&reading.roots, MOST_BATCH_ROWS);
         let sections = portions.map(move |portion| {
             Ok(Box::new(PortionSection::new(reading.clone(), portion?)) as Box<dyn Section>)

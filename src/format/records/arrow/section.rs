@@ -19,7 +19,7 @@ use crate::format::table::{Part, Slot};
 use crate::format::{Field, ReadOptions, Value};
 
 /// How the rows of one file are read.
-pub(super) struct Reading {
+pub(super) struct ArrowReading {
     source: Arc<ArrowTable>,
     /// The top-level columns that are decoded, in order.
     pub(super) roots: Vec<usize>,
@@ -64,7 +64,7 @@ impl WantedColumn {
     }
 }
 
-impl Reading {
+impl ArrowReading {
     pub(super) fn new(mut source: ArrowTable, options: &ReadOptions) -> Self {
         // Numbers and dates can only be the cells of a board, which takes many of them.
         if source.roles.spare.len() < options.classifier().shortest_board() {
@@ -226,14 +226,14 @@ struct OpenBatch {
 }
 
 pub(super) struct PortionSection {
-    reading: Arc<Reading>,
+    reading: Arc<ArrowReading>,
     portion: Portion,
     rows_read: u64,
     open: Option<OpenBatch>,
 }
 
 impl PortionSection {
-    pub(super) fn new(reading: Arc<Reading>, portion: Portion) -> Self {
+    pub(super) fn new(reading: Arc<ArrowReading>, portion: Portion) -> Self {
         Self {
             reading,
             portion,

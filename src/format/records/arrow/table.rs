@@ -6,7 +6,7 @@ use std::sync::Arc;
 use arrow_array::RecordBatch;
 use arrow_schema::SchemaRef;
 
-use super::file::Encoding;
+use super::file::TableEncoding;
 use super::leaves::Leaf;
 use super::pandas::RangeIndex;
 use crate::format::Format;
@@ -15,7 +15,7 @@ use crate::format::table::{Roles, Slot};
 /// What is known of a file once it is open.
 pub(crate) struct ArrowTable {
     pub(crate) format: Format,
-    pub(crate) encoding: Encoding,
+    pub(crate) encoding: TableEncoding,
     pub(crate) schema: SchemaRef,
     pub(crate) leaves: Vec<Leaf>,
     /// Their columns are the leaves.

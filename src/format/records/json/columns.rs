@@ -8,14 +8,14 @@ use std::collections::HashMap;
 
 use crate::error::ReadError;
 use crate::format::ReadOptions;
-use crate::format::json::{self, JsonTable, Leaf, Member, Members, Node, Shapes};
+use crate::format::json::{self, JsonLeaf, JsonTable, Member, Members, Node, Shapes};
 use crate::format::names::{PATH_SEPARATOR, is_puzzle_name, is_solution_name};
 use crate::format::numbering::SAMPLE_ROWS;
 
 /// A member of an object that may be a column.
 #[derive(Clone)]
 pub(super) struct JsonColumn<'j> {
-    pub(super) leaf: Leaf<'j>,
+    pub(super) leaf: JsonLeaf<'j>,
     pub(super) length: usize,
     /// Those that have not been taken in order.
     members: Members<'j>,
@@ -26,7 +26,7 @@ pub(super) struct JsonColumn<'j> {
 }
 
 impl<'j> JsonColumn<'j> {
-    fn new(leaf: &Leaf<'j>) -> Self {
+    fn new(leaf: &JsonLeaf<'j>) -> Self {
         let members = leaf.node.members();
         Self {
             leaf: leaf.clone(),
@@ -62,7 +62,7 @@ impl<'j> JsonColumn<'j> {
     }
 
     /// Its value in the next row, which has the label of `wanted`.
-    fn next(&mut self, wanted: Member<'j>) -> Option<Leaf<'j>> {
+    fn next(&mut self, wanted: Member<'j>) -> Option<JsonLeaf<'j>> {
         let next = self.members.next();
         let label = wanted.name();
         let node = match next.filter(|member| member.name() == label) {
@@ -81,7 +81,7 @@ impl<'j> JsonColumn<'j> {
             }
         };
         self.found += 1;
-        Some(Leaf {
+        Some(JsonLeaf {
             path: self.leaf.path.clone(),
             node,
         })
@@ -95,7 +95,7 @@ pub(super) struct ColumnRows<'j> {
 
 impl<'j> Iterator for ColumnRows<'j> {
     /// One value from each column that has the row.
-    type Item = Vec<Leaf<'j>>;
+    type Item = Vec<JsonLeaf<'j>>;
 
     fn next(&mut self) -> Option<Self::Item> {
         let label = self.columns[0].members.clone().next()?;
@@ -115,7 +115,10 @@ pub(super) struct ColumnTable<'j> {
 
 impl<'j> ColumnTable<'j> {
     /// The tables among the members of an object.
-    pub(super) fn all(members: &[Leaf<'j>], options: &ReadOptions) -> Result<Vec<Self>, ReadError> {
+    pub(super) fn all(
+        members: &[JsonLeaf<'j>],
+        options: &ReadOptions,
+    ) -> Result<Vec<Self>, ReadError> {
         let shapes = Shapes(options.classifier());
         let containers = members.iter().filter(|leaf| {
             leaf.node.members().next().is_some() && !shapes.is_whole_board(leaf.node)

@@ -15,7 +15,7 @@ use super::columns::ColumnTable;
 use super::emit::Emitter;
 use crate::error::ReadError;
 use crate::format::json::{
-    self, Json, JsonRow, JsonTable, Leaf, MOST_LEAVES, Member, Members, Node, Shapes,
+    self, Json, JsonLeaf, JsonRow, JsonTable, MOST_LEAVES, Member, Members, Node, Shapes,
 };
 use crate::format::names::{is_puzzle_name, last_part, stem};
 use crate::format::numbering::SAMPLE_ROWS;
@@ -110,7 +110,11 @@ impl<'j> TableFinder<'_, 'j, '_> {
         {
             return Ok(());
         }
-        let members: Vec<Leaf<'j>> = object.members().take(MOST_LEAVES).map(Leaf::from).collect();
+        let members: Vec<JsonLeaf<'j>> = object
+            .members()
+            .take(MOST_LEAVES)
+            .map(JsonLeaf::from)
+            .collect();
         let has_own_puzzle = members
             .iter()
             .any(|leaf| self.is_puzzle_key(&leaf.path) && self.shapes.is_board(leaf.node));
@@ -269,7 +273,7 @@ impl<'j> TableFinder<'_, 'j, '_> {
                 .map(|name| name.content())
                 .chain(std::iter::repeat(Default::default()));
             let values = paths.zip(row.node.members().take(MOST_LEAVES));
-            json::flatten(values.map(|(path, item)| Leaf {
+            json::flatten(values.map(|(path, item)| JsonLeaf {
                 path,
                 node: item.node,
             }))

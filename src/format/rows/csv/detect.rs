@@ -2,7 +2,7 @@
 
 use super::guess::Guesser;
 use super::reader::Csv;
-use super::split::{CsvRow, Split};
+use super::split::{CsvRow, SplitRow};
 use crate::error::ReadError;
 use crate::format::cells::{self, is_cell, is_separator};
 use crate::format::classify::{Class, Classifier};
@@ -50,19 +50,19 @@ fn rows(
     mut at: usize,
     delimiter: u8,
     width: Option<usize>,
-) -> impl Iterator<Item = Split> {
+) -> impl Iterator<Item = SplitRow> {
     std::iter::from_fn(move || {
         while at < sample.len() {
             let (line, next) = line_at(sample, at);
             if is_filler(&sample[line.clone()]) {
-                let row = Split::new(&sample[..next], at, delimiter, true).ok()?;
+                let row = SplitRow::new(&sample[..next], at, delimiter, true).ok()?;
                 at = next;
                 if Some(row.count) == width && is_comment(trim(&sample[line])) {
                     return Some(row);
                 }
                 continue;
             }
-            let row = Split::new(sample, at, delimiter, true).ok()?;
+            let row = SplitRow::new(sample, at, delimiter, true).ok()?;
             at = row.next;
             return Some(row);
         }
@@ -81,7 +81,7 @@ fn is_board_field(value: &[u8], classifier: Classifier) -> bool {
 }
 
 /// Whether the fields count 0, 1, 2, …, as in the header that pandas gives unnamed columns.
-fn is_numbered(sample: &[u8], row: &Split) -> bool {
+fn is_numbered(sample: &[u8], row: &SplitRow) -> bool {
     let numbers: Vec<i64> = row.values(sample).filter_map(cells::whole_number).collect();
     let counts_up = numbers
         .windows(2)
@@ -97,7 +97,7 @@ fn is_numbered(sample: &[u8], row: &Split) -> bool {
 }
 
 /// Whether the fields are names such as `c0`, `c1`, …, which together have digits enough for a board.
-fn names_parts(sample: &[u8], row: &Split, classifier: Classifier) -> bool {
+fn names_parts(sample: &[u8], row: &SplitRow, classifier: Classifier) -> bool {
     let names = row.values(sample).filter(|value| match value {
         [first, .., last] => {
             first.is_ascii_alphabetic()
@@ -113,7 +113,7 @@ fn names_parts(sample: &[u8], row: &Split, classifier: Classifier) -> bool {
 }
 
 /// Whether many fields are one cell each, or a board's worth are one row each.
-fn has_parts(sample: &[u8], row: &Split, classifier: Classifier) -> bool {
+fn has_parts(sample: &[u8], row: &SplitRow, classifier: Classifier) -> bool {
     let side = classifier.usual_side();
     if row.count < side {
         return false;
@@ -156,7 +156,7 @@ impl<'s> Trial<'s> {
         trial
     }
 
-    fn has_known_name(&self, row: &Split) -> bool {
+    fn has_known_name(&self, row: &SplitRow) -> bool {
         let told = [&self.options.puzzle, &self.options.solution];
         row.names(self.sample).any(|name| {
             let is_told = told.into_iter().flatten().any(|c| c.is_named(name));
@@ -195,7 +195,7 @@ impl<'s> Trial<'s> {
         } else {
             self.sample.len()
         };
-        let Ok(row) = Split::new(&self.sample[..end], at, self.delimiter, true) else {
+        let Ok(row) = SplitRow::new(&self.sample[..end], at, self.delimiter, true) else {
             return (HeadRow::Entry, next);
         };
         let kind = if is_numbered(self.sample, &row)
@@ -214,7 +214,7 @@ impl<'s> Trial<'s> {
     }
 
     /// An id or a header may start with `#`.
-    fn judge_comment(&self, row: &Split, width: usize) -> HeadRow {
+    fn judge_comment(&self, row: &SplitRow, width: usize) -> HeadRow {
         let classifier = self.options.classifier();
         let mut values = row.values(self.sample);
         if row.count != width || width == 1 || row.unclosed {
@@ -230,7 +230,7 @@ impl<'s> Trial<'s> {
 
     /// A title in a spreadsheet's first cell is padded to the width with empty fields, so the
     /// number of filled ones tells it from a header.
-    fn judge_title(&self, row: &Split, width: usize) -> HeadRow {
+    fn judge_title(&self, row: &SplitRow, width: usize) -> HeadRow {
         let is_usual = row.count == width && !row.unclosed;
         let filled = row.values(self.sample).filter(|v| !v.is_empty()).count();
         if self.has_known_name(row) {
@@ -311,7 +311,7 @@ pub(crate) fn detect(
     let width = trial.width();
     let head = Head::read(sample, |at| trial.judge(at, width));
     let header: Option<Vec<Vec<u8>>> = head.header().and_then(|text| {
-        let row = Split::new(text, 0, delimiter, true).ok()?;
+        let row = SplitRow::new(text, 0, delimiter, true).ok()?;
         Some(row.names(text).map(<[u8]>::to_vec).collect())
     });
     let body = rows(

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::guess::Guesser;
-use super::split::{self, CsvRow, Split};
+use super::split::{self, CsvRow, SplitRow};
 use crate::error::{ENTRY_LIMIT, ReadError};
 use crate::format::classify::Fill;
 use crate::format::names::is_same_name;
@@ -29,8 +29,8 @@ pub(crate) struct Csv {
 
 impl Csv {
     /// The fields of one whole row.
-    pub(crate) fn split(&self, row: &[u8]) -> Option<Split> {
-        Split::new(row, 0, self.delimiter, true).ok()
+    pub(crate) fn split(&self, row: &[u8]) -> Option<SplitRow> {
+        SplitRow::new(row, 0, self.delimiter, true).ok()
     }
 
     pub(crate) fn column_named(&self, name: &str) -> Option<usize> {
@@ -68,7 +68,7 @@ impl Csv {
             || classes.any(|class| class.may_be_board()) && !is_ruled_line(trim(line))
     }
 
-    fn is_header(&self, text: &[u8], row: &Split) -> bool {
+    fn is_header(&self, text: &[u8], row: &SplitRow) -> bool {
         let Some(header) = &self.header else {
             return false;
         };
@@ -78,7 +78,7 @@ impl Csv {
 
     /// Fails with why the row has no puzzle.
     fn fields<'t>(&self, row: &CsvRow<'t>, strays: &mut Strays) -> Result<Fields<'t>, String> {
-        let Split {
+        let SplitRow {
             count,
             unclosed,
             end,
@@ -149,7 +149,7 @@ impl Rows for Csv {
         if self.is_filler(&text[line]) {
             return Ok(Row::skipped(next));
         }
-        let split = Split::new(text, at, self.delimiter, is_last)?;
+        let split = SplitRow::new(text, at, self.delimiter, is_last)?;
         let whole = split.fields[0].start..split.end;
         let mut parsed = Row {
             lines: 1 + text::count_line_ends(&text[at..split.end]),

@@ -11,7 +11,7 @@ use crate::text::{BOM, line_at, past_line_end, trim};
 /// Fields beyond this many are kept as one with the last, which bounds the memory of a line of commas.
 const FIELD_LIMIT: usize = 4096;
 
-pub(crate) struct Split {
+pub(crate) struct SplitRow {
     /// With their quotes. There is at least one.
     pub(crate) fields: Vec<Range<usize>>,
     pub(crate) count: usize,
@@ -23,7 +23,7 @@ pub(crate) struct Split {
     pub(super) unclosed: bool,
 }
 
-impl Split {
+impl SplitRow {
     /// A quoted field may span lines only if its closing quote ends the field. Otherwise that quote
     /// more likely opens a field of a later row, and the rows between would be lost.
     pub(super) fn new(
@@ -95,7 +95,7 @@ impl Split {
 /// A row, with the text that it was split from.
 pub(super) struct CsvRow<'t> {
     pub(super) text: &'t [u8],
-    pub(super) split: Split,
+    pub(super) split: SplitRow,
 }
 
 impl<'t> TableRow<'t> for CsvRow<'t> {
@@ -177,7 +177,7 @@ mod tests {
             let mut writer = ::csv::Writer::from_writer(Vec::new());
             writer.write_record(&fields).unwrap();
             let text = writer.into_inner().unwrap();
-            let Ok(row) = Split::new(&text, 0, b',', false) else {
+            let Ok(row) = SplitRow::new(&text, 0, b',', false) else {
                 panic!("{text:?}")
             };
             assert_eq!(

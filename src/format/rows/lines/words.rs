@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::format::Field;
 use crate::format::cells::is_separator;
-use crate::format::cells::{self, Run};
+use crate::format::cells::{self, CellRun};
 use crate::format::classify::{Class, Classifier, LONGEST_ID};
 use crate::format::strays::StraySearch;
 use crate::format::table::{TableRow, Written};
@@ -100,7 +100,7 @@ pub(super) fn words<'t>(line: &'t [u8], search: &StraySearch) -> Vec<Word<'t>> {
 }
 
 /// A run is one board, or a puzzle and its solution. Words that are boards each are not a run.
-fn boards_of(line: &[u8], run: &Run, classifier: Classifier) -> Vec<Word<'static>> {
+fn boards_of(line: &[u8], run: &CellRun, classifier: Classifier) -> Vec<Word<'static>> {
     let cells = classifier.usual_side().pow(2);
     if run.pieces.len() < FEWEST_GROUPS || run.width >= cells {
         return Vec::new();

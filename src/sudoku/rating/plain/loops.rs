@@ -1,7 +1,7 @@
 //! Unique rectangles and loops, for the plain ladder.
 
 use super::{
-    ALL_DIGITS, Board, Step, cells_of, count, each_digit, is_in, seeing, sees, shared_units,
+    ALL_DIGITS, PlainBoard, Step, cells_of, count, each_digit, is_in, seeing, sees, shared_units,
     subsets,
 };
 use crate::simd::ones;
@@ -19,7 +19,7 @@ struct Loop {
     extras: u16,
 }
 
-impl Board {
+impl PlainBoard {
     pub(super) fn lowest_loops(&self) -> Option<(Rung, Vec<Step>)> {
         let mut loops = Vec::new();
         for start in (0..81).filter(|&cell| count(self.0[cell]) == 2) {

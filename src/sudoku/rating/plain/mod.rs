@@ -14,7 +14,7 @@ const ALL_DIGITS: u16 = 0x1ff;
 
 /// Climbs the ladder from the bottom after every step.
 pub(super) fn hardest_rung(puzzle: &Grid) -> Rung {
-    let mut board = Board([ALL_DIGITS; 81]);
+    let mut board = PlainBoard([ALL_DIGITS; 81]);
     for (cell, &digit) in puzzle.0.iter().enumerate() {
         if digit != 0 {
             board.place(cell, 1 << (digit - 1));
@@ -43,10 +43,10 @@ enum Step {
 }
 
 /// Finds all the steps of one rung.
-type Finder = fn(&Board) -> Vec<Step>;
+type Finder = fn(&PlainBoard) -> Vec<Step>;
 
 /// The candidates of each cell. A filled cell has none.
-struct Board([u16; 81]);
+struct PlainBoard([u16; 81]);
 
 fn cells_of(unit: usize) -> [usize; 9] {
     UNITS[unit].map(usize::from)
@@ -90,7 +90,7 @@ fn count(bits: u16) -> usize {
     bits.count_ones() as usize
 }
 
-impl Board {
+impl PlainBoard {
     fn place(&mut self, cell: usize, digit: u16) {
         self.0[cell] = 0;
         for peer in seeing(&[cell]) {

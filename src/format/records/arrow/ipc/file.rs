@@ -9,12 +9,12 @@ use arrow_ipc::reader::{read_dictionary, read_footer_length, read_record_batch};
 use arrow_ipc::{Footer, root_as_footer};
 use arrow_schema::SchemaRef;
 
-use super::messages::{Message, Messages, broken, read, unreadable, unsigned};
+use super::messages::{IpcMessages, Message, broken, read, unreadable, unsigned};
 use super::window;
 use crate::error::ReadError;
 use crate::format::Format;
 use crate::format::records::arrow::file::{
-    Batches, Encoding, IpcStyle, Portion, Portions, TableFile, fitting_rows,
+    Batches, IpcStyle, Portion, Portions, TableEncoding, TableFile, fitting_rows,
 };
 use crate::format::records::arrow::guard::{guarded, unsupported};
 use crate::input::Store;
@@ -32,12 +32,12 @@ const LARGEST_WHOLE_BATCH: u64 = 4 << 20;
 pub(crate) struct IpcFile {
     schema: SchemaRef,
     style: IpcStyle,
-    messages: Messages,
+    messages: IpcMessages,
 }
 
 impl IpcFile {
     fn open_stream(store: Store) -> Result<Self, ReadError> {
-        let mut messages = Messages::Stream { store, next: 0 };
+        let mut messages = IpcMessages::Stream { store, next: 0 };
         let first = messages.next()?.ok_or_else(|| broken("it has no schema"))?;
         Ok(Self {
             schema: read_schema(first.header()?.header_as_schema())?,
@@ -66,7 +66,7 @@ impl IpcFile {
         Ok(Self {
             schema: read_schema(footer.schema())?,
             style,
-            messages: Messages::Listed {
+            messages: IpcMessages::Listed {
                 store,
                 starts: listed_messages(footer, start, length)?,
             },
@@ -136,8 +136,8 @@ impl TableFile for IpcFile {
         self.schema.clone()
     }
 
-    fn encoding(&self) -> Encoding {
-        Encoding::Ipc(self.style.clone())
+    fn encoding(&self) -> TableEncoding {
+        TableEncoding::Ipc(self.style.clone())
     }
 
     fn portions(&self, roots: &[usize], batch_rows: usize) -> Portions {
@@ -226,13 +226,13 @@ impl BatchDecoder {
 
 struct IpcPortions {
     /// `None` after the end or an error.
-    messages: Option<Messages>,
+    messages: Option<IpcMessages>,
     decoder: BatchDecoder,
     rows_before: u64,
 }
 
 impl IpcPortions {
-    fn next_portion(&mut self, messages: &mut Messages) -> Result<Option<Portion>, ReadError> {
+    fn next_portion(&mut self, messages: &mut IpcMessages) -> Result<Option<Portion>, ReadError> {
         while let Some(message) = messages.next()? {
             let Some(batch) = message.header()?.header_as_record_batch() else {
                 self.decoder.add_dictionary(&message)?;

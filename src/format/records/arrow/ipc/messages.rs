@@ -43,12 +43,12 @@ pub(super) fn unsigned(number: i64) -> Result<u64, ReadError> {
 
 /// The messages that are still to be read.
 #[derive(Clone)]
-pub(super) enum Messages {
+pub(super) enum IpcMessages {
     Listed { store: Store, starts: VecDeque<u64> },
     Stream { store: Store, next: u64 },
 }
 
-impl Messages {
+impl IpcMessages {
     pub(super) fn next(&mut self) -> Result<Option<Message>, ReadError> {
         match self {
             Self::Listed { store, starts } => match starts.pop_front() {

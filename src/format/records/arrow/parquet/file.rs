@@ -17,7 +17,9 @@ use super::thrift;
 use super::types::{self, Types};
 use crate::error::{DEPTH_LIMIT, ReadError};
 use crate::format::Format;
-use crate::format::records::arrow::file::{Encoding, Portion, Portions, TableFile, fitting_rows};
+use crate::format::records::arrow::file::{
+    Portion, Portions, TableEncoding, TableFile, fitting_rows,
+};
 use crate::format::records::arrow::guard::{corrupt, read_bytes, unsupported};
 use crate::input::Store;
 
@@ -77,8 +79,8 @@ impl TableFile for ParquetFile {
         self.types.schema.clone()
     }
 
-    fn encoding(&self) -> Encoding {
-        Encoding::Parquet(self.metadata.clone())
+    fn encoding(&self) -> TableEncoding {
+        TableEncoding::Parquet(self.metadata.clone())
     }
 
     fn portions(&self, roots: &[usize], batch_rows: usize) -> Portions {
