@@ -18,6 +18,11 @@ impl Shapes {
         }
         let field = node.written().field();
         let class = self.0.classify(&field.cells);
+        // Records whose values are rows or cells must not run together as one damaged board.
+        let has_records = node.members().take(1).any(|item| item.node.is_object());
+        if has_records && !matches!(class, Class::Board { whole: true, .. }) {
+            return None;
+        }
         let is_cut_grid =
             class == Class::Fragment && node.members().any(|item| item.node.is_list());
         // The rows of a 16x16 board are as long as 4x4 boards, but are not all such boards.

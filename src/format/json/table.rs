@@ -147,7 +147,11 @@ impl JsonTable {
 
     /// Whether the puzzles' key is the record's own, and not that of an object inside it.
     pub(crate) fn has_own_key(&self) -> bool {
-        !self.roles.puzzle.name.contains(&PATH_SEPARATOR)
+        let puzzle = &self.roles.puzzle;
+        let path = &self.roles.names[puzzle.columns[0]];
+        // `puzzle.r1c1` is part of the record's own `puzzle`.
+        !path.contains(&PATH_SEPARATOR)
+            || path.starts_with(&[&puzzle.name[..], &[PATH_SEPARATOR]].concat())
     }
 
     pub(crate) fn row<'j>(&self, leaves: Vec<JsonLeaf<'j>>, is_positional: bool) -> JsonRow<'j> {

@@ -16,7 +16,7 @@ pub(super) struct Emitter<'e, 'j, 'p> {
     search: StraySearch,
     /// Their positions are bytes until the end.
     strays: Strays,
-    /// The text that is accounted for, where it is long enough to hold a board.
+    /// The text that is accounted for.
     used: Vec<Range<u32>>,
 }
 
@@ -82,7 +82,10 @@ impl<'e, 'j, 'p> Emitter<'e, 'j, 'p> {
             None => Fields::from(self.missing_key(start)),
         };
         for leaf in row.leaves.iter().flatten() {
-            self.mark_used(leaf.node.at());
+            // Marking every cell of a table in columns would take more memory than its text.
+            if leaf.node.at().len() >= self.search.shortest() || start.is_object() {
+                self.mark_used(leaf.node.at());
+            }
         }
         let wanted = &self.options.wanted;
         let mut note = Default::default();
@@ -113,9 +116,14 @@ impl<'e, 'j, 'p> Emitter<'e, 'j, 'p> {
     }
 
     pub(super) fn mark_used(&mut self, at: Range<usize>) {
-        if at.len() >= self.search.shortest() {
-            self.used.push(at.start as u32..at.end as u32);
-        }
+        let at = at.start as u32..at.end as u32;
+        // A record takes the place of its values.
+        while self
+            .used
+            .pop_if(|inner| at.contains(&inner.start))
+            .is_some()
+        {}
+        self.used.push(at);
     }
 
     /// Searches all the text that no entry has used.
