@@ -100,6 +100,13 @@ fn assert_broken_board_is_noticed(text: &[u8], summary: &Summary) {
     }
 }
 
+/// The text with a broken board on a line of its own, after `lines` lines or at the end.
+fn with_broken_board(text: &[u8], lines: usize) -> Vec<u8> {
+    let before = text.split_inclusive(|&byte| byte == b'\n').take(lines);
+    let (start, end) = text.split_at(before.map(<[u8]>::len).sum());
+    [start, b"\n", BAD.as_bytes(), b"\n", end].concat()
+}
+
 /// The first byte chooses a chunk size and one of `formats`.
 pub fn hold(data: &[u8], formats: &[Option<Format>]) {
     static SIEVE: LazyLock<Sieve> = LazyLock::new(|| Sieve::new().threads(1));
@@ -126,6 +133,8 @@ pub fn hold(data: &[u8], formats: &[Option<Format>]) {
     );
 
     assert_broken_board_is_noticed(&text, &summary);
+    let planted = with_broken_board(&text, data.len() % 13);
+    assert_broken_board_is_noticed(&planted, &check(&sieve, Input::slice("input", &planted)).1);
 
     let other = sieve
         .clone()
