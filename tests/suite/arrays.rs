@@ -267,3 +267,55 @@ fn a_changed_cell_in_an_archive_fails_its_checksum() {
     let scratch = Scratch::with("a.npz", content);
     scratch.run("check a.npz").exits(2).says("a.npz");
 }
+
+#[test]
+fn an_array_of_pairs_is_puzzles_with_their_solutions() {
+    let wrong = crate::spell::broken(SOLVED);
+    let data = cells(&[GOOD, SOLVED, GOOD, &wrong], BYTES);
+    for shape in ["(2, 2, 81)", "(2, 2, 9, 9)"] {
+        let scratch = Scratch::with("a.npy", file("|u1", shape, &data));
+        assert_eq!(
+            scratch.run("check a.npy").rows("entry problem"),
+            ["2 bad_solution"]
+        );
+        scratch.run("clean a.npy -o b.npy");
+        assert_eq!(written(&scratch, "b.npy")[HEADER..], data[..162]);
+    }
+}
+
+#[test]
+fn a_few_rows_of_padding_leave_the_numbering_of_the_rest() {
+    let mut predictions = cells(&[SOLVED; 20], TOKENS);
+    predictions[..2 * 81].fill(0);
+    let scratch = Scratch::with("x.npy", array(&[GOOD; 20], TOKENS));
+    scratch.write("y.npy", file("|u1", "(20, 81)", &predictions));
+    let ran = scratch.run("check x.npy --solution-file y.npy");
+    assert_eq!(ran.rows("entry"), ["1", "2"]);
+}
+
+#[test]
+fn a_paired_array_can_be_named_or_left_out() {
+    let other = pairs(1).remove(0).1;
+    let arrays = [("x", array(&[GOOD], BYTES)), ("y", array(&[other], BYTES))];
+    let scratch = Scratch::with("a.npz", archive(CompressionMethod::Stored, &arrays));
+    scratch.run("check a.npz").exits(1);
+    scratch.run("check a.npz/x").exits(1);
+    for arguments in ["a.npz/y", "a.npz --exclude y", "a.npz --exclude x"] {
+        scratch.summarise(&format!("check {arguments}")).exits(0);
+        assert_eq!(
+            scratch.counts("entries with_solution"),
+            [1, 0],
+            "{arguments}"
+        );
+    }
+}
+
+#[test]
+fn one_hot_boards_are_trouble_in_any_type() {
+    let flags: Vec<u8> = (0..729).map(|at| u8::from(at % 9 == at / 9 % 9)).collect();
+    for (descriptor, shape) in [("|b1", "(1, 81, 9)"), ("|u1", "(1, 9, 9, 9)")] {
+        let scratch = Scratch::with("set/y.npy", file(descriptor, shape, &flags));
+        scratch.write("set/x.npy", array(&[GOOD], BYTES));
+        scratch.run("check set").exits(2).says("is not read");
+    }
+}

@@ -442,3 +442,35 @@ fn a_cut_file_is_trouble_and_a_corrupt_one_never_panics_or_loses_a_row() {
         }
     }
 }
+
+#[test]
+fn a_stream_of_the_oldest_kind_is_read_and_one_without_its_end_is_named() {
+    use arrow_ipc::writer::{IpcWriteOptions, StreamWriter};
+
+    let batch = table([("puzzle", strings([GOOD, BAD]))]);
+    let options = IpcWriteOptions::try_new(8, true, arrow_ipc::MetadataVersion::V4).unwrap();
+    let mut writer =
+        StreamWriter::try_new_with_options(Vec::new(), &batch.schema(), options).unwrap();
+    writer.write(&batch).unwrap();
+    let scratch = Scratch::with("old.arrow", writer.into_inner().unwrap());
+    assert_eq!(scratch.run("check old.arrow").rows("entry"), ["2"]);
+    let stream = Encoding::Stream.write(&batch);
+    scratch.write("open.arrow", &stream[..stream.len() - 8]);
+    scratch
+        .run("check open.arrow")
+        .exits(2)
+        .says("without an end mark");
+}
+
+#[test]
+fn a_deep_schema_is_refused_by_its_limit() {
+    // In Thrift: a list of 5,000 optional groups named `a`, each with one child.
+    let group = b"\x35\x02\x18\x01a\x15\x02\x00".repeat(5000);
+    let footer = [b"\x15\x02\x19\xfc\x88\x27", &group[..], b"\x00"].concat();
+    let length = (footer.len() as u32).to_le_bytes();
+    let scratch = Scratch::with(
+        "a.parquet",
+        [b"PAR1", &footer[..], &length, b"PAR1"].concat(),
+    );
+    scratch.run("check a.parquet").exits(2).says("limit of 128");
+}

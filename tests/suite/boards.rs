@@ -283,3 +283,29 @@ fn what_needs_9x9_is_a_usage_error() {
     }
     scratch.run("check a.txt --board 5x5").exits(2).says("5x5");
 }
+
+#[test]
+fn the_summary_names_boxes_that_stand_the_other_way() {
+    let upright = |rows, columns| {
+        let table = generated(
+            Generator::new(2)
+                .board(Shape::new(rows, columns).unwrap())
+                .solutions(true),
+            1,
+        );
+        table.trim_end().rsplit(',').next().unwrap().to_owned()
+    };
+    let scratch = Scratch::with(
+        "a.txt",
+        lines([upright(3, 2), upright(4, 3), puzzles_of(8, 1).remove(0)]),
+    );
+    let check = |flags: &str| scratch.run(&format!("check a.txt {flags}"));
+    check("--board any")
+        .exits(1)
+        .says("2 entries would keep the rules with --box 3x2 --box 4x3");
+    check("--board any --box 3x2 --box 4x3").exits(0);
+    check("--board any --box 3x2 --box 2x3")
+        .exits(2)
+        .says("twice");
+    check("--box 3x2 --box 4x3").exits(2).says("--board any");
+}

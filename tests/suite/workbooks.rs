@@ -20,7 +20,7 @@ fn package(parts: &[(String, String)]) -> Vec<u8> {
 }
 
 /// Takes each sheet's name and cells. All but the first are hidden.
-fn xlsx(sheets: &[(&str, String)]) -> Vec<u8> {
+pub fn xlsx(sheets: &[(&str, String)]) -> Vec<u8> {
     let mut parts = vec![("[Content_Types].xml".to_owned(), "<Types/>".to_owned())];
     let mut list = String::new();
     let mut links = String::new();
@@ -45,7 +45,7 @@ fn link(id: &str, kind: &str, target: &str) -> String {
     format!(r#"<Relationship Id="{id}" Type="{RELATIONSHIPS}/{kind}" Target="{target}"/>"#)
 }
 
-fn text(place: &str, text: &str) -> String {
+pub fn text(place: &str, text: &str) -> String {
     format!(r#"<c r="{place}" t="inlineStr"><is><t>{text}</t></is></c>"#)
 }
 
@@ -163,5 +163,14 @@ fn a_workbook_that_would_lose_a_puzzle_is_trouble() {
         let scratch = Scratch::with("data/a.xlsx", content);
         scratch.write("data/b.txt", GOOD);
         scratch.run("check data").exits(2).says("a.xlsx");
+    }
+}
+
+#[test]
+fn flags_for_text_leave_a_workbook_alone() {
+    let scratch = Scratch::with("a.xlsx", sample("formats/book.xlsx"));
+    for flags in ["--from workbook", "-d ;"] {
+        let ran = scratch.run(&format!("check a.xlsx {flags}")).exits(1);
+        assert_eq!(ran.rows("entry problem"), ["2 repeated_digit"]);
     }
 }
