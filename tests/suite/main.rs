@@ -24,10 +24,13 @@ mod invariants;
 mod library;
 #[cfg(all(unix, feature = "archives", feature = "parquet", feature = "plot"))]
 mod manual;
+mod margins;
 mod pairs;
 mod pitfalls;
 mod planting;
+mod roles;
 mod round_trip;
+#[cfg(all(feature = "arrow", feature = "parquet", feature = "workbook"))]
 mod scratch;
 mod solver;
 mod spell;

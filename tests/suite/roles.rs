@@ -1,0 +1,176 @@
+//! The rules that give a table's columns their roles, one by one.
+
+use crate::scratch::{BAD, GOOD, SOLVED, Scratch, lines, pairs};
+use crate::spell::{broken, nested, numbers};
+
+fn cell_names(prefix: &str) -> String {
+    let names: Vec<String> = (0..81).map(|cell| format!("{prefix}{cell}")).collect();
+    names.join(",")
+}
+
+#[test]
+fn a_group_is_a_board_wherever_it_stands() {
+    let row = |puzzle: &str| format!("{SOLVED},easy,{},7", numbers(puzzle, ","));
+    let header = format!("solution,level,{},rank", cell_names("p"));
+    let scratch = Scratch::with("a.csv", lines([header, row(GOOD), row(BAD)]));
+    let ran = scratch.run("check a.csv").exits(1);
+    assert_eq!(ran.rows("entry problem"), ["2 repeated_digit"]);
+    scratch.run("clean a.csv --to lines").prints(GOOD);
+}
+
+#[test]
+fn a_row_that_has_lost_a_value_has_no_whole_group() {
+    let row = format!("{},1.5", numbers(GOOD, ","));
+    let text = lines([
+        &format!("{},rating", cell_names("c")),
+        &row,
+        &row[2..],
+        &row,
+    ]);
+    let ran = Scratch::with("a.csv", text).run("check a.csv").exits(1);
+    assert_eq!(
+        ran.rows("entry detail"),
+        ["2 the row has 81 values, not 82"]
+    );
+}
+
+#[test]
+fn an_object_of_cells_is_a_group() {
+    let record = |board: &str| {
+        let cells = board.replace('.', "0");
+        let cells = cells
+            .chars()
+            .enumerate()
+            .map(|(at, cell)| format!(r#""r{}c{}": {cell}"#, at / 9 + 1, at % 9 + 1));
+        format!(
+            r#"{{"puzzle": {{{}}}}}"#,
+            cells.collect::<Vec<_>>().join(", ")
+        )
+    };
+    let ran = Scratch::with("a.jsonl", lines([GOOD, BAD].map(record))).run("check a.jsonl");
+    assert_eq!(ran.rows("entry problem"), ["2 repeated_digit"]);
+}
+
+#[test]
+fn solutions_that_begin_late_are_checked() {
+    let rows = pairs(300)
+        .into_iter()
+        .enumerate()
+        .map(|(row, (puzzle, solution))| match row {
+            ..240 => format!("{puzzle},"),
+            299 => format!("{puzzle},{SOLVED}"),
+            _ => format!("{puzzle},{solution}"),
+        });
+    let ran = Scratch::with("a.csv", "x,y\n".to_owned() + &lines(rows)).run("check a.csv");
+    assert_eq!(ran.rows("entry problem"), ["300 bad_solution"]);
+}
+
+#[test]
+fn numbers_are_no_boards() {
+    let rows = (1..30).map(|n| {
+        format!(
+            "{GOOD},{:e},{}",
+            9.1e18 / f64::from(n),
+            1.0 / f64::from(n + 2)
+        )
+    });
+    let scratch = Scratch::with("run/a.csv", "x,seed,loss\n".to_owned() + &lines(rows));
+    let steps =
+        (3..30).map(|step| format!(r#"{{"step": {step}, "loss": {}}}"#, 1.0 / f64::from(step)));
+    scratch.write("run/log.jsonl", lines(steps));
+    scratch
+        .summarise("check run")
+        .exits(0)
+        .says("log.jsonl: passed over");
+    assert_eq!(scratch.counts("entries with_solution"), [29, 0]);
+}
+
+#[test]
+fn what_is_left_of_a_row_is_searched_as_a_whole() {
+    let keys = numbers(BAD, " ");
+    let keys = keys
+        .split(' ')
+        .zip('\u{100}'..)
+        .map(|(cell, key)| format!(r#""{key}": {cell}"#));
+    let last = format!(
+        r#"{{"a": "{GOOD}", {}}}"#,
+        keys.collect::<Vec<_>>().join(", ")
+    );
+    let text = format!("{{\"a\": \"{GOOD}\"}}\n").repeat(500) + &last;
+    Scratch::with("a.jsonl", text)
+        .run("check a.jsonl")
+        .exits(2)
+        .says("501");
+}
+
+#[test]
+fn a_second_spelling_is_no_stray() {
+    let record = |text: &str| {
+        format!(
+            r#"{{"puzzle": {}, "solution": "{SOLVED}", "text": "{text}"}}"#,
+            nested(GOOD)
+        )
+    };
+    let scratch = Scratch::with("a.jsonl", lines([GOOD, SOLVED].map(record)));
+    scratch.summarise("check a.jsonl --strict").exits(0);
+    assert_eq!(scratch.counts("unchecked"), [0]);
+    scratch.write("a.jsonl", lines([GOOD, BAD].map(record)));
+    scratch.run("check a.jsonl --strict").exits(2);
+}
+
+#[test]
+fn a_chosen_column_of_solutions_passes_over_the_others() {
+    let row = format!("{GOOD},{},{SOLVED}", broken(SOLVED));
+    let scratch = Scratch::with("a.csv", lines(["puzzle,first,second", &row]));
+    scratch
+        .summarise("check a.csv --strict --solution-column second")
+        .exits(0);
+    assert_eq!(scratch.counts("unchecked with_solution"), [1, 1]);
+}
+
+#[test]
+fn a_fifth_of_full_grids_gets_one_warning_for_the_run() {
+    let scratch = Scratch::with("set/b.txt", lines([SOLVED]));
+    for (puzzles, warnings) in [(4, 1), (5, 0)] {
+        scratch.write("set/a.txt", lines(vec![GOOD; puzzles]));
+        let ran = scratch.run("check set").exits(0);
+        assert_eq!(ran.err.matches("--solution-file").count(), warnings);
+    }
+    scratch.write(
+        "set/a.txt",
+        lines(["puzzle,solution", &format!("{GOOD},{SOLVED}")]),
+    );
+    scratch.run("check set --strict").exits(0);
+}
+
+#[test]
+fn digits_from_zero_are_read_and_converted() {
+    let board = |board: &str| -> Vec<Option<u32>> {
+        board
+            .chars()
+            .map(|cell| Some(cell.to_digit(10)? - 1))
+            .collect()
+    };
+    let repeat = format!("11{}", &GOOD[2..]);
+    let scratch = Scratch::with(
+        "a.json",
+        serde_json::to_string(&[GOOD, &repeat].map(board)).unwrap(),
+    );
+    assert_eq!(
+        scratch.run("check a.json").rows("entry problem"),
+        ["2 repeated_digit"]
+    );
+    assert_eq!(scratch.run("clean a.json --blank .").out, lines([GOOD]));
+}
+
+#[test]
+fn a_saved_dataset_is_read_without_its_caches() {
+    let scratch = Scratch::with("set/data.txt", lines([GOOD]));
+    scratch.write("set/state.json", format!(r#"{{"puzzle": "{BAD}"}}"#));
+    scratch.run("check set").exits(1);
+    for name in ["dataset_info.json", "dataset_dict.json", "cache-1f2e.arrow"] {
+        scratch.write(format!("set/{name}"), "{}");
+    }
+    scratch.summarise("check set --strict").exits(0);
+    assert_eq!(scratch.counts("entries"), [1]);
+}
