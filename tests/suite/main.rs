@@ -31,6 +31,7 @@ mod planting;
 mod roles;
 mod round_trip;
 #[cfg(all(feature = "arrow", feature = "parquet", feature = "workbook"))]
+mod sameness;
 mod scratch;
 mod solver;
 mod spell;

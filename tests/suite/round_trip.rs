@@ -95,6 +95,18 @@ fn unlike_lists_are_refused_or_joined_without_loss() {
                 continue;
             }
             let expected = [2000, first_solutions + second_solutions];
+            if first != second && expected[1] == 0 && inputs.contains("full") {
+                scratch
+                    .summarise("check out")
+                    .exits(0)
+                    .says("--solution-file");
+                assert_eq!(
+                    scratch.counts("entries with_solution"),
+                    expected,
+                    "{inputs}"
+                );
+                continue;
+            }
             assert_eq!(clean_and_check(&scratch, &inputs), expected, "{inputs}");
             let moved = clean_and_check(&scratch, &format!("{inputs} --minlex"));
             assert_eq!(moved, expected, "{inputs}");
