@@ -143,7 +143,9 @@ impl SymbolCounts {
         let digits: usize = self.written[1..10].iter().sum();
         // `A.C..PB…`
         if !options.sizes.is_classic() && self.letters > LETTERS_PER_DIGIT * digits {
-            return Some(Symbols::Letters);
+            // A few letters that are symbols of the usual set too, such as two Gs, show nothing.
+            let has_higher = self.written[side + 1..].iter().any(|&count| count > 0);
+            return (has_higher || self.letters >= side).then_some(Symbols::Letters);
         }
         // `6 4 1 1 8 1 10 …`. One ten among few ones is a slip of the hand.
         if side == 9 && zeros + self.marks + self.letters == 0 {
@@ -164,7 +166,7 @@ impl SymbolCounts {
         };
         Some(match side {
             9 if has_zero_symbol && highest == 0 => Symbols::ZeroBased,
-            10.. if has_zero_symbol && highest < zeros => Symbols::Hex,
+            10.. if has_zero_symbol && zeros > highest && highest <= 1 => Symbols::Hex,
             _ => Symbols::Digits,
         })
     }

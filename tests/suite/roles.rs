@@ -1,6 +1,8 @@
 //! The rules that give a table's columns their roles, one by one.
 
-use crate::scratch::{BAD, GOOD, SOLVED, Scratch, lines, pairs};
+use sudoku_sieve::{Generator, Shape};
+
+use crate::scratch::{BAD, GOOD, SOLVED, Scratch, generated, lines, pairs};
 use crate::spell::{broken, nested, numbers};
 
 fn cell_names(prefix: &str) -> String {
@@ -173,4 +175,29 @@ fn a_saved_dataset_is_read_without_its_caches() {
     }
     scratch.summarise("check set --strict").exits(0);
     assert_eq!(scratch.counts("entries"), [1]);
+}
+
+#[test]
+fn large_boards_with_few_clues_or_few_blanks_are_in_digits() {
+    let full = generated(
+        Generator::new(1)
+            .board(Shape::new(4, 4).unwrap())
+            .clues(256),
+        1,
+    );
+    let cells = full.trim().chars().enumerate();
+    let one_blank_to_a_row: String = cells
+        .map(|(at, cell)| if at % 17 == 0 { '0' } else { cell })
+        .collect();
+    let one_clue = format!("{:.<256}", "G");
+    let text = lines([&one_blank_to_a_row, &one_clue, &one_clue]);
+    let ran = Scratch::with("a.txt", text).run("clean a.txt --board 16x16 --to lines --strict");
+    assert_eq!(
+        ran.exits(0).out,
+        lines([
+            one_blank_to_a_row.replace('0', "."),
+            one_clue.clone(),
+            one_clue
+        ])
+    );
 }
