@@ -250,6 +250,12 @@ impl StraySearch {
         values(one, side) == values(other, side)
     }
 
+    /// Whether a board is the entry's puzzle or solution again.
+    pub(crate) fn is_own(&self, board: &Sighting, fields: &Fields<'_>) -> bool {
+        let mut own = std::iter::once(&fields.puzzle).chain(&fields.solution);
+        own.any(|own| self.is_same_board(&own.cells, &board.field.cells))
+    }
+
     /// Whether a board is the solution of an entry that has none. One of the wrong length could be
     /// a long number, so it must fit the puzzle.
     pub(crate) fn may_adopt(&self, board: &Sighting, fields: &Fields<'_>) -> bool {
@@ -287,8 +293,7 @@ impl StraySearch {
         fields: &Fields<'_>,
         strays: &mut Strays,
     ) {
-        let mut own = std::iter::once(&fields.puzzle).chain(&fields.solution);
-        if !own.any(|own| self.is_same_board(&own.cells, &board.field.cells)) {
+        if !self.is_own(board, fields) {
             self.count_one(board, stray, strays);
         }
     }

@@ -201,3 +201,13 @@ fn large_boards_with_few_clues_or_few_blanks_are_in_digits() {
         ])
     );
 }
+
+#[test]
+fn every_board_in_a_column_of_predictions_is_counted() {
+    let wrong = broken(SOLVED);
+    let rows = [SOLVED, &wrong, SOLVED].map(|guess| format!("{GOOD},{SOLVED},{guess}"));
+    let text = format!("puzzle,solution,prediction\n{}", lines(rows));
+    let scratch = Scratch::with("a.csv", text);
+    scratch.summarise("check a.csv").exits(0).says("line 3");
+    assert_eq!(scratch.counts("unchecked"), [3]);
+}

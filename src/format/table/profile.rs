@@ -195,9 +195,11 @@ impl Profile {
             > self.first.len()
     }
 
-    /// Whether it starts with the same boards as another slot, in whatever spelling.
-    pub(super) fn respells(&self, other: &Self, search: &StraySearch) -> bool {
-        let mut pairs = self.first.iter().zip(&other.first);
-        pairs.all(|(own, other)| search.is_same_board(own, other))
+    /// Whether each of its first boards is that of one of some other slots, in whatever spelling.
+    pub(super) fn respells(&self, others: &[&Self], search: &StraySearch) -> bool {
+        self.first.iter().enumerate().all(|(row, own)| {
+            let mut others = others.iter();
+            others.any(|other| search.is_same_board(own, &other.first[row]))
+        })
     }
 }

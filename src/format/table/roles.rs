@@ -32,6 +32,8 @@ pub(crate) struct Roles {
     pub(crate) names: Vec<Vec<u8>>,
     pub(crate) evidence: Evidence,
     pub(crate) layout: Layout,
+    /// The first columns of the spare slots that have boards of their own, such as predictions.
+    pub(super) other_boards: Vec<usize>,
     /// The usual number of values in a row.
     pub(super) width: usize,
     /// Whether a flag chose the solutions, and so passed over the other named columns.
@@ -64,6 +66,7 @@ impl Roles {
             names,
             evidence: Evidence::default(),
             layout: Layout::default(),
+            other_boards: Vec::new(),
             width,
             has_told_solution: options.solution.is_some(),
             search: StraySearch::new(options),
@@ -288,6 +291,11 @@ impl<'t, P: Fn(usize) -> u64> Rest<'_, 't, P> {
         if self.roles.search.may_adopt(&board, &self.entry.fields) {
             self.entry.fields.solution = Some(board.field);
             self.entry.adopted_from = Some(slot);
+        } else if self.roles.other_boards.contains(&slot.columns[0])
+            && self.roles.search.is_own(&board, &self.entry.fields)
+        {
+            // A right prediction is counted with the others, but is nothing to point out.
+            self.strays.count += 1;
         } else {
             self.count(board, &slot.name);
         }

@@ -92,6 +92,7 @@ impl Survey<'_> {
             has_full_puzzles: self.profiles[puzzle].likeness() == Likeness::FullGrids,
             has_rival: !rivals.is_empty(),
         };
+        let other_boards = self.other_boards(puzzle, solution);
         let slots = self
             .profiles
             .into_iter()
@@ -101,6 +102,7 @@ impl Survey<'_> {
         Ok(Some(Roles {
             evidence,
             layout,
+            other_boards,
             ..roles
         }))
     }
@@ -232,12 +234,21 @@ impl Survey<'_> {
             .collect()
     }
 
+    /// The first columns of the slots whose boards are no second spelling of those with a role.
+    fn other_boards(&self, puzzle: usize, solution: Option<usize>) -> Vec<usize> {
+        let chosen = std::iter::once(puzzle).chain(solution);
+        let chosen: Vec<_> = chosen.map(|index| &self.profiles[index]).collect();
+        let others = self.profiles.iter();
+        let others = others.filter(|own| own.whole > 0 && !own.respells(&chosen, &self.search));
+        others.map(|own| own.slot.columns[0]).collect()
+    }
+
     /// Why a choice by content alone may be wrong.
     fn doubt(&self, puzzle: usize, rivals: &[usize]) -> Option<String> {
         let puzzles = &self.profiles[puzzle];
         let rival = rivals.iter().find(|&&index| {
             let rival = &self.profiles[index];
-            rival.likeness() > Likeness::DamagedPuzzles && !rival.respells(puzzles, &self.search)
+            rival.likeness() > Likeness::DamagedPuzzles && !rival.respells(&[puzzles], &self.search)
         });
         let reason = match (rival, puzzles.likeness()) {
             (Some(&rival), _) => format!("{} holds puzzles too", self.label(rival)),
