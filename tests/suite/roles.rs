@@ -211,3 +211,27 @@ fn every_board_in_a_column_of_predictions_is_counted() {
     scratch.summarise("check a.csv").exits(0).says("line 3");
     assert_eq!(scratch.counts("unchecked"), [3]);
 }
+
+#[test]
+fn boards_that_begin_late_still_give_the_roles() {
+    let values = |board: &str| -> Vec<String> {
+        let late = (0..255).map(|row| (row >= 250).then_some(board));
+        late.map(|value| serde_json::json!(value).to_string())
+            .collect()
+    };
+    let (puzzles, solutions) = (values(GOOD), values(SOLVED));
+    let records = puzzles.iter().zip(&solutions);
+    let records: Vec<_> = records
+        .map(|(p, s)| format!(r#"{{"x": {p}, "y": {s}}}"#))
+        .collect();
+    let (puzzles, solutions) = (puzzles.join(","), solutions.join(","));
+    for text in [
+        lines(&records),
+        format!("[{}]", records.join(",")),
+        format!(r#"{{"x": [{puzzles}], "y": [{solutions}]}}"#),
+    ] {
+        let scratch = Scratch::with("a.json", text);
+        scratch.summarise("check a.json").exits(1);
+        assert_eq!(scratch.counts("valid invalid with_solution"), [5, 250, 5]);
+    }
+}

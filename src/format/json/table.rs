@@ -66,22 +66,28 @@ impl Keys {
 }
 
 impl JsonTable {
-    pub(crate) fn survey(
-        rows: Vec<Vec<JsonLeaf<'_>>>,
+    /// Rows are passed until some show a board.
+    pub(crate) fn survey<'j>(
+        rows: impl IntoIterator<Item = Vec<JsonLeaf<'j>>>,
         options: &ReadOptions,
     ) -> Result<Option<Self>, ReadError> {
+        let mut rows = rows.into_iter().peekable();
         let mut keys = Keys::default();
-        rows.iter().for_each(|leaves| keys.learn(leaves));
-        let height = rows.len();
-        let rows = rows.into_iter().map(|leaves| keys.row(leaves, false));
-        let roles = survey(&keys.names, rows, options)?;
-        let shapes = Shapes(options.classifier());
-        Ok(roles.map(|roles| Self {
-            roles,
-            keys,
-            shapes,
-            height,
-        }))
+        while rows.peek().is_some() && keys.names.len() < MOST_LEAVES {
+            let sample: Vec<_> = rows.by_ref().take(SAMPLE_ROWS).collect();
+            sample.iter().for_each(|leaves| keys.learn(leaves));
+            let height = sample.len();
+            let sample = sample.into_iter().map(|leaves| keys.row(leaves, false));
+            if let Some(roles) = survey(&keys.names, sample, options)? {
+                return Ok(Some(Self {
+                    roles,
+                    keys,
+                    shapes: Shapes(options.classifier()),
+                    height,
+                }));
+            }
+        }
+        Ok(None)
     }
 
     /// For a file whose first lines are no records. A later one can only have a known key.
@@ -107,42 +113,40 @@ impl JsonTable {
 
     /// The table that the first of some members make, if they are mostly records with one puzzle.
     pub(crate) fn of_members<'j>(
-        members: impl Iterator<Item = Member<'j>>,
+        members: impl Iterator<Item = Member<'j>> + Clone,
         options: &ReadOptions,
     ) -> Result<Option<Self>, ReadError> {
         let shapes = Shapes(options.classifier());
-        let members: Vec<Member<'j>> = members.take(SAMPLE_ROWS).collect();
-        let boards = members
+        let first: Vec<Member<'j>> = members.clone().take(SAMPLE_ROWS).collect();
+        let boards = first
             .iter()
             .filter(|member| key_leaf(**member).is_none() && shapes.is_whole_board(member.node));
-        let rows: Vec<_> = members
+        let rows: Vec<_> = first
             .iter()
             .filter_map(|&member| leaves_of(member, shapes))
             .collect();
         if rows.len() <= boards.count() {
             return Ok(None);
         }
-        // pandas writes several objects with the same keys, and numbers them from 0 in a map.
-        let is_frame = rows.len() > 1
-            && rows.iter().all(|row| {
-                row.iter()
-                    .map(|leaf| &leaf.path)
-                    .eq(rows[0].iter().map(|leaf| &leaf.path))
-            })
-            && members[0].node.is_object()
-            && matches!(&*members[0].name(), b"" | b"0");
-        let Some(table) = Self::survey(rows, options)? else {
+        let is_frame = is_pandas_frame(first[0], &rows);
+        let later = members.skip(SAMPLE_ROWS);
+        let later = later.filter_map(|member| leaves_of(member, shapes));
+        let height = rows.len();
+        let Some(table) = Self::survey(rows.into_iter().chain(later), options)? else {
             return Ok(None);
         };
         // `[{"name": "easy", "puzzles": […]}, …]`
-        let entries = members
-            .iter()
-            .filter(|&&member| table.row_of(member).is_some());
-        let has_entries = 2 * entries.count() >= table.height;
-        // `[{"easy": …, "hard": …}, …]`
-        let has_one_puzzle = !table.roles.evidence.has_rival
-            || table.has_own_key() && (table.roles.evidence.is_named || is_frame);
-        Ok((has_entries && has_one_puzzle).then_some(table))
+        let entries = first.iter().filter_map(|&member| table.row_of(member));
+        if 2 * entries.count() < height {
+            return Ok(None);
+        }
+        let evidence = table.roles.evidence;
+        if !evidence.has_rival {
+            return Ok(Some(table));
+        }
+        // `[{"puzzle": …, "variant": …}, …]` is a table, but `[{"a": {"grid": …}, "b": {"grid": …}}]` is not.
+        let is_table = table.has_own_key() && (evidence.is_named || is_frame);
+        Ok(is_table.then_some(table))
     }
 
     /// Whether the puzzles' key is the record's own, and not that of an object inside it.
@@ -214,6 +218,16 @@ impl JsonTable {
             })
             .collect()
     }
+}
+
+/// pandas writes several objects with the same keys, and numbers them from 0 in a map.
+fn is_pandas_frame(first: Member<'_>, rows: &[Vec<JsonLeaf<'_>>]) -> bool {
+    if rows.len() < 2 || !first.node.is_object() || !matches!(&*first.name(), b"" | b"0") {
+        return false;
+    }
+    let keys = rows[0].iter().map(|leaf| &leaf.path);
+    rows.iter()
+        .all(|row| row.iter().map(|leaf| &leaf.path).eq(keys.clone()))
 }
 
 /// The columns of a member that may be a row: an object, a list in a list, or a puzzle with a value.

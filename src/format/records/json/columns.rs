@@ -201,12 +201,7 @@ fn survey(
     let rows = ColumnRows {
         columns: columns.to_vec(),
     };
-    JsonTable::survey(
-        rows.take(SAMPLE_ROWS)
-            .map(|row| json::flatten(row.into_iter()))
-            .collect(),
-        options,
-    )
+    JsonTable::survey(rows.map(|row| json::flatten(row.into_iter())), options)
 }
 
 /// Whether a leaf with this name comes from a column.
@@ -233,7 +228,7 @@ fn are_records(objects: &[JsonColumn<'_>], as_columns: &JsonTable, options: &Rea
         .iter()
         .take(SAMPLE_ROWS)
         .filter_map(|object| json::leaves(object.leaf.node));
-    let as_records = JsonTable::survey(records.collect(), options).ok().flatten();
+    let as_records = JsonTable::survey(records, options).ok().flatten();
     as_records.is_some_and(|table| {
         rank(&table, &objects[0].leaf.path) > rank(as_columns, &objects[0].first_label())
     })

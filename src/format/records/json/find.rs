@@ -133,7 +133,7 @@ impl<'j> TableFinder<'_, 'j, '_> {
     /// An object as a table of one row, if it has one puzzle and that is not one of a series.
     fn as_record(&mut self, object: Node<'j>) -> Option<(JsonTable, JsonRow<'j>)> {
         let leaves = json::leaves(object)?;
-        let table = self.found(JsonTable::survey(vec![leaves.clone()], self.options))?;
+        let table = self.found(JsonTable::survey([leaves.clone()], self.options))?;
         let (roles, row) = (&table.roles, table.row(leaves, false));
         let is_board = |column| {
             row.node(column)
@@ -278,7 +278,7 @@ impl<'j> TableFinder<'_, 'j, '_> {
                 node: item.node,
             }))
         };
-        let sample = rows.members().take(SAMPLE_ROWS).map(leaves_of).collect();
+        let sample = rows.members().map(leaves_of);
         let Some(table) = self.found(JsonTable::survey(sample, self.options)) else {
             return Ok(false);
         };

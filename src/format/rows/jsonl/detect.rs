@@ -62,7 +62,6 @@ pub(crate) fn detect(
     });
     let values: Vec<Json> = text::lines(&sample[head.text.len()..])
         .filter_map(parse_row)
-        .take(SAMPLE_ROWS)
         .collect();
     let roots = values
         .iter()
@@ -73,13 +72,8 @@ pub(crate) fn detect(
     let records = records
         .iter()
         .filter(|record| record.is_object() || records.len() > boards.len());
-    let table = JsonTable::survey(
-        records
-            .clone()
-            .filter_map(|&record| json::leaves(record))
-            .collect(),
-        options,
-    )?;
+    let rows = records.clone().filter_map(|&record| json::leaves(record));
+    let table = JsonTable::survey(rows, options)?;
     let table = table.unwrap_or_else(|| JsonTable::of_usual_key(options));
     let layout = table.roles.layout.clone();
     let lines = JsonLines {
