@@ -235,3 +235,10 @@ fn boards_that_begin_late_still_give_the_roles() {
         assert_eq!(scratch.counts("valid invalid with_solution"), [5, 250, 5]);
     }
 }
+
+#[test]
+fn a_ruined_first_row_is_not_the_header() {
+    let scratch = Scratch::with("a.csv", format!("id,x\n1,oops\n2,{GOOD}\n3,{GOOD}\n"));
+    let ran = scratch.run("check a.csv").exits(1).says("puzzles in \"x\"");
+    assert_eq!(ran.rows("line problem"), ["2 not_a_puzzle"]);
+}

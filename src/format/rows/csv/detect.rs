@@ -5,7 +5,7 @@ use super::reader::Csv;
 use super::split::{CsvRow, SplitRow};
 use crate::error::ReadError;
 use crate::format::cells::{self, is_cell, is_separator};
-use crate::format::classify::{Class, Classifier};
+use crate::format::classify::{Class, Classifier, is_rating};
 use crate::format::head::{Head, HeadRow};
 use crate::format::names::{is_puzzle_name, is_solution_name};
 use crate::format::numbering::SAMPLE_ROWS;
@@ -186,8 +186,8 @@ impl<'s> Trial<'s> {
             .unwrap_or(1)
     }
 
-    /// The kind of the row at `at`, and its end.
-    fn judge(&self, at: usize, width: usize) -> (HeadRow, usize) {
+    /// The kind of the row at `at`, and its end. `above` is the kind of the row before it.
+    fn judge(&self, at: usize, width: usize, above: HeadRow) -> (HeadRow, usize) {
         let (line, next) = line_at(self.sample, at);
         let is_commented = is_comment(trim(&self.sample[line]));
         let end = if is_commented {
@@ -206,7 +206,7 @@ impl<'s> Trial<'s> {
             self.judge_comment(&row, width)
         } else {
             match HeadRow::of(&self.sample[at..row.end], self.options.classifier()) {
-                HeadRow::Title => self.judge_title(&row, width),
+                HeadRow::Title => self.judge_title(&row, width, above),
                 kind => kind,
             }
         };
@@ -230,7 +230,7 @@ impl<'s> Trial<'s> {
 
     /// A title in a spreadsheet's first cell is padded to the width with empty fields, so the
     /// number of filled ones tells it from a header.
-    fn judge_title(&self, row: &SplitRow, width: usize) -> HeadRow {
+    fn judge_title(&self, row: &SplitRow, width: usize, above: HeadRow) -> HeadRow {
         let is_usual = row.count == width && !row.unclosed;
         let filled = row.values(self.sample).filter(|v| !v.is_empty()).count();
         if self.has_known_name(row) {
@@ -241,7 +241,11 @@ impl<'s> Trial<'s> {
                 _ => HeadRow::Title,
             };
         }
+        let has_number = row.values(self.sample).any(is_rating);
         if is_usual && filled > 1 && row.values(self.sample).any(is_remnant) {
+            HeadRow::Entry
+        } else if is_usual && above == HeadRow::MaybeHeader && has_number {
+            // `1,oops` under `id,x`
             HeadRow::Entry
         } else if is_usual && 2 * filled >= width {
             HeadRow::MaybeHeader
@@ -309,7 +313,12 @@ pub(crate) fn detect(
     };
     let delimiter = trial.delimiter;
     let width = trial.width();
-    let head = Head::read(sample, |at| trial.judge(at, width));
+    let mut above = HeadRow::Filler;
+    let head = Head::read(sample, |at| {
+        let judged = trial.judge(at, width, above);
+        above = judged.0;
+        judged
+    });
     let header: Option<Vec<Vec<u8>>> = head.header().and_then(|text| {
         let row = SplitRow::new(text, 0, delimiter, true).ok()?;
         Some(row.names(text).map(<[u8]>::to_vec).collect())
