@@ -242,3 +242,19 @@ fn a_ruined_first_row_is_not_the_header() {
     let ran = scratch.run("check a.csv").exits(1).says("puzzles in \"x\"");
     assert_eq!(ran.rows("line problem"), ["2 not_a_puzzle"]);
 }
+
+#[test]
+fn a_board_beside_the_puzzle_is_found_in_its_url_in_bands_and_in_a_second_attribute() {
+    let wrong = broken(SOLVED);
+    let rows: Vec<&str> = (0..9).map(|row| &wrong[9 * row..][..9]).collect();
+    let bands: Vec<String> = rows.chunks(3).map(|band| band.join(" ")).collect();
+    for text in [
+        format!("id,puzzle\n1,https://example.org/?p={GOOD}&s={wrong}\n"),
+        format!("puzzle,top,middle,bottom\n{GOOD},{}\n", bands.join(",")),
+        format!(r#"<opensudoku><game cells_data="{GOOD}" data="{BAD}"/></opensudoku>"#),
+    ] {
+        let scratch = Scratch::with("a", &text);
+        scratch.summarise("check a --strict").exits(2);
+        assert_eq!(scratch.counts("valid unchecked"), [1, 1], "{text}");
+    }
+}

@@ -139,11 +139,24 @@ impl Document<'_> {
     ) -> Result<(), ReadError> {
         let line = self.lines.enter(at.clone(), packer)?;
         let cells = cells_of(&attributes);
-        attributes.retain(|(key, _)| !CELL_ATTRIBUTES.contains(&key.as_str()));
+        let spellings: Vec<_> = attributes
+            .extract_if(.., |(key, _)| CELL_ATTRIBUTES.contains(&key.as_str()))
+            .collect();
         let mut fields = Fields::from(match &cells {
             Some(cells) => Field::within(cells.as_bytes(), 0..cells.len()),
             None => Field::absent(self.text, at.clone(), "the game has no data attribute"),
         });
+        for (key, value) in spellings.iter().filter(|_| spellings.len() > 1) {
+            let clues = saved_clues(value).unwrap_or_else(|| value.clone());
+            for board in self.search.find(clues.as_bytes()) {
+                let stray = Stray {
+                    position: at.start as u64,
+                    standing: Standing::Column(key.clone()),
+                };
+                self.search
+                    .count_beside(&board, stray, &fields, &mut self.strays);
+            }
+        }
         let mut note = Vec::new();
         for (key, value) in &attributes {
             let in_name = Stray {

@@ -98,9 +98,9 @@ impl Roles {
         position: impl Fn(usize) -> u64,
         strays: &mut Strays,
     ) -> Option<RowEntry<'t>> {
+        let mut links = Vec::new();
         let puzzle = self
-            .puzzle
-            .read(row)
+            .read_role(&self.puzzle, row, &mut links)
             .or_else(|| self.under_other_name(row, is_puzzle_name))?;
         let mut rest = Rest {
             roles: self,
@@ -111,24 +111,50 @@ impl Roles {
             position,
             strays,
         };
-        rest.entry.fields.solution = self.read_solution(row, &mut rest);
+        rest.entry.fields.solution = self.read_solution(row, &mut links, &mut rest);
         rest.entry.fields.puzzle.defect = self.shift(row).or(rest.entry.fields.puzzle.defect);
         if !self.spare.is_empty() || row.width() > self.names.len() {
             rest.search(row);
         }
+        for (slot, link) in links {
+            for board in self.search.find(&link.text) {
+                rest.count(board.moved(link.at.start), &slot.name);
+            }
+        }
         Some(rest.entry)
     }
 
+    /// A URL is added to `links`, since its other parameters may hold boards too.
     #[inline]
-    fn read_solution<'t>(
+    fn read_role<'s, 't>(
         &self,
+        slot: &'s Slot,
         row: &impl TableRow<'t>,
+        links: &mut Vec<(&'s Slot, Written<'t>)>,
+    ) -> Option<Field<'t>> {
+        let Some(column) = slot.single() else {
+            return slot.read(row);
+        };
+        let value = row.value(column)?;
+        let field = value.field();
+        let unused = value.text.len().saturating_sub(field.cells.len());
+        if unused >= self.search.shortest() && value.text.contains(&b'=') {
+            links.push((slot, value));
+        }
+        Some(field)
+    }
+
+    #[inline]
+    fn read_solution<'s, 't>(
+        &'s self,
+        row: &impl TableRow<'t>,
+        links: &mut Vec<(&'s Slot, Written<'t>)>,
         rest: &mut Rest<'_, 't, impl Fn(usize) -> u64>,
     ) -> Option<Field<'t>> {
         let Some((slot, field)) = self
             .solution
             .as_ref()
-            .and_then(|slot| Some((slot, slot.read(row)?)))
+            .and_then(|slot| Some((slot, self.read_role(slot, row, links)?)))
         else {
             let field = self
                 .under_other_name(row, is_solution_name)
@@ -233,8 +259,7 @@ impl<'t, P: Fn(usize) -> u64> Rest<'_, 't, P> {
     fn search(&mut self, row: &impl TableRow<'t>) {
         let roles = self.roles;
         let unsurveyed = roles.names.len()..row.width();
-        // Fewer values than a board has rows make none, unless one of them is a board.
-        let may_join = roles.spare.len() + unsurveyed.len() >= roles.search.classifier.usual_side();
+        let may_join = roles.spare.len() + unsurveyed.len() > 1;
         let mut others = Vec::new();
         for slot in &roles.spare {
             let group = (slot.part != Part::Board).then(|| slot.read(row)).flatten();
@@ -271,6 +296,10 @@ impl<'t, P: Fn(usize) -> u64> Rest<'_, 't, P> {
     }
 
     fn search_together(&mut self, row: &impl TableRow<'t>, values: &[(usize, Written<'t>)]) {
+        let length: usize = values.iter().map(|(_, value)| value.text.len()).sum();
+        if length + values.len() < self.roles.search.shortest() {
+            return;
+        }
         let mut text = Vec::new();
         let mut starts = Vec::new();
         for (_, value) in values {

@@ -66,13 +66,15 @@ impl WantedColumn {
 
 impl ArrowReading {
     pub(super) fn new(mut source: ArrowTable, options: &ReadOptions) -> Self {
-        // Numbers and dates can only be the cells of a board, which takes many of them.
-        if source.roles.spare.len() < options.classifier().shortest_board() {
-            let leaves = &source.leaves;
-            source.roles.spare.retain(|slot| {
-                slot.single()
-                    .is_none_or(|leaf| leaves[leaf].kind.can_hold_board())
-            });
+        // Numbers can only be the cells or the rows of a board, which takes many of them.
+        let leaves = &source.leaves;
+        let is_scalar = |slot: &Slot| {
+            slot.single()
+                .is_some_and(|leaf| !leaves[leaf].kind.can_hold_board())
+        };
+        let scalars = source.roles.spare.iter().filter(|slot| is_scalar(slot));
+        if scalars.count() < options.classifier().usual_side() {
+            source.roles.spare.retain(|slot| !is_scalar(slot));
         }
         let mut used: Vec<usize> = source.roles.used_columns().collect();
         let mut note_leaves = Vec::new();
