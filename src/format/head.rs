@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::cells::is_cell_or_mark;
 use super::cells::is_separator;
 use super::classify::Classifier;
-use super::comments::CommentBlock;
+use super::leftovers::Leftovers;
 use super::skip::{is_comment, is_filler, is_label};
 use super::strays::{Standing, Stray, StraySearch, Strays};
 use crate::text::{self, BOM, count_line_ends, line_at, printable, trim};
@@ -150,14 +150,12 @@ impl Head {
 
     pub(crate) fn strays(&self, search: &StraySearch) -> Strays {
         let mut strays = Strays::default();
-        let mut comments = CommentBlock::default();
+        let mut leftovers = Leftovers::default();
         for (position, line) in (0..).zip(text::lines(&self.text)) {
             let standing = standing_of_skipped(line);
-            let place = Stray { position, standing };
-            comments.add(line, &place, search, &mut strays);
-            search.count(line, &place, &mut strays);
+            leftovers.add(line, Stray { position, standing }, search, &mut strays);
         }
-        comments.end(search, &mut strays);
+        leftovers.end(search, &mut strays);
         strays
     }
 }

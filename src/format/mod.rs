@@ -8,13 +8,13 @@
 pub(crate) mod binary;
 pub(crate) mod cells;
 pub(crate) mod classify;
-mod comments;
 pub(crate) mod decode;
 pub(crate) mod detect;
 mod field;
 mod formats;
 pub(crate) mod head;
 pub(crate) mod json;
+mod leftovers;
 pub(crate) mod list;
 pub(crate) mod names;
 pub(crate) mod numbering;

@@ -258,3 +258,21 @@ fn a_board_beside_the_puzzle_is_found_in_its_url_in_bands_and_in_a_second_attrib
         assert_eq!(scratch.counts("valid unchecked"), [1, 1], "{text}");
     }
 }
+
+#[test]
+fn a_board_is_found_in_what_is_left_of_nine_lines() {
+    let wrong = broken(SOLVED);
+    let rows = |spell: &dyn Fn(usize, &str, &str) -> String| {
+        lines((0..9).map(|row| spell(row + 1, &GOOD[9 * row..][..9], &wrong[9 * row..][..9])))
+    };
+    let grid = rows(&|_, puzzle, _| puzzle.into());
+    let labelled = rows(&|row, _, other| format!("Row {row}: {}", numbers(other, " ")));
+    for text in [
+        rows(&|_, puzzle, other| format!("{puzzle} # {other}")),
+        format!("{grid}\n{labelled}"),
+    ] {
+        let scratch = Scratch::with("a.txt", &text);
+        scratch.summarise("check a.txt --strict").exits(2);
+        assert_eq!(scratch.counts("valid unchecked"), [1, 1], "{text}");
+    }
+}

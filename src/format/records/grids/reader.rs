@@ -7,8 +7,8 @@ use super::detect;
 use super::line::{self, LineJudge, LineKind};
 use crate::error::{ENTRY_LIMIT, ReadError};
 use crate::format::classify::Class;
-use crate::format::comments::CommentBlock;
 use crate::format::head::{Head, standing_of_skipped};
+use crate::format::leftovers::Leftovers;
 use crate::format::pairs::Pairing;
 use crate::format::records::packed::Records;
 use crate::format::records::packer::Packer;
@@ -54,7 +54,7 @@ pub(crate) struct GridReader<'o> {
     assembler: Assembler,
     waiting: Option<Waiting>,
     section: SdkSection,
-    comments: CommentBlock,
+    leftovers: Leftovers,
     /// The lines of empty fields since the last row, and in the gap before that.
     gap_height: usize,
     last_gap_height: usize,
@@ -104,7 +104,7 @@ impl<'o> GridReader<'o> {
             assembler: Assembler::default(),
             waiting: None,
             section: SdkSection::None,
-            comments: CommentBlock::default(),
+            leftovers: Leftovers::default(),
             gap_height: 0,
             last_gap_height: 0,
         };
@@ -161,10 +161,7 @@ impl<'o> GridReader<'o> {
                 LineKind::Alone => trim(line),
                 _ => &trim(line)[..trim(line).len().min(LONGEST_LABEL)],
             };
-            self.gather_comment(line, number, &kind, packer);
-            if kind != LineKind::Alone {
-                self.count_strays(line, number, &kind, packer);
-            }
+            self.count_strays(line, number, &kind, packer);
             // Nothing before a one-line entry depends on what follows it.
             let lookahead = if kind == LineKind::Alone {
                 0
@@ -190,7 +187,7 @@ impl<'o> GridReader<'o> {
         while !self.ahead.is_empty() {
             self.step(packer);
         }
-        self.comments.end(&self.search, packer.strays());
+        self.leftovers.end(&self.search, packer.strays());
         self.assembler.end_all();
         self.take_grids(packer);
         self.send_waiting(packer);
@@ -208,38 +205,26 @@ impl<'o> GridReader<'o> {
         }
     }
 
-    fn gather_comment(
+    /// Searches a line that holds no whole entry. A row may have a comment after it.
+    fn count_strays(
         &mut self,
         line: &[u8],
         position: u64,
         kind: &LineKind,
         packer: &mut Packer<'_>,
     ) {
-        let standing = match (self.section, kind) {
-            (SdkSection::Other, _) => Standing::Comment,
-            (_, LineKind::Filler) => standing_of_skipped(line),
-            _ => Standing::Loose,
-        };
-        let place = Stray { position, standing };
-        self.comments
-            .add(line, &place, &self.search, packer.strays());
-    }
-
-    /// Searches a line that holds no whole entry. A row may have a comment after it.
-    fn count_strays(&self, line: &[u8], position: u64, kind: &LineKind, packer: &mut Packer<'_>) {
-        if line.len() < self.search.shortest() {
-            return;
-        }
         let unused = match kind {
-            LineKind::Row(_) => line::after_row(line),
+            LineKind::Row(cells) if line.len() >= 2 * cells.len() => line::after_row(line),
+            LineKind::Row(_) | LineKind::Alone => &[],
             _ => line,
         };
         let standing = match self.section {
             SdkSection::Other => Standing::Comment,
             _ => standing_of_skipped(unused),
         };
-        self.search
-            .count(unused, &Stray { position, standing }, packer.strays());
+        let place = Stray { position, standing };
+        self.leftovers
+            .add(unused, place, &self.search, packer.strays());
     }
 
     fn step(&mut self, packer: &mut Packer<'_>) {
