@@ -276,3 +276,25 @@ fn a_board_is_found_in_what_is_left_of_nine_lines() {
         assert_eq!(scratch.counts("valid unchecked"), [1, 1], "{text}");
     }
 }
+
+#[test]
+fn long_lists_of_unequal_lengths_get_their_warning() {
+    let lists = serde_json::json!({"puzzles": vec![GOOD; 9000], "solutions": vec![SOLVED; 8000]});
+    let scratch = Scratch::with("a.json", lists.to_string());
+    let ran = scratch.run("check a.json").exits(0);
+    ran.says("9000 puzzles but 8000 solutions");
+}
+
+#[test]
+fn the_symbols_of_a_document_do_not_depend_on_the_checks() {
+    let sixteen = Generator::new(1).board(Shape::new(4, 4).unwrap());
+    let full = generated(sixteen.clues(256), 24);
+    let mut boards: Vec<String> = full.lines().map(String::from).collect();
+    for board in &mut boards[..4] {
+        *board = board.replace('G', "0");
+    }
+    let scratch = Scratch::with("a.json", serde_json::json!(boards).to_string());
+    scratch
+        .run("check a.json --board 16x16 --require unique")
+        .exits(0);
+}

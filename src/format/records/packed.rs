@@ -123,6 +123,10 @@ impl Records {
         &self.entries
     }
 
+    pub(crate) fn all_fields(&self) -> impl Iterator<Item = Fields<'_>> {
+        self.entries.iter().map(|packed| self.fields(packed))
+    }
+
     pub(crate) fn fields(&self, packed: &Packed) -> Fields<'_> {
         let [puzzle_defect, solution_defect] = match &packed.defects {
             Some(defects) => (**defects).clone(),

@@ -7,7 +7,7 @@ use super::text::{Cutting, Text};
 use crate::error::ReadError;
 use crate::format::detect::{self, Detected, LARGE_SAMPLE, ReadDocument, SMALL_SAMPLE, Sample};
 use crate::format::head::Head;
-use crate::format::numbering::FirstBoards;
+use crate::format::numbering::{FirstBoards, SAMPLE_ROWS};
 use crate::format::records::grids::GridReader;
 use crate::format::records::{Packer, Records};
 use crate::format::rows::{RowContent, RowFile, contents};
@@ -227,43 +227,74 @@ impl<'r, 'a> FileReader<'r, 'a> {
         })
     }
 
-    /// Runs a reader of records. The file is opened with the first of them, which show its symbols.
+    /// Runs a reader of records. They wait until there are enough to show the file's symbols.
     fn pack(
         &mut self,
         opening: PendingFile,
         read: impl FnOnce(&mut Packer<'_>) -> Result<(), ReadError>,
     ) -> Result<(), ReadError> {
-        let format = opening.format;
         let capacity = self.plan.entries_per_job();
-        let mut opening = Some(opening);
+        let mut waiting = Vec::new();
         let mut deliver = |records: Records, layout: &Layout, bytes: u64| {
-            if let Some(opening) = opening.take() {
-                let boards = records
-                    .entries()
-                    .iter()
-                    .map(|packed| records.fields(packed))
-                    .collect();
-                let mut file = FileInfo::new(self.name, format, layout.clone(), &boards, self.plan);
-                file.head = opening.head;
-                file.mapping = opening.mapping;
-                self.open(file);
-            }
-            let file = self.file.clone();
-            file.is_some_and(|file| self.send(&file, Source::Records(records.into()), bytes))
+            waiting.push((records, bytes));
+            let entries: usize = waiting.iter().map(|(records, _)| records.len()).sum();
+            let must_wait = self.file.is_none() && entries < SAMPLE_ROWS;
+            must_wait || self.send_records(&opening, &mut waiting, layout)
         };
         let mut packer = Packer::new(capacity, &mut deliver);
         let result = read(&mut packer);
         if packer.entries() > 0 {
             packer.flush();
+            let layout = std::mem::take(&mut packer.layout);
+            self.send_records(&opening, &mut waiting, &layout);
+            self.warn_if_late(layout);
             return result;
         }
         result?;
         refuse_strays(packer.strays())?;
-        Err(ReadError::NoEntries(match format {
+        Err(ReadError::NoEntries(match opening.format {
             Format::Json => "this JSON holds no puzzles",
             Format::Xml => "this XML has no OpenSudoku games",
             _ => "nothing in it is a puzzle",
         }))
+    }
+
+    /// Opens the file with the first records. Says whether more are wanted.
+    fn send_records(
+        &mut self,
+        opening: &PendingFile,
+        waiting: &mut Vec<(Records, u64)>,
+        layout: &Layout,
+    ) -> bool {
+        let file = self.file.clone().unwrap_or_else(|| {
+            let entries = waiting.iter().flat_map(|(records, _)| records.all_fields());
+            let boards = entries.collect();
+            let mut file = FileInfo::new(
+                self.name,
+                opening.format,
+                layout.clone(),
+                &boards,
+                self.plan,
+            );
+            file.head = opening.head.clone();
+            file.mapping = opening.mapping.clone();
+            self.open(file)
+        });
+        waiting
+            .drain(..)
+            .all(|(records, bytes)| self.send(&file, Source::Records(records.into()), bytes))
+    }
+
+    /// Tells of a doubt that arose after the file was opened.
+    fn warn_if_late(&mut self, layout: Layout) {
+        let told = self
+            .file
+            .as_ref()
+            .and_then(|file| file.layout.ambiguity.as_ref());
+        if let Some(doubt) = layout.ambiguity.filter(|doubt| told != Some(doubt)) {
+            let warning = Warning::new(&self.name.path, WarningKind::Ambiguous, &doubt);
+            self.outbox.send(Event::Warning(warning), 0);
+        }
     }
 }
 

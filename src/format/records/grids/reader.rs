@@ -122,12 +122,7 @@ impl<'o> GridReader<'o> {
     fn sample(mut self, text: &[u8]) -> Vec<Fields<'static>> {
         let mut entries = Vec::new();
         let mut take = |records: Records, _: &Layout, _| {
-            entries.extend(
-                records
-                    .entries()
-                    .iter()
-                    .map(|packed| records.fields(packed).into_owned()),
-            );
+            entries.extend(records.all_fields().map(Fields::into_owned));
             true
         };
         let mut packer = Packer::new(usize::MAX, &mut take);
