@@ -298,3 +298,11 @@ fn the_symbols_of_a_document_do_not_depend_on_the_checks() {
         .run("check a.json --board 16x16 --require unique")
         .exits(0);
 }
+
+#[test]
+fn a_record_with_too_many_keys_is_refused_by_the_limit() {
+    let keys: String = (0..5000).map(|key| format!(r#", "k{key}": "a""#)).collect();
+    let records = ["", "", &keys].map(|more| format!(r#"{{"puzzle": "{GOOD}"{more}}}"#));
+    let ran = Scratch::with("a.jsonl", lines(records)).run("check a.jsonl");
+    ran.exits(2).says("line 3").says("4,096 columns");
+}

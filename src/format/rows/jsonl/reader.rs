@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use super::guess::KeyGuesser;
 use crate::error::{ENTRY_LIMIT, ReadError};
-use crate::format::json::{self, Json, JsonRow, JsonTable, Node, Shapes, starts_as_json};
+use crate::format::json::{
+    self, Json, JsonRow, JsonTable, MOST_LEAVES, Node, Shapes, starts_as_json,
+};
 use crate::format::names::{dotted, is_puzzle_name};
 use crate::format::rows::reader::{Guess, Row, RowContent, RowError, Rows};
 use crate::format::skip::is_filler;
@@ -33,6 +35,12 @@ fn visible(row: &[u8]) -> Vec<u8> {
     let mut copy = vec![b' '; content.start];
     copy.extend_from_slice(&row[content]);
     copy
+}
+
+fn is_too_wide(record: Node<'_>) -> bool {
+    record.is_object()
+        && record.text().len() > MOST_LEAVES
+        && record.members().nth(MOST_LEAVES).is_some()
 }
 
 impl JsonLines {
@@ -74,6 +82,10 @@ impl Rows for JsonLines {
         let fields = match (error, json.root()) {
             (Some(error), _) => Err(json::syntax_error(&error).to_string()),
             (None, None) => Err("broken JSON: not one value".into()),
+            (None, Some(root)) if is_too_wide(root) => {
+                let limit = "the record has more than the limit of 4,096 columns";
+                return Err(RowError::Failed(ReadError::Limit(limit.into())));
+            }
             (None, Some(root)) => self
                 .fields(root, &mut row.strays)
                 .ok_or_else(|| "the puzzle's key is missing".into()),
