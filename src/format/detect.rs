@@ -116,25 +116,29 @@ fn refuse_empty(
         row.is_ok_and(|row| matches!(row.content, RowContent::Skipped))
     });
     let has_titles = !file.head.titles().is_empty();
-    let has_text = has_titles || file.head.header().is_some() && !is_empty;
-    let is_list = matches!(*file.rows, Syntax::Lines(_));
-    let is_other_text =
-        has_text && (is_empty || is_list && !body.any(|line| classifier.is_shown_on_line(line)));
-    if is_other_text && csv::is_table(lines) {
-        Err(ReadError::OtherData(
-            "no column of the table holds puzzles".into(),
-        ))
-    } else if is_other_text && !sample.is_whole {
-        Err(ReadError::NoEntries("there is only text in the first MiB"))
-    } else if is_other_text {
-        Err(ReadError::NoEntries("there is only a header or other text"))
-    } else if is_empty && sample.is_whole {
-        Err(ReadError::NoEntries(
-            "there is only a header, a count or comments",
-        ))
-    } else {
-        Ok(())
+    if is_empty && !has_titles {
+        let cause = "there is only a header, a count or comments";
+        return if sample.is_whole {
+            Err(ReadError::NoEntries(cause))
+        } else {
+            Ok(())
+        };
     }
+    if !has_titles && file.head.header().is_none() {
+        return Ok(());
+    }
+    // The survey has seen a board in any table.
+    let is_list = matches!(*file.rows, Syntax::Lines(_));
+    if !is_empty && (!is_list || body.any(|line| classifier.is_shown_on_line(line))) {
+        return Ok(());
+    }
+    Err(if csv::is_table(lines) {
+        ReadError::OtherData("no column of the table holds puzzles".into())
+    } else if sample.is_whole {
+        ReadError::NoEntries("there is only a header or other text")
+    } else {
+        ReadError::NoEntries("there is only text in the first MiB")
+    })
 }
 
 fn starts_with_any(content: &[u8], prefixes: &[&str]) -> bool {
@@ -257,14 +261,18 @@ fn json_format(sample: Sample<'_>, name: &Name, options: &ReadOptions) -> Option
         }
         _ => first_line == b"[",
     };
-    if !is_document && has_lines() {
+    if is_document {
+        return Some(Format::Json);
+    }
+    if has_lines() {
         return Some(Format::Jsonl);
     }
-    let is_json = match first {
-        Some(node) => is_document || is_more_than_a_row(node, error.is_none(), options),
-        None => {
-            error.is_some_and(|error| error.is_eof()) || is_broken_json(text, options.classifier())
-        }
+    let is_json = match (first, error) {
+        // `{"puzzles": […]}` with more after it.
+        (Some(node), error) => is_more_than_a_row(node, error.is_none(), options),
+        // The sample ends within the first value.
+        (None, Some(error)) if error.is_eof() => true,
+        (None, _) => is_broken_json(text, options.classifier()),
     };
     is_json.then_some(Format::Json)
 }

@@ -36,6 +36,7 @@ pub(super) enum Claim {
 }
 
 /// How many of a slot's values are of each kind.
+#[derive(Default)]
 pub(super) struct Profile {
     pub(super) slot: Slot,
     /// Those that are neither empty nor ratings.
@@ -62,18 +63,7 @@ impl Profile {
     pub(super) fn of<'t>(slot: Slot, rows: &[impl TableRow<'t>], search: &StraySearch) -> Self {
         let mut profile = Self {
             slot,
-            values: 0,
-            ratings: 0,
-            sparse: 0,
-            nearly_full: 0,
-            full: 0,
-            rounded: 0,
-            remnants: 0,
-            remnants_with_blanks: 0,
-            whole: 0,
-            prompts: 0,
-            hides_board: false,
-            first: Vec::new(),
+            ..Self::default()
         };
         for row in rows {
             let field = profile
@@ -169,13 +159,11 @@ impl Profile {
             let is_counts = self.ratings > 0 && self.values == 0;
             return (!is_counts).then_some(Claim::Name);
         }
-        let has_grids = self.full + self.rounded + self.remnants
-            > self.sparse + self.remnants_with_blanks
-            || self.nearly_full > self.sparse && puzzles.sparse > 0;
+        if !self.holds_grids_for(puzzles) || !self.is_mostly_boards() {
+            return None;
+        }
         // Two unnamed columns of full grids are no puzzles with their solutions.
-        let needs_solutions =
-            puzzles.likeness() != Likeness::FullGrids || puzzles.has_puzzle_name();
-        if !has_grids || !self.is_mostly_boards() || !needs_solutions {
+        if puzzles.likeness() == Likeness::FullGrids && !puzzles.has_puzzle_name() {
             None
         } else if self.whole > 0 {
             Some(Claim::FullGrids)
@@ -184,6 +172,14 @@ impl Profile {
         } else {
             Some(Claim::DamagedGrids)
         }
+    }
+
+    /// Whether its boards are mostly full, or nearly so beside sparse puzzles.
+    fn holds_grids_for(&self, puzzles: &Self) -> bool {
+        if self.nearly_full > self.sparse && puzzles.sparse > 0 {
+            return true;
+        }
+        self.full + self.rounded + self.remnants > self.sparse + self.remnants_with_blanks
     }
 
     /// Whether most of its first boards keep the clues of the puzzles beside them.

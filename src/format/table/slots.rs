@@ -16,15 +16,16 @@ use crate::format::{Defect, Field};
 use crate::text::{characters, count_characters};
 
 /// How much of a board each column of a slot holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Part {
+    #[default]
     Board,
     Row,
     Cell,
 }
 
 /// A place for one board in each row.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Slot {
     /// Empty if its columns have no names.
     pub(crate) name: Vec<u8>,
@@ -312,9 +313,8 @@ fn cut(mut group: Group<'_, '_>, classifier: Classifier) -> Vec<Slot> {
 fn trim(group: &mut Group<'_, '_>, cells: usize) {
     let has_numbered_names =
         2 * group.iter().filter(|column| column.is_numbered()).count() > group.len();
-    let is_other = |column: &ColumnSample<'_>| match has_numbered_names && !column.is_numbered() {
-        true => true,
-        false => column.has_other_numbers,
+    let is_other = |column: &ColumnSample<'_>| {
+        column.has_other_numbers || has_numbered_names && !column.is_numbered()
     };
     if side_of(group.len()).is_some() {
         return;

@@ -5,6 +5,7 @@
 
 use crate::board::Shape;
 use crate::error::ReadError;
+use crate::format::names::stem;
 use crate::format::{Defect, Field};
 use crate::text::count_characters;
 
@@ -202,7 +203,7 @@ impl Assembler {
         }
         // `middle band` stands between whole bands, but `Grid 02` after `Grid 01` starts a grid.
         let is_between_bands = length == band && self.bands.len().is_multiple_of(band);
-        is_between_bands && wording(&self.next_label.text) != wording(&self.label.text)
+        is_between_bands && stem(&self.next_label.text) != stem(&self.label.text)
     }
 
     fn end_grid(&mut self) {
@@ -244,10 +245,4 @@ impl Assembler {
         }
         (!faults.is_empty()).then(|| Defect::wrong_length(faults.join("; ")))
     }
-}
-
-/// What labels of one kind share.
-fn wording(label: &[u8]) -> Vec<u8> {
-    let letters = label.iter().filter(|byte| !byte.is_ascii_digit());
-    letters.copied().collect()
 }

@@ -135,11 +135,15 @@ impl LineJudge {
 
     /// Mostly cells and no word, or the right length with an unknown blank.
     fn is_damaged_row(self, cells: &[u8], length: usize) -> bool {
-        let others = characters(cells).filter(|&c| !is_cell_character(c) && !is_mark(c));
-        let has_word = cells.windows(2).any(|pair| pair.iter().all(is_word_letter));
+        let others = characters(cells).filter(|&c| !is_cell_character(c) && !is_digit_or_mark(c));
         let is_mostly_cells = 3 * others.count() <= length && length >= SHORTEST_ROW;
-        is_mostly_cells && (!has_word || length == self.side)
-            || length == self.side && unknown_blank(cells).is_some()
+        // `53ab7....` or `53··7····`
+        if length == self.side {
+            return is_mostly_cells || unknown_blank(cells).is_some();
+        }
+        // `53..7...`, but not `No. 12345`.
+        let has_word = cells.windows(2).any(|pair| pair.iter().all(is_word_letter));
+        is_mostly_cells && !has_word
     }
 
     fn has_spaces_for_blanks(self, raw: &[u8]) -> bool {
@@ -188,7 +192,7 @@ fn count_of(wanted: u8, text: &[u8]) -> usize {
     count_bytes(text, |byte| byte == wanted)
 }
 
-fn is_mark(character: char) -> bool {
+fn is_digit_or_mark(character: char) -> bool {
     u8::try_from(character).is_ok_and(is_cell_or_mark)
 }
 

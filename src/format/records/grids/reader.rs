@@ -317,6 +317,9 @@ impl<'o> GridReader<'o> {
     /// A spreadsheet writes a blank row and a gap between grids alike, as empty fields. Between
     /// grids, such a line is a gap if the rows after it make a grid without it, or there are none.
     fn is_before_whole_grid(&self) -> bool {
+        if !self.assembler.is_between_grids() {
+            return false;
+        }
         let lines = self
             .ahead
             .iter()
@@ -325,14 +328,16 @@ impl<'o> GridReader<'o> {
         let hollow: Vec<bool> = rows.map(|line| line.is_hollow).collect();
         let side = self.assembler.side;
         let more_gaps = hollow.iter().take_while(|&&is_hollow| is_hollow).count();
+        // The sheet ends with too few empty lines to be a grid.
+        if more_gaps == hollow.len() && more_gaps < side - 1 {
+            return true;
+        }
         let ends_grid = |end: usize| end == hollow.len() || hollow.get(end) == Some(&true);
         // A grid that would end in such a line could also start with this one. Gaps are then taken
         // to be all of one height.
         let needs_gap = self.gap_height < self.last_gap_height.max(1);
         let is_certain = |end: usize| needs_gap || !hollow[end - 1];
-        let has_grid = (side..=side + more_gaps).any(|end| ends_grid(end) && is_certain(end));
-        let has_nothing = more_gaps == hollow.len() && more_gaps < side - 1;
-        self.assembler.is_between_grids() && (has_grid || has_nothing)
+        (side..=side + more_gaps).any(|end| ends_grid(end) && is_certain(end))
     }
 
     /// A grid has the file's usual size, unless it starts with a whole band of another.

@@ -156,10 +156,7 @@ impl<'j> ColumnTable<'j> {
                 .used_columns()
                 .any(|own| is_within(&table.roles.names[own], column))
         };
-        // `{"easy": […], "hard": […]}` is two collections, unless pandas has numbered their rows.
-        let evidence = table.roles.evidence;
-        let is_one_table = is_labelled
-            && (!evidence.has_rival || !evidence.is_named && *columns[0].first_label() == *b"0");
+        let is_one_table = is_labelled && !are_collections(&columns[0], &table);
         let others: Vec<_> = columns
             .extract_if(.., |column| {
                 !is_one_table && !has_role(column) && shapes.is_collection(column.leaf.node)
@@ -172,9 +169,11 @@ impl<'j> ColumnTable<'j> {
                 !is_labelled && item.is_object() || item.is_list() && shapes.is_collection(item)
             })
         };
-        let mut with_roles = columns.iter().filter(|column| has_role(column));
-        if with_roles.next().is_none_or(holds_rows) && with_roles.next().is_none() {
-            return Ok((None, others));
+        let with_roles: Vec<_> = columns.iter().filter(|column| has_role(column)).collect();
+        match with_roles[..] {
+            [] => return Ok((None, others)),
+            [only] if holds_rows(only) => return Ok((None, others)),
+            _ => {}
         }
         let puzzles = &table.roles.names[table.roles.puzzle.columns[0]];
         let first = columns.iter().position(|column| is_within(puzzles, column));
@@ -202,6 +201,12 @@ fn survey(
         columns: columns.to_vec(),
     };
     JsonTable::survey(rows.map(|row| json::flatten(row.into_iter())), options)
+}
+
+/// `{"easy": {…}, "hard": {…}}` is two collections, unless pandas has numbered their rows.
+fn are_collections(first: &JsonColumn<'_>, table: &JsonTable) -> bool {
+    let evidence = table.roles.evidence;
+    evidence.has_rival && (evidence.is_named || *first.first_label() != *b"0")
 }
 
 /// Whether a leaf with this name comes from a column.

@@ -153,6 +153,11 @@ pub(crate) fn open_archive(
     } else {
         Vec::new()
     };
+    let without_flags = ReadOptions {
+        puzzle: None,
+        solution: None,
+        ..options.clone()
+    };
     for (name, array) in members {
         let as_puzzles = pairs.iter().find(|(puzzles, _)| puzzles.name == name);
         let is_solutions = pairs.iter().any(|(_, solutions)| solutions.name == name);
@@ -161,7 +166,9 @@ pub(crate) fn open_archive(
             .as_ref()
             .is_none_or(|told| told.is_named(name.as_bytes()));
         let is_silent = match options.read_for {
+            // `x` beside `y`, where only the solutions are wanted.
             ReadFor::Solutions => !is_chosen || !pairs.is_empty() && !is_solutions,
+            // `y`, which is read with its `x`.
             _ => is_solutions,
         };
         if is_silent && !parts.is_named(&name) {
@@ -174,14 +181,7 @@ pub(crate) fn open_archive(
             Some((puzzles, solutions)) if !is_silent => {
                 Ok(table_of(puzzles, Some(solutions), options))
             }
-            _ => open_array(
-                &array,
-                &ReadOptions {
-                    puzzle: None,
-                    solution: None,
-                    ..options.clone()
-                },
-            ),
+            _ => open_array(&array, &without_flags),
         });
         parts.table(Some(&name), table);
     }
