@@ -23,9 +23,9 @@ pub(crate) struct FindSink {
     pub(crate) found: Option<Entry>,
 }
 
-pub(crate) struct Finder(Position);
+pub(crate) struct FindRenderer(Position);
 
-impl Render for Finder {
+impl Render for FindRenderer {
     /// The entry's index, if the batch has it.
     type Rendered = Option<usize>;
 
@@ -46,7 +46,7 @@ impl Render for Finder {
 }
 
 impl Sink for FindSink {
-    type Renderer = Finder;
+    type Renderer = FindRenderer;
 
     fn needs(&self) -> Needs {
         Needs {
@@ -56,8 +56,8 @@ impl Sink for FindSink {
         }
     }
 
-    fn start(&mut self, _: &Plan) -> Result<Finder, Error> {
-        Ok(Finder(self.position))
+    fn start(&mut self, _: &Plan) -> Result<FindRenderer, Error> {
+        Ok(FindRenderer(self.position))
     }
 
     fn write(&mut self, batch: &Batch<'_>, index: Option<usize>) -> Flow {

@@ -6,13 +6,13 @@ use crate::board::Board;
 use crate::error::Error;
 use crate::format::Format;
 use crate::format::numbering::FileSymbols;
-use crate::format::records::Origin;
+use crate::format::records::Original;
 use crate::sudoku::rating::Rating;
 use crate::warning::Warning;
 
 /// A row that is to be written, and what is new in it.
 pub(crate) struct KeptRow {
-    /// Its index among the rows of its [`Origin`].
+    /// Its index among the rows of its [`Original`].
     pub(crate) index: usize,
     pub(crate) puzzle: Option<Board>,
     pub(crate) solution: Option<Board>,
@@ -42,7 +42,7 @@ pub(crate) enum ColumnType {
 pub(crate) struct TableRows<'r> {
     pub(crate) file: &'r str,
     pub(crate) symbols: FileSymbols,
-    pub(crate) origin: &'r Origin,
+    pub(crate) origin: &'r Original,
     /// In order. There may be none, and the output still takes its schema from `origin`.
     pub(crate) rows: &'r [KeptRow],
 }
@@ -55,7 +55,7 @@ pub(crate) trait TableWriter: Send {
     fn finish(&mut self, out: &mut dyn Write) -> Result<Vec<Warning>, Error>;
 }
 
-/// The writer of a format whose reader keeps an [`Origin`].
+/// The writer of a format whose reader keeps an [`Original`].
 #[allow(unused_variables, reason = "a build may have no such format")]
 pub(crate) fn writer_for(format: Format, options: TableOptions) -> Option<Box<dyn TableWriter>> {
     match format {

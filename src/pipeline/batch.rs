@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::entries::{Entries, Listed};
 use super::file::FileInfo;
 use crate::error::ReadError;
-use crate::format::records::{Origin, Records, Section};
+use crate::format::records::{Original, Records, Section};
 use crate::format::{Role, Value};
 use crate::input::Chunk;
 use crate::place::Place;
@@ -63,7 +63,7 @@ impl<'a> Batch<'a> {
     }
 
     /// The rows of a binary table, if they were wanted.
-    pub(crate) fn origin(&self) -> Option<&Origin> {
+    pub(crate) fn origin(&self) -> Option<&Original> {
         match &self.source {
             Source::Records(records) => records.origin.as_deref(),
             _ => None,

@@ -23,11 +23,11 @@ const LARGEST_TEAM: usize = 16;
 
 /// Does one stage of a job. Up to the first ordered stage it may split off the job's end, which then
 /// starts at the first stage and comes next in order.
-type Step<'s, J> = Box<dyn Fn(&mut J) -> Option<J> + Sync + 's>;
+type StageWork<'s, J> = Box<dyn Fn(&mut J) -> Option<J> + Sync + 's>;
 
 pub(crate) struct Stage<'s, J> {
     ordered: bool,
-    step: Step<'s, J>,
+    step: StageWork<'s, J>,
 }
 
 impl<'s, J> Stage<'s, J> {
@@ -87,7 +87,7 @@ impl Workers {
         stop: &AtomicBool,
         produce: impl FnOnce(&Feed<'_, J>),
     ) {
-        let state = State {
+        let state = Schedule {
             jobs: Jobs::new(stages, self.count()),
             helpers: usize::from(self.first_team.is_some()),
             busy: 0,
@@ -120,12 +120,12 @@ pub(crate) struct Feed<'f, J> {
     workers: &'f Workers,
     stages: &'f [Stage<'f, J>],
     stop: &'f AtomicBool,
-    state: Mutex<State<J>>,
+    state: Mutex<Schedule<J>>,
     for_helpers: Condvar,
     for_producer: Condvar,
 }
 
-struct State<J> {
+struct Schedule<J> {
     jobs: Jobs<J>,
     /// The helpers started. Those that are neither busy nor asleep are about to look for a job.
     helpers: usize,
@@ -138,7 +138,7 @@ struct State<J> {
     fed: bool,
 }
 
-type Locked<'f, J> = MutexGuard<'f, State<J>>;
+type Locked<'f, J> = MutexGuard<'f, Schedule<J>>;
 
 impl<J: Send> Feed<'_, J> {
     /// Adds a job, and works until there is room for another. False if the run has stopped.
@@ -159,7 +159,7 @@ impl<J: Send> Feed<'_, J> {
         self.stop.load(Ordering::Relaxed)
     }
 
-    fn is_over(&self, state: &State<J>) -> bool {
+    fn is_over(&self, state: &Schedule<J>) -> bool {
         self.is_stopped() || (state.fed && state.jobs.is_empty())
     }
 

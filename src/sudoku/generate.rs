@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 use super::grid::{Grid, UNITS};
-use super::solver::{self, Flow, Searches, Start};
+use super::solver::{self, Searches, Searching, Start};
 use super::symmetry::{Symmetry, shuffle};
 use crate::simd::Kernel;
 
@@ -78,8 +78,8 @@ pub(crate) fn dig(kernel: Kernel, solutions: &[Grid], clues: u8, rng: &mut Rng) 
             }
         }
 
-        fn solution(&mut self, _: usize, _: u64, _: &Grid) -> Flow {
-            Flow::Break(())
+        fn solution(&mut self, _: usize, _: u64, _: &Grid) -> Searching {
+            Searching::Break(())
         }
 
         fn finish(&mut self, index: usize, other_solutions: u64) {

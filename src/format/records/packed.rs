@@ -8,7 +8,7 @@ use crate::format::strays::Strays;
 use crate::format::{Defect, Field, Fields, Value};
 
 /// Rows of a binary table. Only its reader and its writer know their type.
-pub(crate) type Origin = dyn Any + Send + Sync;
+pub(crate) type Original = dyn Any + Send + Sync;
 
 /// Some entries of a file, packed.
 #[derive(Default)]
@@ -25,7 +25,7 @@ pub(crate) struct Records {
     pub(crate) skipped_lines: u64,
     pub(crate) strays: Strays,
     /// The rows of a binary table that they were made from, in the form that its writer takes.
-    pub(crate) origin: Option<Box<Origin>>,
+    pub(crate) origin: Option<Box<Original>>,
 }
 
 /// Where one entry lies in the text of its [`Records`].

@@ -146,7 +146,7 @@ fn groups(columns: &[ColumnSample<'_>], width: usize, classifier: Classifier) ->
 fn outside<'g, 'n>(
     slots: &[Slot],
     columns: impl Iterator<Item = &'g ColumnSample<'n>>,
-) -> Group<'g, 'n> {
+) -> ColumnGroup<'g, 'n> {
     let taken: HashSet<&usize> = slots.iter().flat_map(|slot| &slot.columns).collect();
     columns
         .filter(|column| !taken.contains(&column.index))
@@ -235,11 +235,13 @@ pub(crate) fn cells_of_part(value: &[u8], classifier: Classifier) -> Vec<char> {
     }
 }
 
-type Group<'g, 'n> = Vec<&'g ColumnSample<'n>>;
+type ColumnGroup<'g, 'n> = Vec<&'g ColumnSample<'n>>;
 
 /// `p0, s0, p1, s1, …`: columns whose names differ only in their numbers, in the order of those.
-fn families<'g, 'n>(columns: impl Iterator<Item = &'g ColumnSample<'n>>) -> Vec<Group<'g, 'n>> {
-    let mut families: BTreeMap<Vec<u8>, Group<'g, 'n>> = BTreeMap::new();
+fn families<'g, 'n>(
+    columns: impl Iterator<Item = &'g ColumnSample<'n>>,
+) -> Vec<ColumnGroup<'g, 'n>> {
+    let mut families: BTreeMap<Vec<u8>, ColumnGroup<'g, 'n>> = BTreeMap::new();
     for column in columns.filter(|column| column.is_numbered()) {
         families.entry(stem(column.name)).or_default().push(column);
     }
@@ -262,9 +264,9 @@ fn numbers_in(name: &[u8]) -> Vec<u64> {
 }
 
 /// `A1, A2, …, I9`, or no names at all: neighbours that hold parts of one kind.
-fn neighbours<'g, 'n>(columns: &[&'g ColumnSample<'n>]) -> Vec<Group<'g, 'n>> {
+fn neighbours<'g, 'n>(columns: &[&'g ColumnSample<'n>]) -> Vec<ColumnGroup<'g, 'n>> {
     let runs = columns.chunk_by(|a, b| a.cells == b.cells && a.index + 1 == b.index);
-    let runs: Vec<Group<'g, 'n>> = runs.map(<[_]>::to_vec).collect();
+    let runs: Vec<ColumnGroup<'g, 'n>> = runs.map(<[_]>::to_vec).collect();
     // In a file of one or two boards, a single bad cell spoils its column.
     match &runs[..] {
         [before, spoiled, after]
@@ -279,7 +281,7 @@ fn neighbours<'g, 'n>(columns: &[&'g ColumnSample<'n>]) -> Vec<Group<'g, 'n>> {
 }
 
 /// Makes as many boards as it can of some columns.
-fn cut(mut group: Group<'_, '_>, classifier: Classifier) -> Vec<Slot> {
+fn cut(mut group: ColumnGroup<'_, '_>, classifier: Classifier) -> Vec<Slot> {
     let side = classifier.usual_side();
     let filled: Vec<_> = group.iter().filter(|column| !column.is_empty).collect();
     let is_usual = |cells: &usize| {
@@ -310,7 +312,7 @@ fn cut(mut group: Group<'_, '_>, classifier: Classifier) -> Vec<Slot> {
 }
 
 /// Drops ids, ratings and the nothing after a final delimiter, which pass for cells at either end.
-fn trim(group: &mut Group<'_, '_>, cells: usize) {
+fn trim(group: &mut ColumnGroup<'_, '_>, cells: usize) {
     let has_numbered_names =
         2 * group.iter().filter(|column| column.is_numbered()).count() > group.len();
     let is_other = |column: &ColumnSample<'_>| {

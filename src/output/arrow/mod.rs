@@ -42,7 +42,7 @@ use output::Output;
 
 /// The writer of Parquet or of Arrow.
 pub(crate) fn writer(format: Format, options: TableOptions) -> Box<dyn TableWriter> {
-    Box::new(Writer {
+    Box::new(ArrowTableWriter {
         format,
         options,
         output: None,
@@ -109,7 +109,7 @@ impl Selection {
     }
 }
 
-struct Writer {
+struct ArrowTableWriter {
     format: Format,
     options: TableOptions,
     /// The first input starts it.
@@ -117,7 +117,7 @@ struct Writer {
     selection: Option<Selection>,
 }
 
-impl Writer {
+impl ArrowTableWriter {
     /// Starts the output with an input's schema, or checks that the schema fits it.
     fn begin_input(&mut self, empty: &Selection) -> Result<(), Error> {
         if empty.source.format != self.format {
@@ -144,7 +144,7 @@ impl Writer {
     }
 }
 
-impl TableWriter for Writer {
+impl TableWriter for ArrowTableWriter {
     fn write(&mut self, rows: &TableRows<'_>, out: &mut dyn Write) -> Result<(), Error> {
         let Some(origin) = rows.origin.downcast_ref::<ArrowRows>() else {
             return Err(not_of_format(rows.file, self.format));

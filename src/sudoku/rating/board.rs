@@ -58,7 +58,7 @@ impl PassEffect {
 }
 
 /// A set of digits for each cell of `V::LANES` puzzles.
-pub(super) type Board<V> = [V; 81];
+pub(super) type DigitSets<V> = [V; 81];
 
 /// The cell at `position` in a row or, if `TURNED`, in a column.
 #[inline(always)]
@@ -140,7 +140,7 @@ fn lane_offsets<V: Lanes, T>(items: &[T], picked: &[usize]) -> [u32; MAX_LANES] 
 
 /// Puts the `picked` puzzles into the lanes.
 #[inline(always)]
-pub(super) fn load<V: Lanes>(puzzles: &[Marks], picked: &[usize], board: &mut Board<V>) {
+pub(super) fn load<V: Lanes>(puzzles: &[Marks], picked: &[usize], board: &mut DigitSets<V>) {
     let offsets = lane_offsets::<V, _>(puzzles, picked);
     let base = puzzles.as_ptr().cast::<u8>();
     for block in 0..10 {
@@ -155,7 +155,7 @@ pub(super) fn load<V: Lanes>(puzzles: &[Marks], picked: &[usize], board: &mut Bo
 
 /// The reverse of [`load`].
 #[inline(always)]
-pub(super) fn store<V: Lanes>(board: &Board<V>, puzzles: &mut [Marks], picked: &[usize]) {
+pub(super) fn store<V: Lanes>(board: &DigitSets<V>, puzzles: &mut [Marks], picked: &[usize]) {
     let offsets = lane_offsets::<V, _>(puzzles, picked);
     let base = puzzles.as_mut_ptr().cast::<u8>();
     for block in 0..11 {
@@ -176,8 +176,8 @@ pub(super) fn store<V: Lanes>(board: &Board<V>, puzzles: &mut [Marks], picked: &
 /// Takes `doomed` from the candidates, and stores the puzzles with their outcomes.
 #[inline(always)]
 pub(super) fn remove_and_store<V: Lanes>(
-    board: &mut Board<V>,
-    doomed: &Board<V>,
+    board: &mut DigitSets<V>,
+    doomed: &DigitSets<V>,
     puzzles: &mut [Marks],
     picked: &[usize],
 ) {
@@ -197,7 +197,7 @@ pub(super) fn remove_and_store<V: Lanes>(
 
 /// Puts the `picked` grids into the lanes, with one bit for a digit and none for a blank.
 #[inline(always)]
-pub(super) fn load_grids<V: Bytes>(grids: &[Grid], picked: &[usize], board: &mut Board<V>) {
+pub(super) fn load_grids<V: Bytes>(grids: &[Grid], picked: &[usize], board: &mut DigitSets<V>) {
     let offsets = lane_offsets::<V, _>(grids, picked);
     let base = Grid::as_bytes(grids).as_ptr();
     for block in 0..5 {

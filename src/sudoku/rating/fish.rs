@@ -3,7 +3,7 @@
 //! For a digit, let a row lead to each row whose true column it has as a candidate. The rows that one
 //! row reaches form a fish in rows, and the rows that reach it give a fish in columns.
 
-use super::board::{Board, Counter};
+use super::board::{Counter, DigitSets};
 use super::sets::LARGEST_SET;
 use crate::simd::{Lanes, unroll};
 
@@ -13,10 +13,10 @@ type Steps<V> = [[V; 9]; 9];
 /// Adds to `doomed` what fish of up to `size` lines remove. Returns the digits that any fish would.
 #[inline(always)]
 pub(super) fn search<V: Lanes>(
-    board: &Board<V>,
-    solution: &Board<V>,
+    board: &DigitSets<V>,
+    solution: &DigitSets<V>,
     size: usize,
-    doomed: &mut Board<V>,
+    doomed: &mut DigitSets<V>,
 ) -> V {
     let reach = reach(board, solution);
     let mut reaches_many = [V::splat(0); 9];
@@ -49,7 +49,7 @@ pub(super) fn search<V: Lanes>(
 }
 
 #[inline(always)]
-fn reach<V: Lanes>(board: &Board<V>, solution: &Board<V>) -> Steps<V> {
+fn reach<V: Lanes>(board: &DigitSets<V>, solution: &DigitSets<V>) -> Steps<V> {
     let mut reach = [[V::splat(0); 9]; 9];
     for from in 0..9 {
         for to in 0..9 {

@@ -4,7 +4,7 @@
 //! candidates and X-wings are gone, the two units are parallel lines, a line and a box, or a row and a
 //! column. The comments speak of rows; `TURNED` swaps them with columns.
 
-use super::board::{Board, Counter, Marks, at, load, remove_and_store, sisters};
+use super::board::{Counter, DigitSets, Marks, at, load, remove_and_store, sisters};
 use super::scale::Technique;
 use crate::simd::{Bytes, Lanes, Task, unroll};
 
@@ -54,7 +54,7 @@ struct LineLinks<V> {
 
 impl<V: Lanes> LineLinks<V> {
     #[inline(always)]
-    fn of<const TURNED: bool>(board: &Board<V>, limit: Technique) -> Self {
+    fn of<const TURNED: bool>(board: &DigitSets<V>, limit: Technique) -> Self {
         let mut twice = [V::splat(0); 9];
         let mut one_outside = [[V::splat(0); 3]; 9];
         for line in 0..9 {
@@ -80,7 +80,7 @@ impl<V: Lanes> LineLinks<V> {
 
 /// For each cell, the digits that its box has only in the cell's row and column.
 #[inline(always)]
-fn crosses<V: Lanes>(board: &Board<V>, limit: Technique) -> Board<V> {
+fn crosses<V: Lanes>(board: &DigitSets<V>, limit: Technique) -> DigitSets<V> {
     let mut crosses = [V::splat(0); 81];
     if limit < Technique::TurbotFish {
         return crosses;
@@ -111,10 +111,10 @@ fn crosses<V: Lanes>(board: &Board<V>, limit: Technique) -> Board<V> {
 /// forces into `base` the digit of a box in its own band, or of another row there.
 #[inline(always)]
 fn from_conjugate_pairs<V: Lanes, const TURNED: bool>(
-    board: &Board<V>,
+    board: &DigitSets<V>,
     lines: &LineLinks<V>,
-    crosses: &Board<V>,
-    doomed: &mut Board<V>,
+    crosses: &DigitSets<V>,
+    doomed: &mut DigitSets<V>,
 ) {
     for stack in 0..3 {
         for other in sisters(stack) {
@@ -148,10 +148,10 @@ fn from_conjugate_pairs<V: Lanes, const TURNED: bool>(
 /// cross. A candidate that sees both of those places is false.
 #[inline(always)]
 fn kites<V: Lanes>(
-    board: &Board<V>,
+    board: &DigitSets<V>,
     rows: &LineLinks<V>,
     columns: &LineLinks<V>,
-    doomed: &mut Board<V>,
+    doomed: &mut DigitSets<V>,
 ) {
     for band in 0..3 {
         for stack in 0..3 {

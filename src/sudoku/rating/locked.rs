@@ -3,14 +3,14 @@
 //! Pointing: a box has a digit in only one segment, so the rest of that line loses it. Claiming is
 //! the same with the box and the line swapped.
 
-use super::board::{Board, at, sisters};
+use super::board::{DigitSets, at, sisters};
 use crate::simd::{Lanes, unroll};
 
 /// Digits for each segment of a chute, by line and then by box.
-type Segments<V> = [[V; 3]; 3];
+type ChuteDigits<V> = [[V; 3]; 3];
 
 #[inline(always)]
-fn segments<V: Lanes, const TURNED: bool>(board: &Board<V>, chute: usize) -> Segments<V> {
+fn segments<V: Lanes, const TURNED: bool>(board: &DigitSets<V>, chute: usize) -> ChuteDigits<V> {
     let mut digits = [[V::splat(0); 3]; 3];
     unroll!(line in 0..3 {
         unroll!(k in 0..9 {
@@ -23,10 +23,10 @@ fn segments<V: Lanes, const TURNED: bool>(board: &Board<V>, chute: usize) -> Seg
 /// The candidates that pointing, and perhaps claiming, takes from each segment of a chute.
 #[inline(always)]
 pub(super) fn doomed<V: Lanes, const TURNED: bool>(
-    board: &Board<V>,
+    board: &DigitSets<V>,
     chute: usize,
     claiming: bool,
-) -> Segments<V> {
+) -> ChuteDigits<V> {
     let digits = segments::<V, TURNED>(board, chute);
     let may_claim = V::splat(if claiming { u16::MAX } else { 0 });
     let mut points = digits;
@@ -54,7 +54,7 @@ pub(super) fn doomed<V: Lanes, const TURNED: bool>(
 
 /// Applies [`doomed`] to three chutes, and returns the union of what it removed.
 #[inline(always)]
-pub(super) fn remove<V: Lanes, const TURNED: bool>(board: &mut Board<V>, claiming: bool) -> V {
+pub(super) fn remove<V: Lanes, const TURNED: bool>(board: &mut DigitSets<V>, claiming: bool) -> V {
     let mut removed = V::splat(0);
     for chute in 0..3 {
         let doomed = doomed::<V, TURNED>(board, chute, claiming);

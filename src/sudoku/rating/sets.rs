@@ -6,7 +6,7 @@
 //! the search through all subsets, and the sizes of those two sets say which rung it takes.
 
 use super::board::{
-    Board, Counter, Marks, if_zero, load, load_grids, nonzero_lanes, remove_and_store,
+    Counter, DigitSets, Marks, if_zero, load, load_grids, nonzero_lanes, remove_and_store,
 };
 use super::fish;
 use super::scale::Technique;
@@ -105,11 +105,11 @@ impl Task for Sets<'_> {
 /// Adds to `doomed` what the unit's sets remove. Returns the digits that sets of any size would.
 #[inline(always)]
 fn search<V: Lanes>(
-    board: &Board<V>,
-    solution: &Board<V>,
+    board: &DigitSets<V>,
+    solution: &DigitSets<V>,
     unit: &[u8; 9],
     sizes: SetSizes,
-    doomed: &mut Board<V>,
+    doomed: &mut DigitSets<V>,
 ) -> V {
     let mut cells = [V::splat(0); 9];
     let mut truth = [V::splat(0); 9];

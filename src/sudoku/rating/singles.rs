@@ -4,7 +4,7 @@
 //! only notes it for the cell's three units; other cells lose it when they are next read.
 
 use super::board::{
-    ALL_DIGITS, Board, Counter, Marks, PassEffect, if_lone, if_zero, load, load_grids,
+    ALL_DIGITS, Counter, DigitSets, Marks, PassEffect, if_lone, if_zero, load, load_grids,
     nonzero_lanes, store,
 };
 use super::locked;
@@ -17,11 +17,11 @@ const COLUMNS: usize = 1;
 const BOXES: usize = 2;
 
 /// A unit, by its band or stack and its place in that.
-type Unit = (usize, usize);
+type UnitPlace = (usize, usize);
 
 /// The row, the column and the box of a unit's `k`th cell.
 #[inline(always)]
-fn units_of<const KIND: usize>((major, minor): Unit, k: usize) -> [usize; 3] {
+fn units_of<const KIND: usize>((major, minor): UnitPlace, k: usize) -> [usize; 3] {
     let unit = 3 * major + minor;
     match KIND {
         ROWS => [unit, k, 3 * major + k / 3],
@@ -33,7 +33,7 @@ fn units_of<const KIND: usize>((major, minor): Unit, k: usize) -> [usize; 3] {
 /// Puzzles that are being filled in.
 struct Filling<V> {
     /// Candidates, which may still include digits that are in `placed`.
-    cells: Board<V>,
+    cells: DigitSets<V>,
     /// The digits placed in each row, column and box since the puzzles were loaded.
     placed: [[V; 9]; 3],
     /// Not zero in the lanes that have made progress since it was cleared.
@@ -75,7 +75,7 @@ impl<V: Lanes> Filling<V> {
 
     /// A unit's candidates, up to date.
     #[inline(always)]
-    fn read<const KIND: usize>(&self, unit: Unit) -> [V; 9] {
+    fn read<const KIND: usize>(&self, unit: UnitPlace) -> [V; 9] {
         let mut cells = [V::splat(0); 9];
         unroll!(k in 0..9 {
             let [row, column, block] = units_of::<KIND>(unit, k);
@@ -92,7 +92,7 @@ impl<V: Lanes> Filling<V> {
 
     /// Writes a unit back, placing the digits that were `found` for its cells.
     #[inline(always)]
-    fn write<const KIND: usize>(&mut self, unit: Unit, cells: [V; 9], found: [V; 9]) {
+    fn write<const KIND: usize>(&mut self, unit: UnitPlace, cells: [V; 9], found: [V; 9]) {
         let mut all = V::splat(0);
         unroll!(k in 0..9 {
             let [row, column, block] = units_of::<KIND>(unit, k);
@@ -105,7 +105,7 @@ impl<V: Lanes> Filling<V> {
 
     /// Places the hidden singles of a unit and, if `naked`, the naked ones.
     #[inline(always)]
-    fn place_singles<const KIND: usize>(&mut self, unit: Unit, naked: bool) {
+    fn place_singles<const KIND: usize>(&mut self, unit: UnitPlace, naked: bool) {
         let cells = self.read::<KIND>(unit);
         let mut found = hidden_singles(cells);
         if naked {

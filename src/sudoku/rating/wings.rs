@@ -5,7 +5,7 @@
 
 use std::ops::BitOr;
 
-use super::board::{Board, Marks, at, if_lone, if_zero, load, remove_and_store, sisters};
+use super::board::{DigitSets, Marks, at, if_lone, if_zero, load, remove_and_store, sisters};
 use super::scale::Technique;
 use crate::simd::{Bytes, Lanes, Task, unroll};
 
@@ -111,7 +111,7 @@ impl<V: Lanes> Pivot<V> {
     }
 
     #[inline(always)]
-    fn search(self, pairs: &Board<V>, row: usize, column: usize, doomed: &mut Board<V>) {
+    fn search(self, pairs: &DigitSets<V>, row: usize, column: usize, doomed: &mut DigitSets<V>) {
         let rows = around(row);
         let columns = around(column);
         let mut in_box = [[self.pincer(V::splat(NOT_A_PAIR)); 3]; 3];
@@ -150,7 +150,7 @@ impl<V: Lanes> Pivot<V> {
         in_line: &[Pincers<V>; 6],
         lines: &[usize; 9],
         positions: &[usize; 9],
-        doomed: &mut Board<V>,
+        doomed: &mut DigitSets<V>,
     ) {
         let mut all = in_box[1] | in_box[2];
         unroll!(far [0 1] {

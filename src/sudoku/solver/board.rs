@@ -5,7 +5,7 @@ use crate::simd::{Block, Bytes, unroll};
 use crate::sudoku::grid::Grid;
 
 /// Whether a search should look for another solution.
-pub(crate) type Flow = std::ops::ControlFlow<()>;
+pub(crate) type Searching = std::ops::ControlFlow<()>;
 
 /// Bit `d - 1` of a cell says that it may hold digit `d`. Cells past 80 are padding.
 #[derive(Clone, Copy)]

@@ -5,7 +5,7 @@
 //! lane's top of stack. A lane guesses only when a sweep has changed nothing, so its search depends
 //! on its own board alone, and not on its neighbours or the back end.
 
-use super::board::Flow;
+use super::board::Searching;
 use super::stacks::Stacks;
 use super::sweep::{self, SOLVED_SUM, Scratch, State};
 use super::{pairs, rescue};
@@ -21,7 +21,7 @@ pub(crate) trait Searches {
     /// The next search. After `None` it is asked again while others are running.
     fn start(&mut self) -> Option<Start<'_>>;
     /// Takes solution number `count`, from 1.
-    fn solution(&mut self, ticket: usize, count: u64, solution: &Grid) -> Flow;
+    fn solution(&mut self, ticket: usize, count: u64, solution: &Grid) -> Searching;
     /// The search has ended, with `count` solutions found.
     fn finish(&mut self, ticket: usize, count: u64);
     /// If not, a search may end with a count of 1 without handing over its board's only solution.
@@ -198,7 +198,7 @@ fn run<V: Bytes>(searches: &mut dyn Searches) {
                 rescue::search(&stacks.remaining(lane), &mut |board| {
                     *solutions += 1;
                     if *has_denial {
-                        return Flow::Break(());
+                        return Searching::Break(());
                     }
                     searches.solution(*ticket, *solutions, &board.digits())
                 });

@@ -5,7 +5,7 @@
 //! if most boards turn out to be ambiguous. That must not show in the results: the two solutions of an
 //! ambiguous board are always those of the hasty search, unless it gives that board up.
 
-use super::board::Flow;
+use super::board::Searching;
 use super::engine::{Searches, Start, search};
 use super::{hasty, singles};
 use crate::simd::Kernel;
@@ -147,12 +147,12 @@ impl Searches for Careful<'_, '_> {
         })
     }
 
-    fn solution(&mut self, index: usize, count: u64, &solution: &Grid) -> Flow {
+    fn solution(&mut self, index: usize, count: u64, &solution: &Grid) -> Searching {
         if self.goal == Goal::One {
             self.results.give(index, &[solution]);
         } else if count == 1 {
             self.firsts.push((index, solution));
-            return Flow::Continue(());
+            return Searching::Continue(());
         } else if let Some(first) = self.remove_first(index) {
             if self.goal == Goal::Two {
                 self.results.give(index, &[first, solution]);
@@ -160,7 +160,7 @@ impl Searches for Careful<'_, '_> {
                 self.ambiguous.push(index);
             }
         }
-        Flow::Break(())
+        Searching::Break(())
     }
 
     fn finish(&mut self, index: usize, count: u64) {

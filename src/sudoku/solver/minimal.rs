@@ -6,7 +6,7 @@
 
 use std::collections::VecDeque;
 
-use super::board::Flow;
+use super::board::Searching;
 use super::cycles;
 use super::engine::{Searches, Start, search};
 use crate::simd::Kernel;
@@ -151,8 +151,8 @@ impl Searches for Trials<'_> {
         })
     }
 
-    fn solution(&mut self, _: usize, _: u64, _: &Grid) -> Flow {
-        Flow::Break(())
+    fn solution(&mut self, _: usize, _: u64, _: &Grid) -> Searching {
+        Searching::Break(())
     }
 
     fn finish(&mut self, ticket: usize, count: u64) {

@@ -13,7 +13,7 @@ mod slices;
 mod stacks;
 mod sweep;
 
-pub(crate) use board::Flow;
+pub(crate) use board::Searching;
 pub(crate) use engine::{Searches, Start, search};
 pub(crate) use improper::{find_improper, solve_each};
 pub(crate) use minimal::first_spare_clues;
@@ -111,12 +111,12 @@ pub(crate) fn enumerate(
             })
         }
 
-        fn solution(&mut self, index: usize, count: u64, solution: &Grid) -> Flow {
+        fn solution(&mut self, index: usize, count: u64, solution: &Grid) -> Searching {
             (self.take)(index, count, solution);
             if count < self.limit {
-                Flow::Continue(())
+                Searching::Continue(())
             } else {
-                Flow::Break(())
+                Searching::Break(())
             }
         }
 

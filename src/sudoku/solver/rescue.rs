@@ -4,14 +4,14 @@
 //! search branches on any of the 324 constraints (a cell needs a digit; a unit needs each digit),
 //! prefers those that have failed before, and restarts, so it soon starts in the right corner.
 
-use super::board::{CellDigits, Flow};
+use super::board::{CellDigits, Searching};
 use super::sweep::ALL;
 use crate::simd::ones;
 use crate::sudoku::grid::UNITS;
 
 /// Gives `take` every solution of each board, last board first.
 #[cold]
-pub(super) fn search(boards: &[CellDigits], take: &mut dyn FnMut(&CellDigits) -> Flow) {
+pub(super) fn search(boards: &[CellDigits], take: &mut dyn FnMut(&CellDigits) -> Searching) {
     let mut search = RescueSearch {
         failures: [1; 324],
         patience: None,
@@ -40,7 +40,7 @@ struct RescueSearch<'a> {
     failures: [u64; 324],
     /// Dead ends left before a restart. None after a solution, which a restart would find again.
     patience: Option<u64>,
-    take: &'a mut dyn FnMut(&CellDigits) -> Flow,
+    take: &'a mut dyn FnMut(&CellDigits) -> Searching,
 }
 
 impl RescueSearch<'_> {
@@ -148,9 +148,9 @@ mod tests {
             search(&[start], &mut |board| {
                 assert!(board.digits().solves(&grid) && found.insert(board.digits()));
                 if found.len() < 200 {
-                    Flow::Continue(())
+                    Searching::Continue(())
                 } else {
-                    Flow::Break(())
+                    Searching::Break(())
                 }
             });
             assert_eq!(found.len(), count_plainly(&grid, 200), "{grid}");
