@@ -28,9 +28,7 @@ pub(crate) mod strays;
 mod symbols;
 pub(crate) mod table;
 
-#[cfg(any(feature = "arrow", feature = "parquet"))]
-pub(crate) use field::cells_of_bytes;
-pub(crate) use field::{Defect, Field, Fields, Role, Value};
+pub(crate) use field::{Defect, Field, Fields, Role, Value, cells_of_bytes};
 pub use formats::Format;
 pub use names::Column;
 pub(crate) use options::{Layout, ReadFor, ReadOptions, Wanted};

@@ -13,6 +13,7 @@ mod npy;
 pub(crate) mod reference;
 pub(crate) mod report;
 pub(crate) mod solutions;
+mod spelling;
 pub(crate) mod stats;
 #[allow(dead_code, reason = "a build may have no binary format")]
 mod table;

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, BufWriter, Seek, Write};
 
+use super::spelling::{BlankMark, Spelling};
 use super::table::{TableOptions, TableRows, TableWriter};
 use crate::board::Board;
 use crate::error::Error;
@@ -27,7 +28,7 @@ pub(crate) fn writer(options: TableOptions) -> Box<dyn TableWriter> {
 
 struct NpyWriter {
     /// The blank of a new puzzle in an array of strings.
-    blank: u8,
+    blank: BlankMark,
     array: Option<SpooledArray>,
 }
 
@@ -162,22 +163,12 @@ fn push_string(
     puzzle: &Board,
     rows: &TableRows<'_>,
     form: &Form,
-    blank: u8,
+    blank: BlankMark,
     out: &mut Vec<u8>,
 ) -> Result<(), Error> {
-    const CHARACTERS: &[u8] = b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ";
     let symbols = rows.symbols.of(Role::Puzzle, puzzle.shape().side());
-    let mut text = Vec::new();
-    for &value in puzzle.values() {
-        match symbols.number_for(value) {
-            Some(number) if symbols == Symbols::Tokens => write!(text, "{number} ")?,
-            Some(number) => text.push(CHARACTERS[usize::from(number)]),
-            // There 0 is a symbol.
-            None if symbols.counts_from_zero() => text.push(b'.'),
-            None => text.push(blank),
-        }
-    }
-    if form.element.push_text(text.trim_ascii_end(), out) {
+    let text = Spelling::new(symbols, blank).text(puzzle.values());
+    if form.element.push_text(&text, out) {
         return Ok(());
     }
     Err(Error::Usage(format!(

@@ -2,6 +2,7 @@
 
 use std::io::Write;
 
+use super::spelling::BlankMark;
 use crate::board::Board;
 use crate::error::Error;
 use crate::format::Format;
@@ -20,10 +21,10 @@ pub(crate) struct KeptRow {
 }
 
 /// What is the same for all the rows of an output.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct TableOptions {
     /// The blank of a new puzzle that is written as text.
-    pub(crate) blank: u8,
+    pub(crate) blank: BlankMark,
     /// Whether the table is to have a column of solutions.
     pub(crate) solutions: bool,
     /// Whether it is to have the three columns of a rating.

@@ -5,17 +5,19 @@ use std::ops::Range;
 use arrow_array::{Array, ArrayRef, new_null_array};
 use arrow_schema::{ArrowError, DataType};
 use arrow_select::interleave::interleave;
+use serde::de::IgnoredAny;
 
 use super::arrays;
-use super::spelling::Style;
 use crate::format::records::arrow::leaves::{LeafKind, item_of, plain_type};
 use crate::format::records::arrow::values::{bytes_at, items_at};
+use crate::output::spelling::Spelling;
 
 /// A new board for one row.
 pub(super) struct Change<'b> {
     pub(super) row: usize,
     pub(super) values: &'b [u8],
-    pub(super) style: Style,
+    pub(super) side: usize,
+    pub(super) spelling: Spelling,
     /// The part of the old string that it replaces, if not all.
     pub(super) within: Option<Range<usize>>,
 }
@@ -24,7 +26,7 @@ pub(super) struct Change<'b> {
 #[derive(Clone, Copy)]
 struct HeldCells<'b> {
     values: &'b [u8],
-    style: Style,
+    spelling: Spelling,
     /// The length of the list that holds them, then of each list in that, and so on.
     lengths: &'b [usize],
 }
@@ -65,7 +67,7 @@ pub(super) fn write_part(
     let lengths = vec![length; depth_of(old.data_type())];
     let cells = changes.iter().map(|change| HeldCells {
         values: &change.values[part * length..][..length],
-        style: change.style,
+        spelling: change.spelling,
         lengths: &lengths,
     });
     let cells: Vec<_> = cells.collect();
@@ -74,17 +76,21 @@ pub(super) fn write_part(
 
 fn new_text(old: &dyn Array, change: &Change<'_>, is_json: bool) -> Vec<u8> {
     let old = bytes_at(old, change.row).unwrap_or_default();
-    let text = match change.within.clone() {
-        Some(within) => {
-            let board = change.style.respell(&old[within.clone()], change.values);
-            [&old[..within.start], &board, &old[within.end..]].concat()
-        }
-        None => change.style.respell(old, change.values),
-    };
-    if is_json {
-        return change.style.ensure_json(text, change.values);
+    let within = change.within.clone().unwrap_or(0..old.len());
+    let mut text = old[..within.start].to_vec();
+    let spelling = change.spelling;
+    spelling.respell(&old[within.clone()], false, change.values, &mut text);
+    text.extend_from_slice(&old[within.end..]);
+    if is_json && !is_json_text(&text) {
+        return [b"\"", &spelling.text(change.values)[..], b"\""].concat();
     }
     text
+}
+
+/// Whether text is a JSON string, list or object.
+fn is_json_text(text: &[u8]) -> bool {
+    let first = text.trim_ascii_start().first();
+    !first.is_some_and(u8::is_ascii_digit) && serde_json::from_slice::<IgnoredAny>(text).is_ok()
 }
 
 /// `old`, with a value of `new` in the row of each change.
@@ -105,7 +111,7 @@ fn lists_like(old: &dyn Array, changes: &[Change<'_>]) -> Result<ArrayRef, Arrow
     let usual = usual.find(|lengths| !lengths.is_empty() && !lengths.contains(&0));
     let mut shapes = Vec::with_capacity(changes.len());
     for change in changes {
-        let side = change.style.side;
+        let side = change.side;
         let own = Some(lengths_at(old, change.row)).filter(|own| fits(own, data_type, side));
         let shape = own.or_else(|| usual.clone().filter(|usual| fits(usual, data_type, side)));
         shapes.push(shape.unwrap_or_else(|| plainest_lengths(data_type, side)));
@@ -115,7 +121,7 @@ fn lists_like(old: &dyn Array, changes: &[Change<'_>]) -> Result<ArrayRef, Arrow
         .zip(&shapes)
         .map(|(change, lengths)| HeldCells {
             values: change.values,
-            style: change.style,
+            spelling: change.spelling,
             lengths,
         });
     build(data_type, &boards.collect::<Vec<_>>())
@@ -164,12 +170,12 @@ fn build(data_type: &DataType, values: &[HeldCells<'_>]) -> Result<ArrayRef, Arr
     } else if LeafKind::of(plain) == LeafKind::Text {
         let texts = values
             .iter()
-            .map(|cells| Some(cells.style.spell(cells.values)));
+            .map(|cells| Some(cells.spelling.text(cells.values)));
         arrays::texts(plain, &texts.collect::<Vec<_>>())?
     } else if values.iter().all(|cells| cells.values.len() == 1) {
         let numbers = values
             .iter()
-            .map(|cells| cells.style.number(cells.values[0]));
+            .map(|cells| cells.spelling.number(cells.values[0]));
         let numbers: Vec<_> = numbers.map(|number| number.map(usize::from)).collect();
         arrays::numbers(plain, &numbers)?
     } else {
@@ -191,7 +197,7 @@ fn items_of<'b>(lists: &[HeldCells<'b>]) -> Option<(Vec<HeldCells<'b>>, Vec<usiz
         for values in list.values.chunks(list.values.len() / length) {
             items.push(HeldCells {
                 values,
-                style: list.style,
+                spelling: list.spelling,
                 lengths,
             });
         }

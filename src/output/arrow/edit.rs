@@ -12,7 +12,6 @@ use arrow_schema::{ArrowError, DataType, Field, FieldRef};
 use arrow_select::take::take_arrays;
 
 use super::boards::{self, Change};
-use super::spelling::Style;
 use super::{EditedRow, Selection, arrays, cannot_write};
 use crate::board::Board;
 use crate::error::Error;
@@ -22,9 +21,11 @@ use crate::format::records::arrow::Spot;
 use crate::format::records::arrow::leaves::{Leaf, LeafKind, descend};
 use crate::format::records::arrow::values::text_at;
 use crate::format::table::Slot;
+use crate::output::spelling::Spelling;
 use crate::output::table::TableOptions;
 use crate::output::{SOLUTION_NAME, SPARE_SOLUTION_NAME};
 use crate::sudoku::rating::Rating;
+use crate::text::characters;
 
 /// A table's top-level columns.
 pub(super) struct TopColumns {
@@ -180,8 +181,8 @@ impl<'s> Editor<'s> {
                     row: position,
                     values: board.values(),
                     within: None,
-                    style: Style::new(
-                        side,
+                    side,
+                    spelling: Spelling::new(
                         self.selection.symbols.of(role, side),
                         self.options.blank,
                     ),
@@ -205,7 +206,7 @@ impl<'s> Editor<'s> {
                 .replace(&leaf.path, new.map_err(|_| no_room(slot))?);
         }
         let parts = slot.columns.len();
-        let fits = |change: &Change<'_>| parts == change.values.len() || parts == change.style.side;
+        let fits = |change: &Change<'_>| parts == change.values.len() || parts == change.side;
         if !changes.iter().all(fits) {
             return Err(no_room(slot));
         }
@@ -240,7 +241,7 @@ impl<'s> Editor<'s> {
                 match &adoption.spot {
                     Spot::Whole => {}
                     Spot::Text(range) => change.within = Some(range.clone()),
-                    Spot::Nested(cells) if change.style.reads_as(cells, change.values) => continue,
+                    Spot::Nested(cells) if is_unchanged(cells, &change) => continue,
                     Spot::Nested(_) => return Err(no_room(slot)),
                 }
                 changes.push(change);
@@ -318,6 +319,12 @@ impl<'s> Editor<'s> {
         self.columns.put("se_level", Arc::new(levels))?;
         self.columns.put("technique", Arc::new(techniques))
     }
+}
+
+/// Whether joined cells already stand for the new board.
+fn is_unchanged(cells: &[u8], change: &Change<'_>) -> bool {
+    let read = characters(cells).map(|cell| change.spelling.symbols.value_of(cell));
+    read.eq(change.values.iter().copied().map(Some))
 }
 
 fn no_room(slot: &Slot) -> ArrowError {

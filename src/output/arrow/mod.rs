@@ -17,7 +17,6 @@ mod output;
 mod parquet_columns;
 #[cfg(feature = "parquet")]
 mod parquet_encoder;
-mod spelling;
 
 use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};

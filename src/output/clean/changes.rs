@@ -1,11 +1,11 @@
 //! What a cleaning changes, resolved once for the whole run.
 
 use super::columns::Columns;
-use super::respell::Spelling;
 use super::{Blank, Options, Target};
 use crate::error::Error;
 use crate::format::rows::Syntax;
 use crate::format::{Format, Role};
+use crate::output::spelling::{BlankMark, Spelling};
 use crate::pipeline::batch::Batch;
 use crate::pipeline::entries::{AnyBoard, Known, Listed};
 use crate::pipeline::file::FileInfo;
@@ -102,13 +102,18 @@ impl Changes {
         }
     }
 
-    /// How to write a board in its file's own manner. A repaired puzzle had zeros.
-    pub(super) fn spelling(&self, file: &FileInfo, role: Role, board: &AnyBoard<'_>) -> Spelling {
-        Spelling {
-            symbols: file.decoder.symbols.of(role, board.shape().side()),
-            blank: self.blank_or(b'0'),
+    /// The blank of a puzzle that is rewritten in place. A repaired one had zeros.
+    pub(super) fn blank_in_place(&self) -> BlankMark {
+        BlankMark {
+            character: self.blank_or(b'0'),
             is_chosen: self.blank.is_some(),
         }
+    }
+
+    /// How to write a board in its file's own manner.
+    pub(super) fn spelling(&self, file: &FileInfo, role: Role, board: &AnyBoard<'_>) -> Spelling {
+        let symbols = file.decoder.symbols.of(role, board.shape().side());
+        Spelling::new(symbols, self.blank_in_place())
     }
 
     /// Whether a kept entry's puzzle is to be written anew.

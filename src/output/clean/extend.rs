@@ -4,13 +4,14 @@
 use super::changes::Changes;
 use super::columns::RATING;
 use super::convert::{OutputValue, write_json_string};
-use super::respell::{Spelling, respell_part};
+use super::respell::respell_part;
 use crate::format::json;
 use crate::format::names::is_same_name;
 use crate::format::rows::Syntax;
 use crate::format::rows::csv::Csv;
 use crate::format::rows::jsonl::{JsonLines, parse_row};
 use crate::output::csv::Quoter;
+use crate::output::spelling::Spelling;
 use crate::output::{SOLUTION_NAME, SPARE_SOLUTION_NAME};
 use crate::pipeline::entries::AnyBoard;
 use crate::sudoku::rating::Rating;
@@ -72,9 +73,7 @@ fn new_csv_fields(csv: &Csv, added: &Added<'_>) -> Vec<(Option<usize>, Vec<u8>)>
             .iter()
             .zip(values.chunks(values.len().div_ceil(columns.len())))
         {
-            let mut text = Vec::new();
-            added.spelling.write_part(values, &mut text);
-            fields.push((column, text));
+            fields.push((column, added.spelling.text(values)));
         }
     }
     for (name, column) in RATING.into_iter().filter(|_| added.changes.adds_ratings) {

@@ -111,7 +111,7 @@ impl<'w> Outlet<'w> {
             Some(Target::Lines | Target::Jsonl) => {}
             None => {
                 let options = TableOptions {
-                    blank: changes.blank_or(b'0'),
+                    blank: changes.blank_in_place(),
                     solutions: is_kept && changes.adds_solutions,
                     ratings: is_kept && changes.adds_ratings,
                 };

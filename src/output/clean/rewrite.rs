@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::changes::{Changes, NewBoards};
 use super::extend::{Added, extend_row};
 use super::outlet::Addition;
-use super::respell::{respell_json, respell_part, respell_text};
+use super::respell::{respell_json, respell_part};
 use crate::format::Role;
 use crate::format::rows::Syntax;
 use crate::pipeline::batch::Batch;
@@ -154,7 +154,7 @@ impl Rewriter<'_, '_> {
             (Syntax::Jsonl(_), None) if is_json_value(old, before) => {
                 respell_json(old, board, spelling, out);
             }
-            _ => respell_text(old, before == Some(&b'['), board, spelling, out),
+            _ => spelling.respell(old, before == Some(&b'['), board.values(), out),
         }
     }
 }
