@@ -17,8 +17,5 @@ mod spelling;
 pub(crate) mod stats;
 #[allow(dead_code, reason = "a build may have no binary format")]
 mod table;
+pub(crate) mod target;
 pub(crate) mod visit;
-
-/// The name of an added column of solutions, and the one used if a column of counts has that.
-const SOLUTION_NAME: &str = "solution";
-const SPARE_SOLUTION_NAME: &str = "solved_grid";

@@ -5,11 +5,14 @@ use std::io::Write;
 use super::spelling::BlankMark;
 use crate::board::Board;
 use crate::error::Error;
-use crate::format::Format;
 use crate::format::numbering::FileSymbols;
 use crate::format::records::Original;
 use crate::sudoku::rating::Rating;
 use crate::warning::Warning;
+
+/// The name of an added column of solutions, and the one used if a column of counts has that.
+pub(super) const SOLUTION_NAME: &str = "solution";
+pub(super) const SPARE_SOLUTION_NAME: &str = "solved_grid";
 
 /// A row that is to be written, and what is new in it.
 pub(crate) struct KeptRow {
@@ -54,16 +57,4 @@ pub(crate) trait TableWriter: Send {
 
     /// Ends the file, and tells of anything that could not be kept.
     fn finish(&mut self, out: &mut dyn Write) -> Result<Vec<Warning>, Error>;
-}
-
-/// The writer of a format whose reader keeps an [`Original`].
-#[allow(unused_variables, reason = "a build may have no such format")]
-pub(crate) fn writer_for(format: Format, options: TableOptions) -> Option<Box<dyn TableWriter>> {
-    match format {
-        #[cfg(any(feature = "arrow", feature = "parquet"))]
-        Format::Arrow | Format::Parquet => Some(super::arrow::writer(format, options)),
-        #[cfg(feature = "npy")]
-        Format::Npy => Some(super::npy::writer(options)),
-        _ => None,
-    }
 }

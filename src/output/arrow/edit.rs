@@ -11,8 +11,10 @@ use arrow_buffer::NullBuffer;
 use arrow_schema::{ArrowError, DataType, Field, FieldRef};
 use arrow_select::take::take_arrays;
 
+use super::arrays;
 use super::boards::{self, Change};
-use super::{EditedRow, Selection, arrays, cannot_write};
+use super::errors::cannot_write;
+use super::selection::{EditedRow, Selection};
 use crate::board::Board;
 use crate::error::Error;
 use crate::format::Role;
@@ -22,8 +24,7 @@ use crate::format::records::arrow::leaves::{Leaf, LeafKind, descend};
 use crate::format::records::arrow::values::text_at;
 use crate::format::table::Slot;
 use crate::output::spelling::Spelling;
-use crate::output::table::TableOptions;
-use crate::output::{SOLUTION_NAME, SPARE_SOLUTION_NAME};
+use crate::output::table::{SOLUTION_NAME, SPARE_SOLUTION_NAME, TableOptions};
 use crate::sudoku::rating::Rating;
 use crate::text::characters;
 

@@ -8,8 +8,8 @@ use arrow_array::{Array, ArrayRef, RecordBatch, make_array};
 use arrow_ipc::writer::{DictionaryHandling, FileWriter, IpcWriteOptions, StreamWriter};
 use arrow_schema::{ArrowError, DataType, Schema};
 
-use super::TableEncoder;
 use super::categories::Categories;
+use super::encoder::TableEncoder;
 use crate::format::records::arrow::IpcStyle;
 
 /// An encoder that makes the choices that an input's writer made.

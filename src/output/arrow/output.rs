@@ -6,7 +6,10 @@ use arrow_array::{RecordBatch, new_null_array};
 use arrow_schema::{DataType, Field, Schema, SchemaRef};
 
 use super::edit::{self, TopColumns};
-use super::{Selection, TableEncoder, arrays, cannot_write, metadata, usage};
+use super::encoder::TableEncoder;
+use super::errors::{cannot_write, usage};
+use super::selection::Selection;
+use super::{arrays, metadata};
 use crate::error::Error;
 use crate::format::names::dotted;
 use crate::format::numbering::FileSymbols;

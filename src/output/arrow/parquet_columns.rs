@@ -10,8 +10,9 @@ use arrow_schema::{ArrowError, DataType, Field, Schema, SchemaRef};
 use parquet::arrow::arrow_writer::ArrowWriterOptions;
 use parquet::basic::Compression;
 
+use super::encoder::TableEncoder;
+use super::errors::usage;
 use super::parquet_encoder::{self, ParquetEncoder};
-use super::{TableEncoder, usage};
 use crate::error::Error;
 use crate::format::Value;
 use crate::output::table::ColumnType;

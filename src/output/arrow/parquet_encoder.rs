@@ -13,7 +13,8 @@ use parquet::file::metadata::{KeyValue, ParquetMetaData};
 use parquet::file::properties::{EnabledStatistics, WriterProperties, WriterPropertiesBuilder};
 use parquet::schema::types::{SchemaDescriptor, Type};
 
-use super::{TableEncoder, metadata};
+use super::encoder::TableEncoder;
+use super::metadata;
 use crate::format::records::arrow::{pandas, parquet::has_key};
 
 /// A row group is held in memory until it is complete, and so is a page of each column.

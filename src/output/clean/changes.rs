@@ -1,11 +1,12 @@
 //! What a cleaning changes, resolved once for the whole run.
 
+use super::cleaning::{Blank, Options};
 use super::columns::Columns;
-use super::{Blank, Options, Target};
 use crate::error::Error;
 use crate::format::rows::Syntax;
 use crate::format::{Format, Role};
 use crate::output::spelling::{BlankMark, Spelling};
+use crate::output::target::Target;
 use crate::pipeline::batch::Batch;
 use crate::pipeline::entries::{AnyBoard, Known, Listed};
 use crate::pipeline::file::FileInfo;

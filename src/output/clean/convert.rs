@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 
-use super::Target;
 use super::changes::Changes;
 use super::columns::{Columns, OutColumn};
 use super::outlet::Addition;
@@ -10,6 +9,7 @@ use crate::format::Value;
 use crate::format::classify::is_rating;
 use crate::format::decode::shown;
 use crate::output::csv::{Quoter, push_number};
+use crate::output::target::Target;
 use crate::pipeline::batch::Batch;
 use crate::pipeline::entries::{AnyBoard, Known, Listed, Span};
 use crate::sudoku::rating::Rating;

@@ -12,7 +12,7 @@ use crate::format::rows::csv::Csv;
 use crate::format::rows::jsonl::{JsonLines, parse_row};
 use crate::output::csv::Quoter;
 use crate::output::spelling::Spelling;
-use crate::output::{SOLUTION_NAME, SPARE_SOLUTION_NAME};
+use crate::output::table::{SOLUTION_NAME, SPARE_SOLUTION_NAME};
 use crate::pipeline::entries::AnyBoard;
 use crate::sudoku::rating::Rating;
 

@@ -6,12 +6,13 @@ use std::ops::Range;
 use tempfile::SpooledTempFile;
 
 use super::changes::Changes;
-use super::{Target, Writer};
+use super::cleaning::Writer;
 use crate::error::Error;
 use crate::format::{Format, Value};
 #[cfg(feature = "parquet")]
 use crate::output::arrow::ParquetColumns;
-use crate::output::table::{KeptRow, TableOptions, TableRows, TableWriter, writer_for};
+use crate::output::table::{KeptRow, TableOptions, TableRows, TableWriter};
+use crate::output::target::Target;
 use crate::pipeline::batch::Batch;
 use crate::text::BOM;
 use crate::warning::Warning;
@@ -207,4 +208,16 @@ fn parquet_framing(changes: &Changes) -> Result<Framing, Error> {
 fn parquet_framing(_: &Changes) -> Result<Framing, Error> {
     let cause = "this build cannot write Parquet; install it with `--features parquet`";
     Err(Error::Usage(cause.into()))
+}
+
+/// The writer of a format whose reader keeps its rows.
+#[allow(unused_variables, reason = "a build may have no such format")]
+fn writer_for(format: Format, options: TableOptions) -> Option<Box<dyn TableWriter>> {
+    match format {
+        #[cfg(any(feature = "arrow", feature = "parquet"))]
+        Format::Arrow | Format::Parquet => Some(crate::output::arrow::writer(format, options)),
+        #[cfg(feature = "npy")]
+        Format::Npy => Some(crate::output::npy::writer(options)),
+        _ => None,
+    }
 }

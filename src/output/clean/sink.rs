@@ -1,16 +1,17 @@
 //! The part of a cleaning that runs in order: it joins the inputs, and writes.
 
 use super::changes::Changes;
+use super::cleaning::{Cleaning, Writer};
 use super::columns::{self, OutColumn};
 use super::extend::extend_header;
 use super::outlet::Outlet;
 use super::render::{CleanRenderer, Cleaned};
 use super::split::Splitter;
-use super::{Cleaning, Target, Writer};
 use crate::error::Error;
 use crate::format::rows::Syntax;
 use crate::format::{Format, Wanted};
 use crate::output::report;
+use crate::output::target::Target;
 use crate::pipeline::batch::Batch;
 use crate::pipeline::file::FileInfo;
 use crate::pipeline::plan::Plan;

@@ -1,0 +1,59 @@
+//! The rows that one output takes from a decoded batch.
+
+use std::sync::Arc;
+
+use arrow_array::RecordBatch;
+
+use crate::board::Board;
+use crate::format::numbering::FileSymbols;
+use crate::format::records::arrow::{Adoption, ArrowRows, ArrowTable};
+use crate::output::table::TableRows;
+use crate::sudoku::rating::Rating;
+
+/// Some rows of one decoded batch.
+pub(super) struct Selection {
+    pub(super) file: String,
+    pub(super) symbols: FileSymbols,
+    pub(super) source: Arc<ArrowTable>,
+    pub(super) batch: Arc<RecordBatch>,
+    /// The rows of the file before the batch.
+    pub(super) rows_before: u64,
+    pub(super) rows: Vec<EditedRow>,
+}
+
+pub(super) struct EditedRow {
+    /// Its index in the batch.
+    pub(super) index: usize,
+    pub(super) puzzle: Option<Board>,
+    pub(super) solution: Option<Board>,
+    pub(super) rating: Option<Rating>,
+    pub(super) adoption: Option<Adoption>,
+}
+
+impl Selection {
+    pub(super) fn empty(rows: &TableRows<'_>, origin: &ArrowRows) -> Self {
+        Self {
+            file: rows.file.to_owned(),
+            symbols: rows.symbols,
+            source: origin.source.clone(),
+            batch: origin.batch.clone(),
+            rows_before: origin.rows_before,
+            rows: Vec::new(),
+        }
+    }
+
+    pub(super) fn extend(&mut self, rows: &TableRows<'_>, origin: &ArrowRows) {
+        for row in rows.rows {
+            let index = origin.offset + row.index;
+            let adoptions = &origin.adoptions;
+            let adoption = adoptions.binary_search_by_key(&index, |adoption| adoption.row);
+            self.rows.push(EditedRow {
+                index,
+                puzzle: row.puzzle.clone(),
+                solution: row.solution.clone(),
+                rating: row.rating,
+                adoption: adoption.ok().map(|position| adoptions[position].clone()),
+            });
+        }
+    }
+}
