@@ -32,7 +32,8 @@ fn hold(data: &[u8]) {
         "an input without entries passed"
     );
     // Cleaning decodes more columns, and so may find more damage, but no other verdicts.
-    let cleaned = SIEVE.clean([Input::slice("input", data)], Cleaning::new(Vec::new()));
+    let mut output = Vec::new();
+    let cleaned = SIEVE.clean([Input::slice("input", data)], Cleaning::new(&mut output));
     if let Some(cleaned) = cleaned.ok().filter(|cleaned| cleaned.complete) {
         assert_eq!(
             (cleaned.entries, cleaned.valid),
