@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Serialize, Serializer};
 
 use crate::board::Shape;
+use crate::board::pattern::PatternSymmetry;
 use crate::error::Error;
 use crate::pipeline::batch::Batch;
 use crate::pipeline::plan::Plan;
@@ -95,7 +96,7 @@ impl ShapeStats {
         }
         self.boards += 1;
         self.clue_counts[clues] += 1;
-        self.symmetric += u64::from(is_symmetric(values, side));
+        self.symmetric += u64::from(PatternSymmetry::of(values, side).is_some());
     }
 
     fn add(&mut self, other: &Self) {
@@ -113,29 +114,6 @@ fn add_each(totals: &mut [u64], more: &[u64]) {
     for (total, more) in totals.iter_mut().zip(more) {
         *total += more;
     }
-}
-
-fn is_symmetric(values: &[u8], side: usize) -> bool {
-    let last = side - 1;
-    let mut holds = [true; 5];
-    for (cell, &value) in values.iter().enumerate() {
-        let row = cell / side;
-        let column = cell % side;
-        let images = [
-            (last - row, last - column),
-            (last - row, column),
-            (row, last - column),
-            (column, row),
-            (last - column, last - row),
-        ];
-        for (holds, (row, column)) in holds.iter_mut().zip(images) {
-            *holds &= (value == 0) == (values[row * side + column] == 0);
-        }
-        if holds == [false; 5] {
-            return false;
-        }
-    }
-    true
 }
 
 /// The keys of the JSON. Those of one size describe the commonest.
