@@ -19,6 +19,10 @@ pub enum Error {
     /// An input failed in a way that makes every result doubtful.
     #[error("{0}")]
     Input(String),
+    /// Under [`Cleaning::ensure`](crate::Cleaning::ensure), one input has the format already and
+    /// another lacks it. [`Cleaning::to`](crate::Cleaning::to) converts them all.
+    #[error("{0}")]
+    MustConvert(String),
     /// There is no room for another distinct puzzle.
     #[error("out of memory: finding copies takes about 64 bytes for each distinct puzzle")]
     OutOfMemory,

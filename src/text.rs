@@ -153,8 +153,7 @@ pub(crate) fn printable(text: &[u8], limit: usize) -> String {
     for character in characters(&text[..text.len().min(limit.saturating_add(3))]) {
         let shown = match character {
             '\t' | '\n' | '\r' | '\u{2028}' | '\u{2029}' => ' ',
-            '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => '\u{fffd}',
-            _ if character.is_control() => '\u{fffd}',
+            _ if steers_terminal(character) => '\u{fffd}',
             _ => character,
         };
         if out.len() + shown.len_utf8() > limit {
@@ -163,6 +162,11 @@ pub(crate) fn printable(text: &[u8], limit: usize) -> String {
         out.push(shown);
     }
     out
+}
+
+/// Whether it is a control character, or turns the text after it round.
+pub(crate) fn steers_terminal(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 /// Whether text is printable ASCII.

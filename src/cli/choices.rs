@@ -107,6 +107,13 @@ pub const TARGETS: &[Choice<Target>] = &[
     ),
     explained("json", Target::Json, "A list of such objects"),
     explained("parquet", Target::Parquet, "The same columns, as Parquet"),
+    explained("arrow", Target::Arrow, "The same columns, as an Arrow file"),
+    explained("npy", Target::Npy, "The puzzles, as a NumPy array of bytes"),
+    explained(
+        "opensudoku",
+        Target::OpenSudoku,
+        "The puzzles, for the OpenSudoku app",
+    ),
 ];
 
 pub const BLANKS: &[Choice<Blank>] = &[bare(".", Blank::Dot), bare("0", Blank::Zero)];

@@ -240,14 +240,3 @@ impl<'t> From<Field<'t>> for Fields<'t> {
         }
     }
 }
-
-/// An entry's value in one of the input's own columns.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Value {
-    /// The entry has no such column.
-    Missing,
-    Null,
-    Text(Vec<u8>),
-    /// A number, a boolean, a list or an object, as valid JSON on one line.
-    Json(Vec<u8>),
-}

@@ -30,6 +30,11 @@ pub enum Format {
 }
 
 impl Format {
+    /// Whether its files are not text, and so are of no use in a terminal.
+    pub fn is_binary(self) -> bool {
+        !self.has_lines() || self == Self::Workbook
+    }
+
     /// Whether its entries have line numbers.
     pub(crate) fn has_lines(self) -> bool {
         !matches!(self, Self::Parquet | Self::Arrow | Self::Npy)

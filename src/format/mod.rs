@@ -19,6 +19,7 @@ pub(crate) mod list;
 pub(crate) mod names;
 pub(crate) mod numbering;
 mod options;
+pub(crate) mod own;
 mod pairs;
 pub(crate) mod records;
 pub(crate) mod rows;
@@ -27,8 +28,9 @@ mod skip;
 pub(crate) mod strays;
 mod symbols;
 pub(crate) mod table;
+pub(crate) mod value;
 
-pub(crate) use field::{Defect, Field, Fields, Role, Value, cells_of_bytes};
+pub(crate) use field::{Defect, Field, Fields, Role, cells_of_bytes};
 pub use formats::Format;
 pub use names::Column;
 pub(crate) use options::{Layout, ReadFor, ReadOptions, Wanted};

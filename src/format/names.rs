@@ -40,6 +40,17 @@ pub(crate) fn last_part(name: &[u8]) -> &[u8] {
     parts.next().unwrap_or(name)
 }
 
+/// `row` of `row.puzzle`.
+pub(crate) fn first_part(name: &[u8]) -> &[u8] {
+    let mut parts = name.split(|&byte| byte == PATH_SEPARATOR);
+    parts.next().unwrap_or(name)
+}
+
+/// Whether `name` is `outer`, or a column inside it.
+pub(crate) fn is_within(name: &[u8], outer: &[u8]) -> bool {
+    matches!(name.strip_prefix(outer), Some([] | [PATH_SEPARATOR, ..]))
+}
+
 /// A name without its digits: `r1c1` and `r9c9` have the same.
 pub(crate) fn stem(name: &[u8]) -> Vec<u8> {
     name.iter()

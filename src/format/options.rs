@@ -2,7 +2,7 @@
 
 use super::classify::Classifier;
 use super::formats::Format;
-use super::names::Column;
+use super::names::{Column, is_same_name};
 use super::sizes::Sizes;
 use super::symbols::Symbols;
 
@@ -43,11 +43,39 @@ pub(crate) struct Wanted {
     pub(crate) notes: bool,
     /// Its values in these columns of the input's own.
     pub(crate) columns: Vec<String>,
+    /// And in these, which take the place of the output's columns of the same names.
+    pub(crate) substitutes: Vec<&'static str>,
+    /// And in all others that hold neither of its boards.
+    pub(crate) other_columns: bool,
     /// The whole row of a table or array, which is to be written back.
     #[allow(dead_code, reason = "only optional formats have such rows")]
     pub(crate) whole_rows: bool,
     /// To know before a document's first entry whether any has a solution.
     pub(crate) solutions_in_advance: bool,
+}
+
+impl Wanted {
+    /// `is_other` says that the column holds no board of the entries.
+    pub(crate) fn takes(&self, name: &[u8], is_other: bool) -> bool {
+        if self.columns.iter().any(|own| is_same_name(own, name)) {
+            return true;
+        }
+        is_other && (self.other_columns || self.is_substitute(name))
+    }
+
+    /// Such a column is no part of the note.
+    #[inline]
+    pub(crate) fn is_substitute(&self, name: &[u8]) -> bool {
+        let mut substitutes = self.substitutes.iter();
+        substitutes.any(|own| own.as_bytes().eq_ignore_ascii_case(name))
+    }
+
+    /// Whether it is worth offering the values of a table whose survey saw these columns.
+    pub(crate) fn needs_values(&self, names: &[Vec<u8>]) -> bool {
+        self.other_columns
+            || !self.columns.is_empty()
+            || names.iter().any(|name| self.is_substitute(name))
+    }
 }
 
 /// How a file was understood.

@@ -3,13 +3,18 @@
 #[cfg(any(feature = "arrow", feature = "parquet"))]
 mod arrow;
 pub(crate) mod clean;
+mod column_type;
+pub(crate) mod columns;
+pub(crate) mod convert;
 mod csv;
 pub(crate) mod entry;
 mod explain;
 pub(crate) mod find;
 pub(crate) mod findings;
+pub(crate) mod losses;
 #[cfg(feature = "npy")]
 mod npy;
+pub(crate) mod part;
 pub(crate) mod reference;
 pub(crate) mod report;
 pub(crate) mod solutions;

@@ -6,13 +6,9 @@ use super::spelling::BlankMark;
 use crate::board::Board;
 use crate::error::Error;
 use crate::format::numbering::FileSymbols;
-use crate::format::records::Original;
+use crate::format::own::Original;
 use crate::sudoku::rating::Rating;
 use crate::warning::Warning;
-
-/// The name of an added column of solutions, and the one used if a column of counts has that.
-pub(super) const SOLUTION_NAME: &str = "solution";
-pub(super) const SPARE_SOLUTION_NAME: &str = "solved_grid";
 
 /// A row that is to be written, and what is new in it.
 pub(crate) struct KeptRow {
@@ -32,14 +28,6 @@ pub(crate) struct TableOptions {
     pub(crate) solutions: bool,
     /// Whether it is to have the three columns of a rating.
     pub(crate) ratings: bool,
-}
-
-/// The type of a column that a conversion writes.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum ColumnType {
-    Text,
-    Integer,
-    Decimal,
 }
 
 /// Some rows of one input.

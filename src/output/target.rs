@@ -16,16 +16,57 @@ pub enum Target {
     Json,
     /// The same columns, as Parquet.
     Parquet,
+    /// The same columns, as an Arrow IPC file.
+    Arrow,
+    /// The puzzles as a NumPy array of bytes, with a row for each and 0 for a blank.
+    Npy,
+    /// The puzzles as XML that the OpenSudoku app imports.
+    OpenSudoku,
 }
 
 impl Target {
-    pub(super) fn format(self) -> Format {
+    /// The format that a file's extension promises, in any letter case. `csv` and `txt` promise
+    /// none, since they are used for many layouts. An `sdm` file has lines with 0 for a blank.
+    pub fn for_extension(extension: &str) -> Option<Self> {
+        match extension.to_ascii_lowercase().as_str() {
+            "sdm" => Some(Self::Lines),
+            "jsonl" | "ndjson" => Some(Self::Jsonl),
+            "json" => Some(Self::Json),
+            "parquet" => Some(Self::Parquet),
+            "arrow" | "feather" => Some(Self::Arrow),
+            "npy" => Some(Self::Npy),
+            "opensudoku" => Some(Self::OpenSudoku),
+            _ => None,
+        }
+    }
+
+    /// The format that the output is read back as.
+    pub fn format(self) -> Format {
         match self {
             Self::Lines => Format::Lines,
             Self::Csv => Format::Csv,
             Self::Jsonl => Format::Jsonl,
             Self::Json => Format::Json,
             Self::Parquet => Format::Parquet,
+            Self::Arrow => Format::Arrow,
+            Self::Npy => Format::Npy,
+            Self::OpenSudoku => Format::Xml,
         }
+    }
+
+    /// Whether a file of that format keeps the promise of this one's name. JSON Lines may be named
+    /// as JSON.
+    pub fn admits(self, format: Format) -> bool {
+        format == self.format() || (self, format) == (Self::Json, Format::Jsonl)
+    }
+
+    /// Whether it holds more than one board for each entry.
+    pub(crate) fn has_columns(self) -> bool {
+        !matches!(self, Self::Lines | Self::Npy | Self::OpenSudoku)
+    }
+
+    /// Whether each of its columns has one type.
+    pub(crate) fn has_types(self) -> bool {
+        matches!(self, Self::Parquet | Self::Arrow)
     }
 }

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use super::entries::{Entries, Listed};
 use super::file::FileInfo;
 use crate::error::ReadError;
-use crate::format::records::{Original, Records, Section};
-use crate::format::{Role, Value};
+use crate::format::own::{Original, OwnColumns};
+use crate::format::records::{Records, Section};
+use crate::format::{Role, Wanted};
 use crate::input::Chunk;
 use crate::place::Place;
 use crate::table::ShardedKeys;
@@ -93,7 +94,7 @@ impl<'a> Batch<'a> {
     }
 
     /// The entry's label, or its row less its puzzle and any solution that was kept.
-    pub(crate) fn note(&self, entry: &Listed, has_own_solution: bool) -> Vec<u8> {
+    pub(crate) fn note(&self, entry: &Listed, has_own_solution: bool, wanted: &Wanted) -> Vec<u8> {
         let row = entry.row.range();
         let Some(rows) = &self.file.rows else {
             return self.packed_note(entry).to_vec();
@@ -118,7 +119,7 @@ impl<'a> Batch<'a> {
             places.extend(parts);
         }
         places.sort_by_key(|place| place.start);
-        rows.note(text, &places)
+        rows.note(text, &places, wanted)
     }
 
     fn packed_note(&self, entry: &Listed) -> &[u8] {
@@ -131,15 +132,24 @@ impl<'a> Batch<'a> {
         }
     }
 
-    /// The entry's values in the wanted columns, which have these names.
-    pub(crate) fn values(&self, entry: &Listed, names: &[String]) -> Vec<Value> {
-        match (&self.source, &self.file.rows) {
-            _ if names.is_empty() => Vec::new(),
-            (Source::Records(records), _) => (0..names.len())
-                .map(|column| records.value(entry.index as usize, column, names.len()))
-                .collect(),
-            (_, Some(rows)) => rows.values(&self.text()[entry.row.range()], names),
-            _ => vec![Value::Missing; names.len()],
+    /// Hands over the wanted columns of the input's own, with a value for each listed entry.
+    pub(crate) fn with_own_columns<T>(
+        &self,
+        wanted: &Wanted,
+        take: impl FnOnce(&OwnColumns) -> T,
+    ) -> T {
+        if let Source::Records(records) = &self.source {
+            return take(&records.own);
         }
+        let mut own = OwnColumns::default();
+        if let Some(rows) = &self.file.rows
+            && wanted.needs_values(rows.names())
+        {
+            for (index, entry) in self.entries.listed().iter().enumerate() {
+                let row = &self.text()[entry.row.range()];
+                rows.offer_values(row, &mut own.entry(index, wanted));
+            }
+        }
+        take(&own)
     }
 }

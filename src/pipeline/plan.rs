@@ -4,7 +4,7 @@ use super::settings::{Level, Match, Settings};
 use super::sink::{Listing, Needs};
 use crate::board::Shape;
 use crate::error::Error;
-use crate::format::{ReadFor, ReadOptions, Symbols};
+use crate::format::{Format, ReadFor, ReadOptions, Symbols};
 use crate::input::WalkOptions;
 use crate::simd::Kernel;
 
@@ -46,6 +46,7 @@ pub(crate) struct Plan {
     pub(crate) is_strict: bool,
 
     pub(crate) listing: Listing,
+    pub(crate) only_copied: Option<Format>,
     /// Whether any check comes after the rules.
     pub(crate) goes_deeper: bool,
     /// Whether a batch keeps the solutions that are given or found.
@@ -110,6 +111,7 @@ impl Plan {
             } else {
                 needs.listing
             },
+            only_copied: needs.only_copied,
             goes_deeper,
             keeps_solutions: needs.solutions || solves || context.has_spool,
             keeps_unchecked_solutions: needs.moves_boards,

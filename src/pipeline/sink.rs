@@ -6,7 +6,7 @@ use super::batch::Batch;
 use super::file::FileInfo;
 use super::plan::Plan;
 use crate::error::Error;
-use crate::format::Wanted;
+use crate::format::{Format, Wanted};
 use crate::summary::Summary;
 
 /// Which entries a batch lists. It always counts them all.
@@ -23,6 +23,8 @@ pub(crate) enum Listing {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Needs {
     pub(crate) listing: Listing,
+    /// Under [`Listing::Converted`], the one format whose bytes are copied, if not all can be.
+    pub(crate) only_copied: Option<Format>,
     pub(crate) wanted: Wanted,
     /// The solutions that the listed entries came with.
     pub(crate) solutions: bool,

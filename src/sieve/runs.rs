@@ -133,7 +133,10 @@ impl Sieve {
         inputs: Inputs<'_, '_>,
         mut cleaning: Cleaning<'_>,
     ) -> Result<Summary, Error> {
-        let solution_cleaning = cleaning.take_solution_cleaning();
+        let has_solution_file = self.settings.solution_file.is_some();
+        let solution_cleaning = has_solution_file
+            .then(|| cleaning.take_solution_cleaning())
+            .flatten();
         let mut sink = CleanSink::new(cleaning, &self.settings, solution_cleaning.is_some())?;
         let mut summary = self.run(inputs, &mut sink)?;
         sink.finish(&mut summary)?;

@@ -5,8 +5,10 @@ mod record;
 mod shape;
 mod syntax;
 mod table;
+mod values;
 
-pub(crate) use record::{JsonLeaf, JsonRow, MOST_LEAVES, flatten, key_leaf, leaves, note, values};
+pub(crate) use record::{JsonLeaf, JsonRow, MOST_LEAVES, flatten, key_leaf, leaves};
 pub(crate) use shape::Shapes;
 pub(crate) use syntax::{Json, Member, Members, Node, starts_as_json, syntax_error};
 pub(crate) use table::JsonTable;
+pub(crate) use values::{each_member, note, offer_values};

@@ -1,13 +1,10 @@
 //! Objects and lists as the rows of a table.
 
 use std::borrow::Cow;
-use std::ops::Range;
 
 use super::syntax::{Member, Node};
-use crate::format::Value;
-use crate::format::names::{PATH_SEPARATOR, is_same_name};
+use crate::format::names::PATH_SEPARATOR;
 use crate::format::table::{TableRow, Written};
-use crate::text::characters;
 
 /// The members of inner objects are a record's columns too, down to this depth.
 const DEEPEST_LEAF: usize = 3;
@@ -24,14 +21,20 @@ pub(crate) struct JsonLeaf<'j> {
     /// Its key, or keys joined by [`PATH_SEPARATOR`]. It is empty for an item of a list.
     pub(crate) path: Cow<'j, [u8]>,
     pub(crate) node: Node<'j>,
+    /// The member of the record that it is inside, if it is not one itself.
+    pub(super) outer: Option<Node<'j>>,
+}
+
+impl<'j> JsonLeaf<'j> {
+    pub(crate) fn new(path: Cow<'j, [u8]>, node: Node<'j>) -> Self {
+        let outer = None;
+        Self { path, node, outer }
+    }
 }
 
 impl<'j> From<Member<'j>> for JsonLeaf<'j> {
     fn from(member: Member<'j>) -> Self {
-        Self {
-            path: member.name(),
-            node: member.node,
-        }
+        Self::new(member.name(), member.node)
     }
 }
 
@@ -46,10 +49,7 @@ pub(crate) fn leaves(record: Node<'_>) -> Option<Vec<JsonLeaf<'_>>> {
 /// A key that has room for a board is a value of its row too, as in a map from puzzles to solutions.
 pub(crate) fn key_leaf(member: Member<'_>) -> Option<JsonLeaf<'_>> {
     let node = member.key.filter(|key| key.at().len() > LONGEST_NAME)?;
-    Some(JsonLeaf {
-        path: b"(key)".into(),
-        node,
-    })
+    Some(JsonLeaf::new(b"(key)".into(), node))
 }
 
 /// Replaces each small object by its members.
@@ -80,6 +80,7 @@ fn add_leaves<'j>(leaf: JsonLeaf<'j>, depth: usize, leaves: &mut Vec<JsonLeaf<'j
             JsonLeaf {
                 path,
                 node: member.node,
+                outer: leaf.outer.or(Some(leaf.node)),
             },
             depth + 1,
             leaves,
@@ -115,91 +116,4 @@ impl<'j> TableRow<'j> for JsonRow<'j> {
     fn is_positional(&self) -> bool {
         self.is_positional
     }
-}
-
-/// A record's values in the columns with these names. An item of a list is known by its number.
-pub(crate) fn values<'j>(record: Node<'j>, row: &JsonRow<'j>, names: &[String]) -> Vec<Value> {
-    // An inner object is no leaf, but can be asked for as a whole.
-    let members: Vec<JsonLeaf<'j>> = record.members().map(JsonLeaf::from).collect();
-    let find = |name: &String| {
-        let mut all = row.leaves.iter().flatten().chain(&members);
-        match name.parse::<usize>() {
-            Ok(number) if record.is_list() && row.name(0) == Some(&[]) => {
-                row.node(number.checked_sub(1)?)
-            }
-            _ => all
-                .find(|leaf| is_same_name(name, &leaf.path))
-                .map(|leaf| leaf.node),
-        }
-    };
-    names
-        .iter()
-        .map(|name| find(name).map_or(Value::Missing, value_of))
-        .collect()
-}
-
-fn value_of(node: Node<'_>) -> Value {
-    if node.is_null() {
-        Value::Null
-    } else if node.is_string() {
-        Value::Text(node.content().into_owned())
-    } else {
-        // Only white space between values can hold a line end.
-        let text: String = characters(&strict_json(node))
-            .filter(|c| !"\n\r".contains(*c))
-            .collect();
-        Value::Json(text.into_bytes())
-    }
-}
-
-/// A value's text, with JSON in place of Python's words.
-fn strict_json(node: Node<'_>) -> Cow<'_, [u8]> {
-    match node.text() {
-        b"NaN" => b"null".into(),
-        b"Infinity" => b"1e999".into(),
-        b"-Infinity" => b"-1e999".into(),
-        text if node.is_container() && memchr::memchr2(b'N', b'I', text).is_some() => {
-            rebuild(node, |node| strict_json(node)).into()
-        }
-        text => text.into(),
-    }
-}
-
-/// A record less the values that hold its boards, or nothing if that is all it has.
-pub(crate) fn note<'j>(node: Node<'j>, boards: &[Range<usize>]) -> Cow<'j, [u8]> {
-    let at = node.at();
-    let Some(board) = boards
-        .iter()
-        .find(|board| board.start < at.end && at.start < board.end)
-    else {
-        return node.text().into();
-    };
-    if !node.is_container() || board.start <= at.start && at.end <= board.end {
-        return Cow::default();
-    }
-    let rest = rebuild(node, |node| note(node, boards));
-    if rest.len() == "{}".len() {
-        Cow::default()
-    } else {
-        rest.into()
-    }
-}
-
-/// A list or an object with new text for each member. One whose text is empty is left out.
-fn rebuild<'j>(node: Node<'j>, text_of: impl Fn(Node<'j>) -> Cow<'j, [u8]>) -> Vec<u8> {
-    let mut members = Vec::new();
-    for member in node.members() {
-        let text = text_of(member.node);
-        match member.key {
-            _ if text.is_empty() => {}
-            Some(key) => members.push([key.text(), &text].join(&b": "[..])),
-            None => members.push(text.into_owned()),
-        }
-    }
-    let (open, close) = if node.is_object() {
-        (b"{", b"}")
-    } else {
-        (b"[", b"]")
-    };
-    [&open[..], &members.join(&b", "[..]), close].concat()
 }

@@ -234,10 +234,7 @@ fn is_pandas_frame(first: Member<'_>, rows: &[Vec<JsonLeaf<'_>>]) -> bool {
 fn leaves_of(member: Member<'_>, shapes: Shapes) -> Option<Vec<JsonLeaf<'_>>> {
     let node = member.node;
     if let Some(key) = key_leaf(member).filter(|key| shapes.is_board(key.node)) {
-        let value = JsonLeaf {
-            path: b"(value)".into(),
-            node,
-        };
+        let value = JsonLeaf::new(b"(value)".into(), node);
         return Some(flatten([key, value].into_iter()));
     }
     let is_tuple = node.is_list()

@@ -17,7 +17,7 @@ mod section;
 pub(crate) mod workbook;
 pub(crate) mod xml;
 
-pub(crate) use packed::{Original, Packed, Records};
+pub(crate) use packed::{Packed, Records};
 pub(crate) use packer::Packer;
 pub(crate) use parts::FileParts;
 pub(crate) use section::{Section, Table};

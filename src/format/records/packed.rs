@@ -1,14 +1,11 @@
 //! Entries that a reader has copied out of their file.
 
-use std::any::Any;
 use std::borrow::Cow;
 use std::ops::Range;
 
+use crate::format::own::{Original, OwnColumns};
 use crate::format::strays::Strays;
-use crate::format::{Defect, Field, Fields, Value};
-
-/// Rows of a binary table. Only its reader and its writer know their type.
-pub(crate) type Original = dyn Any + Send + Sync;
+use crate::format::{Defect, Field, Fields};
 
 /// Some entries of a file, packed.
 #[derive(Default)]
@@ -20,8 +17,7 @@ pub(crate) struct Records {
     bare_lines: usize,
     /// It is never emptied, which saves filling it with zeros again.
     line_buffer: Vec<[u8; 82]>,
-    /// For each entry, its values in the wanted columns.
-    values: Vec<Value>,
+    pub(crate) own: OwnColumns,
     pub(crate) skipped_lines: u64,
     pub(crate) strays: Strays,
     /// The rows of a binary table that they were made from, in the form that its writer takes.
@@ -76,11 +72,6 @@ impl Records {
         start..self.text.len()
     }
 
-    /// Adds the last entry's value in the next of the wanted columns.
-    pub(crate) fn push_value(&mut self, value: Value) {
-        self.values.push(value);
-    }
-
     /// The fastest way to hand on 9x9 boards that have no solutions, notes or values. The caller
     /// fills all of the result with lines of 81 digits and an LF, and pushes nothing else.
     #[cfg(feature = "npy")]
@@ -94,7 +85,7 @@ impl Records {
     pub(crate) fn clear(&mut self) {
         self.text.clear();
         self.entries.clear();
-        self.values.clear();
+        self.own = OwnColumns::default();
         self.bare_lines = 0;
         self.skipped_lines = 0;
         self.strays = Strays::default();
@@ -145,11 +136,5 @@ impl Records {
             at,
             defect,
         }
-    }
-
-    /// An entry's value in one of `columns` wanted columns.
-    pub(crate) fn value(&self, entry: usize, column: usize, columns: usize) -> Value {
-        let value = self.values.get(entry * columns + column);
-        value.cloned().unwrap_or(Value::Missing)
     }
 }

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use super::packed::Records;
 use crate::error::{ENTRY_LIMIT, ReadError};
+use crate::format::own::OwnRow;
 use crate::format::strays::Strays;
-use crate::format::{Fields, Layout, Value};
+use crate::format::{Fields, Layout, Wanted};
 use crate::text::count_line_ends;
 
 /// Records are sent when their text reaches this size, however few they are.
@@ -41,17 +42,20 @@ impl<'p> Packer<'p> {
         }
     }
 
-    /// Adds an entry that has `line` lines before it, with its values in the wanted columns.
-    pub(super) fn push(&mut self, line: u64, fields: Fields<'_>, note: &[u8], values: Vec<Value>) {
+    /// Adds an entry that has `line` lines before it.
+    pub(super) fn push(&mut self, line: u64, fields: Fields<'_>, note: &[u8]) {
         if self.records.len() >= self.capacity || self.records.text().len() > FULL_TEXT {
             self.flush();
         }
         self.entries += 1;
         self.layout.has_solutions |= fields.solution.is_some();
         self.records.push(line, fields, note);
-        for value in values {
-            self.records.push_value(value);
-        }
+    }
+
+    /// Takes the values of the last entry.
+    pub(super) fn own_row<'o>(&'o mut self, wanted: &'o Wanted) -> OwnRow<'o> {
+        let last = self.records.len() - 1;
+        self.records.own.entry(last, wanted)
     }
 
     /// The entries so far.

@@ -9,9 +9,9 @@ use super::Packer;
 use super::packer::LineCounter;
 use crate::error::{DEPTH_LIMIT, ReadError};
 use crate::format::classify::LONGEST_ID;
-use crate::format::names::is_same_name;
 use crate::format::strays::{Standing, Stray, StraySearch, Strays};
-use crate::format::{Field, Fields, ReadOptions, Value};
+use crate::format::value::Value;
+use crate::format::{Field, Fields, ReadOptions};
 use crate::text::count_line_ends;
 
 /// The attributes that hold a game's cells, in order of preference.
@@ -158,6 +158,7 @@ impl Document<'_> {
             }
         }
         let mut note = Vec::new();
+        let mut solution_key = None;
         for (key, value) in &attributes {
             let in_name = Stray {
                 position: at.start as u64,
@@ -174,20 +175,19 @@ impl Document<'_> {
                 self.search
                     .account(sighting, stray, &mut fields, &mut self.strays);
             }
-            if had_solution == fields.solution.is_some() {
+            if had_solution != fields.solution.is_some() {
+                solution_key = Some(key);
+            } else if !self.options.wanted.is_substitute(key.as_bytes()) {
                 note.push(format!("{key}={value}"));
             }
         }
-        let mut values = Vec::new();
-        for name in &self.options.wanted.columns {
-            let own = attributes
-                .iter()
-                .find(|(key, _)| is_same_name(name, key.as_bytes()));
-            values.push(own.map_or(Value::Missing, |(_, value)| {
-                Value::Text(value.clone().into())
-            }));
+        packer.push(line, fields, note.join(" ").as_bytes());
+        let mut own = packer.own_row(&self.options.wanted);
+        for (key, value) in &attributes {
+            if let Some(taken) = own.offer(0, key.as_bytes(), || Some(key) != solution_key) {
+                taken.values.push(Value::Text(value.as_bytes()));
+            }
         }
-        packer.push(line, fields, note.join(" ").as_bytes(), values);
         Ok(())
     }
 }

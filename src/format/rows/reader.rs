@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use crate::error::ReadError;
+use crate::format::own::OwnRow;
 use crate::format::strays::Strays;
-use crate::format::{Fields, Role, Value};
+use crate::format::{Fields, Role, Wanted};
 use crate::sudoku::rules::{GROUP, Offsets};
 use crate::text::whole_lines;
 
@@ -103,11 +104,14 @@ pub(crate) trait Rows: Send + Sync {
         Vec::new()
     }
 
-    /// What `row` holds besides its boards, which are in order.
-    fn note(&self, row: &[u8], boards: &[Range<usize>]) -> Vec<u8>;
+    /// What `row` holds besides its boards, which are in order, and the wanted substitutes.
+    fn note(&self, row: &[u8], boards: &[Range<usize>], wanted: &Wanted) -> Vec<u8>;
 
-    /// The row's values in the columns with these names.
-    fn values(&self, row: &[u8], names: &[String]) -> Vec<Value>;
+    /// The columns that its first rows have.
+    fn names(&self) -> &[Vec<u8>];
+
+    /// Offers the row's value in each of its columns.
+    fn offer_values(&self, row: &[u8], own: &mut OwnRow<'_>);
 
     /// The first line start from `at` on at which no entry is cut in two, quotes aside.
     fn next_cut(&self, _text: &[u8], at: usize) -> usize {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::row::{TableRow, Written};
 use super::slots::{Part, Slot};
-use crate::format::names::{dotted, is_puzzle_name, is_solution_name};
+use crate::format::names::{dotted, first_part, is_puzzle_name, is_solution_name, is_within};
 use crate::format::sizes::side_of;
 use crate::format::strays::{Sighting, Standing, Stray, StraySearch, Strays};
 use crate::format::{Defect, Field, Fields, Layout, ReadOptions, Role};
@@ -77,6 +77,21 @@ impl Roles {
     pub(crate) fn used_columns(&self) -> impl Iterator<Item = usize> {
         let slots = std::iter::once(&self.puzzle).chain(&self.solution);
         slots.flat_map(|slot| slot.columns.iter().copied())
+    }
+
+    pub(crate) fn is_used(&self, column: usize) -> bool {
+        self.used_columns().any(|own| own == column)
+    }
+
+    /// Whether a column is one of those that are left besides the boards. An object without a board
+    /// is left as a whole, and one with a board as its other members.
+    pub(crate) fn is_other(&self, name: &[u8]) -> bool {
+        let has_board = |outer: &[u8]| {
+            let mut used = self.used_columns();
+            used.any(|column| is_within(&self.names[column], outer))
+        };
+        let outer = first_part(name);
+        !has_board(name) && (outer == name || has_board(outer))
     }
 
     pub(crate) fn slots(&self) -> impl Iterator<Item = &Slot> {

@@ -160,3 +160,29 @@ pub(super) fn dictionary(
         .child_data(vec![values.to_data()]);
     Ok(make_array(data.build()?))
 }
+
+/// An array of views still refers to the text of every row that it was taken from, and all of that
+/// would be written with it.
+pub(super) fn compact(array: &ArrayRef) -> Result<ArrayRef, ArrowError> {
+    match array.data_type() {
+        DataType::Utf8View => return Ok(Arc::new(array.as_string_view().gc())),
+        DataType::BinaryView => return Ok(Arc::new(array.as_binary_view().gc())),
+        DataType::Dictionary(..) => return Ok(array.clone()),
+        _ => {}
+    }
+    let data = array.to_data();
+    let mut children = Vec::new();
+    let mut has_changed = false;
+    for child in data.child_data() {
+        let child = make_array(child.clone());
+        let compacted = compact(&child)?;
+        has_changed |= !Arc::ptr_eq(&child, &compacted);
+        children.push(compacted.into_data());
+    }
+    if !has_changed {
+        return Ok(array.clone());
+    }
+    Ok(make_array(
+        data.into_builder().child_data(children).build()?,
+    ))
+}

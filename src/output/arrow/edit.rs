@@ -4,17 +4,16 @@ use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
 use arrow_array::{
-    Array, ArrayRef, Float64Array, Int64Array, StringArray, StructArray, UInt32Array,
-    new_null_array,
+    Array, ArrayRef, Int64Array, StringArray, StructArray, UInt32Array, new_null_array,
 };
 use arrow_buffer::NullBuffer;
 use arrow_schema::{ArrowError, DataType, Field, FieldRef};
 use arrow_select::take::take_arrays;
 
-use super::arrays;
 use super::boards::{self, Change};
 use super::errors::cannot_write;
 use super::selection::{EditedRow, Selection};
+use super::{arrays, build};
 use crate::board::Board;
 use crate::error::Error;
 use crate::format::Role;
@@ -23,9 +22,11 @@ use crate::format::records::arrow::Spot;
 use crate::format::records::arrow::leaves::{Leaf, LeafKind, descend};
 use crate::format::records::arrow::values::text_at;
 use crate::format::table::Slot;
+use crate::format::value::Values;
+use crate::output::columns::{Computed, RATING, SPARE_SOLUTION_NAME};
+use crate::output::losses::Lost;
 use crate::output::spelling::Spelling;
-use crate::output::table::{SOLUTION_NAME, SPARE_SOLUTION_NAME, TableOptions};
-use crate::sudoku::rating::Rating;
+use crate::output::table::TableOptions;
 use crate::text::characters;
 
 /// A table's top-level columns.
@@ -298,27 +299,24 @@ impl<'s> Editor<'s> {
                 boards::write(&nulls, changes, false)?
             }
         };
-        let name = match self.columns.position(SOLUTION_NAME) {
+        let name = match self.columns.position(Computed::Solution.name()) {
             Some(_) => SPARE_SOLUTION_NAME,
-            None => SOLUTION_NAME,
+            None => Computed::Solution.name(),
         };
         self.columns.push(name, solutions);
         Ok(())
     }
 
     fn write_ratings(&mut self) -> Result<(), ArrowError> {
-        let ratings = self.selection.rows.iter().map(|row| row.rating);
-        let values: Float64Array = ratings.clone().map(|rating| rating?.value()).collect();
-        let levels: StringArray = ratings
-            .clone()
-            .map(|rating| Some(rating?.level().name()))
-            .collect();
-        let techniques: StringArray = ratings
-            .map(|rating| rating.map(Rating::technique))
-            .collect();
-        self.columns.put("se_rating", Arc::new(values))?;
-        self.columns.put("se_level", Arc::new(levels))?;
-        self.columns.put("technique", Arc::new(techniques))
+        for column in RATING {
+            let mut values = Values::default();
+            for row in &self.selection.rows {
+                values.push(column.of_rating(row.rating));
+            }
+            let array = build::array(&values, &column.column_type(), &mut Lost::new());
+            self.columns.put(column.name(), array)?;
+        }
+        Ok(())
     }
 }
 

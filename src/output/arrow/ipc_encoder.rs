@@ -1,13 +1,13 @@
 //! Encodes record batches as an Arrow IPC file or stream.
 
 use std::collections::HashMap;
-use std::sync::Arc;
 
+use arrow_array::RecordBatch;
 use arrow_array::cast::AsArray;
-use arrow_array::{Array, ArrayRef, RecordBatch, make_array};
 use arrow_ipc::writer::{DictionaryHandling, FileWriter, IpcWriteOptions, StreamWriter};
-use arrow_schema::{ArrowError, DataType, Schema};
+use arrow_schema::{ArrowError, Schema};
 
+use super::arrays::compact;
 use super::categories::Categories;
 use super::encoder::TableEncoder;
 use crate::format::records::arrow::IpcStyle;
@@ -26,6 +26,14 @@ pub(super) fn like(style: &IpcStyle, schema: &Schema) -> Result<Box<dyn TableEnc
     }
     Ok(Box::new(FileEncoder {
         writer,
+        categories: HashMap::new(),
+    }))
+}
+
+/// An encoder of a file that is not compressed, and so can be mapped.
+pub(super) fn plain(schema: &Schema) -> Result<Box<dyn TableEncoder>, ArrowError> {
+    Ok(Box::new(FileEncoder {
+        writer: FileWriter::try_new(Vec::new(), schema)?,
         categories: HashMap::new(),
     }))
 }
@@ -78,30 +86,4 @@ impl TableEncoder for FileEncoder {
     fn take_bytes(&mut self) -> Vec<u8> {
         std::mem::take(self.writer.get_mut())
     }
-}
-
-/// An array of views still refers to the text of every row that it was taken from, and all of that
-/// would be written with it.
-fn compact(array: &ArrayRef) -> Result<ArrayRef, ArrowError> {
-    match array.data_type() {
-        DataType::Utf8View => return Ok(Arc::new(array.as_string_view().gc())),
-        DataType::BinaryView => return Ok(Arc::new(array.as_binary_view().gc())),
-        DataType::Dictionary(..) => return Ok(array.clone()),
-        _ => {}
-    }
-    let data = array.to_data();
-    let mut children = Vec::new();
-    let mut has_changed = false;
-    for child in data.child_data() {
-        let child = make_array(child.clone());
-        let compacted = compact(&child)?;
-        has_changed |= !Arc::ptr_eq(&child, &compacted);
-        children.push(compacted.into_data());
-    }
-    if !has_changed {
-        return Ok(array.clone());
-    }
-    Ok(make_array(
-        data.into_builder().child_data(children).build()?,
-    ))
 }

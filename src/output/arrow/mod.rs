@@ -2,6 +2,8 @@
 
 mod arrays;
 mod boards;
+mod build;
+mod carry;
 #[cfg(feature = "arrow")]
 mod categories;
 mod edit;
@@ -10,14 +12,13 @@ mod errors;
 #[cfg(feature = "arrow")]
 mod ipc_encoder;
 mod metadata;
+mod new_table;
 mod output;
-#[cfg(feature = "parquet")]
-mod parquet_columns;
 #[cfg(feature = "parquet")]
 mod parquet_encoder;
 mod selection;
 mod writer;
 
-#[cfg(feature = "parquet")]
-pub(crate) use parquet_columns::ParquetColumns;
+pub(crate) use carry::pack;
+pub(crate) use new_table::new_table;
 pub(crate) use writer::writer;

@@ -7,7 +7,7 @@ use arrow_array::{ArrayRef, RecordBatch};
 use arrow_schema::{ArrowError, DataType, FieldRef, Schema};
 use parquet::arrow::arrow_writer::ArrowWriterOptions;
 use parquet::arrow::{ARROW_SCHEMA_META_KEY, ArrowSchemaConverter, ArrowWriter};
-use parquet::basic::Type as PhysicalType;
+use parquet::basic::{Compression, Type as PhysicalType};
 use parquet::errors::ParquetError;
 use parquet::file::metadata::{KeyValue, ParquetMetaData};
 use parquet::file::properties::{EnabledStatistics, WriterProperties, WriterPropertiesBuilder};
@@ -22,12 +22,18 @@ const ROW_GROUP_BYTES: usize = 8 << 20;
 const PAGE_ROWS: usize = 4096;
 
 /// The settings that bound the memory.
-pub(super) fn properties() -> WriterPropertiesBuilder {
+fn properties() -> WriterPropertiesBuilder {
     WriterProperties::builder()
         .set_max_row_group_bytes(Some(ROW_GROUP_BYTES))
         .set_data_page_row_count_limit(PAGE_ROWS)
         .set_statistics_enabled(EnabledStatistics::Chunk)
         .set_offset_index_disabled(true)
+}
+
+pub(super) fn plain(schema: &Schema) -> Result<Box<dyn TableEncoder>, ArrowError> {
+    let properties = properties().set_compression(Compression::SNAPPY);
+    let options = ArrowWriterOptions::new().with_properties(properties.build());
+    Ok(Box::new(ParquetEncoder::new(schema.clone(), options)?))
 }
 
 /// An encoder of `schema` that makes the choices that an input's writer made.
@@ -133,14 +139,14 @@ fn storage(column: &Type) -> Vec<(PhysicalType, Option<i32>)> {
     }
 }
 
-pub(super) struct ParquetEncoder {
+struct ParquetEncoder {
     writer: ArrowWriter<Vec<u8>>,
     /// Those of the last batch whose keys have one or two bytes.
     small_dictionaries: Vec<ArrayRef>,
 }
 
 impl ParquetEncoder {
-    pub(super) fn new(schema: Schema, options: ArrowWriterOptions) -> Result<Self, ArrowError> {
+    fn new(schema: Schema, options: ArrowWriterOptions) -> Result<Self, ArrowError> {
         Ok(Self {
             writer: ArrowWriter::try_new_with_options(Vec::new(), Arc::new(schema), options)?,
             small_dictionaries: Vec::new(),

@@ -1,10 +1,12 @@
 //! What a cleaning changes, resolved once for the whole run.
 
 use super::cleaning::{Blank, Options};
-use super::columns::Columns;
+use crate::board::Shape;
 use crate::error::Error;
 use crate::format::rows::Syntax;
-use crate::format::{Format, Role};
+use crate::format::{Format, Role, Wanted};
+use crate::output::columns::{Computed, OutColumns};
+use crate::output::convert::OutFormat;
 use crate::output::spelling::{BlankMark, Spelling};
 use crate::output::target::Target;
 use crate::pipeline::batch::Batch;
@@ -19,13 +21,40 @@ pub(super) struct Changes {
     pub(super) kernel: Kernel,
     /// The layout that every input is converted to, if there is one.
     pub(super) target: Option<Target>,
-    pub(super) columns: Columns,
+    /// Otherwise, the one for the inputs that would not have it anyway.
+    pub(super) ensured: Option<Target>,
+    tokens: bool,
+    shape: Option<Shape>,
+    /// Those of an output that has columns.
+    columns: OutColumns,
+    pub(super) has_usual_columns: bool,
+    pub(super) wanted: Wanted,
+    /// Whether an output of puzzles alone is to warn of the solutions that it leaves out.
+    pub(super) misses_solutions: bool,
     pub(super) blank: Option<Blank>,
     pub(super) minlex: bool,
     pub(super) adds_solutions: bool,
     pub(super) adds_ratings: bool,
     /// Whether the solutions that entries come with are read.
     reads_solutions: bool,
+}
+
+/// What one output of a cleaning holds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Holding {
+    Kept,
+    Rejects,
+    /// Those of the kept entries.
+    Solutions,
+}
+
+/// Where the solutions are written.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum SolutionsGo {
+    WithTheirPuzzles,
+    /// The file of solutions is filtered afterwards.
+    ToTheirFile,
+    ToAnOutlet,
 }
 
 /// The boards of a kept entry, as they are to be written.
@@ -35,35 +64,73 @@ pub(super) struct NewBoards<'b> {
 }
 
 impl Changes {
-    /// `writes_pairs` says that the solutions come from another file, and have no output of their own.
     pub(super) fn new(
         options: &Options,
         settings: &Settings,
-        writes_pairs: bool,
+        solutions_go: SolutionsGo,
     ) -> Result<Self, Error> {
-        let is_table = options.columns.is_some() || writes_pairs;
-        let target = options.target.or(is_table.then_some(Target::Csv));
-        let has_more = options.columns.is_some() || options.solves || settings.rates;
-        if target == Some(Target::Lines) && has_more {
-            let cause =
-                "--to lines writes only the puzzles; --columns, --solve and --rate need a table";
-            return Err(Error::Usage(cause.into()));
+        let is_apart = solutions_go != SolutionsGo::WithTheirPuzzles;
+        let is_table = options.columns.is_some() || settings.solution_file.is_some() && !is_apart;
+        let mut target = options.target;
+        // No input can keep its own layout then.
+        if is_table || options.tokens || solutions_go == SolutionsGo::ToAnOutlet {
+            target = target.or(options.ensured);
         }
+        if is_table {
+            target = target.or(Some(Target::Csv));
+        }
+        let promised = target.or(options.ensured);
+        refuse_misfits(promised, options, settings, solutions_go)?;
         let has_bounds = settings.min_rating.is_some() || settings.max_rating.is_some();
         let columns = match &options.columns {
-            Some(names) => Columns::named(names, settings.rates || has_bounds)?,
-            None => Columns::usual(settings.rates),
+            Some(names) => OutColumns::parse(names, settings.rates || has_bounds)?,
+            None => OutColumns::usual(settings.rates),
         };
+        let mut wanted = match promised.is_none_or(Target::has_columns) {
+            true => columns.wanted(),
+            false => Wanted::default(),
+        };
+        wanted.whole_rows = target.is_none() && promised.is_none_or(|own| own.format().is_binary());
+        wanted.solutions_in_advance = promised.is_none() && !options.solves && !settings.rates;
         Ok(Self {
             kernel: settings.kernel,
             target,
+            ensured: options.ensured.filter(|_| target.is_none()),
+            tokens: options.tokens,
+            shape: settings.read.sizes.fixed(),
             columns,
+            has_usual_columns: options.columns.is_none(),
+            wanted,
+            misses_solutions: !is_apart && options.target != Some(Target::Lines),
             blank: options.blank,
             minlex: options.minlex,
             adds_solutions: options.solves,
             adds_ratings: settings.rates,
             reads_solutions: settings.checks_solutions || options.minlex,
         })
+    }
+
+    /// The format and the columns of one output, for a file that is converted to `target`.
+    pub(super) fn conversion(&self, target: Target, holding: Holding) -> (OutFormat, OutColumns) {
+        let is_our_choice = self.target.or(self.ensured).is_none();
+        let (target, columns) = match (holding, target.has_columns()) {
+            (Holding::Kept, true) => (target, self.columns.clone()),
+            (Holding::Rejects, true) => (target, self.columns.clone().without_declared_types()),
+            (Holding::Rejects, false) => (Target::Lines, OutColumns::of(&[Computed::Row])),
+            (Holding::Solutions, _) => (target, OutColumns::of(&[Computed::Solution])),
+            // Lines were chosen for a file whose start had no solutions. A later one is not lost.
+            (Holding::Kept, false) if is_our_choice => (
+                target,
+                OutColumns::of(&[Computed::Puzzle, Computed::Solution]),
+            ),
+            (Holding::Kept, false) => (target, OutColumns::of(&[Computed::Puzzle])),
+        };
+        let format = OutFormat {
+            target,
+            tokens: self.tokens,
+            shape: self.shape,
+        };
+        (format, columns)
     }
 
     pub(super) fn rewrites_cells(&self) -> bool {
@@ -76,6 +143,12 @@ impl Changes {
 
     /// The layout that a file is converted to, if it does not keep its own.
     pub(super) fn target_for(&self, file: &FileInfo) -> Option<Target> {
+        let unnamed = self.target_without_name(file);
+        let format = unnamed.map_or(file.format, Target::format);
+        self.ensured.filter(|own| !own.admits(format)).or(unnamed)
+    }
+
+    fn target_without_name(&self, file: &FileInfo) -> Option<Target> {
         if self.target.is_some() {
             self.target
         } else if self.adds_columns() && !has_named_columns(file) {
@@ -161,6 +234,34 @@ impl Changes {
             solution: Some(moved.into()),
         })
     }
+}
+
+/// Refuses what the format that is `promised` cannot hold.
+fn refuse_misfits(
+    promised: Option<Target>,
+    options: &Options,
+    settings: &Settings,
+    solutions_go: SolutionsGo,
+) -> Result<(), Error> {
+    let is_apart = solutions_go != SolutionsGo::WithTheirPuzzles;
+    let has_more = options.columns.is_some() || settings.rates;
+    let cause = match promised {
+        _ if is_apart && options.split.is_some() => "--solution-output does not work with a split",
+        Some(Target::Lines) if has_more || options.solves && !is_apart => {
+            "--to lines writes only the puzzles; --columns, --solve and --rate need a table"
+        }
+        Some(Target::Npy | Target::OpenSudoku) if has_more => {
+            "that format holds only the puzzles; --columns and --rate need a table"
+        }
+        Some(Target::Npy) => return Ok(()),
+        _ if options.tokens => "--tokens needs --to npy",
+        Some(Target::Lines) => return Ok(()),
+        _ if solutions_go == SolutionsGo::ToAnOutlet => {
+            "--solution-output needs --solution-file, --to npy or --to lines"
+        }
+        _ => return Ok(()),
+    };
+    Err(Error::Usage(cause.into()))
 }
 
 /// Whether columns can be added to a file in its own layout.

@@ -21,6 +21,11 @@ pub enum Blank {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Options {
     pub(super) target: Option<Target>,
+    /// What the output and the output of the solutions are converted to, unless they are that anyway.
+    pub(super) ensured: Option<Target>,
+    pub(super) ensured_for_solutions: Option<Target>,
+    pub(super) tokens: bool,
+    pub(super) is_text_only: bool,
     pub(super) columns: Option<Vec<String>>,
     pub(super) blank: Option<Blank>,
     pub(super) minlex: bool,
@@ -91,7 +96,8 @@ impl<'w> Cleaning<'w> {
         }
     }
 
-    /// Also writes the dropped entries, as they were found.
+    /// Also writes the dropped entries, in the format of the kept ones and with their boards as they
+    /// were found. Beside an array or OpenSudoku, which cannot hold damaged boards, they are lines.
     pub fn rejects(mut self, rejects: &'w mut (dyn Write + Send)) -> Self {
         self.rejects = Some(rejects);
         self
@@ -103,8 +109,11 @@ impl<'w> Cleaning<'w> {
         self
     }
 
-    /// Also writes the [`Sieve::solution_file`](crate::Sieve::solution_file), filtered alike. Without
-    /// this, the pairs are written as one table.
+    /// Also writes the solutions, in step with the puzzles.
+    ///
+    /// A [`Sieve::solution_file`](crate::Sieve::solution_file) is filtered in its own format; without
+    /// this, such pairs are written as one table. Any other solutions need [`Target::Npy`] or
+    /// [`Target::Lines`], and every kept entry must have one.
     pub fn solution_output(mut self, solutions: &'w mut (dyn Write + Send)) -> Self {
         self.solutions = Some(solutions);
         self
@@ -116,9 +125,59 @@ impl<'w> Cleaning<'w> {
         self
     }
 
-    /// The columns of the converted output, which is CSV unless [`Self::to`] says otherwise: any of
-    /// `puzzle`, `solution`, `clues`, `note`, `file` and `line`; `se_rating`, `se_level` and
-    /// `technique` if the run rates; and the inputs' own. A name that no input has is an error.
+    /// Converts to `target` unless the output would have that format anyway, as an output's name
+    /// does; see [`Target::for_extension`]. [`Self::to`] overrules it.
+    ///
+    /// If only some of the inputs would be converted, the run fails with
+    /// [`Error::MustConvert`](crate::Error::MustConvert).
+    pub fn ensure(mut self, target: Target) -> Self {
+        self.options.ensured = Some(target);
+        self
+    }
+
+    /// As [`Self::ensure`], for the [`Self::solution_output`] of a file of solutions.
+    pub fn ensure_for_solutions(mut self, target: Target) -> Self {
+        self.options.ensured_for_solutions = Some(target);
+        self
+    }
+
+    /// Gives [`Target::Npy`] tokens: 1 for a blank, and 2 to 10 for the digits.
+    pub fn tokens(mut self, tokens: bool) -> Self {
+        self.options.tokens = tokens;
+        self
+    }
+
+    /// Fails with [`Error::Usage`](crate::Error::Usage) rather than write a binary format, as suits
+    /// a terminal.
+    pub fn text_only(mut self, is_text_only: bool) -> Self {
+        self.options.is_text_only = is_text_only;
+        self
+    }
+
+    /// The columns of the converted output, which is CSV unless [`Self::to`] says otherwise.
+    ///
+    /// | Name | Holds |
+    /// |---|---|
+    /// | `puzzle`, `solution`, `clues` | The boards, and the number of clues. |
+    /// | `se_rating`, `se_level`, `technique` | The rating, if the run rates. |
+    /// | `minlex`, `symmetry`, `note`, `file`, `line`, `entry` | The input's own column, or else a computed one. |
+    /// | any other | The inputs' own column. A name that no input has is an error. |
+    /// | `NAME:int`, `NAME:float` | The same as numbers. A value that is none is an error. |
+    /// | `*` | The inputs' own columns that are not named, and hold neither board. |
+    ///
+    /// A value that the output cannot hold gets a warning.
+    ///
+    /// ```
+    /// use sudoku_sieve::{Cleaning, Input, Sieve, Target};
+    ///
+    /// let table = format!("id,puzzle,author\n7,{:.<81},Ann\n", "123");
+    /// let mut records = Vec::new();
+    /// let cleaning = Cleaning::new(&mut records).to(Target::Jsonl);
+    /// let inputs = [Input::slice("table", table.as_bytes())];
+    /// Sieve::new().clean(inputs, cleaning.columns(["clues", "id:int", "*"]))?;
+    /// assert_eq!(records, b"{\"clues\": 3, \"id\": 7, \"author\": \"Ann\"}\n");
+    /// # Ok::<(), sudoku_sieve::Error>(())
+    /// ```
     pub fn columns(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.options.columns = Some(names.into_iter().map(Into::into).collect());
         self
@@ -159,10 +218,22 @@ impl<'w> Cleaning<'w> {
     /// Takes out the cleaning of the file of solutions, if that is to be written too.
     pub(crate) fn take_solution_cleaning(&mut self) -> Option<Self> {
         let mut cleaning = Self::new(self.solutions.take()?);
-        cleaning.options.target = self
-            .options
-            .target
-            .filter(|&target| target == Target::Lines);
+        let Options {
+            target,
+            tokens,
+            is_text_only,
+            ..
+        } = self.options;
+        cleaning.options = Options {
+            target: target.filter(|target| matches!(target, Target::Lines | Target::Npy)),
+            ensured: self
+                .options
+                .ensured_for_solutions
+                .or(tokens.then_some(Target::Npy)),
+            tokens,
+            is_text_only,
+            ..Options::default()
+        };
         Some(cleaning)
     }
 }

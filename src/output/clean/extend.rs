@@ -2,17 +2,16 @@
 //! is filled, and the others go at the end.
 
 use super::changes::Changes;
-use super::columns::RATING;
-use super::convert::{OutputValue, write_json_string};
 use super::respell::respell_part;
 use crate::format::json;
 use crate::format::names::is_same_name;
 use crate::format::rows::Syntax;
 use crate::format::rows::csv::Csv;
 use crate::format::rows::jsonl::{JsonLines, parse_row};
-use crate::output::csv::Quoter;
+use crate::output::columns::{Computed, RATING, SPARE_SOLUTION_NAME};
+use crate::output::convert::json::{write_string, write_value};
+use crate::output::losses::Lost;
 use crate::output::spelling::Spelling;
-use crate::output::table::{SOLUTION_NAME, SPARE_SOLUTION_NAME};
 use crate::pipeline::entries::AnyBoard;
 use crate::sudoku::rating::Rating;
 
@@ -38,13 +37,13 @@ pub(super) fn extend_row(row: &[u8], syntax: &Syntax, added: &Added<'_>, out: &m
 pub(super) fn extend_header(header: &[u8], csv: &Csv, changes: &Changes) -> Vec<u8> {
     let mut names = Vec::new();
     if changes.adds_solutions && csv.roles.solution.is_none() {
-        names.push(if csv.column_named(SOLUTION_NAME).is_some() {
+        names.push(if csv.column_named(Computed::Solution.name()).is_some() {
             SPARE_SOLUTION_NAME
         } else {
-            SOLUTION_NAME
+            Computed::Solution.name()
         });
     }
-    for (name, _) in RATING {
+    for name in RATING.map(Computed::name) {
         if changes.adds_ratings && csv.column_named(name).is_none() {
             names.push(name);
         }
@@ -76,14 +75,9 @@ fn new_csv_fields(csv: &Csv, added: &Added<'_>) -> Vec<(Option<usize>, Vec<u8>)>
             fields.push((column, added.spelling.text(values)));
         }
     }
-    for (name, column) in RATING.into_iter().filter(|_| added.changes.adds_ratings) {
-        let mut text = Vec::new();
-        OutputValue::of_rating(column, added.rating).write_csv(
-            b'.',
-            &mut Quoter::default(),
-            &mut text,
-        );
-        fields.push((csv.column_named(name), text));
+    for column in RATING.into_iter().filter(|_| added.changes.adds_ratings) {
+        let text = column.of_rating(added.rating).text();
+        fields.push((csv.column_named(column.name()), text.to_vec()));
     }
     fields
 }
@@ -134,7 +128,7 @@ fn new_members(lines: &JsonLines, added: &Added<'_>) -> Vec<(Vec<u8>, Vec<u8>)> 
                 .iter()
                 .map(|&column| roles.names[column].clone())
                 .collect(),
-            None => vec![SOLUTION_NAME.into()],
+            None => vec![Computed::Solution.name().into()],
         };
         let values = solution
             .values()
@@ -145,10 +139,10 @@ fn new_members(lines: &JsonLines, added: &Added<'_>) -> Vec<(Vec<u8>, Vec<u8>)> 
             members.push((key, text));
         }
     }
-    for (name, column) in RATING.into_iter().filter(|_| added.changes.adds_ratings) {
+    for column in RATING.into_iter().filter(|_| added.changes.adds_ratings) {
         let mut text = Vec::new();
-        OutputValue::of_rating(column, added.rating).write_json(b'.', &mut text);
-        members.push((name.into(), text));
+        write_value(column.of_rating(added.rating), &mut text, &mut Lost::new());
+        members.push((column.name().into(), text));
     }
     members
 }
@@ -166,7 +160,7 @@ fn extend_object(row: &[u8], lines: &JsonLines, added: &Added<'_>, out: &mut Vec
     for (mut key, value) in new_members(lines, added) {
         let name = crate::format::names::dotted(&key);
         let mut leaf = leaves.iter().rfind(|leaf| is_same_name(&name, &leaf.path));
-        if name == SOLUTION_NAME
+        if name == Computed::Solution.name()
             && lines.table.roles.solution.is_none()
             && leaf.is_some_and(|leaf| !leaf.node.is_null())
         {
@@ -180,7 +174,7 @@ fn extend_object(row: &[u8], lines: &JsonLines, added: &Added<'_>, out: &mut Vec
         // A nested key that this row lacks is added at the top, under its last part.
         let mut parts = key.rsplit(|&byte| byte == crate::format::names::PATH_SEPARATOR);
         tail.extend_from_slice(b", ");
-        write_json_string(parts.next().unwrap_or_default(), &mut tail);
+        write_string(parts.next().unwrap_or_default(), &mut tail);
         tail.extend_from_slice(b": ");
         tail.extend(value);
     }

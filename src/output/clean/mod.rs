@@ -2,9 +2,8 @@
 
 mod changes;
 mod cleaning;
-mod columns;
-mod convert;
 mod extend;
+mod gather;
 mod outlet;
 mod render;
 mod respell;

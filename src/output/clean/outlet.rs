@@ -5,12 +5,11 @@ use std::ops::Range;
 
 use tempfile::SpooledTempFile;
 
-use super::changes::Changes;
+use super::changes::{Changes, Holding};
 use super::cleaning::Writer;
 use crate::error::Error;
-use crate::format::{Format, Value};
-#[cfg(feature = "parquet")]
-use crate::output::arrow::ParquetColumns;
+use crate::format::Format;
+use crate::output::convert::{Conversion, Prepared};
 use crate::output::table::{KeptRow, TableOptions, TableRows, TableWriter};
 use crate::output::target::Target;
 use crate::pipeline::batch::Batch;
@@ -25,24 +24,16 @@ pub(crate) enum Addition {
     /// Parts of the batch's own text.
     Spans(Vec<Range<usize>>),
     Text(Vec<u8>),
-    /// Items of a JSON list, each after a comma.
-    JsonItems(Vec<u8>),
     /// Rows of the batch's own binary table.
     Rows(Vec<KeptRow>),
-    /// Rows of a new one.
-    #[cfg_attr(not(feature = "parquet"), expect(dead_code))]
-    Values(Vec<Vec<Value>>),
+    Converted(Prepared),
 }
 
 /// The state of a format that has a start and an end.
 enum Framing {
     None,
-    JsonList {
-        is_empty: bool,
-    },
     Table(Box<dyn TableWriter>),
-    #[cfg(feature = "parquet")]
-    Parquet(Box<ParquetColumns>),
+    Converted(Box<Conversion>),
 }
 
 /// A writer whose bytes can be held back until it is known that the run will succeed.
@@ -100,25 +91,20 @@ impl<'w> Outlet<'w> {
         target: Option<Target>,
         format: Format,
         changes: &Changes,
-        is_kept: bool,
+        holding: Holding,
     ) -> Result<(), Error> {
-        match target {
-            Some(Target::Csv) => self.write_text(&super::convert::csv_header(&changes.columns))?,
-            Some(Target::Json) => {
-                self.gate.write_all(b"[")?;
-                self.framing = Framing::JsonList { is_empty: true };
-            }
-            Some(Target::Parquet) => self.framing = parquet_framing(changes)?,
-            Some(Target::Lines | Target::Jsonl) => {}
-            None => {
-                let options = TableOptions {
-                    blank: changes.blank_in_place(),
-                    solutions: is_kept && changes.adds_solutions,
-                    ratings: is_kept && changes.adds_ratings,
-                };
-                self.framing = writer_for(format, options).map_or(Framing::None, Framing::Table);
-            }
+        if let Some(target) = target {
+            let (format, columns) = changes.conversion(target, holding);
+            let conversion = Conversion::start(format, &columns, &mut self.gate)?;
+            self.framing = Framing::Converted(Box::new(conversion));
+            return Ok(());
         }
+        let options = TableOptions {
+            blank: changes.blank_in_place(),
+            solutions: holding == Holding::Kept && changes.adds_solutions,
+            ratings: holding == Holding::Kept && changes.adds_ratings,
+        };
+        self.framing = writer_for(format, options).map_or(Framing::None, Framing::Table);
         Ok(())
     }
 
@@ -134,10 +120,6 @@ impl<'w> Outlet<'w> {
                 }
             }
             (Addition::Text(text), _) => self.write_text(&text)?,
-            (Addition::JsonItems(items), Framing::JsonList { is_empty }) if !items.is_empty() => {
-                let first_comma = usize::from(std::mem::take(is_empty));
-                self.gate.write_all(&items[first_comma..])?;
-            }
             (Addition::Rows(rows), Framing::Table(writer)) => {
                 if let Some(origin) = batch.origin() {
                     let rows = TableRows {
@@ -149,9 +131,8 @@ impl<'w> Outlet<'w> {
                     writer.write(&rows, &mut self.gate)?;
                 }
             }
-            #[cfg(feature = "parquet")]
-            (Addition::Values(rows), Framing::Parquet(writer)) => {
-                writer.write(&rows, &mut self.gate)?
+            (Addition::Converted(rows), Framing::Converted(conversion)) => {
+                conversion.write(rows, &mut self.gate)?;
             }
             _ => {}
         }
@@ -182,32 +163,14 @@ impl<'w> Outlet<'w> {
     }
 
     pub(super) fn finish(&mut self) -> Result<Vec<Warning>, Error> {
-        let mut warnings = Vec::new();
-        match &mut self.framing {
-            Framing::None => {}
-            Framing::JsonList { .. } => self.gate.write_all(b"\n]\n")?,
-            Framing::Table(writer) => warnings = writer.finish(&mut self.gate)?,
-            #[cfg(feature = "parquet")]
-            Framing::Parquet(writer) => writer.finish(&mut self.gate)?,
-        }
+        let warnings = match &mut self.framing {
+            Framing::None => Vec::new(),
+            Framing::Table(writer) => writer.finish(&mut self.gate)?,
+            Framing::Converted(conversion) => conversion.finish(&mut self.gate)?,
+        };
         self.flush()?;
         Ok(warnings)
     }
-}
-
-#[cfg(feature = "parquet")]
-fn parquet_framing(changes: &Changes) -> Result<Framing, Error> {
-    let columns = changes.columns.all.iter();
-    let columns: Vec<_> = columns
-        .map(|(name, column)| (name.clone(), column.column_type()))
-        .collect();
-    Ok(Framing::Parquet(Box::new(ParquetColumns::new(&columns)?)))
-}
-
-#[cfg(not(feature = "parquet"))]
-fn parquet_framing(_: &Changes) -> Result<Framing, Error> {
-    let cause = "this build cannot write Parquet; install it with `--features parquet`";
-    Err(Error::Usage(cause.into()))
 }
 
 /// The writer of a format whose reader keeps its rows.

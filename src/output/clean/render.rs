@@ -1,16 +1,23 @@
 //! Decides which output each entry goes to, and prepares what each output gets.
 
-use super::changes::Changes;
-use super::convert::Converter;
+use super::changes::{Changes, Holding};
+use super::gather::{Gatherer, own_column};
 use super::outlet::Addition;
 use super::rewrite::Rewriter;
 use super::split::Splitter;
+use crate::error::Error;
+use crate::format::own::OwnColumns;
+use crate::output::columns::Computed;
+use crate::output::convert::Prepared;
+use crate::output::losses::Losses;
 use crate::output::report::ReportRenderer;
 use crate::output::table::KeptRow;
+use crate::output::target::Target;
 use crate::pipeline::batch::Batch;
 use crate::pipeline::entries::Listed;
 use crate::pipeline::sink::Render;
 use crate::pipeline::spool::push_item;
+use crate::warning::{Warning, WarningKind};
 
 #[derive(Clone)]
 pub(crate) struct CleanRenderer {
@@ -18,7 +25,8 @@ pub(crate) struct CleanRenderer {
     pub(super) splitter: Option<Splitter>,
     /// The outputs of valid entries.
     pub(super) parts: usize,
-    pub(super) has_rejects: bool,
+    /// What each output holds: the parts first.
+    pub(super) holdings: Vec<Holding>,
     pub(super) has_report: bool,
     /// Whether a file of solutions is to be filtered alike.
     pub(super) spools_solutions: bool,
@@ -26,8 +34,11 @@ pub(crate) struct CleanRenderer {
 
 #[derive(Default)]
 pub(crate) struct Cleaned {
-    /// For each part, and then for any rejects.
+    /// For each output.
     pub(super) contents: Vec<Addition>,
+    /// Why the run cannot go on.
+    pub(super) error: Option<Error>,
+    pub(super) warnings: Vec<Warning>,
     /// The listed entries in each part.
     pub(super) sizes: Vec<u64>,
     pub(super) report: Vec<u8>,
@@ -47,37 +58,24 @@ impl Render for CleanRenderer {
             sizes: parts.iter().map(|part| part.len() as u64).collect(),
             ..Cleaned::default()
         };
-        let rejects = self.has_rejects.then_some(&dropped);
+        let outputs = self.holdings.iter().enumerate();
+        let outputs = outputs.map(|(number, &holding)| match holding {
+            Holding::Kept => (holding, &parts[number][..]),
+            Holding::Rejects => (holding, &dropped[..]),
+            Holding::Solutions => (holding, &parts[0][..]),
+        });
         if let Some(target) = self.changes.target_for(&batch.file) {
-            let mut converter = Converter::new(&self.changes, batch);
-            for indices in parts.iter().chain(rejects) {
-                cleaned.contents.push(converter.convert(target, indices));
-            }
-            if converter.has_column.contains(&false) {
-                for &index in &dropped {
-                    converter.values(&batch.entries.listed()[index as usize]);
-                }
-            }
-            cleaned.has_column = converter.has_column;
-        } else if let Some(rows) = batch.file.rows.as_deref() {
-            let rewriter = Rewriter {
-                changes: &self.changes,
-                batch,
-                rows,
-            };
-            cleaned
-                .contents
-                .extend(parts.iter().map(|kept| rewriter.keep(kept)));
-            cleaned
-                .contents
-                .extend(rejects.map(|dropped| rows_as_found(batch, dropped)));
+            batch.with_own_columns(&self.changes.wanted, |own| {
+                let mut outputs = outputs;
+                let converted = outputs
+                    .try_for_each(|output| self.convert(batch, own, target, output, &mut cleaned));
+                cleaned.error = converted.err();
+                self.note_columns(batch, own, &mut cleaned);
+            });
         } else {
-            for indices in parts.iter().chain(rejects) {
-                let rows = indices
-                    .iter()
-                    .map(|&index| self.table_row(batch, index as usize));
-                cleaned.contents.push(Addition::Rows(rows.collect()));
-            }
+            cleaned.contents = outputs
+                .map(|output| self.keep_format(batch, output))
+                .collect();
         }
         if self.has_report {
             cleaned.report = ReportRenderer(self.changes.kernel).render(batch);
@@ -90,6 +88,79 @@ impl Render for CleanRenderer {
 }
 
 impl CleanRenderer {
+    fn convert(
+        &self,
+        batch: &Batch<'_>,
+        own: &OwnColumns,
+        target: Target,
+        (holding, indices): (Holding, &[u32]),
+        cleaned: &mut Cleaned,
+    ) -> Result<(), Error> {
+        let gatherer = Gatherer::new(&self.changes, batch, own, indices);
+        let (format, columns) = self.changes.conversion(target, holding);
+        if holding == Holding::Solutions {
+            gatherer.require_solutions()?;
+        }
+        let has_puzzles_alone = !target.has_columns() && columns.named.len() == 1;
+        if has_puzzles_alone && self.changes.misses_solutions && gatherer.has_solutions() {
+            let text = match target {
+                Target::OpenSudoku => "the solutions are left out, since OpenSudoku has none",
+                _ => "the solutions are left out; --solution-output FILE writes them",
+            };
+            cleaned
+                .warnings
+                .push(Warning::new("", WarningKind::Output, text));
+        }
+        let mut losses = Losses::default();
+        let part = gatherer.part(&columns, format.target, &mut losses)?;
+        let prepared = Prepared::new(part, losses, format, &columns);
+        cleaned.contents.push(Addition::Converted(prepared));
+        Ok(())
+    }
+
+    /// Tells which of the wanted columns a batch has, and warns of any that its note will not hold.
+    fn note_columns(&self, batch: &Batch<'_>, own: &OwnColumns, cleaned: &mut Cleaned) {
+        let wanted = self.changes.wanted.columns.iter();
+        cleaned.has_column = wanted.map(|name| own_column(own, name).is_some()).collect();
+        if !self.changes.has_usual_columns || own_column(own, Computed::Note.name()).is_none() {
+            return;
+        }
+        let (_, columns) = self.changes.conversion(Target::Csv, Holding::Kept);
+        let is_written = |name: &str| {
+            let mut named = columns.named.iter();
+            named.any(|column| column.name.eq_ignore_ascii_case(name))
+        };
+        if let Some(name) = own.passed_over.iter().find(|name| !is_written(name)) {
+            let text = format!(
+                "it has a note of its own, so its other columns, such as {name:?}, are left out; \
+                 --columns 'puzzle,solution,note,file,line,*' keeps them"
+            );
+            let file = &batch.file.name.path;
+            cleaned
+                .warnings
+                .push(Warning::new(file, WarningKind::Output, &text));
+        }
+    }
+
+    fn keep_format(&self, batch: &Batch<'_>, (holding, indices): (Holding, &[u32])) -> Addition {
+        let Some(rows) = batch.file.rows.as_deref() else {
+            let rows = indices
+                .iter()
+                .map(|&index| self.table_row(batch, index as usize));
+            return Addition::Rows(rows.collect());
+        };
+        if holding == Holding::Rejects {
+            return rows_as_found(batch, indices);
+        }
+        let changes = &self.changes;
+        Rewriter {
+            changes,
+            batch,
+            rows,
+        }
+        .keep(indices)
+    }
+
     /// The indices of the sound listed entries in each part.
     fn share_out(&self, batch: &Batch<'_>) -> Vec<Vec<u32>> {
         let sound = batch.entries.indices(Listed::is_sound);

@@ -1,17 +1,16 @@
 //! The part of a cleaning that runs in order: it joins the inputs, and writes.
 
-use super::changes::Changes;
+use super::changes::{Changes, Holding, SolutionsGo};
 use super::cleaning::{Cleaning, Writer};
-use super::columns::{self, OutColumn};
 use super::extend::extend_header;
 use super::outlet::Outlet;
 use super::render::{CleanRenderer, Cleaned};
 use super::split::Splitter;
 use crate::error::Error;
+use crate::format::Format;
 use crate::format::rows::Syntax;
-use crate::format::{Format, Wanted};
-use crate::output::report;
 use crate::output::target::Target;
+use crate::output::{columns, report};
 use crate::pipeline::batch::Batch;
 use crate::pipeline::file::FileInfo;
 use crate::pipeline::plan::Plan;
@@ -19,17 +18,20 @@ use crate::pipeline::settings::Settings;
 use crate::pipeline::sink::{Flow, GO_ON, Listing, Needs, Sink};
 use crate::pipeline::spool::SpoolWriter;
 use crate::summary::Summary;
+use crate::warning::Warning;
 
 pub(crate) struct CleanSink<'w> {
     renderer: CleanRenderer,
     repairs: bool,
     expected: Option<Format>,
-    /// The parts, and then any rejects.
+    is_text_only: bool,
+    /// One for each of the renderer's holdings.
     outlets: Vec<Outlet<'w>>,
     report: Option<Writer<'w>>,
     /// The first input, whose layout the others must share.
     first: Option<JoinedInput>,
     sizes: Vec<u64>,
+    warnings: Vec<Warning>,
     /// For each of the inputs' own columns that are wanted, whether some input has had it.
     has_column: Vec<bool>,
     /// Takes the solution of each kept entry, if a file of solutions is to be filtered alike.
@@ -41,6 +43,7 @@ struct JoinedInput {
     path: String,
     format: Format,
     layout: String,
+    is_converted: bool,
     /// Whether its lines are pairs, so that a full grid alone would be a solution without its puzzle.
     has_pairs: bool,
 }
@@ -56,38 +59,44 @@ impl<'w> CleanSink<'w> {
             kept,
             rejects,
             report,
+            solutions,
             options,
-            ..
         } = cleaning;
-        let has_solution_file = settings.solution_file.is_some();
-        if spools_solutions && (!has_solution_file || options.split.is_some()) {
-            let cause = "--solution-output needs --solution-file, and does not work with a split";
-            return Err(Error::Usage(cause.into()));
-        }
+        let solutions_go = match (spools_solutions, &solutions) {
+            (true, _) => SolutionsGo::ToTheirFile,
+            (false, Some(_)) => SolutionsGo::ToAnOutlet,
+            (false, None) => SolutionsGo::WithTheirPuzzles,
+        };
+        let mut holdings = vec![Holding::Kept; kept.len()];
+        holdings.extend(rejects.as_ref().map(|_| Holding::Rejects));
+        holdings.extend(solutions.as_ref().map(|_| Holding::Solutions));
         let split = options.split.as_ref();
         let renderer = CleanRenderer {
-            changes: Changes::new(&options, settings, has_solution_file && !spools_solutions)?,
+            changes: Changes::new(&options, settings, solutions_go)?,
             splitter: split
                 .map(|(weights, seed)| Splitter::new(weights, *seed))
                 .transpose()?,
             parts: kept.len(),
-            has_rejects: rejects.is_some(),
+            holdings,
             has_report: report.is_some(),
             spools_solutions,
         };
         // A name that no input has must leave no output, even on a pipe.
-        let has_column = vec![false; renderer.changes.columns.own.len()];
+        let has_column = vec![false; renderer.changes.wanted.columns.len()];
         let is_held = !has_column.is_empty();
         Ok(Self {
             sizes: vec![0; kept.len()],
             outlets: kept
                 .into_iter()
                 .chain(rejects)
+                .chain(solutions)
                 .map(|writer| Outlet::new(writer, is_held))
                 .collect(),
             renderer,
             repairs: options.repairs,
             expected: options.expected,
+            is_text_only: options.is_text_only,
+            warnings: Vec::new(),
             report,
             first: None,
             has_column,
@@ -99,14 +108,15 @@ impl<'w> CleanSink<'w> {
     pub(crate) fn finish(&mut self, summary: &mut Summary) -> Result<(), Error> {
         let missing = self.has_column.iter().position(|has_column| !has_column);
         if let Some(index) = missing.filter(|_| summary.complete) {
-            return Err(columns::unknown(&self.renderer.changes.columns.own[index]));
+            return Err(columns::unknown(
+                &self.renderer.changes.wanted.columns[index],
+            ));
         }
         for outlet in &mut self.outlets {
-            for warning in outlet.finish()? {
-                if !summary.input_warnings.contains(&warning) {
-                    summary.add_warning(warning);
-                }
-            }
+            add_new(outlet.finish()?, &mut self.warnings);
+        }
+        for warning in self.warnings.drain(..) {
+            summary.add_warning(warning);
         }
         if let Some(report) = &mut self.report {
             report.flush()?;
@@ -126,6 +136,9 @@ impl<'w> CleanSink<'w> {
         let changes = &self.renderer.changes;
         match (changes.target_for(file), &file.rows) {
             _ if changes.target.is_some() => String::new(),
+            (Some(target), _) if changes.ensured == Some(target) => {
+                format!("converted to {}", target.format())
+            }
             (Some(_), _) if changes.adds_columns() => "converted to csv".into(),
             (Some(Target::Csv), _) => format!("{} with solutions", file.format),
             (None, Some(rows)) => rows.signature(),
@@ -144,6 +157,7 @@ impl<'w> CleanSink<'w> {
             path: file.name.path.to_string(),
             format: changes.format_for(file),
             layout: self.layout_of(file),
+            is_converted: changes.target_for(file).is_some(),
             has_pairs: rows.is_some_and(|rows| rows.guesses_solutions()),
         };
         let JoinedInput { path, format, .. } = &joined;
@@ -151,6 +165,12 @@ impl<'w> CleanSink<'w> {
             return Err(Error::Usage(format!(
                 "the output is named as {expected}, but {path} would be written as {format}; \
                  --to {expected} converts"
+            )));
+        }
+        if self.is_text_only && format.is_binary() {
+            return Err(Error::Usage(format!(
+                "{path} would be written as {format}, which a terminal cannot show; \
+                 name a file with -o, or use --to csv"
             )));
         }
         let Some(first) = &mut self.first else {
@@ -164,6 +184,12 @@ impl<'w> CleanSink<'w> {
         first.has_pairs |= joined.has_pairs;
         if first.layout == joined.layout {
             return Ok(());
+        }
+        if changes.ensured.is_some() && first.is_converted != joined.is_converted {
+            return Err(Error::MustConvert(format!(
+                "{} is {}, but {} is {}; merge them with --to",
+                first.path, first.layout, joined.path, joined.layout
+            )));
         }
         Err(Error::Usage(format!(
             "{} is {}, but {} is {}; merge them with --to lines or --to csv",
@@ -210,14 +236,14 @@ impl Sink for CleanSink<'_> {
             } else {
                 Listing::Converted
             },
-            wanted: Wanted {
-                notes: changes.target != Some(Target::Lines)
-                    && changes.columns.has(OutColumn::Note),
-                columns: changes.columns.own.clone(),
-                whole_rows: changes.target.is_none(),
-                solutions_in_advance: changes.target.is_none() && !changes.adds_columns(),
-            },
-            solutions: changes.target != Some(Target::Lines),
+            only_copied: changes.ensured.map(|target| match target {
+                Target::Json => Format::Jsonl,
+                other => other.format(),
+            }),
+            wanted: changes.wanted.clone(),
+            solutions: changes.target != Some(Target::Lines)
+                || changes.misses_solutions
+                || self.renderer.holdings.contains(&Holding::Solutions),
             solves: changes.adds_solutions,
             matches_solutions: self.renderer.splitter.is_some(),
             repairs: self.repairs,
@@ -239,8 +265,8 @@ impl Sink for CleanSink<'_> {
         let changes = &self.renderer.changes;
         let target = changes.target_for(file);
         if is_first {
-            for (number, outlet) in self.outlets.iter_mut().enumerate() {
-                outlet.start(target, file.format, changes, number < self.renderer.parts)?;
+            for (outlet, &holding) in self.outlets.iter_mut().zip(&self.renderer.holdings) {
+                outlet.start(target, file.format, changes, holding)?;
             }
         }
         match file.rows.as_ref().filter(|_| target.is_none()) {
@@ -250,6 +276,10 @@ impl Sink for CleanSink<'_> {
     }
 
     fn write(&mut self, batch: &Batch<'_>, cleaned: Cleaned) -> Flow {
+        if let Some(error) = cleaned.error {
+            return Err(error);
+        }
+        add_new(cleaned.warnings, &mut self.warnings);
         if let Some(report) = &mut self.report {
             report.write_all(&cleaned.report)?;
         }
@@ -276,5 +306,14 @@ impl Sink for CleanSink<'_> {
             outlet.flush()?;
         }
         Ok(())
+    }
+}
+
+/// Each batch and each output may repeat a warning.
+fn add_new(more: Vec<Warning>, warnings: &mut Vec<Warning>) {
+    for warning in more {
+        if !warnings.contains(&warning) {
+            warnings.push(warning);
+        }
     }
 }

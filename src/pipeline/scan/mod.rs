@@ -60,7 +60,9 @@ pub(super) fn scan_job<'a>(plan: &Plan, job: &mut Job<'a>) -> Option<Job<'a>> {
 /// Scans a batch until about `room` entries are listed, and returns what is left of it.
 pub(super) fn scan<'a>(plan: &Plan, batch: &mut Batch<'a>, room: usize) -> Option<Batch<'a>> {
     let file = batch.file.clone();
-    let copies_rows = file.rows.is_some() && file.is_rewritable;
+    let copies_rows = file.rows.is_some()
+        && file.is_rewritable
+        && plan.only_copied.is_none_or(|format| format == file.format);
     let least = if copies_rows {
         Listing::All
     } else {

@@ -5,7 +5,7 @@ use crate::board::{Board, Shape};
 use crate::format::decode::Decoder;
 use crate::format::detect::{Detected, Sample, detect};
 use crate::format::rows::{Guess, Row, RowError, Rows};
-use crate::format::{BoardSize, Value};
+use crate::format::{BoardSize, Wanted};
 use crate::input::Name;
 use crate::pipeline::plan::{Plan, RunContext};
 use crate::pipeline::settings::Settings;
@@ -33,12 +33,16 @@ impl Rows for Plainly<'_> {
         false
     }
 
-    fn note(&self, row: &[u8], boards: &[std::ops::Range<usize>]) -> Vec<u8> {
-        self.0.note(row, boards)
+    fn note(&self, row: &[u8], boards: &[std::ops::Range<usize>], wanted: &Wanted) -> Vec<u8> {
+        self.0.note(row, boards, wanted)
     }
 
-    fn values(&self, row: &[u8], names: &[String]) -> Vec<Value> {
-        self.0.values(row, names)
+    fn names(&self) -> &[Vec<u8>] {
+        self.0.names()
+    }
+
+    fn offer_values(&self, row: &[u8], own: &mut crate::format::own::OwnRow<'_>) {
+        self.0.offer_values(row, own);
     }
 }
 

@@ -14,6 +14,7 @@ pub(crate) struct Leaf {
     pub(crate) name: Vec<u8>,
     /// Its position in the table, and then in each struct.
     pub(crate) path: Vec<usize>,
+    pub(super) field: FieldRef,
     pub(crate) kind: LeafKind,
     /// Whether it must hold valid JSON.
     pub(crate) is_json: bool,
@@ -103,6 +104,7 @@ fn collect(fields: &Fields, prefix: &[u8], parents: &[usize], leaves: &mut Vec<L
             leaves.push(Leaf {
                 name,
                 path,
+                field: field.clone(),
                 kind: LeafKind::of(field.data_type()),
                 is_json: field.extension_type_name() == Some("arrow.json"),
             });

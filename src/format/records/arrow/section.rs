@@ -3,20 +3,22 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use arrow_array::RecordBatch;
+use arrow_array::{Array, RecordBatch};
+use arrow_schema::FieldRef;
 
 use super::file::Portion;
 use super::guard::{corrupt, guarded};
-use super::leaves::{LeafArrays, LeafKind};
+use super::leaves::{Leaf, LeafArrays, LeafKind};
 use super::row::{ArrowRow, JoinedGroup};
-use super::table::{Adoption, ArrowRows, ArrowTable, Spot};
-use super::values::{push_text, value_at};
+use super::table::{Adoption, ArrowRows, ArrowTable, Spot, TypedArray};
+use super::values::{push_text, with_value};
 use crate::error::{ENTRY_LIMIT, ReadError};
-use crate::format::names::is_same_name;
+use crate::format::names::first_part;
 use crate::format::records::packed::Records;
 use crate::format::records::section::Section;
 use crate::format::table::{Part, Slot};
-use crate::format::{Field, ReadOptions, Value};
+use crate::format::value::Value;
+use crate::format::{Field, ReadOptions, Wanted};
 
 /// How the rows of one file are read.
 pub(super) struct ArrowReading {
@@ -25,43 +27,7 @@ pub(super) struct ArrowReading {
     pub(super) roots: Vec<usize>,
     /// The leaves that make up an entry's note.
     note_leaves: Vec<usize>,
-    wanted: Vec<WantedColumn>,
-    keeps_rows: bool,
-}
-
-/// Where the values of a column that the output asks for come from.
-enum WantedColumn {
-    Leaf(usize),
-    /// A top-level struct, by its position.
-    Struct(usize),
-    Index,
-    Constant(Value),
-}
-
-impl WantedColumn {
-    fn named(name: &str, source: &ArrowTable) -> Self {
-        let mut leaves = source.leaves.iter();
-        if let Some(leaf) = leaves.position(|leaf| is_same_name(name, &leaf.name)) {
-            return Self::Leaf(leaf);
-        }
-        let mut fields = source.schema.fields().iter();
-        if let Some(root) = fields.position(|field| is_same_name(name, field.name().as_bytes())) {
-            return Self::Struct(root);
-        }
-        if let Some(index) = &source.index
-            && is_same_name(name, index.column.as_bytes())
-        {
-            return Self::Index;
-        }
-        let mut partitions = source.partitions.iter();
-        Self::Constant(
-            match partitions.find(|(key, _)| is_same_name(name, key.as_bytes())) {
-                Some((_, Some(value))) => Value::Text(value.clone().into_bytes()),
-                Some((_, None)) => Value::Null,
-                None => Value::Missing,
-            },
-        )
-    }
+    wanted: Wanted,
 }
 
 impl ArrowReading {
@@ -76,31 +42,25 @@ impl ArrowReading {
         if scalars.count() < options.classifier().usual_side() {
             source.roles.spare.retain(|slot| !is_scalar(slot));
         }
-        let mut used: Vec<usize> = source.roles.used_columns().collect();
+        let wanted = &options.wanted;
+        let roles = &source.roles;
         let mut note_leaves = Vec::new();
-        if options.wanted.notes {
-            note_leaves.extend(0..source.leaves.len());
-            note_leaves.retain(|leaf| source.leaves[*leaf].kind.is_plain() && !used.contains(leaf));
+        if wanted.notes {
+            note_leaves.extend((0..leaves.len()).filter(|&leaf| {
+                let Leaf { kind, name, .. } = &leaves[leaf];
+                kind.is_plain() && !roles.is_used(leaf) && !wanted.is_substitute(name)
+            }));
         }
-        let names = options.wanted.columns.iter();
-        let wanted: Vec<_> = names
-            .map(|name| WantedColumn::named(name, &source))
-            .collect();
-
-        used.extend(source.roles.spare.iter().flat_map(|slot| &slot.columns));
-        used.extend(&note_leaves);
-        let mut roots: Vec<usize> = used
-            .iter()
-            .map(|&leaf| source.leaves[leaf].path[0])
-            .collect();
-        for column in &wanted {
-            match *column {
-                WantedColumn::Leaf(leaf) => roots.push(source.leaves[leaf].path[0]),
-                WantedColumn::Struct(root) => roots.push(root),
-                WantedColumn::Index | WantedColumn::Constant(_) => {}
-            }
-        }
-        if options.wanted.whole_rows {
+        let searched = roles.slots().flat_map(|slot| &slot.columns);
+        let searched = searched.chain(&note_leaves).map(|&leaf| &leaves[leaf]);
+        let taken = leaves.iter().filter(|leaf| {
+            let names = [first_part(&leaf.name), &leaf.name];
+            names
+                .into_iter()
+                .any(|name| wanted.takes(name, roles.is_other(name)))
+        });
+        let mut roots: Vec<usize> = searched.chain(taken).map(|leaf| leaf.path[0]).collect();
+        if wanted.whole_rows {
             roots.extend(0..source.schema.fields().len());
         }
         roots.sort_unstable();
@@ -109,8 +69,7 @@ impl ArrowReading {
             source: Arc::new(source),
             roots,
             note_leaves,
-            wanted,
-            keeps_rows: options.wanted.whole_rows,
+            wanted: wanted.clone(),
         }
     }
 
@@ -140,7 +99,7 @@ impl ArrowReading {
                 .expect("the puzzles' columns are decoded");
             let fields = entry.fields;
             if let (Some(slot), Some(solution), true) =
-                (entry.adopted_from, &fields.solution, self.keeps_rows)
+                (entry.adopted_from, &fields.solution, self.wanted.whole_rows)
             {
                 let spot = self.spot_of(solution, &slot, &table_row);
                 adoptions.push(Adoption { row, slot, spot });
@@ -155,11 +114,11 @@ impl ArrowReading {
             }
             self.write_note(&batch.arrays, row, &mut note);
             records.push(0, fields, &note);
-            for column in &self.wanted {
-                records.push_value(self.value(column, batch, row));
-            }
         }
-        if self.keeps_rows {
+        if self.wanted.needs_values(&roles.names) || !self.source.partitions.is_empty() {
+            self.offer_values(batch, rows.clone(), records);
+        }
+        if self.wanted.whole_rows {
             records.origin = Some(Box::new(ArrowRows {
                 source: self.source.clone(),
                 batch: batch.batch.clone(),
@@ -199,21 +158,47 @@ impl ArrowReading {
         }
     }
 
-    fn value(&self, column: &WantedColumn, batch: &OpenBatch, row: usize) -> Value {
-        match column {
-            WantedColumn::Leaf(leaf) => batch
-                .arrays
-                .get(*leaf)
-                .map_or(Value::Missing, |array| value_at(array, row)),
-            WantedColumn::Struct(root) => {
-                let position = self.roots.partition_point(|other| other < root);
-                value_at(batch.batch.column(position), row)
+    /// Offers whole columns: a struct and then its leaves, the index, and the folders' keys.
+    fn offer_values(&self, batch: &OpenBatch, rows: Range<usize>, records: &mut Records) {
+        let source = &self.source;
+        let mut own = records.own.entry(0, &self.wanted);
+        let mut offer = |name: &[u8], field: &FieldRef, array: Option<&dyn Array>| {
+            let taken = own.offer(0, name, || source.roles.is_other(name));
+            if let (Some(taken), Some(array)) = (taken, array) {
+                for row in rows.clone() {
+                    with_value(array, row, &mut |value| taken.values.push(value));
+                }
+                taken.original = Some(Box::new(TypedArray {
+                    field: field.clone(),
+                    array: array.slice(rows.start, rows.len()),
+                }));
             }
-            WantedColumn::Index => self.source.index.as_ref().map_or(Value::Missing, |index| {
+        };
+        for (root, field) in source.schema.fields().iter().enumerate() {
+            let position = self.roots.binary_search(&root).ok();
+            let array = position.map(|position| &**batch.batch.column(position));
+            offer(field.name().as_bytes(), field, array);
+        }
+        for (position, leaf) in source.leaves.iter().enumerate() {
+            if leaf.path.len() > 1 {
+                offer(&leaf.name, &leaf.field, batch.arrays.get(position));
+            }
+        }
+        // pandas' own numbering of the rows says nothing, unless it is asked for.
+        if let Some(index) = &source.index
+            && let Some(taken) = own.offer(0, index.column.as_bytes(), || !index.name.is_null())
+        {
+            for row in rows.clone() {
                 let label = index.label(batch.rows_before + row as u64);
-                Value::Json(label.to_string().into_bytes())
-            }),
-            WantedColumn::Constant(value) => value.clone(),
+                taken.values.push_integer(label);
+            }
+        }
+        for (key, value) in &source.partitions {
+            if let Some(taken) = own.offer(0, key.as_bytes(), || true) {
+                let value = value.as_ref().map(|text| Value::Text(text.as_bytes()));
+                rows.clone()
+                    .for_each(|_| taken.values.push(value.unwrap_or(Value::Null)));
+            }
         }
     }
 }

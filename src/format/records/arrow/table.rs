@@ -3,8 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use arrow_array::RecordBatch;
-use arrow_schema::SchemaRef;
+use arrow_array::{ArrayRef, RecordBatch};
+use arrow_schema::{FieldRef, SchemaRef};
 
 use super::file::TableEncoding;
 use super::leaves::Leaf;
@@ -36,6 +36,12 @@ pub(crate) struct ArrowRows {
     pub(crate) offset: usize,
     /// In the order of their rows.
     pub(crate) adoptions: Vec<Adoption>,
+}
+
+/// One column of the rows that some records were made from.
+pub(crate) struct TypedArray {
+    pub(crate) field: FieldRef,
+    pub(crate) array: ArrayRef,
 }
 
 /// A solution that was found outside the column of solutions.

@@ -6,18 +6,19 @@ use std::ops::Range;
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::{
-    ArrowTemporalType, Decimal32Type, Decimal64Type, Decimal128Type, Decimal256Type, Float16Type,
-    Float32Type, Float64Type,
+    ArrowTemporalType, Decimal32Type, Decimal64Type, Decimal128Type, Decimal256Type,
+    DurationMicrosecondType, DurationMillisecondType, DurationNanosecondType, DurationSecondType,
+    Float16Type, Float32Type, Float64Type,
 };
 use arrow_array::{
     Array, PrimitiveArray, downcast_dictionary_array, downcast_integer_array,
     downcast_primitive_array, downcast_run_array, downcast_temporal_array,
 };
 use arrow_buffer::ArrowNativeType;
-use arrow_schema::DataType;
+use arrow_schema::{DataType, TimeUnit};
 
 use super::leaves::LeafKind;
-use crate::format::Value;
+use crate::format::value::{Value, float_text, text_of_bytes};
 
 /// A number from this size up is written with an exponent, as a spreadsheet rounds a board.
 /// So is a tiny one, which would be a long row of zeros.
@@ -122,7 +123,7 @@ pub(super) fn push_text(array: &dyn Array, row: usize, out: &mut Vec<u8>) {
         return;
     };
     if let Some(bytes) = bytes_at(array, row) {
-        return push_bytes(bytes, out);
+        return out.extend_from_slice(&text_of_bytes(bytes));
     }
     match array.data_type() {
         DataType::Boolean => push(array.as_boolean().value(row), out),
@@ -159,16 +160,6 @@ fn push(value: impl Display, out: &mut Vec<u8>) {
     write!(out, "{value}").expect("memory can be written to");
 }
 
-/// Bytes that are no text, such as a UUID's, are written in hexadecimal.
-fn push_bytes(bytes: &[u8], out: &mut Vec<u8>) {
-    if str::from_utf8(bytes).is_ok() {
-        return out.extend_from_slice(bytes);
-    }
-    for byte in bytes {
-        push(format_args!("{byte:02x}"), out);
-    }
-}
-
 fn push_float<F: Copy + Display + LowerExp + Into<f64>>(value: F, out: &mut Vec<u8>) {
     let size = value.into().abs();
     if size == 0.0 || (SMALLEST_WITH_EXPONENT.recip()..SMALLEST_WITH_EXPONENT).contains(&size) {
@@ -178,9 +169,16 @@ fn push_float<F: Copy + Display + LowerExp + Into<f64>>(value: F, out: &mut Vec<
     }
 }
 
-/// A date or a time in ISO 8601. A duration, or a date beyond the calendar, is its count of units.
+/// A date, a time or a duration in ISO 8601. One beyond the calendar is its count of units.
 fn time_or_count(array: &dyn Array, row: usize) -> String {
-    let time = downcast_temporal_array!(array => iso_time(array, row), _ => None);
+    let time = downcast_temporal_array!(
+        array => iso_time(array, row),
+        DataType::Duration(TimeUnit::Second) => iso_duration::<DurationSecondType>(array, row),
+        DataType::Duration(TimeUnit::Millisecond) => iso_duration::<DurationMillisecondType>(array, row),
+        DataType::Duration(TimeUnit::Microsecond) => iso_duration::<DurationMicrosecondType>(array, row),
+        DataType::Duration(TimeUnit::Nanosecond) => iso_duration::<DurationNanosecondType>(array, row),
+        _ => None,
+    );
     time.unwrap_or_else(|| {
         downcast_primitive_array!(
             array => format!("{:?}", array.value(row)),
@@ -199,6 +197,18 @@ where
         DataType::Timestamp(_, Some(_)) => format!("{:?}Z", array.value_as_datetime(row)?),
         _ => array.value_as_time(row)?.to_string(),
     })
+}
+
+fn iso_duration<T: ArrowTemporalType<Native = i64>>(
+    array: &dyn Array,
+    row: usize,
+) -> Option<String> {
+    Some(
+        array
+            .as_primitive::<T>()
+            .value_as_duration(row)?
+            .to_string(),
+    )
 }
 
 /// Adds a value as JSON on one line. A map is a list of its entries.
@@ -227,11 +237,12 @@ pub(super) fn push_json(array: &dyn Array, row: usize, out: &mut Vec<u8>) {
         }
         out.push(b'}');
     } else {
-        match value_at(array, row) {
-            Value::Json(json) => out.extend_from_slice(&json),
-            Value::Text(text) => push_json_string(&text, out),
-            Value::Null | Value::Missing => out.extend_from_slice(b"null"),
-        }
+        with_value(array, row, &mut |value| match value {
+            Value::Null => out.extend_from_slice(b"null"),
+            Value::Text(text) => push_json_string(text, out),
+            Value::Bytes(bytes) => push_json_string(&text_of_bytes(bytes), out),
+            _ => out.extend_from_slice(value.text()),
+        });
     }
 }
 
@@ -239,17 +250,38 @@ fn push_json_string(text: &[u8], out: &mut Vec<u8>) {
     serde_json::to_writer(out, &String::from_utf8_lossy(text)).expect("memory can be written to");
 }
 
-pub(super) fn value_at(array: &dyn Array, row: usize) -> Value {
+/// Hands over a value with its type. A date or a time is text.
+pub(super) fn with_value(array: &dyn Array, row: usize, take: &mut dyn FnMut(Value<'_>)) {
     let Some((array, row)) = resolve(array, row) else {
-        return Value::Null;
+        return take(Value::Null);
     };
-    let mut text = Vec::new();
-    push_text(array, row, &mut text);
-    match LeafKind::of(array.data_type()) {
-        // JSON has no NaN and no infinity.
-        LeafKind::Number if !text.last().is_some_and(u8::is_ascii_digit) => Value::Null,
-        LeafKind::Scalar if *array.data_type() == DataType::Boolean => Value::Json(text),
-        LeafKind::Text | LeafKind::Scalar => Value::Text(text),
-        _ => Value::Json(text),
+    let data_type = array.data_type();
+    match bytes_at(array, row) {
+        Some(text) if data_type.is_string() => return take(Value::Text(text)),
+        Some(bytes) => return take(Value::Bytes(bytes)),
+        None => {}
+    }
+    let mut take_float = |text: Option<String>| match text {
+        Some(text) => take(Value::Number(text.as_bytes())),
+        None => take(Value::Null),
+    };
+    match data_type {
+        DataType::Float16 => {
+            take_float(float_text(
+                array.as_primitive::<Float16Type>().value(row).to_f32(),
+            ));
+        }
+        DataType::Float32 => take_float(float_text(array.as_primitive::<Float32Type>().value(row))),
+        DataType::Float64 => take_float(float_text(array.as_primitive::<Float64Type>().value(row))),
+        DataType::Boolean => take(Value::Boolean(array.as_boolean().value(row))),
+        _ => {
+            let mut text = Vec::new();
+            push_text(array, row, &mut text);
+            take(match LeafKind::of(data_type) {
+                LeafKind::Number => Value::Number(&text),
+                LeafKind::Scalar => Value::Text(&text),
+                _ => Value::Nested(&text),
+            });
+        }
     }
 }

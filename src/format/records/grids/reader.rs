@@ -17,7 +17,7 @@ use crate::format::rows::lines::Lines;
 use crate::format::sizes::SIDES;
 use crate::format::skip::{has_only_separators, is_placeholder, says_solution};
 use crate::format::strays::{Standing, Stray, StraySearch};
-use crate::format::{Fields, Layout, ReadFor, ReadOptions, Value};
+use crate::format::{Fields, Layout, ReadFor, ReadOptions};
 use crate::text::{self, count_characters, trim};
 
 /// How many lines ahead the reader looks to tell a label from a ruined row.
@@ -381,7 +381,8 @@ impl<'o> GridReader<'o> {
         label.says_solution |= says_solution(&text[..fields.puzzle.at.start]);
         if label.text.is_empty() {
             let places = fields.places();
-            label.text = lines.note(text, &places[..1 + usize::from(fields.solution.is_some())]);
+            let boards = &places[..1 + usize::from(fields.solution.is_some())];
+            label.text = lines.note(text, boards, &self.options.wanted);
         }
         self.add_entry(number, fields.into_owned(), label, packer);
     }
@@ -414,8 +415,7 @@ impl<'o> GridReader<'o> {
 
     fn send_waiting(&mut self, packer: &mut Packer<'_>) {
         if let Some(Waiting { line, fields, note }) = self.waiting.take() {
-            let values = vec![Value::Missing; self.options.wanted.columns.len()];
-            packer.push(line, fields, &note, values);
+            packer.push(line, fields, &note);
         }
     }
 }

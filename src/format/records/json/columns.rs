@@ -9,7 +9,7 @@ use std::collections::HashMap;
 use crate::error::ReadError;
 use crate::format::ReadOptions;
 use crate::format::json::{self, JsonLeaf, JsonTable, Member, Members, Node, Shapes};
-use crate::format::names::{PATH_SEPARATOR, is_puzzle_name, is_solution_name};
+use crate::format::names::{is_puzzle_name, is_solution_name, is_within};
 use crate::format::numbering::SAMPLE_ROWS;
 
 /// A member of an object that may be a column.
@@ -81,10 +81,7 @@ impl<'j> JsonColumn<'j> {
             }
         };
         self.found += 1;
-        Some(JsonLeaf {
-            path: self.leaf.path.clone(),
-            node,
-        })
+        Some(JsonLeaf::new(self.leaf.path.clone(), node))
     }
 }
 
@@ -154,7 +151,7 @@ impl<'j> ColumnTable<'j> {
             table
                 .roles
                 .used_columns()
-                .any(|own| is_within(&table.roles.names[own], column))
+                .any(|own| is_within(&table.roles.names[own], &column.leaf.path))
         };
         let is_one_table = is_labelled && !are_collections(&columns[0], &table);
         let others: Vec<_> = columns
@@ -176,7 +173,9 @@ impl<'j> ColumnTable<'j> {
             _ => {}
         }
         let puzzles = &table.roles.names[table.roles.puzzle.columns[0]];
-        let first = columns.iter().position(|column| is_within(puzzles, column));
+        let first = columns
+            .iter()
+            .position(|column| is_within(puzzles, &column.leaf.path));
         // The table is surveyed again without the others, in the order of its file.
         let table = survey(&columns, options)?;
         columns.swap(0, first.unwrap_or(0));
@@ -207,14 +206,6 @@ fn survey(
 fn are_collections(first: &JsonColumn<'_>, table: &JsonTable) -> bool {
     let evidence = table.roles.evidence;
     evidence.has_rival && (evidence.is_named || *first.first_label() != *b"0")
-}
-
-/// Whether a leaf with this name comes from a column.
-fn is_within(name: &[u8], column: &JsonColumn<'_>) -> bool {
-    matches!(
-        name.strip_prefix(&*column.leaf.path),
-        Some([] | [PATH_SEPARATOR, ..])
-    )
 }
 
 /// Objects with the same keys may be records as well as columns. They are what makes the plainer

@@ -6,7 +6,7 @@ use crate::error::ReadError;
 use crate::format::json::{self, Json, JsonRow, JsonTable, Node};
 use crate::format::records::packer::{LineCounter, Packer};
 use crate::format::strays::{Standing, Stray, StraySearch, Strays};
-use crate::format::{Field, Fields, ReadOptions, Role, Value};
+use crate::format::{Field, Fields, ReadOptions, Role};
 
 pub(super) struct Emitter<'e, 'j, 'p> {
     text: &'j [u8],
@@ -56,8 +56,7 @@ impl<'e, 'j, 'p> Emitter<'e, 'j, 'p> {
         if !puzzle.is_absent() {
             self.mark_used(node.at());
         }
-        let values = vec![Value::Missing; self.options.wanted.columns.len()];
-        self.packer.push(line, puzzle.into(), &[], values);
+        self.packer.push(line, puzzle.into(), &[]);
         Ok(())
     }
 
@@ -101,13 +100,12 @@ impl<'e, 'j, 'p> Emitter<'e, 'j, 'p> {
                         .map(|field| field.at.clone()),
                 );
             }
-            note = json::note(start, &boards.concat());
+            note = json::note(start, boards.concat(), wanted);
         }
-        let values = match wanted.columns.is_empty() {
-            true => Vec::new(),
-            false => json::values(start, row, &wanted.columns),
-        };
-        self.packer.push(line, fields, &note, values);
+        self.packer.push(line, fields, &note);
+        if wanted.needs_values(&roles.names) {
+            json::offer_values(row, roles, &mut self.packer.own_row(wanted));
+        }
         Ok(())
     }
 

@@ -273,10 +273,7 @@ impl<'j> TableFinder<'_, 'j, '_> {
                 .map(|name| name.content())
                 .chain(std::iter::repeat(Default::default()));
             let values = paths.zip(row.node.members().take(MOST_LEAVES));
-            json::flatten(values.map(|(path, item)| JsonLeaf {
-                path,
-                node: item.node,
-            }))
+            json::flatten(values.map(|(path, item)| JsonLeaf::new(path, item.node)))
         };
         let sample = rows.members().map(leaves_of);
         let Some(table) = self.found(JsonTable::survey(sample, self.options)) else {

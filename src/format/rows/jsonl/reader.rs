@@ -8,10 +8,11 @@ use crate::format::json::{
     self, Json, JsonRow, JsonTable, MOST_LEAVES, Node, Shapes, starts_as_json,
 };
 use crate::format::names::{dotted, is_puzzle_name};
+use crate::format::own::OwnRow;
 use crate::format::rows::reader::{Guess, Row, RowContent, RowError, Rows};
 use crate::format::skip::is_filler;
 use crate::format::strays::Strays;
-use crate::format::{Field, Fields, Role, Value};
+use crate::format::{Field, Fields, Role, Wanted};
 use crate::text::{INVISIBLE, line_at, strip};
 
 #[derive(Debug)]
@@ -114,19 +115,21 @@ impl Rows for JsonLines {
             .unwrap_or_default()
     }
 
-    fn note(&self, row: &[u8], boards: &[Range<usize>]) -> Vec<u8> {
+    fn note(&self, row: &[u8], boards: &[Range<usize>], wanted: &Wanted) -> Vec<u8> {
         let json = parse_row(row);
         let root = json.as_ref().and_then(Json::root);
-        root.map(|root| json::note(root, boards).into_owned())
+        root.map(|root| json::note(root, boards.to_vec(), wanted).into_owned())
             .unwrap_or_default()
     }
 
-    fn values(&self, row: &[u8], names: &[String]) -> Vec<Value> {
+    fn names(&self) -> &[Vec<u8>] {
+        &self.table.roles.names
+    }
+
+    fn offer_values(&self, row: &[u8], own: &mut OwnRow<'_>) {
         let json = parse_row(row);
-        let root = json.as_ref().and_then(Json::root);
-        match root.and_then(|root| Some((root, self.row_of(root)?))) {
-            Some((root, row)) => json::values(root, &row, names),
-            None => vec![Value::Missing; names.len()],
+        if let Some(record) = json.as_ref().and_then(|json| self.row_of(json.root()?)) {
+            json::offer_values(&record, &self.table.roles, own);
         }
     }
 }

@@ -4,12 +4,13 @@ use std::ops::Range;
 
 use super::reader::Lines;
 use crate::error::{ENTRY_LIMIT, ReadError};
-use crate::format::Value;
+use crate::format::Wanted;
 use crate::format::cells::is_separator;
 use crate::format::classify::LONGEST_ID;
-use crate::format::names::is_same_name;
+use crate::format::own::OwnRow;
 use crate::format::rows::reader::{Guess, Row, RowContent, RowError, Rows};
 use crate::format::skip::says_solution;
+use crate::format::value::Value;
 use crate::simd::Stops;
 use crate::text::{self, line_at, past_line_end, trim};
 
@@ -137,7 +138,7 @@ impl Rows for Lines {
         self.solution.is_some()
     }
 
-    fn note(&self, row: &[u8], boards: &[Range<usize>]) -> Vec<u8> {
+    fn note(&self, row: &[u8], boards: &[Range<usize>], _: &Wanted) -> Vec<u8> {
         let mut pieces = Vec::new();
         for (index, mut piece) in text::around(row.trim_ascii_end(), boards).enumerate() {
             // The separators beside a board go with it.
@@ -154,16 +155,16 @@ impl Rows for Lines {
         pieces.join(&b' ')
     }
 
-    fn values(&self, row: &[u8], names: &[String]) -> Vec<Value> {
-        let mut values = Vec::new();
-        for name in names {
-            let header = self.header.as_deref();
-            values.push(match header.is_some_and(|own| is_same_name(name, own)) {
-                true => Value::Text(trim(row).to_vec()),
-                false => Value::Missing,
-            });
+    fn names(&self) -> &[Vec<u8>] {
+        self.header.as_slice()
+    }
+
+    fn offer_values(&self, row: &[u8], own: &mut OwnRow<'_>) {
+        if let Some(name) = &self.header
+            && let Some(taken) = own.offer(0, name, || false)
+        {
+            taken.values.push(Value::Text(trim(row)));
         }
-        values
     }
 
     fn next_cut(&self, text: &[u8], at: usize) -> usize {

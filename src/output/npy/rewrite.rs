@@ -1,23 +1,16 @@
 //! Writes rows of NumPy arrays as one array of the same type, trailing shape and numbering.
 
-use std::fs::File;
-use std::io::{self, BufWriter, Seek, Write};
+use std::io::{self, Write};
 
-use super::spelling::{BlankMark, Spelling};
-use super::table::{TableOptions, TableRows, TableWriter};
+use super::file::{ArrayFile, BYTES, header};
 use crate::board::Board;
 use crate::error::Error;
 use crate::format::numbering::FileSymbols;
-use crate::format::records::npy::{Form, MAGIC, NpyRows, Number, tuple};
+use crate::format::records::npy::{Form, NpyRows, Number};
 use crate::format::{Role, Symbols};
+use crate::output::spelling::{BlankMark, Spelling};
+use crate::output::table::{TableOptions, TableRows, TableWriter};
 use crate::warning::Warning;
-
-const VERSION: [u8; 2] = [1, 0];
-
-/// The data begins at a multiple of this, so that it can be mapped and used in place.
-const ALIGNMENT: usize = 64;
-
-const BUFFER_BYTES: usize = 256 << 10;
 
 pub(crate) fn writer(options: TableOptions) -> Box<dyn TableWriter> {
     Box::new(NpyWriter {
@@ -32,7 +25,6 @@ struct NpyWriter {
     array: Option<SpooledArray>,
 }
 
-/// The header gives the number of rows, so they wait in a temporary file until that is known.
 struct SpooledArray {
     /// The input that set the form.
     first_file: String,
@@ -42,8 +34,7 @@ struct SpooledArray {
     puzzle: usize,
     /// Whether every input was one board, with no axis that counts boards.
     is_lone: bool,
-    rows: u64,
-    data: BufWriter<File>,
+    file: ArrayFile,
 }
 
 impl TableWriter for NpyWriter {
@@ -82,42 +73,38 @@ impl TableWriter for NpyWriter {
                         &mut new_board,
                     ),
                 }
-                array.data.write_all(&new_board)?;
+                array.file.data.write_all(&new_board)?;
             }
-            array.rows += 1;
+            array.file.rows += 1;
         }
         Ok(())
     }
 
     fn finish(&mut self, out: &mut dyn Write) -> Result<Vec<Warning>, Error> {
-        let Some(array) = self.array.take() else {
-            out.write_all(&header("|u1", &[0, 81]))?;
+        let Some(mut array) = self.array.take() else {
+            out.write_all(&header(BYTES, &[0, 81]))?;
             return Ok(Vec::new());
         };
         let mut shape = array.form.shape;
-        if !array.is_lone || array.rows != 1 {
-            shape.insert(0, array.rows);
+        if !array.is_lone || array.file.rows != 1 {
+            shape.insert(0, array.file.rows);
         }
-        out.write_all(&header(&array.form.element.descriptor(), &shape))?;
-        let mut data = array.data.into_inner().map_err(io::Error::from)?;
-        data.rewind()?;
-        io::copy(&mut io::BufReader::with_capacity(BUFFER_BYTES, data), out)?;
+        array
+            .file
+            .finish(&array.form.element.descriptor(), &shape, out)?;
         Ok(Vec::new())
     }
 }
 
 impl SpooledArray {
     fn new(rows: &TableRows<'_>, origin: &NpyRows) -> io::Result<Self> {
-        let file = tempfile::tempfile()
-            .map_err(|error| io::Error::other(format!("cannot make a temporary file: {error}")))?;
         Ok(Self {
             first_file: rows.file.to_owned(),
             form: origin.form.clone(),
             symbols: rows.symbols,
             puzzle: origin.puzzle,
             is_lone: true,
-            rows: 0,
-            data: BufWriter::with_capacity(BUFFER_BYTES, file),
+            file: ArrayFile::new()?,
         })
     }
 
@@ -175,18 +162,4 @@ fn push_string(
         "a new puzzle is too long for the strings of {}; write them with --to lines or --to csv",
         rows.file
     )))
-}
-
-fn header(descriptor: &str, shape: &[u64]) -> Vec<u8> {
-    const PREFIX: usize = MAGIC.len() + VERSION.len() + size_of::<u16>();
-    let dictionary = format!(
-        "{{'descr': '{descriptor}', 'fortran_order': False, 'shape': {}, }}",
-        tuple(shape)
-    );
-    let length = (PREFIX + dictionary.len() + 1).next_multiple_of(ALIGNMENT);
-    let rest = ((length - PREFIX) as u16).to_le_bytes();
-    let mut bytes = [MAGIC, &VERSION, &rest, dictionary.as_bytes()].concat();
-    bytes.resize(length - 1, b' ');
-    bytes.push(b'\n');
-    bytes
 }
