@@ -14,7 +14,8 @@ Valid entries keep their bytes and their order. Of several copies, the first sta
 Examples:
   sudoku-sieve clean sudoku.csv -o clean.csv --report dropped.csv
   sudoku-sieve clean scrape/ --duplicates equivalent --to csv -o all.csv.zst
-  sudoku-sieve clean puzzles.txt --solve --rate --to json -o bank.json
+  sudoku-sieve clean puzzles.txt --solve --rate -o bank.json
+  sudoku-sieve clean train.csv --tokens -o x.npy --solution-output y.npy
   sudoku-sieve clean train.parquet --against test.parquet -o clean.parquet
   sudoku-sieve clean x.npy --solution-file y.npy -o x2.npy --solution-output y2.npy
   sudoku-sieve clean resaved.csv --repair -o mended.csv
@@ -25,11 +26,12 @@ Exit codes:
 
 #[derive(Args)]
 pub struct Clean {
-    /// Write the valid entries here; `.gz` or `.zst` compresses them [default: standard output]
+    /// Write the valid entries here; a name such as `.parquet` or `.npy` chooses the format, and
+    /// `.gz` or `.zst` compresses [default: standard output]
     #[arg(short, long)]
     output: Option<PathBuf>,
-    /// Write the kept entries of --solution-file here, in their own format
-    #[arg(long, value_name = "FILE", requires = "solution_file")]
+    /// Write the solutions here, in step: those of --solution-file, or any with --to npy or lines
+    #[arg(long, value_name = "FILE")]
     solution_output: Option<PathBuf>,
     #[command(flatten)]
     pub filter: Filter,

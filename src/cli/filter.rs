@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::bail;
 use clap::Args;
-use sudoku_sieve::{Blank, Cleaning, Format, Sieve, Summary, Target};
+use sudoku_sieve::{Blank, Cleaning, Error, Format, Sieve, Summary, Target};
 
 use super::choices::{BLANKS, TARGETS, one_of};
 use super::dataset::{Dataset, OpenRun};
+use super::options::is_stream;
 use super::output::{Contents, Destination, Outputs, names};
 use super::process::Outcome;
 use super::view::progress::AboveBar;
@@ -20,16 +21,20 @@ pub struct Filter {
     /// Write the CSV report of what was dropped
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
-    /// Write the dropped entries, as found
+    /// Write the dropped entries, in the format of the kept ones
     #[arg(long, value_name = "FILE")]
     rejects: Option<PathBuf>,
     /// Convert to one layout, which unlike inputs need
     #[arg(long, value_name = "LAYOUT", value_parser = one_of(TARGETS))]
     to: Option<Target>,
-    /// Convert to these columns, of: puzzle, solution, clues, se_rating, se_level, technique, note,
-    /// file, line, and the inputs' own
+    /// Convert to these columns, of: puzzle, solution, clues, se_rating, se_level, technique, minlex,
+    /// symmetry, note, file, line, entry, and the inputs' own; NAME:int and NAME:float give a type,
+    /// and '*' stands for the inputs' other columns
     #[arg(long, value_name = "A,B,...", value_delimiter = ',')]
     columns: Vec<String>,
+    /// Write an array in tokens: 1 for a blank, and 2 to 10 for the digits
+    #[arg(long)]
+    tokens: bool,
     /// Give every entry its solution; implies --require unique, unless it is `solvable`
     #[arg(long)]
     solve: bool,
@@ -69,6 +74,17 @@ pub struct SplitPart {
     pub weight: f64,
 }
 
+/// What the flags and the outputs' names say of the format.
+#[derive(Clone, Copy)]
+struct Formats {
+    /// What every input is converted to.
+    told: Option<Target>,
+    /// What the names ask for.
+    named: Option<Target>,
+    /// What they insist on.
+    required: Option<Format>,
+}
+
 /// The open outputs of a run.
 struct Files {
     /// One for each of [`Kept::paths`].
@@ -80,18 +96,37 @@ struct Files {
 
 impl Filter {
     pub fn run(&self, kept: &Kept<'_>) -> anyhow::Result<Outcome> {
-        let required_format = self.required_format(kept)?;
+        let formats = self.formats(kept)?;
+        let outcome = self.attempt(kept, formats);
+        // `clean bank.parquet new.txt -o all.parquet`: only the second input shows that the first
+        // cannot keep its own layout.
+        let error = outcome.as_ref().err().and_then(anyhow::Error::downcast_ref);
+        if matches!(error, Some(Error::MustConvert(_))) && !self.has_streams(kept) {
+            let told = formats.named;
+            return self.attempt(kept, Formats { told, ..formats });
+        }
+        outcome
+    }
+
+    fn has_streams(&self, kept: &Kept<'_>) -> bool {
+        let mut paths = [self.dataset.paths(), kept.paths()].concat();
+        paths.extend(self.dataset.settings.other_inputs());
+        paths.extend(kept.solutions());
+        paths.extend(self.rejects.as_deref());
+        paths.extend(self.report.as_deref());
+        paths.into_iter().any(is_stream)
+    }
+
+    fn attempt(&self, kept: &Kept<'_>, formats: Formats) -> anyhow::Result<Outcome> {
         let mut outputs = self.dataset.prepare()?;
         let mut files = self.open(kept, &mut outputs)?;
         let mut run = self.dataset.start(outputs, Sieve::new().rate(self.rate))?;
 
-        let mut totals = self.write(&run, kept, &mut files, required_format)?;
+        let mut totals = self.write(&run, kept, &mut files, formats)?;
         if let Some(format) = totals.written
             && totals.complete
         {
-            for path in kept.paths() {
-                run.warnings.extend(names::warn_if_misleading(path, format));
-            }
+            run.warnings.extend(self.misleading_names(kept, format));
         }
         run.stop(&mut totals);
 
@@ -119,17 +154,35 @@ impl Filter {
         }
     }
 
-    /// The format that the outputs' names insist on, if they do.
-    fn required_format(&self, kept: &Kept<'_>) -> anyhow::Result<Option<Format>> {
+    fn formats(&self, kept: &Kept<'_>) -> anyhow::Result<Formats> {
         let paths = kept.paths();
-        let mut formats = paths.iter().filter_map(|path| names::required_format(path));
-        let Some(first) = formats.next() else {
-            return Ok(self.rejects.as_deref().and_then(names::required_format));
-        };
-        if let Some(other) = formats.find(|&format| format != first) {
+        let mut targets = paths.iter().filter_map(|path| names::target_of(path));
+        let named = targets.next();
+        if let (Some(first), Some(other)) = (named, targets.find(|&other| Some(other) != named)) {
+            let (first, other) = (first.format(), other.format());
             bail!("one part is named as {first} and another as {other}, but all get one format");
         }
-        Ok(Some(first))
+        let mut insisting = paths.into_iter().chain(self.rejects.as_deref());
+        Ok(Formats {
+            told: self.to,
+            named,
+            required: insisting.find_map(names::required_format),
+        })
+    }
+
+    fn misleading_names(&self, kept: &Kept<'_>, written: Format) -> Vec<String> {
+        let mut paths = kept.paths();
+        // A file of solutions has a format of its own, and so have the rejects of an array.
+        if self.dataset.settings.checks.solution_file.is_none() {
+            paths.extend(kept.solutions());
+        }
+        if !matches!(written, Format::Npy | Format::Xml) {
+            paths.extend(self.rejects.as_deref());
+        }
+        let warnings = paths.into_iter();
+        warnings
+            .filter_map(|path| names::warn_if_misleading(path, written))
+            .collect()
     }
 
     fn open(&self, kept: &Kept<'_>, outputs: &mut Outputs<'_>) -> anyhow::Result<Files> {
@@ -150,16 +203,19 @@ impl Filter {
         run: &OpenRun<'_>,
         kept: &Kept<'_>,
         files: &mut Files,
-        required_format: Option<Format>,
+        formats: Formats,
     ) -> anyhow::Result<Summary> {
+        let mut entries = files.kept.iter().chain(&files.solutions);
+        let has_terminal = entries.any(Destination::is_terminal);
         let mut writers: Vec<AboveBar<'_>> = files
             .kept
             .iter_mut()
             .map(|file| AboveBar::new(file, &run.bar))
             .collect();
-        let mut cleaning = self.apply(kept.cleaning(&mut writers));
-        if let Some(format) = required_format {
-            cleaning = cleaning.only(format);
+        let cleaning = kept.cleaning(&mut writers).text_only(has_terminal);
+        let mut cleaning = self.apply(formats.apply(cleaning));
+        if let Some(target) = kept.solutions().and_then(names::target_of) {
+            cleaning = cleaning.ensure_for_solutions(target);
         }
         if let Some(file) = &mut files.solutions {
             cleaning = cleaning.solution_output(file);
@@ -174,9 +230,6 @@ impl Filter {
     }
 
     fn apply<'w>(&self, mut cleaning: Cleaning<'w>) -> Cleaning<'w> {
-        if let Some(target) = self.to {
-            cleaning = cleaning.to(target);
-        }
         if !self.columns.is_empty() {
             cleaning = cleaning.columns(&self.columns);
         }
@@ -184,6 +237,7 @@ impl Filter {
             cleaning = cleaning.blank(blank);
         }
         cleaning
+            .tokens(self.tokens)
             .solve(self.solve)
             .minlex(self.minlex)
             .repair(self.repair)
@@ -204,6 +258,25 @@ impl Filter {
             }
         }
         self.dataset.print_summary(totals, &lines);
+    }
+}
+
+impl Formats {
+    fn apply<'w>(self, mut cleaning: Cleaning<'w>) -> Cleaning<'w> {
+        if let Some(target) = self.told {
+            cleaning = cleaning.to(target);
+        }
+        if let Some(target) = self.named {
+            cleaning = cleaning.ensure(target);
+        }
+        // The apps that read `.sdm` know no other blank.
+        if self.named == Some(Target::Lines) && self.told.is_none_or(|told| told == Target::Lines) {
+            cleaning = cleaning.blank(Blank::Zero);
+        }
+        if let Some(format) = self.required {
+            cleaning = cleaning.only(format);
+        }
+        cleaning
     }
 }
 

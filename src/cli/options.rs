@@ -41,6 +41,12 @@ pub struct RunOptions {
     pub messages: Messages,
 }
 
+/// Whether a path is a pipe or a device, which cannot be read or written a second time.
+pub fn is_stream(path: &Path) -> bool {
+    let is_special = |metadata: std::fs::Metadata| !metadata.is_file() && !metadata.is_dir();
+    path == standard_stream() || path.metadata().is_ok_and(is_special)
+}
+
 impl RunOptions {
     /// Adds these settings to a sieve. This reads the inputs of `--against`, so whatever else
     /// affects reading must be set already.

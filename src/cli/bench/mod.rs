@@ -18,7 +18,7 @@ use sudoku_sieve::{Level, Sieve};
 
 use super::choices::{self, LEVELS, one_of};
 use super::options::{Messages, Reading, standard_stream};
-use super::output::{Contents, Outputs};
+use super::output::{Contents, Outputs, names};
 use super::process::Outcome;
 use super::view::{progress, terminal};
 use data::Supply;
@@ -80,6 +80,9 @@ impl Bench {
         let mut outputs = Outputs::new(Vec::from_iter(self.input.as_deref()));
         let mut output = outputs.open(standard_stream(), Contents::Report)?;
         let chart = outputs.open_optional(self.plot.as_deref(), Contents::Report)?;
+        if let Some(warning) = self.plot.as_deref().and_then(names::warn_unless_svg) {
+            terminal::warning(&warning);
+        }
 
         let results = self.measure(Machine::detect())?;
         if let Some(chart) = chart {

@@ -2,7 +2,12 @@
 
 use std::path::Path;
 
-use sudoku_sieve::Format;
+use sudoku_sieve::{Format, Target};
+
+/// The extensions of formats that people ask for, and that are never written.
+const UNWRITTEN: &str = "7z avro bmp db doc docx duckdb gif h5 hdf5 htm html jpeg jpg mat npz ods \
+    orc pdf pickle pkl png pt pth rar rds safetensors sdk sqlite ss svg tar tfrecord tgz toml \
+    webp xls xlsx yaml yml";
 
 /// The extension, in lower case.
 pub fn extension(path: &Path) -> String {
@@ -20,6 +25,11 @@ pub fn inner_extension(path: &Path) -> String {
     }
 }
 
+/// The format that the name asks for.
+pub fn target_of(path: &Path) -> Option<Target> {
+    Target::for_extension(&inner_extension(path))
+}
+
 /// The format that a file must have to be given this name.
 pub fn required_format(path: &Path) -> Option<Format> {
     match inner_extension(path).as_str() {
@@ -31,21 +41,33 @@ pub fn required_format(path: &Path) -> Option<Format> {
 
 /// A warning, if the name promises another format than the one that was written.
 pub fn warn_if_misleading(path: &Path, written: Format) -> Option<String> {
-    let is_binary = matches!(written, Format::Parquet | Format::Arrow | Format::Npy);
-    let is_json = matches!(written, Format::Json | Format::Jsonl);
-    let advice = match inner_extension(path).as_str() {
-        "csv" | "tsv" | "txt" if is_binary => "--to csv or --to lines converts",
-        "json" if !is_json => "--to json converts",
-        "npy" if written != Format::Npy => {
-            "only an .npy input is written as one, and with --solution-file it needs --solution-output"
+    let extension = inner_extension(path);
+    let advice = match (extension.as_str(), target_of(path)) {
+        (_, Some(target)) if target.admits(written) => return None,
+        (_, Some(_)) => "the other flags decide its format",
+        ("csv" | "tsv" | "txt", _) if written.is_binary() => "--to csv or --to lines converts",
+        ("xml", _) if written != Format::Xml => "--to opensudoku converts",
+        ("xlsx" | "xls" | "ods", _) => {
+            "no workbook is ever written, but a spreadsheet opens --to csv"
         }
-        "arrow" | "feather" if written != Format::Arrow => "only Arrow input is written as Arrow",
-        "xlsx" | "xls" | "ods" => "no workbook is ever written, but a spreadsheet opens --to csv",
-        "npz" | "xml" => "that format is read, but never written",
+        _ if is_unwritten(&extension) => "that format is never written",
         _ => return None,
     };
     let name = path.display();
     Some(format!(
         "{name} holds {written}, despite its name; {advice}"
     ))
+}
+
+/// The same for a chart.
+pub fn warn_unless_svg(path: &Path) -> Option<String> {
+    let extension = inner_extension(path);
+    let is_other = is_unwritten(&extension) || target_of(path).is_some();
+    let name = path.display();
+    (is_other && extension != "svg")
+        .then(|| format!("{name} holds svg, despite its name; no other kind of chart is drawn"))
+}
+
+fn is_unwritten(extension: &str) -> bool {
+    UNWRITTEN.split(' ').any(|own| own == extension)
 }
