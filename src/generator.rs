@@ -12,6 +12,13 @@ use fastrand::Rng;
 use crate::board::generate::{self as any_size, Maker};
 use crate::board::{Board, Shape};
 use crate::error::Error;
+use crate::format::value::Value;
+use crate::output::clean::Blank;
+use crate::output::columns::{Computed, OutColumns};
+use crate::output::convert::{Conversion, OutFormat, Prepared};
+use crate::output::losses::Losses;
+use crate::output::part::{PartColumn, TablePart};
+use crate::output::target::Target;
 use crate::pool::{Stage, Workers, thread_count};
 use crate::simd::Kernel;
 use crate::sudoku::generate::{self as nine, FEWEST_UNIQUE_CLUES};
@@ -51,12 +58,16 @@ pub struct Generator {
     solutions: bool,
     invalid: f64,
     threads: usize,
+    target: Option<Target>,
+    blank: Blank,
 }
 
 /// The entries that one worker makes at a time.
 struct GeneratorJob {
     entries: Range<u64>,
     text: Vec<u8>,
+    /// The same entries, if they are converted.
+    converted: Option<Prepared>,
 }
 
 impl Generator {
@@ -70,6 +81,8 @@ impl Generator {
             solutions: false,
             invalid: 0.0,
             threads: 0,
+            target: None,
+            blank: Blank::Dot,
         }
     }
 
@@ -118,10 +131,38 @@ impl Generator {
         Self { threads, ..self }
     }
 
+    /// Writes another format, with the columns `puzzle` and `solution`. One that has no columns
+    /// gets only the puzzles.
+    pub fn to(self, target: Target) -> Self {
+        Self {
+            target: Some(target),
+            ..self
+        }
+    }
+
+    /// The mark of a blank cell, which is a dot unless set.
+    pub fn blank(self, blank: Blank) -> Self {
+        Self { blank, ..self }
+    }
+
     /// Writes `count` entries, and returns how many of them have a fault.
-    pub fn write(&self, count: u64, mut out: impl Write + Send) -> Result<u64, Error> {
+    pub fn write(&self, count: u64, out: impl Write + Send) -> Result<u64, Error> {
+        self.write_with_progress(count, out, |_| {})
+    }
+
+    /// As [`Self::write`], and tells `watcher` now and then how many entries have been made.
+    pub fn write_with_progress(
+        &self,
+        count: u64,
+        mut out: impl Write + Send,
+        mut watcher: impl FnMut(u64) + Send,
+    ) -> Result<u64, Error> {
         self.validate().map_err(Error::Usage)?;
-        if self.solutions {
+        let table = self.target.map(|target| self.table(target));
+        let mut conversion = None;
+        if let Some((format, columns)) = &table {
+            conversion = Some(Conversion::start(*format, columns, &mut out)?);
+        } else if self.solutions {
             out.write_all(b"puzzle,solution\n")?;
         }
         let stop = AtomicBool::new(false);
@@ -129,13 +170,26 @@ impl Generator {
         let stages = [
             Stage::parallel(|job: &mut GeneratorJob| {
                 job.text = self.make(job.entries.clone());
+                if self.blank == Blank::Zero {
+                    let blanks = job.text.iter_mut().filter(|cell| **cell == b'.');
+                    blanks.for_each(|cell| *cell = b'0');
+                }
+                if let Some((format, columns)) = &table {
+                    let part = part_of(&job.text, columns);
+                    job.converted = Some(Prepared::new(part, Losses::default(), *format, columns));
+                }
                 None
             }),
             Stage::ordered(|job: &mut GeneratorJob| {
-                if let Err(error) = out.write_all(&job.text) {
-                    written = Err(error);
+                let result = match conversion.as_mut().zip(job.converted.take()) {
+                    Some((conversion, rows)) => conversion.write(rows, &mut out),
+                    None => out.write_all(&job.text).map_err(Error::from),
+                };
+                if result.is_err() {
+                    written = result;
                     stop.store(true, Ordering::Relaxed);
                 }
+                watcher(job.entries.end);
                 None
             }),
         ];
@@ -148,8 +202,26 @@ impl Generator {
         });
         drop(stages);
         written?;
+        if let Some(mut conversion) = conversion {
+            conversion.finish(&mut out)?;
+        }
         out.flush()?;
         Ok(self.faults_among(count))
+    }
+
+    fn table(&self, target: Target) -> (OutFormat, OutColumns) {
+        let format = OutFormat {
+            target,
+            tokens: false,
+            shape: Some(self.shape),
+        };
+        match self.solutions && target.has_columns() {
+            true => (
+                format,
+                OutColumns::of(&[Computed::Puzzle, Computed::Solution]),
+            ),
+            false => (format, OutColumns::of(&[Computed::Puzzle])),
+        }
     }
 
     /// Says what is wrong with the settings.
@@ -245,6 +317,7 @@ impl Generator {
             .map(move |first| GeneratorJob {
                 entries: first..count.min(first.saturating_add(size)),
                 text: Vec::new(),
+                converted: None,
             })
     }
 
@@ -333,7 +406,8 @@ impl Generator {
         let eighth = rng.u8(..8);
         let cell = rng.u32(..self.shape.cells() as u32) as usize;
         match eighth {
-            0 => PlantedFault::LostCell(cell),
+            // Every row of an array is whole.
+            0 if self.target != Some(Target::Npy) => PlantedFault::LostCell(cell),
             1 => PlantedFault::StrayLetter(cell),
             2 | 3 if self.solutions => PlantedFault::WrongSolution(cell),
             _ => PlantedFault::Repeat,
@@ -366,6 +440,27 @@ impl Generator {
         }
         out.push(b'\n');
     }
+}
+
+/// The boards on some lines, as the first columns of a table.
+fn part_of(lines: &[u8], columns: &OutColumns) -> TablePart {
+    let mut part = TablePart::default();
+    part.columns
+        .extend(columns.named.iter().map(|column| PartColumn {
+            name: column.name.clone(),
+            ..PartColumn::default()
+        }));
+    for line in crate::text::lines(lines) {
+        part.rows += 1;
+        for (column, board) in part
+            .columns
+            .iter_mut()
+            .zip(line.split(|&byte| byte == b','))
+        {
+            column.values.push(Value::Word(board));
+        }
+    }
+    part
 }
 
 /// Turns neighbouring numbers into unrelated ones.

@@ -1,13 +1,11 @@
 //! `generate`: makes a dataset.
 
 use std::hash::{BuildHasher, RandomState};
-use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::bail;
 use clap::Args;
-use indicatif::ProgressBar;
-use sudoku_sieve::{Generator, Shape};
+use sudoku_sieve::{Blank, Format, Generator, Shape, Target};
 
 use super::choices;
 use super::options::{BoardOptions, Messages, standard_stream};
@@ -32,7 +30,8 @@ pub struct Generate {
     /// How many entries to make
     #[arg(short = 'n', long)]
     count: u64,
-    /// Write them here; `.gz` or `.zst` compresses them [default: standard output]
+    /// Write them here; a name such as `.parquet` or `.npy` chooses the format, and `.gz` or `.zst`
+    /// compresses [default: standard output]
     #[arg(short, long)]
     output: Option<PathBuf>,
     /// Makes the same bytes again, at any thread count [default: random]
@@ -63,32 +62,46 @@ impl Generate {
     pub fn run(&self) -> anyhow::Result<Outcome> {
         self.messages.set_colors();
         let path = self.output.as_deref().unwrap_or(standard_stream());
-        if let Some(format) = names::required_format(path) {
-            bail!(
-                "the output is named as {format}, but generate writes lines, \
-                 or CSV with --solutions"
-            );
-        }
         let Some(shape) = self.boards.shape()? else {
             bail!("generate makes boards of one size; give one, such as --board 6x6");
         };
         let seed = self.seed.unwrap_or_else(random_seed);
-        let generator = self.generator(seed, shape);
+        let mut generator = self.generator(seed, shape);
+        if let Some(target) = names::target_of(path) {
+            generator = generator.to(target);
+        }
+        // The apps that read `.sdm` know no other blank.
+        if names::target_of(path) == Some(Target::Lines) {
+            generator = generator.blank(Blank::Zero);
+        }
 
         let mut output = Destination::open(path)?;
         let bar = progress::counting_bar(&self.messages, self.count, "{human_pos} made,");
-        let writer = CountingWriter {
-            writer: AboveBar::new(&mut output, &bar),
-            bar: &bar,
-        };
-        let planted = generator.write(self.count, writer)?;
+        let writer = AboveBar::new(&mut output, &bar);
+        let planted =
+            generator.write_with_progress(self.count, writer, |made| bar.set_position(made))?;
         bar.finish_and_clear();
         output.commit()?;
 
+        if let Some(warning) = self.warning_of_name(path) {
+            terminal::warning(&warning);
+        }
         if !self.messages.quiet {
             self.print_summary(seed, planted);
         }
         Ok(Outcome::Done)
+    }
+
+    fn warning_of_name(&self, path: &Path) -> Option<String> {
+        match (names::target_of(path), self.solutions) {
+            (None, true) => names::warn_if_misleading(path, Format::Csv),
+            (None, false) => names::warn_if_misleading(path, Format::Lines),
+            (Some(target), true) if !target.has_columns() => Some(format!(
+                "{} holds only the puzzles; write a table, and `clean` it with --solution-output",
+                path.display()
+            )),
+            (Some(_), _) => None,
+        }
     }
 
     fn generator(&self, seed: u64, shape: Shape) -> Generator {
@@ -122,25 +135,4 @@ impl Generate {
 /// A seed of 32 bits, which is short enough to type again.
 fn random_seed() -> u64 {
     RandomState::new().hash_one(0) >> 32
-}
-
-/// A writer that moves a bar by the lines written.
-struct CountingWriter<'b, W> {
-    writer: W,
-    bar: &'b ProgressBar,
-}
-
-impl<W: Write> Write for CountingWriter<'_, W> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let written = self.writer.write(bytes)?;
-        if !self.bar.is_hidden() {
-            let lines = memchr::memchr_iter(b'\n', &bytes[..written]).count();
-            self.bar.inc(lines as u64);
-        }
-        Ok(written)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.writer.flush()
-    }
 }

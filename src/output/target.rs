@@ -61,7 +61,7 @@ impl Target {
     }
 
     /// Whether it holds more than one board for each entry.
-    pub(crate) fn has_columns(self) -> bool {
+    pub fn has_columns(self) -> bool {
         !matches!(self, Self::Lines | Self::Npy | Self::OpenSudoku)
     }
 
