@@ -1,28 +1,23 @@
 //! Keeps a run from writing over what it reads, and from writing twice to one place.
 
 use std::fs::{self, Metadata};
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::bail;
 use walkdir::WalkDir;
 
-use super::compression;
 use super::destination::{Destination, display_name, is_same_file, resolve};
-use crate::cli::options::standard_stream;
+use super::replacing::{Ancestry, is_report_or_empty, may_hold_entries};
+use crate::cli::options::{is_stream, standard_stream};
 
-/// How every report begins.
-const REPORT_START: &str = "file,line,entry,problem,cells,detail,puzzle,";
-/// Keys that stand near the start of every summary.
-const SUMMARY_KEYS: [&str; 3] = ["\"version\":", "\"checks\":", "\"complete\":"];
-const BYTES_TO_RECOGNISE: u64 = 1024;
-
-/// What an output is to hold, which decides what it may replace in an input directory.
+/// What an output is to hold, which decides what it may replace.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Contents {
-    /// It may replace any file there, so that a command can be run again.
+    /// In an input directory, only an earlier result, so that a command can be run again.
     Entries,
-    /// A report or a summary. It may replace only an earlier one.
+    /// The solutions of the first output's entries. Likewise.
+    Solutions,
+    /// A report or a summary. It never replaces entries, and in an input directory only its like.
     Report,
 }
 
@@ -32,7 +27,8 @@ pub struct Outputs<'p> {
     opened: Vec<Identity>,
     /// Every name under which an output could turn up in an input directory.
     names: Vec<PathBuf>,
-    warnings: Vec<String>,
+    /// The files in input directories that entries are to replace.
+    replaced: Vec<(PathBuf, Contents)>,
 }
 
 impl<'p> Outputs<'p> {
@@ -43,7 +39,7 @@ impl<'p> Outputs<'p> {
             opened: Vec::new(),
             // The shell may have redirected standard output into an input directory.
             names: vec!["/dev/stdout".into()],
-            warnings: Vec::new(),
+            replaced: Vec::new(),
         }
     }
 
@@ -56,7 +52,7 @@ impl<'p> Outputs<'p> {
         if output.metadata.as_ref().is_some_and(Metadata::is_file) {
             self.refuse_named_input(path, &output)?;
             if let Some(target) = &output.target {
-                self.guard_directories(path, target, contents)?;
+                self.guard_old_file(path, target, contents)?;
             }
         }
         let destination = Destination::open(path)?;
@@ -81,8 +77,35 @@ impl<'p> Outputs<'p> {
         &self.names
     }
 
-    pub fn into_warnings(self) -> Vec<String> {
-        self.warnings
+    /// Refuses to replace a file in an input directory that is no earlier result of these inputs.
+    /// Gives a warning for each that is.
+    pub fn check_replaced(&self, ancestry: &Ancestry<'_>) -> anyhow::Result<Vec<String>> {
+        let mut warnings = Vec::new();
+        for (path, contents) in &self.replaced {
+            let name = path.display();
+            if ancestry.inputs.iter().any(|input| is_stream(input)) {
+                bail!(
+                    "{name} is in an input directory, and a pipe cannot show that it is an earlier \
+                     result; write to another file, or remove it first"
+                );
+            }
+            let is_result = match (contents, self.replaced.first()) {
+                (Contents::Solutions, Some((puzzles, _))) => {
+                    ancestry.could_be_solutions(path, puzzles)
+                }
+                _ => ancestry.could_be_result(path),
+            };
+            if !is_result {
+                bail!(
+                    "{name} is in an input directory, and would be lost, since it is no earlier \
+                     result of these inputs; write to another file"
+                );
+            }
+            warnings.push(format!(
+                "{name}: not read, because it is an output of this run"
+            ));
+        }
+        Ok(warnings)
     }
 
     fn refuse_named_input(&self, path: &Path, output: &Identity) -> anyhow::Result<()> {
@@ -96,8 +119,8 @@ impl<'p> Outputs<'p> {
         Ok(())
     }
 
-    /// Refuses or warns if `target`, an existing file, is in an input directory.
-    fn guard_directories(
+    /// Refuses to replace `target`, an existing file, or leaves it to [`Self::check_replaced`].
+    fn guard_old_file(
         &mut self,
         path: &Path,
         target: &Path,
@@ -108,6 +131,13 @@ impl<'p> Outputs<'p> {
         }
         let mut directories = self.inputs.iter().filter(|input| input.is_dir());
         let Some(found) = directories.find_map(|directory| find_in(directory, target)) else {
+            if contents == Contents::Report && may_hold_entries(path) {
+                bail!(
+                    "{} holds entries, which a report or summary never replaces; write to another \
+                 file, or use `clean` to write entries",
+                    path.display()
+                );
+            }
             return Ok(());
         };
         let name = path.display();
@@ -122,9 +152,7 @@ impl<'p> Outputs<'p> {
             let link = found.display();
             bail!("{name} is also an input, as {link}; write to another file");
         }
-        self.warnings.push(format!(
-            "{name}: not read, because it is an output of this run"
-        ));
+        self.replaced.push((path.to_owned(), contents));
         Ok(())
     }
 }
@@ -193,24 +221,4 @@ fn find_in(directory: &Path, target: &Path) -> Option<PathBuf> {
         }
     }
     None
-}
-
-/// Whether replacing the file would lose nothing but an earlier run's findings.
-fn is_report_or_empty(path: &Path) -> bool {
-    if fs::metadata(path).is_ok_and(|metadata| metadata.len() == 0) {
-        return true;
-    }
-    let Ok(start) = read_start(path) else {
-        return false;
-    };
-    let is_summary = start.starts_with('{') && SUMMARY_KEYS.iter().all(|key| start.contains(key));
-    is_summary || start.starts_with(REPORT_START)
-}
-
-fn read_start(path: &Path) -> io::Result<String> {
-    let mut start = Vec::new();
-    compression::decoder_for_name(path)?
-        .take(BYTES_TO_RECOGNISE)
-        .read_to_end(&mut start)?;
-    Ok(String::from_utf8_lossy(&start).into_owned())
 }

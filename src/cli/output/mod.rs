@@ -5,6 +5,8 @@ mod compression;
 mod destination;
 pub mod names;
 mod pending;
+mod replacing;
 
 pub use clashes::{Contents, Outputs};
 pub use destination::Destination;
+pub use replacing::Ancestry;
