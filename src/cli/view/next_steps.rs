@@ -29,7 +29,7 @@ pub fn suggest(dataset: &Dataset, totals: &Summary) -> Vec<String> {
     flags.add_reading(&dataset.settings.reading);
     let flags = flags.text;
 
-    let path = shell_word(&file.path);
+    let path = path_word(&file.path);
     let position = match place.line() {
         Some(line) => format!("--line {line}"),
         None => format!("--entry {}", place.entry()),
@@ -57,9 +57,17 @@ fn spell_inputs(inputs: &[&Path]) -> String {
     }
     let words: Vec<String> = inputs
         .iter()
-        .map(|path| shell_word(&path.to_string_lossy()))
+        .map(|path| path_word(&path.to_string_lossy()))
         .collect();
     words.join(" ")
+}
+
+/// A name that starts with a hyphen would be taken for a flag.
+fn path_word(path: &str) -> String {
+    match path.starts_with('-') {
+        true => shell_word(&format!("./{path}")),
+        false => shell_word(path),
+    }
 }
 
 /// An output whose name fits what `clean` would write.

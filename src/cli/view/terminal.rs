@@ -31,9 +31,10 @@ fn say_labelled(label: StyledObject<&str>, message: &str) {
     say(&format!("{} {}", label.for_stderr(), harmless(message)));
 }
 
-/// Text that cannot steer a terminal.
+/// Text that cannot steer a terminal, nor turn the rest of its line round.
 pub fn harmless(text: &str) -> String {
-    text.replace(char::is_control, "\u{fffd}")
+    let is_override = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    text.replace(|c: char| c.is_control() || is_override(c), "\u{fffd}")
 }
 
 /// The columns of standard output, or `None` if its lines need no wrapping.
