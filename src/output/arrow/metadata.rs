@@ -21,6 +21,11 @@ pub(super) fn for_output(source: &ArrowTable, fields: &[FieldRef]) -> Metadata {
         {
             forget_column(&mut description, field.name());
         }
+        let mut added = fields.iter().map(|field| field.name());
+        let index_column = source.index.as_ref().map(|index| &index.column);
+        if added.any(|name| own_fields.find(name).is_none() && Some(name) != index_column) {
+            forget_type_of_names(&mut description);
+        }
         if let Some(index) = &source.index {
             add_index(&mut description, index);
         }
@@ -33,6 +38,17 @@ pub(super) fn for_output(source: &ArrowTable, fields: &[FieldRef]) -> Metadata {
 fn forget_range(description: &mut Value) {
     if let Some(indices) = description["index_columns"].as_array_mut() {
         indices.retain(Value::is_string);
+    }
+}
+
+/// pandas would try to read a new column's name as a number or a tuple, if the others are.
+fn forget_type_of_names(description: &mut Value) {
+    let are_text = match description["column_indexes"].as_array().map(Vec::as_slice) {
+        Some([only]) => only["pandas_type"] == "unicode",
+        _ => false,
+    };
+    if !are_text {
+        description["column_indexes"] = json!([]);
     }
 }
 
