@@ -154,7 +154,15 @@ pub(super) fn dictionary(
             "there are too many categories for the type {data_type}"
         )));
     }
-    let keys = numbers(key_type, keys)?.into_data().into_builder();
+    with_keys(data_type, &numbers(key_type, keys)?, values)
+}
+
+pub(super) fn with_keys(
+    data_type: &DataType,
+    keys: &ArrayRef,
+    values: &ArrayRef,
+) -> Result<ArrayRef, ArrowError> {
+    let keys = keys.to_data().into_builder();
     let data = keys
         .data_type(data_type.clone())
         .child_data(vec![values.to_data()]);

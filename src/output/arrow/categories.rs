@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use arrow_array::cast::AsArray;
 use arrow_array::{Array, ArrayRef, UInt64Array};
-use arrow_schema::{ArrowError, Field};
+use arrow_schema::{ArrowError, DataType, Field};
 use arrow_select::concat::concat;
 use arrow_select::take::take;
 
@@ -56,6 +56,15 @@ impl Categories {
         }
         self.last = Some((values.clone(), positions));
         arrays::dictionary(array.data_type(), &keys, &self.values)
+    }
+
+    /// A dictionary array of all the values so far.
+    pub(super) fn with_keys(
+        &self,
+        data_type: &DataType,
+        keys: &ArrayRef,
+    ) -> Result<ArrayRef, ArrowError> {
+        arrays::with_keys(data_type, keys, &self.values)
     }
 
     /// Adds the values that are new, and returns the positions of all.

@@ -8,6 +8,16 @@ use arrow_schema::ArrowError;
 pub(super) trait TableEncoder: Send {
     fn write(&mut self, batch: &RecordBatch) -> Result<(), ArrowError>;
 
+    /// Encodes one of the batches that had to wait for the last. False if none is left.
+    fn write_waiting(&mut self) -> Result<bool, ArrowError> {
+        Ok(false)
+    }
+
+    /// The columns whose categories have lost their order.
+    fn reordered(&self) -> Vec<String> {
+        Vec::new()
+    }
+
     fn finish(&mut self) -> Result<(), ArrowError>;
 
     /// The bytes that are ready.

@@ -1,9 +1,12 @@
 //! Encodes record batches as an Arrow IPC file or stream.
 
 use std::collections::HashMap;
+use std::fs::File;
+use std::io::{BufReader, BufWriter, Seek};
 
-use arrow_array::RecordBatch;
 use arrow_array::cast::AsArray;
+use arrow_array::{RecordBatch, make_array};
+use arrow_ipc::reader::StreamReader;
 use arrow_ipc::writer::{DictionaryHandling, FileWriter, IpcWriteOptions, StreamWriter};
 use arrow_schema::{ArrowError, Schema};
 
@@ -27,6 +30,7 @@ pub(super) fn like(style: &IpcStyle, schema: &Schema) -> Result<Box<dyn TableEnc
     Ok(Box::new(FileEncoder {
         writer,
         categories: HashMap::new(),
+        waiting: Waiting::None,
     }))
 }
 
@@ -35,6 +39,7 @@ pub(super) fn plain(schema: &Schema) -> Result<Box<dyn TableEncoder>, ArrowError
     Ok(Box::new(FileEncoder {
         writer: FileWriter::try_new(Vec::new(), schema)?,
         categories: HashMap::new(),
+        waiting: Waiting::None,
     }))
 }
 
@@ -61,6 +66,15 @@ struct FileEncoder {
     writer: FileWriter<Vec<u8>>,
     /// By the position of their column.
     categories: HashMap<usize, Categories>,
+    waiting: Waiting,
+}
+
+/// polars reads no dictionary that grows. So batches with categories wait in a temporary file, as
+/// bare keys, until all the categories are known.
+enum Waiting {
+    None,
+    Filling(Box<StreamWriter<BufWriter<File>>>),
+    Draining(Box<StreamReader<BufReader<File>>>),
 }
 
 impl TableEncoder for FileEncoder {
@@ -73,10 +87,49 @@ impl TableEncoder for FileEncoder {
             }
             let categories = self.categories.entry(position);
             let categories = categories.or_insert_with(|| Categories::of(array));
-            columns.push(categories.adopt(batch.schema_ref().field(position), array)?);
+            let adopted = categories.adopt(batch.schema_ref().field(position), array)?;
+            columns.push(make_array(adopted.as_any_dictionary().keys().to_data()));
         }
-        self.writer
-            .write(&RecordBatch::try_new(batch.schema(), columns)?)
+        if self.categories.is_empty() {
+            return self
+                .writer
+                .write(&RecordBatch::try_new(batch.schema(), columns)?);
+        }
+        let keys = columns.into_iter().map(|column| ("", column, true));
+        let keys = RecordBatch::try_from_iter_with_nullable(keys)?;
+        if matches!(self.waiting, Waiting::None) {
+            let stream = StreamWriter::try_new_buffered(tempfile::tempfile()?, keys.schema_ref())?;
+            self.waiting = Waiting::Filling(stream.into());
+        }
+        match &mut self.waiting {
+            Waiting::Filling(stream) => stream.write(&keys),
+            _ => unreachable!("no batch comes after the last"),
+        }
+    }
+
+    fn write_waiting(&mut self) -> Result<bool, ArrowError> {
+        let mut batches = match std::mem::replace(&mut self.waiting, Waiting::None) {
+            Waiting::None => return Ok(false),
+            Waiting::Draining(batches) => batches,
+            Waiting::Filling(stream) => {
+                let file = stream.into_inner()?.into_inner();
+                let mut file = file.map_err(std::io::Error::from)?;
+                file.rewind()?;
+                StreamReader::try_new_buffered(file, None)?.into()
+            }
+        };
+        let Some(keys) = batches.next().transpose()? else {
+            return Ok(false);
+        };
+        self.waiting = Waiting::Draining(batches);
+        let schema = self.writer.schema().clone();
+        let mut columns = keys.columns().to_vec();
+        for (&position, categories) in &self.categories {
+            let data_type = schema.field(position).data_type();
+            columns[position] = categories.with_keys(data_type, &columns[position])?;
+        }
+        self.writer.write(&RecordBatch::try_new(schema, columns)?)?;
+        Ok(true)
     }
 
     fn finish(&mut self) -> Result<(), ArrowError> {

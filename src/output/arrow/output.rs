@@ -63,22 +63,14 @@ impl Output {
         let columns = edit::edit(empty, options, true)?;
         let metadata = metadata::for_output(source, &columns.fields);
         let schema = Arc::new(Schema::new(columns.fields).with_metadata(metadata));
-        let losses: Vec<String>;
         let encoder = match &source.encoding {
             #[cfg(feature = "parquet")]
             TableEncoding::Parquet(stored) => {
-                losses = super::parquet_encoder::losses(&schema);
                 super::parquet_encoder::like(stored, &source.schema, &schema)
             }
             #[cfg(feature = "arrow")]
-            TableEncoding::Ipc(style) => {
-                losses = Vec::new();
-                super::ipc_encoder::like(style, &schema)
-            }
+            TableEncoding::Ipc(style) => super::ipc_encoder::like(style, &schema),
         };
-        let warnings = losses
-            .iter()
-            .map(|text| Warning::new(&empty.file, WarningKind::Output, text));
         Ok(Self {
             options,
             first_file: empty.file.clone(),
@@ -86,7 +78,7 @@ impl Output {
             meaning: Meaning::of(empty),
             schema,
             encoder: encoder.map_err(|error| cannot_write(&empty.file, error))?,
-            warnings: warnings.collect(),
+            warnings: Vec::new(),
         })
     }
 
@@ -173,9 +165,20 @@ impl Output {
         ))
     }
 
+    /// Encodes one more batch, if the encoder has held any back.
+    pub(super) fn write_waiting(&mut self) -> Result<bool, Error> {
+        let written = self.encoder.write_waiting();
+        written.map_err(|error| cannot_write(&self.first_file, error))
+    }
+
     pub(super) fn finish(&mut self) -> Result<Vec<Warning>, Error> {
         let finished = self.encoder.finish();
         finished.map_err(|error| cannot_write(&self.first_file, error))?;
+        for name in self.encoder.reordered() {
+            let text = format!("the categories of {name:?} are written without their order");
+            self.warnings
+                .push(Warning::new(&self.first_file, WarningKind::Output, &text));
+        }
         Ok(std::mem::take(&mut self.warnings))
     }
 

@@ -1,5 +1,6 @@
 //! Encodes record batches as Parquet.
 
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
@@ -42,6 +43,7 @@ pub(super) fn like(
     input_schema: &Schema,
     schema: &Schema,
 ) -> Result<Box<dyn TableEncoder>, ArrowError> {
+    let ordered = ordered_columns(schema);
     let fields: Vec<FieldRef> = schema.fields().iter().map(without_order).collect();
     let schema = Schema::new(fields).with_metadata(metadata::without_category_order(schema));
     let pairs = schema.metadata().iter();
@@ -59,27 +61,27 @@ pub(super) fn like(
         .with_properties(properties.build())
         .with_skip_arrow_metadata(!has_arrow_schema)
         .with_parquet_schema(stored_schema(input, input_schema, &schema)?);
-    Ok(Box::new(ParquetEncoder::new(schema, options)?))
+    let mut encoder = ParquetEncoder::new(schema, options)?;
+    encoder.reordered = ordered;
+    Ok(Box::new(encoder))
 }
 
-/// What Parquet will not keep of a table, in words.
-pub(super) fn losses(schema: &Schema) -> Vec<String> {
+/// The columns whose categories are declared to have an order.
+fn ordered_columns(schema: &Schema) -> BTreeSet<String> {
     let description = pandas::description(schema).unwrap_or_default();
     let described = description["columns"].as_array().into_iter().flatten();
     let ordered: Vec<_> = described
         .filter(|column| column["metadata"]["ordered"] == true)
         .collect();
-    let mut losses = Vec::new();
+    let mut names = BTreeSet::new();
     for field in schema.flattened_fields() {
         let name = field.name();
         let is_ordered_in_pandas = ordered.iter().any(|column| column["field_name"] == **name);
         if field.dict_is_ordered() == Some(true) || is_ordered_in_pandas {
-            losses.push(format!(
-                "the categories of {name:?} are written without their order"
-            ));
+            names.insert(name.clone());
         }
     }
-    losses
+    names
 }
 
 /// Parquet has the order of categories only in its dictionary pages, which the parquet crate fills
@@ -143,6 +145,9 @@ struct ParquetEncoder {
     writer: ArrowWriter<Vec<u8>>,
     /// Those of the last batch whose keys have one or two bytes.
     small_dictionaries: Vec<ArrayRef>,
+    /// How many of each column's categories have occurred, while they do so in their own order.
+    categories_met: HashMap<usize, usize>,
+    reordered: BTreeSet<String>,
 }
 
 impl ParquetEncoder {
@@ -150,7 +155,31 @@ impl ParquetEncoder {
         Ok(Self {
             writer: ArrowWriter::try_new_with_options(Vec::new(), Arc::new(schema), options)?,
             small_dictionaries: Vec::new(),
+            categories_met: HashMap::new(),
+            reordered: BTreeSet::new(),
         })
+    }
+
+    /// Notes the columns in which a category first occurs before one that precedes it.
+    fn watch_order(&mut self, batch: &RecordBatch) {
+        for (position, array) in batch.columns().iter().enumerate() {
+            let name = batch.schema_ref().field(position).name();
+            let Some(dictionary) = array.as_any_dictionary_opt() else {
+                continue;
+            };
+            if dictionary.values().is_empty() || self.reordered.contains(name) {
+                continue;
+            }
+            let met = self.categories_met.entry(position).or_default();
+            let keys = dictionary.normalized_keys().into_iter().enumerate();
+            for (_, key) in keys.filter(|&(row, _)| array.is_valid(row)) {
+                if key > *met {
+                    self.reordered.insert(name.clone());
+                    break;
+                }
+                *met += usize::from(key == *met);
+            }
+        }
     }
 }
 
@@ -162,7 +191,12 @@ impl TableEncoder for ParquetEncoder {
             self.writer.flush()?;
             self.small_dictionaries = dictionaries;
         }
+        self.watch_order(batch);
         Ok(self.writer.write(batch)?)
+    }
+
+    fn reordered(&self) -> Vec<String> {
+        self.reordered.iter().cloned().collect()
     }
 
     fn finish(&mut self) -> Result<(), ArrowError> {

@@ -89,6 +89,9 @@ impl TableWriter for ArrowTableWriter {
         let Some(mut output) = self.output.take() else {
             return Ok(Vec::new());
         };
+        while guarded("the output", || output.write_waiting())? {
+            out.write_all(&output.take_bytes())?;
+        }
         let warnings = guarded("the output", || output.finish())?;
         out.write_all(&output.take_bytes())?;
         Ok(warnings)
