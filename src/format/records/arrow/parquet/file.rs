@@ -18,7 +18,7 @@ use super::types::{self, Types};
 use crate::error::{DEPTH_LIMIT, ReadError};
 use crate::format::Format;
 use crate::format::records::arrow::file::{
-    Portion, Portions, TableEncoding, TableFile, fitting_rows,
+    MOST_BATCH_ROWS, Portion, Portions, SPARK_KEY, TableEncoding, TableFile, fitting_rows,
 };
 use crate::format::records::arrow::guard::{corrupt, read_bytes, unsupported};
 use crate::input::Store;
@@ -39,6 +39,34 @@ pub(crate) struct ParquetFile {
 
 fn broken(why: impl Display) -> ReadError {
     corrupt(Format::Parquet, why)
+}
+
+impl ParquetFile {
+    /// INT96 has nanoseconds and any year. In 64 bits a column must give up one: dates after 2262
+    /// would wrap round. Spark has only microseconds, and in other files the values decide.
+    fn choose_unit_of_int96(&mut self) -> Result<(), ReadError> {
+        let exact = self.types.clone();
+        let roots = exact.int96_roots();
+        if roots.is_empty() {
+            return Ok(());
+        }
+        self.types = exact.in_microseconds(&roots).into();
+        if types::has_key(&self.metadata, SPARK_KEY) {
+            return Ok(());
+        }
+        let mut distant = Vec::new();
+        for portion in self.portions(&roots, MOST_BATCH_ROWS) {
+            for batch in portion?.batches {
+                for (array, &root) in batch?.columns().iter().zip(&roots) {
+                    if !distant.contains(&root) && types::has_distant_time(array) {
+                        distant.push(root);
+                    }
+                }
+            }
+        }
+        self.types = exact.in_microseconds(&distant).into();
+        Ok(())
+    }
 }
 
 impl TableFile for ParquetFile {
@@ -64,11 +92,13 @@ impl TableFile for ParquetFile {
         let types = Types::of(&metadata).map_err(|error| {
             unsupported(Format::Parquet, format_args!("a column type ({error})"))
         })?;
-        Ok(Self {
+        let mut file = Self {
             store,
             types: Arc::new(types),
             metadata: Arc::new(metadata),
-        })
+        };
+        file.choose_unit_of_int96()?;
+        Ok(file)
     }
 
     fn is_json(&self, name: &[u8]) -> bool {

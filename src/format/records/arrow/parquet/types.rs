@@ -4,6 +4,9 @@
 
 use std::sync::Arc;
 
+use arrow_array::cast::AsArray;
+use arrow_array::types::TimestampMicrosecondType;
+use arrow_array::{ArrayRef, make_array};
 use arrow_schema::{DataType, FieldRef, Schema, SchemaRef, TimeUnit};
 use parquet::arrow::{
     ARROW_SCHEMA_META_KEY, FieldLevels, ProjectionMask, parquet_to_arrow_field_levels,
@@ -15,7 +18,6 @@ use parquet::file::metadata::ParquetMetaData;
 use parquet::schema::types::{SchemaDescriptor, Type, TypePtr};
 
 use crate::format::names::PATH_SEPARATOR;
-use crate::format::records::arrow::file::SPARK_KEY;
 
 /// The months, days and milliseconds of an interval.
 const INTERVAL_BYTES: i32 = 12;
@@ -33,15 +35,35 @@ impl Types {
             root = intervals_as_bytes(&root)?;
         }
         let stored = SchemaDescriptor::new(root);
-        let mut schema = parquet_to_arrow_schema(&stored, file.key_value_metadata())?;
-        if has_key(metadata, SPARK_KEY) {
-            let fields: Vec<_> = schema.fields().iter().map(in_microseconds).collect();
-            schema = Schema::new(fields).with_metadata(schema.metadata().clone());
-        }
+        let schema = parquet_to_arrow_schema(&stored, file.key_value_metadata())?;
         Ok(Self {
             stored,
             schema: Arc::new(schema),
         })
+    }
+
+    /// The top-level columns that have INT96 timestamps.
+    pub(super) fn int96_roots(&self) -> Vec<usize> {
+        let leaves = self.stored.columns().iter().enumerate();
+        let leaves = leaves.filter(|(_, leaf)| leaf.physical_type() == PhysicalType::INT96);
+        let mut roots: Vec<_> = leaves
+            .map(|(leaf, _)| self.stored.get_column_root_idx(leaf))
+            .collect();
+        roots.dedup();
+        roots
+    }
+
+    /// The same, with the timestamps of some top-level columns in microseconds.
+    pub(super) fn in_microseconds(&self, roots: &[usize]) -> Self {
+        let mut fields = self.schema.fields().to_vec();
+        for &root in roots {
+            fields[root] = in_microseconds(&fields[root]);
+        }
+        let schema = Schema::new(fields).with_metadata(self.schema.metadata().clone());
+        Self {
+            stored: SchemaDescriptor::new(self.stored.root_schema_ptr()),
+            schema: Arc::new(schema),
+        }
     }
 
     /// What the decoder needs to know of the top-level columns `roots`.
@@ -74,13 +96,30 @@ fn intervals_as_bytes(column: &TypePtr) -> Result<TypePtr> {
     Ok(Arc::new(changed))
 }
 
-/// Spark's timestamps count microseconds. As nanoseconds, those after the year 2262 would wrap round.
 fn in_microseconds(field: &FieldRef) -> FieldRef {
-    if *field.data_type() != DataType::Timestamp(TimeUnit::Nanosecond, None) {
-        return field.clone();
-    }
-    let data_type = DataType::Timestamp(TimeUnit::Microsecond, None);
+    let data_type = match field.data_type() {
+        DataType::Timestamp(TimeUnit::Nanosecond, zone) => {
+            DataType::Timestamp(TimeUnit::Microsecond, zone.clone())
+        }
+        DataType::Struct(fields) => DataType::Struct(fields.iter().map(in_microseconds).collect()),
+        DataType::List(item) => DataType::List(in_microseconds(item)),
+        DataType::Map(entries, is_sorted) => DataType::Map(in_microseconds(entries), *is_sorted),
+        other => other.clone(),
+    };
     Arc::new(field.as_ref().clone().with_data_type(data_type))
+}
+
+/// Whether some timestamp in microseconds is too far from 1970 to be counted in nanoseconds.
+pub(super) fn has_distant_time(array: &ArrayRef) -> bool {
+    if let Some(times) = array.as_primitive_opt::<TimestampMicrosecondType>() {
+        return times
+            .iter()
+            .flatten()
+            .any(|time| time.checked_mul(1000).is_none());
+    }
+    let data = array.to_data();
+    let mut children = data.child_data().iter();
+    children.any(|child| has_distant_time(&make_array(child.clone())))
 }
 
 /// Whether the leaf with this name is declared to hold JSON.
