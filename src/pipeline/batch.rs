@@ -146,7 +146,10 @@ impl<'a> Batch<'a> {
             && wanted.needs_values(rows.names())
         {
             for (index, entry) in self.entries.listed().iter().enumerate() {
-                let row = &self.text()[entry.row.range()];
+                let broken = self
+                    .line(entry)
+                    .and_then(|line| self.file.broken_rows.get(&line));
+                let row = broken.map_or(&self.text()[entry.row.range()], Vec::as_slice);
                 rows.offer_values(row, &mut own.entry(index, wanted));
             }
         }

@@ -7,6 +7,7 @@ use super::plan::Plan;
 use crate::format::decode::Decoder;
 use crate::format::head::Head;
 use crate::format::numbering::{FileSymbols, FirstBoards};
+use crate::format::records::BrokenRows;
 use crate::format::rows::Syntax;
 use crate::format::{Format, Layout};
 use crate::input::{Mapping, Name};
@@ -21,6 +22,8 @@ pub(crate) struct FileInfo {
     /// Whether `clean` can write it back in its own format.
     pub(crate) is_rewritable: bool,
     pub(crate) decoder: Decoder,
+    /// Of a sheet.
+    pub(super) broken_rows: BrokenRows,
     pub(super) mapping: Option<Arc<Mapping>>,
     /// Set when nothing more of the file will be used, so that its reader can stop.
     is_abandoned: AtomicBool,
@@ -46,6 +49,7 @@ impl FileInfo {
             rows: None,
             is_rewritable: false,
             decoder,
+            broken_rows: BrokenRows::new(),
             mapping: None,
             is_abandoned: AtomicBool::new(false),
         }

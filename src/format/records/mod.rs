@@ -19,5 +19,5 @@ pub(crate) mod xml;
 
 pub(crate) use packed::{Packed, Records};
 pub(crate) use packer::Packer;
-pub(crate) use parts::FileParts;
+pub(crate) use parts::{BrokenRows, FileParts, SheetText};
 pub(crate) use section::{Section, Table};

@@ -1,7 +1,20 @@
 //! What a binary file is handed on as.
 
+use std::collections::HashMap;
+
 use super::section::Table;
 use crate::error::ReadError;
+
+/// A sheet as CSV, with a line for each row.
+#[derive(Default)]
+pub(crate) struct SheetText {
+    /// It has a space for each line break within a cell.
+    pub(crate) csv: Vec<u8>,
+    pub(crate) broken_rows: BrokenRows,
+}
+
+/// The rows that have line breaks, with those kept, by their numbers from 1.
+pub(crate) type BrokenRows = HashMap<u64, Vec<u8>>;
 
 /// Takes the tables of a binary file: one, or one for each of its named arrays or sheets.
 #[allow(dead_code, reason = "a build may have no binary format")]
@@ -14,6 +27,6 @@ pub(crate) trait FileParts {
 
     fn table(&mut self, name: Option<&str>, table: Result<Table, ReadError>);
 
-    /// Takes a sheet as CSV, and says whether more are wanted.
-    fn sheet(&mut self, name: &str, text: Result<Vec<u8>, ReadError>) -> bool;
+    /// Takes a sheet, and says whether more are wanted.
+    fn sheet(&mut self, name: &str, text: Result<SheetText, ReadError>) -> bool;
 }

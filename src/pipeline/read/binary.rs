@@ -6,7 +6,7 @@ use std::path::Path;
 use super::file::FileReader;
 use super::text::Text;
 use crate::error::ReadError;
-use crate::format::records::{FileParts, Table};
+use crate::format::records::{FileParts, SheetText, Table};
 use crate::format::{Format, ReadOptions, binary};
 use crate::input::{Binary, Name, Store};
 use crate::pipeline::batch::Source;
@@ -95,7 +95,7 @@ impl FileParts for PartReader<'_, '_, '_> {
         reader.close(result);
     }
 
-    fn sheet(&mut self, part: &str, text: Result<Vec<u8>, ReadError>) -> bool {
+    fn sheet(&mut self, part: &str, text: Result<SheetText, ReadError>) -> bool {
         let Some(name) = self.select(part) else {
             return true;
         };
@@ -109,7 +109,10 @@ impl FileParts for PartReader<'_, '_, '_> {
         reader.options = &options;
         reader.converted_from = Some(Format::Workbook);
         match text {
-            Ok(text) => reader.read_text(Text::Whole(text.into())),
+            Ok(SheetText { csv, broken_rows }) => {
+                reader.broken_rows = broken_rows;
+                reader.read_text(Text::Whole(csv.into()))
+            }
             Err(error) => reader.close(Err(error)),
         };
         !self.file.outbox.is_closed()

@@ -9,7 +9,7 @@ use crate::format::detect::{self, Detected, LARGE_SAMPLE, ReadDocument, SMALL_SA
 use crate::format::head::Head;
 use crate::format::numbering::{FirstBoards, SAMPLE_ROWS};
 use crate::format::records::grids::GridReader;
-use crate::format::records::{Packer, Records};
+use crate::format::records::{BrokenRows, Packer, Records};
 use crate::format::rows::{RowContent, RowFile, contents};
 use crate::format::strays::{StraySearch, Strays};
 use crate::format::{Format, Layout, ReadOptions};
@@ -28,6 +28,7 @@ pub(super) struct FileReader<'r, 'a> {
     pub(super) outbox: &'r mut dyn Outbox<'a>,
     /// The format that the text was converted from, if it was.
     pub(super) converted_from: Option<Format>,
+    pub(super) broken_rows: BrokenRows,
     /// The file, once its `Open` has been sent.
     pub(super) file: Option<Arc<FileInfo>>,
 }
@@ -47,6 +48,7 @@ impl<'r, 'a> FileReader<'r, 'a> {
             name,
             outbox,
             converted_from: None,
+            broken_rows: BrokenRows::new(),
             file: None,
         }
     }
@@ -55,6 +57,7 @@ impl<'r, 'a> FileReader<'r, 'a> {
         if let Some(format) = self.converted_from {
             file.format = format;
             file.is_rewritable = false;
+            file.broken_rows = std::mem::take(&mut self.broken_rows);
         }
         let file = Arc::new(file);
         self.outbox.send(Event::Open(file.clone()), 0);

@@ -21,7 +21,7 @@ pub(crate) fn open(store: Store, parts: &mut dyn FileParts) -> Result<(), ReadEr
     let mut book = guarded(|| open_book(&store))?;
     for name in sheet_names(&book)? {
         let text = guarded(|| read_sheet(&mut book, &name)?.into_csv());
-        let is_empty = text.as_ref().is_ok_and(Vec::is_empty);
+        let is_empty = text.as_ref().is_ok_and(|text| text.csv.is_empty());
         if !is_empty && !parts.sheet(&name, text) {
             break;
         }

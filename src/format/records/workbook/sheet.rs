@@ -1,5 +1,6 @@
 //! Gathers the cells of a sheet, and writes them as comma-separated text.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 use std::ops::Range;
 
@@ -7,6 +8,7 @@ use calamine::{Data, ExcelDateTime};
 
 use super::refusals::broken;
 use crate::error::{DOCUMENT_LIMIT, ReadError};
+use crate::format::records::parts::{BrokenRows, SheetText};
 
 /// The most cells from A1 to the last row and column that have a value. Each costs a comma.
 const MOST_CELLS: u64 = 100_000_000;
@@ -65,10 +67,11 @@ impl Sheet {
     }
 
     /// A line for each row from the first, with a field for each column from the first.
-    pub(super) fn into_csv(mut self) -> Result<Vec<u8>, ReadError> {
+    pub(super) fn into_csv(mut self) -> Result<SheetText, ReadError> {
         self.cells
             .sort_unstable_by_key(|cell| (cell.row, cell.column));
         let mut out = Vec::with_capacity(self.text.len() + (self.height * self.width) as usize);
+        let mut broken_rows = BrokenRows::new();
         let mut next_row = 0;
         for cells in self.cells.chunk_by(|a, b| a.row == b.row) {
             if cells.windows(2).any(|two| two[0].column == two[1].column) {
@@ -79,21 +82,37 @@ impl Sheet {
                 out.push(b'\n');
             }
             next_row = cells[0].row + 1;
-            self.write_row(cells, &mut out)?;
+            self.write_row(cells, on_one_line, &mut out)?;
+            if cells.iter().any(|cell| has_line_break(self.text_of(cell))) {
+                let whole = broken_rows.entry(next_row.into()).or_default();
+                self.write_row(cells, |text| text.into(), whole)?;
+            }
             // Quotes add to the length that was foreseen.
             if out.len() > DOCUMENT_LIMIT {
                 return Err(too_large());
             }
         }
-        Ok(out)
+        Ok(SheetText {
+            csv: out,
+            broken_rows,
+        })
     }
 
-    fn write_row(&self, cells: &[SheetCell], out: &mut Vec<u8>) -> io::Result<()> {
+    fn text_of(&self, cell: &SheetCell) -> &[u8] {
+        &self.text[cell.text.start as usize..cell.text.end as usize]
+    }
+
+    fn write_row(
+        &self,
+        cells: &[SheetCell],
+        spell: fn(&[u8]) -> Cow<'_, [u8]>,
+        out: &mut Vec<u8>,
+    ) -> io::Result<()> {
         let mut cells = cells.iter().peekable();
         let fields = (0..self.width as u32).map(|column| {
             match cells.next_if(|cell| cell.column == column) {
-                Some(cell) => &self.text[cell.text.start as usize..cell.text.end as usize],
-                None => &[],
+                Some(cell) => spell(self.text_of(cell)),
+                None => Cow::default(),
             }
         });
         let mut writer = csv::WriterBuilder::new()
@@ -116,19 +135,23 @@ fn write_value(value: &Data, out: &mut Vec<u8>) -> io::Result<()> {
         Data::Bool(true) => out.write_all(b"TRUE"),
         Data::Bool(false) => out.write_all(b"FALSE"),
         Data::DateTime(moment) => write_moment(moment, out),
-        Data::Error(error) => write_on_one_line(&error.to_string(), out),
+        Data::Error(error) => write!(out, "{error}"),
         Data::String(text) | Data::DateTimeIso(text) | Data::DurationIso(text) => {
-            write_on_one_line(text, out)
+            out.write_all(text.as_bytes())
         }
     }
 }
 
-fn write_on_one_line(text: &str, out: &mut Vec<u8>) -> io::Result<()> {
-    if memchr::memchr2(b'\n', b'\r', text.as_bytes()).is_none() {
-        return out.write_all(text.as_bytes());
+fn has_line_break(text: &[u8]) -> bool {
+    memchr::memchr2(b'\n', b'\r', text).is_some()
+}
+
+fn on_one_line(text: &[u8]) -> Cow<'_, [u8]> {
+    if !has_line_break(text) {
+        return text.into();
     }
-    let line = text.replace("\r\n", " ").replace(['\r', '\n'], " ");
-    out.write_all(line.as_bytes())
+    let line = String::from_utf8_lossy(text).replace("\r\n", " ");
+    line.replace(['\r', '\n'], " ").into_bytes().into()
 }
 
 /// Written in full, a rounded board would look like a sound one with many blanks.
