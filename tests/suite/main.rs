@@ -14,6 +14,8 @@ mod check;
 mod clean;
 #[cfg(feature = "archives")]
 mod containers;
+#[cfg(all(feature = "arrow", feature = "parquet"))]
+mod conversions;
 mod copies;
 mod damage;
 #[cfg(target_os = "linux")]
