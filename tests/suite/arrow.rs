@@ -270,6 +270,60 @@ fn the_categories_of_several_files_are_joined() {
 }
 
 #[test]
+fn joined_categories_are_one_dictionary_that_never_grows() {
+    let scratch = Scratch::with("a", FILE.write(&with_levels(["x", "y"], false)));
+    scratch.write("b", FILE.write(&with_levels(["z", "x"], false)));
+    scratch.run("clean a b -o c").exits(0);
+    let bytes = std::fs::read(scratch.path("c")).unwrap();
+    // The footer is followed by its length and the six bytes of `ARROW1`.
+    let (rest, tail) = bytes.split_at(bytes.len() - 10);
+    let length = u32::from_le_bytes(tail[..4].try_into().unwrap()) as usize;
+    let footer = arrow_ipc::root_as_footer(&rest[rest.len() - length..]).unwrap();
+    assert_eq!(footer.dictionaries().unwrap().len(), 1);
+}
+
+#[test]
+fn pandas_is_not_told_that_an_added_name_is_a_number() {
+    let names = json!({"name": null, "pandas_type": "int64", "numpy_type": "int64"});
+    let description = json!({"index_columns": [], "column_indexes": [names], "columns": []});
+    let mut input = table([("0", strings([GOOD]))]);
+    let metadata = input.schema_metadata_mut();
+    metadata.insert("pandas", description.to_string());
+    let scratch = Scratch::with("a.parquet", Parquet.write(&input));
+    for (flags, are_numbers) in [("", true), ("--solve", false)] {
+        let schema = cleaned(&scratch, flags).schema();
+        let description = schema.metadata().get("pandas").unwrap();
+        assert_eq!(description.contains("int64"), are_numbers, "{description}");
+    }
+}
+
+#[test]
+fn an_int96_time_after_2262_does_not_wrap_round() {
+    use parquet::data_type::{ByteArrayType, Int96, Int96Type};
+    use parquet::file::writer::SerializedFileWriter;
+
+    const JULIAN_DAY_OF_YEAR_9000: u32 = 5_008_243;
+    let schema = "message table { required binary puzzle (STRING); required int96 at; }";
+    let schema = parquet::schema::parser::parse_message_type(schema).unwrap();
+    let mut file = SerializedFileWriter::new(Vec::new(), schema.into(), Arc::default()).unwrap();
+    let mut group = file.next_row_group().unwrap();
+    let mut puzzles = group.next_column().unwrap().unwrap();
+    let values = puzzles.typed::<ByteArrayType>();
+    values.write_batch(&[GOOD.into()], None, None).unwrap();
+    puzzles.close().unwrap();
+    let mut times = group.next_column().unwrap().unwrap();
+    let time = Int96::from(vec![0, 0, JULIAN_DAY_OF_YEAR_9000]);
+    let values = times.typed::<Int96Type>();
+    values.write_batch(&[time], None, None).unwrap();
+    times.close().unwrap();
+    group.close().unwrap();
+    let scratch = Scratch::with("a.parquet", file.into_inner().unwrap());
+    scratch
+        .run("clean a.parquet --columns at")
+        .prints("9000-01-01");
+}
+
+#[test]
 fn files_with_unlike_types_are_not_joined() {
     let scratch = parquet_with([
         ("puzzle", strings([GOOD])),

@@ -84,7 +84,7 @@ fn like_inputs_share_a_header_and_unlike_ones_need_a_target() {
         .run("clean a.csv b.txt -o out")
         .exits(2)
         .says("--to");
-    scratch.run("clean a.csv -o out.parquet").exits(2);
+    scratch.run("clean a.csv --to csv -o out.parquet").exits(2);
     assert_eq!(scratch.names(), ["a.csv", "b.txt"]);
     assert_eq!(
         scratch.run("clean a.csv b.txt --to lines").out,

@@ -23,6 +23,7 @@ mod faults;
 mod formats;
 mod hostile;
 mod invariants;
+mod keeping;
 mod library;
 #[cfg(all(unix, feature = "archives", feature = "parquet", feature = "plot"))]
 mod manual;

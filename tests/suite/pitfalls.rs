@@ -244,11 +244,11 @@ fn a_long_key_over_many_members_takes_little_memory() {
 fn an_output_whose_name_misleads_is_refused_or_warned_of() {
     let scratch = Scratch::with("a.txt", GOOD);
     scratch
-        .run("generate -n 1 -o b.parquet")
+        .run("clean a.txt --to csv -o b.parquet")
         .exits(2)
         .says("named as parquet");
     scratch
-        .run("clean a.txt -o b.json")
+        .run("clean a.txt --to csv -o b.json")
         .exits(0)
-        .says("--to json");
+        .says("despite its name");
 }

@@ -281,6 +281,14 @@ fn a_terminal_gets_the_first_findings_as_a_table() {
     assert_eq!(report.lines().count(), 1501);
 }
 
+#[cfg(all(target_os = "linux", feature = "npy"))]
+#[test]
+fn a_terminal_gets_no_binary_output() {
+    let scratch = Scratch::with("a.txt", GOOD);
+    assert_eq!(in_a_terminal(&scratch, "clean a.txt --to npy"), "");
+    assert!(in_a_terminal(&scratch, "clean a.txt --to csv").contains(GOOD));
+}
+
 #[test]
 fn an_even_spread_of_clues_gets_one_shade() {
     let scratch = Scratch::with("even.txt", generated(Generator::new(1), 5000));

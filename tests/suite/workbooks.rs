@@ -174,3 +174,11 @@ fn flags_for_text_leave_a_workbook_alone() {
         assert_eq!(ran.rows("entry problem"), ["2 repeated_digit"]);
     }
 }
+
+#[test]
+fn a_line_break_stays_in_a_column_of_text() {
+    let cells = text("A1", "puzzle") + &text("B1", "by") + &text("A2", GOOD) + &text("B2", "a\nb");
+    let scratch = Scratch::with("a.xlsx", xlsx(&[("One", cells)]));
+    let ran = scratch.run("clean a.xlsx --columns by --to jsonl");
+    assert_eq!(ran.out, "{\"by\": \"a\\nb\"}\n");
+}

@@ -73,11 +73,13 @@ fn strict_makes_the_commands_own_warnings_trouble() {
 #[test]
 fn a_name_that_promises_another_format_gets_a_warning() {
     let scratch = Scratch::with("a.txt", GOOD);
-    for extension in "xlsx xls ods npy npz json xml arrow feather".split(' ') {
+    for extension in "xlsx xls ods npz xml pdf png".split(' ') {
         let ran = scratch.run(&format!("clean a.txt -o b.{extension}"));
         ran.exits(0).says("despite its name");
     }
-    scratch.run("clean a.txt -o b.json").says("--to json");
+    scratch
+        .run("generate -n 1 -o b.pdf")
+        .says("despite its name");
     let fitting = scratch.run("clean a.txt --to json -o b.json -q");
     assert_eq!(fitting.exits(0).err, "");
 }

@@ -1,0 +1,160 @@
+//! What an input's own columns become, and the files that trainers and apps load.
+
+use crate::scratch::{GOOD, SOLVED, Scratch, disguise, lines, proper};
+
+#[test]
+fn a_star_stands_for_the_columns_that_are_not_named() {
+    let scratch = Scratch::with(
+        "a.csv",
+        format!("id,quiz,answer,by\n7,{GOOD},{SOLVED},Ann\n"),
+    );
+    scratch.write(
+        "b.jsonl",
+        format!("{{\"puzzle\": \"{GOOD}\", \"stars\": 3}}\n"),
+    );
+    assert_eq!(
+        scratch.run("clean a.csv b.jsonl --columns by,*,puzzle").out,
+        format!("by,id,stars,puzzle\nAnn,7,,{GOOD}\n,,3,{GOOD}\n")
+    );
+}
+
+#[test]
+fn a_text_column_takes_a_declared_type_or_is_trouble_with_its_line() {
+    let scratch = Scratch::with(
+        "a.csv",
+        format!("puzzle,id,r\n{GOOD},7,-1e-05\n{GOOD},,2\n"),
+    );
+    assert_eq!(
+        scratch
+            .run("clean a.csv --columns id:int,r:float --to jsonl")
+            .out,
+        "{\"id\": 7, \"r\": -1e-5}\n{\"id\": null, \"r\": 2.0}\n"
+    );
+    let ran = scratch.run("clean a.csv --columns r:int -o b.jsonl");
+    ran.exits(2).says("a.csv").says("line 2");
+    assert_eq!(scratch.names(), ["a.csv"]);
+}
+
+#[test]
+fn a_bank_keeps_its_sources_when_it_is_merged_again() {
+    let puzzles = proper();
+    let scratch = Scratch::with("may.txt", format!("\n{} hard\n", puzzles[0]));
+    scratch.write("june.txt", &puzzles[1]);
+    scratch.run("clean may.txt --to csv -o bank.csv").exits(0);
+    let merged = scratch.run("clean bank.csv june.txt --to csv").exits(0);
+    assert_eq!(
+        merged.rows("note file line"),
+        ["hard may.txt 2", " june.txt 1"]
+    );
+}
+
+#[test]
+fn minlex_is_the_same_for_a_puzzle_in_any_disguise() {
+    let disguised = disguise(GOOD, &mut fastrand::Rng::with_seed(1));
+    let scratch = Scratch::with("a.txt", lines([GOOD, &disguised]));
+    let least = scratch.pipe("clean --minlex", lines([GOOD])).out;
+    let ran = scratch.run("clean a.txt --columns entry,minlex");
+    assert_eq!(ran.out, format!("entry,minlex\n1,{least}2,{least}"));
+}
+
+#[test]
+fn the_symmetry_of_the_clues_is_a_column() {
+    let ran = Scratch::new().pipe("clean --columns symmetry", lines([GOOD, &proper()[0]]));
+    assert_eq!(ran.rows("symmetry"), ["half-turn", "none"]);
+}
+
+#[test]
+fn a_name_chooses_the_format_unless_the_output_has_it_anyway() {
+    let record = format!("{{\"puzzle\":\"{GOOD}\"}}\n");
+    let scratch = Scratch::with("a.txt", GOOD);
+    scratch.write("a.jsonl", &record);
+    scratch.run("clean a.txt -o b.sdm").exits(0);
+    assert_eq!(scratch.read("b.sdm").trim_end(), GOOD.replace('.', "0"));
+    scratch.run("clean a.txt -o b.json").exits(0);
+    assert_eq!(scratch.json("b.json")[0]["puzzle"], GOOD);
+    scratch.run("clean a.jsonl -o c.json").exits(0);
+    assert_eq!(scratch.read("c.json"), record);
+    scratch.run("clean a.txt -o b.opensudoku").exits(0);
+    let game = format!("<game data=\"{}\"/>", GOOD.replace('.', "0"));
+    assert!(scratch.read("b.opensudoku").contains(&game));
+}
+
+#[cfg(feature = "npy")]
+#[test]
+fn arrays_of_puzzles_and_solutions_come_from_any_input() {
+    let scratch = Scratch::with("a.csv", format!("puzzle,solution\n{GOOD},{SOLVED}\n"));
+    let cells = |board: &str, least: u8| -> Vec<u8> {
+        let digits = board.chars().map(|cell| cell.to_digit(10).unwrap_or(0));
+        digits.map(|digit| digit as u8 + least).collect()
+    };
+    for (flag, least) in [("", 0), ("--tokens", 1)] {
+        let command = format!("clean a.csv {flag} -o x.npy --solution-output y.npy -q");
+        assert_eq!(scratch.run(&command).exits(0).err, "");
+        for (name, board) in [("x.npy", GOOD), ("y.npy", SOLVED)] {
+            let bytes = std::fs::read(scratch.path(name)).unwrap();
+            assert!(String::from_utf8_lossy(&bytes).contains("'shape': (1, 81"));
+            assert!(bytes.ends_with(&cells(board, least)), "{name} {flag}");
+        }
+    }
+    let alone = scratch.run("clean a.csv -o z.npy");
+    alone.exits(0).says("--solution-output");
+}
+
+#[test]
+fn a_bank_in_an_input_folder_is_not_replaced_by_the_other_files() {
+    let puzzles = proper();
+    let bank = lines(&puzzles[..50]);
+    let scratch = Scratch::with("m/bank.txt", &bank);
+    scratch.write("m/new.txt", lines(&puzzles[50..53]));
+    scratch
+        .run("clean m -o m/bank.txt")
+        .exits(2)
+        .says("bank.txt");
+    assert_eq!(scratch.read("m/bank.txt"), bank);
+}
+
+#[test]
+fn a_result_in_an_input_folder_is_replaced_even_if_it_is_disguised() {
+    let scratch = Scratch::with("m/new.txt", lines(&proper()[..5]));
+    scratch.run("clean m --minlex -o m/out.txt").exits(0);
+    scratch.run("clean m -o m/out.txt").exits(0);
+    assert_eq!(scratch.read("m/out.txt"), scratch.read("m/new.txt"));
+}
+
+#[test]
+fn a_report_or_a_summary_never_replaces_entries() {
+    let bank = format!("puzzle\n{GOOD}\n");
+    let scratch = Scratch::with("bank.csv", &bank);
+    scratch.write("p.txt", GOOD);
+    for command in [
+        "p.txt -o bank.csv",
+        "check p.txt --summary bank.csv",
+        "clean p.txt --report bank.csv",
+    ] {
+        scratch.run(command).exits(2).says("bank.csv");
+        assert_eq!(scratch.read("bank.csv"), bank);
+    }
+}
+
+#[test]
+fn json_output_has_no_control_that_a_terminal_would_obey() {
+    let input = format!("{{\"puzzle\": \"{GOOD}\", \"by\": \"\u{9b}31m\"}}\n");
+    let ran = Scratch::new().pipe("clean --columns by --to jsonl", input);
+    assert_eq!(ran.out, "{\"by\": \"\\u009b31m\"}\n");
+}
+
+#[test]
+fn a_message_has_no_bidirectional_override() {
+    let ran = Scratch::new().run("check a\u{202e}txt.exe").exits(2);
+    assert!(ran.err.contains("txt.exe") && !ran.err.contains('\u{202e}'));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_suggested_command_can_be_pasted_for_a_name_that_looks_like_a_flag() {
+    let scratch = Scratch::with("-x.txt", lines([GOOD, crate::scratch::BAD]));
+    let advice = scratch.run("check -o report.csv -- -x.txt").exits(1).err;
+    let mut lines = advice.lines();
+    let command = lines.find_map(|line| line.strip_prefix("see the first:"));
+    scratch.shell(command.unwrap()).prints("repeated_digit");
+}
