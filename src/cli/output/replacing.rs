@@ -10,10 +10,14 @@ use sudoku_sieve::{Board, BoardSize, Entry, Input, InputErrorKind, Sieve, Summar
 
 use super::{compression, names};
 
-/// How every report and every chart begins.
-const OWN_STARTS: [&str; 2] = ["file,line,entry,problem,cells,detail,puzzle,", "<svg "];
+/// How every report, chart and summary begins.
+const OWN_STARTS: [&str; 3] = [
+    "file,line,entry,problem,cells,detail,puzzle,",
+    "<svg ",
+    "{\n  \"version\": ",
+];
 /// Keys that stand near the start of every summary.
-const SUMMARY_KEYS: [&str; 3] = ["\"version\":", "\"checks\":", "\"complete\":"];
+const SUMMARY_KEYS: [&str; 2] = ["\n  \"checks\":", "\n  \"complete\":"];
 const BYTES_TO_RECOGNISE: u64 = 1024;
 
 /// This many of a file's entries show where it came from.
@@ -29,8 +33,9 @@ pub(super) fn is_report_or_empty(path: &Path) -> bool {
     let Ok(start) = read_start(path) else {
         return false;
     };
-    let is_summary = start.starts_with('{') && SUMMARY_KEYS.iter().all(|key| start.contains(key));
-    is_summary || OWN_STARTS.iter().any(|own| start.starts_with(own))
+    let has_summary_keys = SUMMARY_KEYS.iter().all(|key| start.contains(key));
+    OWN_STARTS.iter().any(|own| start.starts_with(own))
+        && (has_summary_keys || !start.starts_with('{'))
 }
 
 fn read_start(path: &Path) -> io::Result<String> {
