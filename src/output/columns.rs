@@ -52,8 +52,19 @@ const USUAL: [Computed; 5] = [
 
 pub(crate) const RATING: [Computed; 3] = [Computed::Rating, Computed::Level, Computed::Technique];
 
-/// The name of an added column of solutions, if a column of counts has the usual one.
-pub(crate) const SPARE_SOLUTION_NAME: &str = "solved_grid";
+/// The name of an added column of solutions. A column of counts may have the usual one.
+pub(crate) fn free_solution_name(is_taken: impl Fn(&str) -> bool) -> String {
+    let mut name = Computed::Solution.name().to_owned();
+    let mut tries = 0;
+    while is_taken(&name) {
+        tries += 1;
+        name = match tries {
+            1 => "solved_grid".into(),
+            _ => format!("solved_grid_{tries}"),
+        };
+    }
+    name
+}
 
 impl Computed {
     pub(crate) fn name(self) -> &'static str {

@@ -23,7 +23,7 @@ use crate::format::records::arrow::leaves::{Leaf, LeafKind, descend};
 use crate::format::records::arrow::values::text_at;
 use crate::format::table::Slot;
 use crate::format::value::Values;
-use crate::output::columns::{Computed, RATING, SPARE_SOLUTION_NAME};
+use crate::output::columns::{RATING, free_solution_name};
 use crate::output::losses::Lost;
 use crate::output::spelling::Spelling;
 use crate::output::table::TableOptions;
@@ -299,11 +299,8 @@ impl<'s> Editor<'s> {
                 boards::write(&nulls, changes, false)?
             }
         };
-        let name = match self.columns.position(Computed::Solution.name()) {
-            Some(_) => SPARE_SOLUTION_NAME,
-            None => Computed::Solution.name(),
-        };
-        self.columns.push(name, solutions);
+        let name = free_solution_name(|name| self.columns.position(name).is_some());
+        self.columns.push(&name, solutions);
         Ok(())
     }
 

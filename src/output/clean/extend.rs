@@ -8,7 +8,7 @@ use crate::format::names::is_same_name;
 use crate::format::rows::Syntax;
 use crate::format::rows::csv::Csv;
 use crate::format::rows::jsonl::{JsonLines, parse_row};
-use crate::output::columns::{Computed, RATING, SPARE_SOLUTION_NAME};
+use crate::output::columns::{Computed, RATING, free_solution_name};
 use crate::output::convert::json::{write_string, write_value};
 use crate::output::losses::Lost;
 use crate::output::spelling::Spelling;
@@ -37,15 +37,11 @@ pub(super) fn extend_row(row: &[u8], syntax: &Syntax, added: &Added<'_>, out: &m
 pub(super) fn extend_header(header: &[u8], csv: &Csv, changes: &Changes) -> Vec<u8> {
     let mut names = Vec::new();
     if changes.adds_solutions && csv.roles.solution.is_none() {
-        names.push(if csv.column_named(Computed::Solution.name()).is_some() {
-            SPARE_SOLUTION_NAME
-        } else {
-            Computed::Solution.name()
-        });
+        names.push(free_solution_name(|name| csv.column_named(name).is_some()));
     }
     for name in RATING.map(Computed::name) {
         if changes.adds_ratings && csv.column_named(name).is_none() {
-            names.push(name);
+            names.push(name.into());
         }
     }
     let end = csv.split(header).map_or(header.len(), |row| row.end);
@@ -158,15 +154,12 @@ fn extend_object(row: &[u8], lines: &JsonLines, added: &Added<'_>, out: &mut Vec
     let mut edits = Vec::new();
     let mut tail = Vec::new();
     for (mut key, value) in new_members(lines, added) {
-        let name = crate::format::names::dotted(&key);
-        let mut leaf = leaves.iter().rfind(|leaf| is_same_name(&name, &leaf.path));
-        if name == Computed::Solution.name()
-            && lines.table.roles.solution.is_none()
-            && leaf.is_some_and(|leaf| !leaf.node.is_null())
-        {
-            key = SPARE_SOLUTION_NAME.into();
-            leaf = None;
+        let leaf_named = |name: &str| leaves.iter().rfind(|leaf| is_same_name(name, &leaf.path));
+        if key == Computed::Solution.name().as_bytes() && lines.table.roles.solution.is_none() {
+            let is_taken = |name: &str| leaf_named(name).is_some_and(|leaf| !leaf.node.is_null());
+            key = free_solution_name(is_taken).into();
         }
+        let leaf = leaf_named(&crate::format::names::dotted(&key));
         if let Some(leaf) = leaf {
             edits.push((leaf.node.at(), value));
             continue;
