@@ -18,6 +18,8 @@ pub(crate) enum Loss {
     Repeated,
     Type,
     Categories,
+    Hidden,
+    Decimals,
 }
 
 impl Loss {
@@ -38,6 +40,10 @@ impl Loss {
             Self::Misfit => "has values that are no whole numbers; they are written as null",
             Self::Repeated => "has an object with one key twice; the second value is left out",
             Self::Type => "keeps its values, but not its type",
+            Self::Hidden => "is worked out anew, and the input's own, which differs, is left out",
+            Self::Decimals => {
+                "has decimals of several types, and is written as floats, which may round"
+            }
             Self::Categories => "is written as plain values, without its order of categories",
         }
     }

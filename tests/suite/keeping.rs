@@ -1,6 +1,6 @@
 //! What an input's own columns become, and the files that trainers and apps load.
 
-use crate::scratch::{GOOD, SOLVED, Scratch, disguise, lines, proper};
+use crate::scratch::{BAD, GOOD, SOLVED, Scratch, disguise, lines, proper};
 
 #[test]
 fn a_star_stands_for_the_columns_that_are_not_named() {
@@ -157,4 +157,54 @@ fn a_suggested_command_can_be_pasted_for_a_name_that_looks_like_a_flag() {
     let mut lines = advice.lines();
     let command = lines.find_map(|line| line.strip_prefix("see the first:"));
     scratch.shell(command.unwrap()).prints("repeated_digit");
+}
+
+#[test]
+fn an_own_column_that_a_computed_one_hides_is_warned_of_if_it_differs() {
+    let scratch = Scratch::with("a.csv", format!("puzzle,clues\n{GOOD},many\n"));
+    let command = "clean a.csv --strict --columns puzzle,clues,*";
+    scratch.run(command).says("the input's own, which differs");
+    scratch.write("a.csv", format!("puzzle,clues\n{GOOD},30\n"));
+    scratch.run(command).exits(0);
+}
+
+#[test]
+fn added_solutions_get_a_name_that_no_column_has() {
+    let scratch = Scratch::with(
+        "a.csv",
+        format!("puzzle,solution,solved_grid\n{GOOD},1,no\n"),
+    );
+    let expected = format!("puzzle,solution,solved_grid,solved_grid_2\n{GOOD},1,no,{SOLVED}\n");
+    assert_eq!(scratch.run("clean a.csv --solve").out, expected);
+}
+
+#[test]
+fn a_summary_or_solutions_never_replace_entries_that_only_look_like_them() {
+    let bank =
+        format!("{{\"version\": 1, \"checks\": 2, \"complete\": true, \"puzzle\": \"{GOOD}\"}}\n");
+    let scratch = Scratch::with("bank.jsonl", &bank);
+    scratch.write("d/a.csv", format!("{GOOD},{SOLVED}\n"));
+    scratch.run("check d --summary bank.jsonl").exits(2);
+    assert_eq!(scratch.read("bank.jsonl"), bank);
+    scratch.write("d/grids.txt", lines([SOLVED]));
+    scratch
+        .run("clean d --to lines -o out.txt --solution-output d/grids.txt")
+        .exits(2);
+}
+
+#[test]
+fn a_star_warns_of_the_solutions_that_it_does_not_stand_for() {
+    let scratch = Scratch::with("a.csv", format!("quiz,answer\n{GOOD},{SOLVED}\n"));
+    scratch
+        .run("clean a.csv --columns puzzle,*")
+        .says("the solutions are left out");
+    scratch
+        .run("clean a.csv --strict --columns puzzle,answer,*")
+        .exits(0);
+}
+
+#[test]
+fn the_hint_names_an_entry_of_a_document_by_its_number() {
+    let scratch = Scratch::with("a.json", format!("[\"{GOOD}\", \"{BAD}\"]"));
+    scratch.run("check a.json").says("show a.json --entry 2");
 }

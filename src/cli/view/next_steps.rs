@@ -30,7 +30,9 @@ pub fn suggest(dataset: &Dataset, totals: &Summary) -> Vec<String> {
     let flags = flags.text;
 
     let path = path_word(&file.path);
-    let position = match place.line() {
+    // Many entries of a document can share one line.
+    let is_document = matches!(file.format, Format::Json | Format::Xml);
+    let position = match place.line().filter(|_| !is_document) {
         Some(line) => format!("--line {line}"),
         None => format!("--entry {}", place.entry()),
     };

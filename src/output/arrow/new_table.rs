@@ -152,6 +152,10 @@ impl PendingColumn {
                 self.lost.insert(Loss::Type);
                 None
             }
+            (None, false) if part.arrow_type.starts_with("Decimal") => {
+                self.lost.insert(Loss::Decimals);
+                None
+            }
             (None, _) => None,
         })
     }

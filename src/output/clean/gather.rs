@@ -10,7 +10,7 @@ use crate::format::own::{OwnColumn, OwnColumns};
 use crate::format::value::{Value, Values, float_text};
 use crate::output::column_type::{ColumnType, parse};
 use crate::output::columns::{Computed, OutColumn, OutColumns};
-use crate::output::losses::{Losses, Lost};
+use crate::output::losses::{Loss, Losses, Lost};
 use crate::output::part::{PartColumn, TablePart};
 use crate::output::target::Target;
 use crate::pipeline::batch::Batch;
@@ -86,7 +86,19 @@ impl<'g, 'a> Gatherer<'g, 'a> {
             let own = own_column(self.own, &column.name).filter(|_| may_be_own);
             let gathered = |lost: &mut Lost| self.column(column, own, target, lost);
             part.columns.push(losses.in_column(&column.name, gathered)?);
-            named_own.extend(own_column(self.own, &column.name).map(|own| &own.name));
+            let namesake = own_column(self.own, &column.name);
+            named_own.extend(namesake.map(|own| &own.name));
+            // `--columns 'puzzle,clues,*'`, where the input has `clues` too.
+            if let (Some(hidden), None, Some(written)) = (namesake, own, part.columns.last()) {
+                let values = self.own_values(hidden, None);
+                let mut pairs = values.iter().zip(written.values.iter());
+                let differs =
+                    pairs.any(|(old, new)| !old.text().is_empty() && old.text() != new.text());
+                losses.add(
+                    &column.name,
+                    differs.then_some(Loss::Hidden).into_iter().collect(),
+                );
+            }
         }
         let others = self
             .own

@@ -6,6 +6,7 @@ use super::outlet::Addition;
 use super::rewrite::Rewriter;
 use super::split::Splitter;
 use crate::error::Error;
+use crate::format::names::is_solution_name;
 use crate::format::own::OwnColumns;
 use crate::output::columns::Computed;
 use crate::output::convert::Prepared;
@@ -107,6 +108,21 @@ impl CleanRenderer {
                 Target::OpenSudoku => "the solutions are left out, since OpenSudoku has none",
                 _ => "the solutions are left out; --solution-output FILE writes them",
             };
+            cleaned
+                .warnings
+                .push(Warning::new("", WarningKind::Output, text));
+        }
+        let names_solutions = columns
+            .named
+            .iter()
+            .any(|own| is_solution_name(own.name.as_bytes()));
+        // `--columns 'puzzle,*'` looks as if it kept everything.
+        if columns.others_at.is_some()
+            && !names_solutions
+            && holding == Holding::Kept
+            && gatherer.has_solutions()
+        {
+            let text = "the solutions are left out; add `solution` to --columns to keep them";
             cleaned
                 .warnings
                 .push(Warning::new("", WarningKind::Output, text));
