@@ -158,7 +158,18 @@ pub(crate) fn open_archive(
         solution: None,
         ..options.clone()
     };
-    for (name, array) in members {
+    let uneven = uneven_pair(&members, &pairs, &without_flags)?
+        .filter(|_| options.read_for == ReadFor::Puzzles && options.puzzle.is_none());
+    for (name, mut array) in members {
+        if let Some((puzzles, solutions)) = &uneven
+            && solutions.name == name
+            && !parts.is_named(&name)
+        {
+            array = Err(ReadError::Corrupt(format!(
+                "it has {} solutions, but {:?} has {} puzzles; --exclude leaves it out",
+                solutions.column.array.rows, puzzles.name, puzzles.column.array.rows
+            )));
+        }
         let as_puzzles = pairs.iter().find(|(puzzles, _)| puzzles.name == name);
         let is_solutions = pairs.iter().any(|(_, solutions)| solutions.name == name);
         let is_chosen = options
@@ -210,17 +221,42 @@ fn by_name(
     Ok(found.map(|&name| Column::Name(name.into())))
 }
 
+/// The first boards of each array that has one board to a row.
+fn single_columns(members: &[NamedArray]) -> Result<Vec<Sampled>, ReadError> {
+    let mut columns = Vec::new();
+    for (name, array) in members {
+        if let Some(array) = array.as_ref().ok().filter(|array| array.form.boards == 1) {
+            columns.extend(columns_of(name, array)?);
+        }
+    }
+    Ok(columns)
+}
+
+/// Two arrays that would be a pair, if they had one length.
+fn uneven_pair(
+    members: &[NamedArray],
+    pairs: &[(Sampled, Sampled)],
+    options: &ReadOptions,
+) -> Result<Option<(Sampled, Sampled)>, ReadError> {
+    let mut free = single_columns(members)?;
+    free.retain(|own| {
+        pairs
+            .iter()
+            .all(|(x, y)| x.name != own.name && y.name != own.name)
+    });
+    if free.len() < 2 {
+        return Ok(None);
+    }
+    let (puzzles, solutions) = choose(&free, options)?;
+    Ok(solutions.map(|solutions| (free[puzzles].clone(), free[solutions].clone())))
+}
+
 /// Surveys the arrays of each length for a pair, and then those that are left, and so on.
 fn pair(
     members: &[NamedArray],
     options: &ReadOptions,
 ) -> Result<Vec<(Sampled, Sampled)>, ReadError> {
-    let mut free = Vec::new();
-    for (name, array) in members {
-        if let Some(array) = array.as_ref().ok().filter(|array| array.form.boards == 1) {
-            free.extend(columns_of(name, array)?);
-        }
-    }
+    let mut free = single_columns(members)?;
     let is_among = |told: &Option<Column>, columns: &[Sampled]| {
         told.clone()
             .filter(|told| columns.iter().any(|own| told.is_named(own.name.as_bytes())))
