@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use half::f16;
 
 /// The bytes of one character in a NumPy string.
-const CHARACTER: usize = 4;
+pub(super) const CHARACTER: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum ElementKind {

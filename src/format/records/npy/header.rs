@@ -1,24 +1,16 @@
 //! The header of an `.npy` file, held against the file's length.
 
 use std::io::{self, Read};
-use std::panic::catch_unwind;
 
-use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, TypeStr};
+use serde::Deserialize;
 
-use super::element::{Element, ElementKind};
+use super::element::{CHARACTER, Element, ElementKind};
 use crate::error::{ENTRY_LIMIT, ReadError};
 
 pub(crate) const MAGIC: &[u8] = b"\x93NUMPY";
 
 /// NumPy itself refuses a longer header.
 const LONGEST_HEADER: usize = 10_000;
-
-/// The header of a plain array opens a dictionary and a shape. More brackets describe records, and
-/// the parser's time doubles with each level of them.
-const MOST_BRACKETS: usize = 2;
-
-/// A wider float is laid out as its machine pleased, and the header does not say how.
-const WIDEST_FLOAT: usize = 8;
 
 #[derive(Clone, Debug)]
 pub(super) struct Header {
@@ -31,31 +23,35 @@ pub(super) struct Header {
     pub(super) length: u64,
 }
 
+/// A header's dictionary.
+#[derive(Deserialize)]
+struct Description {
+    /// A type such as `<i8`, or a list of fields.
+    descr: serde_json::Value,
+    fortran_order: bool,
+    shape: Vec<u64>,
+}
+
 impl Header {
     /// Leaves `reader` at the data. Its file has `file_length` bytes.
     pub(super) fn read(reader: &mut dyn Read, file_length: u64) -> Result<Self, ReadError> {
-        let bytes = read_bytes(reader)?;
-        let parsed = parse(&bytes)?;
-        let DType::Plain(type_name) = parsed.dtype() else {
-            return Err(records());
-        };
-        if parsed.uses_pickled_array() {
-            return Err(ReadError::Unsupported(
-                "this is an object array, which is a pickle and is never loaded; \
-                 save the boards as numbers or as strings"
-                    .into(),
-            ));
-        }
-        let size = type_name.num_bytes().unwrap_or(usize::MAX);
+        let mut bytes = Vec::new();
+        let Description {
+            descr,
+            fortran_order,
+            shape,
+        } = parse(read_text(reader, &mut bytes)?)?;
+        let type_name = descr.as_str().ok_or_else(records)?;
+        let (letter, size) = letter_and_size(type_name)?;
         let length = bytes.len() as u64;
-        check_length(parsed.shape(), size, file_length.saturating_sub(length))?;
-        if size == 0 || parsed.shape().contains(&0) {
+        check_length(&shape, size, file_length.saturating_sub(length))?;
+        if size == 0 || shape.contains(&0) {
             return Err(ReadError::OtherData("the array is empty".into()));
         }
         Ok(Self {
-            element: element_of(&type_name, size)?,
-            shape: parsed.shape().to_vec(),
-            is_fortran: parsed.order() == Order::Fortran,
+            element: element_of(type_name, letter, size)?,
+            shape,
+            is_fortran: fortran_order,
             length,
         })
     }
@@ -70,33 +66,23 @@ pub(crate) fn tuple(shape: &[u64]) -> String {
     }
 }
 
-/// Everything before the data: the magic, a version, a length and a Python dictionary.
-fn read_bytes(reader: &mut dyn Read) -> Result<Vec<u8>, ReadError> {
-    let mut bytes = Vec::new();
-    read_more(reader, MAGIC.len() + 2, &mut bytes)?;
+/// Adds everything before the data to `bytes`: the magic, a version, a length and a Python
+/// dictionary. Returns the last.
+fn read_text<'b>(reader: &mut dyn Read, bytes: &'b mut Vec<u8>) -> Result<&'b [u8], ReadError> {
+    read_more(reader, MAGIC.len() + 2, bytes)?;
     if !bytes.starts_with(MAGIC) {
         return Err(ReadError::Corrupt("not a NumPy array".into()));
     }
     let width = if bytes[MAGIC.len()] == 1 { 2 } else { 4 };
     let mut length = [0; 4];
-    length[..width].copy_from_slice(read_more(reader, width, &mut bytes)?);
+    length[..width].copy_from_slice(read_more(reader, width, bytes)?);
     let length = u32::from_le_bytes(length) as usize;
     if length > LONGEST_HEADER {
         return Err(ReadError::Limit(
             "the array's header is longer than the limit of 10,000 bytes".into(),
         ));
     }
-    let text = read_more(reader, length, &mut bytes)?;
-    if memchr::memchr3_iter(b'(', b'[', b'{', text).count() > MOST_BRACKETS {
-        return Err(records());
-    }
-    // Python 2 wrote some lengths as `81L`.
-    for at in 1..text.len() {
-        if text[at] == b'L' && text[at - 1].is_ascii_digit() {
-            text[at] = b' ';
-        }
-    }
-    Ok(bytes)
+    read_more(reader, length, bytes)
 }
 
 /// Adds `count` bytes to `bytes`, and returns them.
@@ -104,11 +90,11 @@ fn read_more<'b>(
     reader: &mut dyn Read,
     count: usize,
     bytes: &'b mut Vec<u8>,
-) -> Result<&'b mut [u8], ReadError> {
+) -> Result<&'b [u8], ReadError> {
     let start = bytes.len();
     bytes.resize(start + count, 0);
     match reader.read_exact(&mut bytes[start..]) {
-        Ok(()) => Ok(&mut bytes[start..]),
+        Ok(()) => Ok(&bytes[start..]),
         Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => Err(ReadError::Corrupt(
             "the array is cut short in its header".into(),
         )),
@@ -116,12 +102,47 @@ fn read_more<'b>(
     }
 }
 
-/// The parser multiplies the axes unchecked, and its messages take several lines.
-fn parse(bytes: &[u8]) -> Result<NpyHeader, ReadError> {
-    match catch_unwind(|| NpyHeader::from_reader(bytes)) {
-        Ok(Ok(header)) => Ok(header),
-        _ => Err(ReadError::Corrupt("the array's header is broken".into())),
+/// Respells the dictionary as JSON. Python 2 wrote some lengths as `81L`.
+fn parse(text: &[u8]) -> Result<Description, ReadError> {
+    const SPELLINGS: [[&str; 2]; 9] = [
+        [" ", ""],
+        ["'", "\""],
+        ["L", ""],
+        ["(", "["],
+        [")", "]"],
+        [",]", "]"],
+        [",}", "}"],
+        ["True", "true"],
+        ["False", "false"],
+    ];
+    let mut text = String::from_utf8_lossy(text).into_owned();
+    for [python, json] in SPELLINGS {
+        text = text.replace(python, json);
     }
+    serde_json::from_str(&text).map_err(|_| broken())
+}
+
+fn broken() -> ReadError {
+    ReadError::Corrupt("the array's header is broken".into())
+}
+
+/// The kind of a type such as `<i8`, `|S81` or `<M8[ns]`, and the bytes of one element.
+fn letter_and_size(type_name: &str) -> Result<(u8, usize), ReadError> {
+    let &[b'<' | b'>' | b'|', letter @ (b'A'..=b'Z' | b'a'..=b'z'), ..] = type_name.as_bytes()
+    else {
+        return Err(broken());
+    };
+    if letter == b'O' {
+        return Err(ReadError::Unsupported(
+            "this is an object array, which is a pickle and is never loaded; \
+             save the boards as numbers or as strings"
+                .into(),
+        ));
+    }
+    let digits = type_name[2..].split('[').next().unwrap_or_default();
+    let count: usize = digits.parse().map_err(|_| broken())?;
+    let size = count.saturating_mul(if letter == b'U' { CHARACTER } else { 1 });
+    Ok((letter, size))
 }
 
 fn records() -> ReadError {
@@ -151,15 +172,17 @@ fn check_length(shape: &[u64], element_size: usize, found: u64) -> Result<(), Re
     Ok(())
 }
 
-fn element_of(type_name: &TypeStr, size: usize) -> Result<Element, ReadError> {
-    let kind = match type_name.type_char() {
-        TypeChar::Int => ElementKind::Signed,
+fn element_of(type_name: &str, letter: u8, size: usize) -> Result<Element, ReadError> {
+    let kind = match (letter, size) {
+        (b'i', 1 | 2 | 4 | 8) => ElementKind::Signed,
         // Booleans are a mask, or one-hot boards.
-        TypeChar::Uint | TypeChar::Bool => ElementKind::Unsigned,
-        TypeChar::Float if size <= WIDEST_FLOAT => ElementKind::Float,
-        TypeChar::ByteStr => ElementKind::Bytes,
-        TypeChar::UnicodeStr => ElementKind::Unicode,
-        TypeChar::Complex | TypeChar::DateTime | TypeChar::TimeDelta => {
+        (b'u', 1 | 2 | 4 | 8) | (b'b', 1) => ElementKind::Unsigned,
+        // A wider float is laid out as its machine pleased, and the header does not say how.
+        (b'f', 2 | 4 | 8) => ElementKind::Float,
+        (b'S' | b'a', _) => ElementKind::Bytes,
+        (b'U', _) => ElementKind::Unicode,
+        // Complex numbers, times and durations.
+        (b'c' | b'M' | b'm', _) => {
             let text = format!("an array of type {type_name} holds no boards");
             return Err(ReadError::OtherData(text.into()));
         }
@@ -175,6 +198,6 @@ fn element_of(type_name: &TypeStr, size: usize) -> Result<Element, ReadError> {
     Ok(Element {
         kind,
         size,
-        is_big_endian: has_order && type_name.endianness() == Endianness::Big,
+        is_big_endian: has_order && type_name.starts_with('>'),
     })
 }
