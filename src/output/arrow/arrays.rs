@@ -13,6 +13,7 @@ use arrow_array::{
     make_array,
 };
 use arrow_buffer::{ArrowNativeType, OffsetBuffer};
+use arrow_data::transform::MutableArrayData;
 use arrow_schema::{ArrowError, DataType};
 use arrow_select::take::take;
 
@@ -25,6 +26,16 @@ pub(super) fn refusal(why: String) -> ArrowError {
 
 pub(super) fn unfit(data_type: &DataType) -> ArrowError {
     refusal(format!("the new values do not fit the type {data_type}"))
+}
+
+/// Some rows of an array. Consecutive ones are copied together.
+pub(super) fn rows_of(array: &dyn Array, rows: &[u32]) -> Result<ArrayRef, ArrowError> {
+    let data = array.to_data();
+    let mut copy = MutableArrayData::new(vec![&data], false, rows.len());
+    for run in rows.chunk_by(|row, next| row + 1 == *next) {
+        copy.try_extend(0, run[0] as usize, run[0] as usize + run.len())?;
+    }
+    Ok(make_array(copy.freeze()))
 }
 
 /// An array of strings or of bytes.

@@ -4,11 +4,10 @@
 
 use std::sync::Arc;
 
-use arrow_array::{ArrayRef, RecordBatch, UInt32Array};
+use arrow_array::{ArrayRef, RecordBatch};
 use arrow_ipc::reader::StreamReader;
 use arrow_ipc::writer::StreamWriter;
 use arrow_schema::{ArrowError, DataType, Field, IntervalUnit, Schema, TimeUnit};
-use arrow_select::take::take;
 
 use super::arrays;
 use crate::format::own::Original;
@@ -73,7 +72,7 @@ fn can_hold(target: Target, data_type: &DataType) -> bool {
 }
 
 fn stream_of(field: &Field, array: &ArrayRef, rows: &[u32]) -> Result<Vec<u8>, ArrowError> {
-    let taken = take(array, &UInt32Array::from(rows.to_vec()), None)?;
+    let taken = arrays::rows_of(array, rows)?;
     let schema = Arc::new(Schema::new([Arc::new(field.clone())]));
     let mut writer = StreamWriter::try_new(Vec::new(), &schema)?;
     writer.write(&RecordBatch::try_new(

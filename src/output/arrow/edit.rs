@@ -3,12 +3,9 @@
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
-use arrow_array::{
-    Array, ArrayRef, Int64Array, StringArray, StructArray, UInt32Array, new_null_array,
-};
+use arrow_array::{Array, ArrayRef, Int64Array, StringArray, StructArray, new_null_array};
 use arrow_buffer::NullBuffer;
 use arrow_schema::{ArrowError, DataType, Field, FieldRef};
-use arrow_select::take::take_arrays;
 
 use super::boards::{self, Change};
 use super::errors::cannot_write;
@@ -130,11 +127,12 @@ struct Editor<'s> {
 
 impl<'s> Editor<'s> {
     fn new(selection: &'s Selection, options: TableOptions) -> Result<Self, ArrowError> {
-        let indices = selection.rows.iter().map(|row| row.index as u32);
-        let indices = UInt32Array::from_iter_values(indices);
+        let rows: Vec<u32> = selection.rows.iter().map(|row| row.index as u32).collect();
+        let whole = selection.batch.columns().iter();
+        let arrays = whole.map(|array| arrays::rows_of(array, &rows));
         let columns = TopColumns {
             fields: selection.source.schema.fields().to_vec(),
-            arrays: take_arrays(selection.batch.columns(), &indices, None)?,
+            arrays: arrays.collect::<Result<_, _>>()?,
         };
         Ok(Self {
             selection,

@@ -4,10 +4,10 @@ use std::io::Write;
 use std::ops::Range;
 use std::sync::Arc;
 
-use arrow_array::{Array, ArrayRef, RecordBatch, UInt32Array, new_null_array};
+use arrow_array::{Array, ArrayRef, RecordBatch, make_array, new_null_array};
+use arrow_data::ArrayData;
+use arrow_data::transform::MutableArrayData;
 use arrow_schema::{ArrowError, DataType, Field, Schema, SchemaRef};
-use arrow_select::concat::concat;
-use arrow_select::take::take;
 
 use super::encoder::TableEncoder;
 use super::errors::usage;
@@ -165,11 +165,13 @@ impl PendingColumn {
         let Some((_, pieces)) = &mut self.carried else {
             return Ok(build::array(&values, &self.column_type, &mut self.lost));
         };
-        let pieces = std::mem::take(pieces);
-        let joined = concat(&pieces.iter().map(AsRef::as_ref).collect::<Vec<_>>())?;
+        let pieces: Vec<ArrayData> = pieces.drain(..).map(|piece| piece.to_data()).collect();
         // A fresh copy has no trace of where the pieces were cut.
-        let rows = UInt32Array::from_iter_values(0..joined.len() as u32);
-        take(&joined, &rows, None)
+        let mut joined = MutableArrayData::new(pieces.iter().collect(), false, values.len());
+        for (number, piece) in pieces.iter().enumerate() {
+            joined.try_extend(number, 0, piece.len())?;
+        }
+        Ok(make_array(joined.freeze()))
     }
 }
 
