@@ -9,7 +9,7 @@ use super::{Block, Bytes, Lanes, MAX_LANES};
 pub(super) struct Portable([u16; 8]);
 
 impl Portable {
-    #[inline(always)]
+    #[inline]
     fn pairwise(mut self, other: Self, operation: impl Fn(u16, u16) -> u16) -> Self {
         // As a loop, inlined thousands of times, this takes the compiler minutes to unroll.
         unroll!(i in 0..8 { self.0[i] = operation(self.0[i], other.0[i]) });
@@ -21,7 +21,7 @@ macro_rules! lanewise {
     ($($trait:ident $name:ident $operation:ident),*) => {$(
         impl $trait for Portable {
             type Output = Self;
-            #[inline(always)]
+            #[inline]
             fn $name(self, other: Self) -> Self {
                 self.pairwise(other, u16::$operation)
             }
@@ -35,12 +35,12 @@ lanewise!(BitAnd bitand bitand, BitOr bitor bitor, BitXor bitxor bitxor,
 impl Lanes for Portable {
     const LANES: usize = 8;
 
-    #[inline(always)]
+    #[inline]
     fn splat(value: u16) -> Self {
         Self([value; 8])
     }
 
-    #[inline(always)]
+    #[inline]
     unsafe fn gather(base: *const u8, offsets: &[u32], _: usize) -> Self {
         // SAFETY: the caller vouches for the address.
         Self(unsafe {
@@ -50,7 +50,7 @@ impl Lanes for Portable {
         })
     }
 
-    #[inline(always)]
+    #[inline]
     unsafe fn scatter(self, base: *mut u8, offsets: &[u32], _: usize) {
         // SAFETY: the caller vouches for the address.
         unsafe {
@@ -60,60 +60,60 @@ impl Lanes for Portable {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn to_array(self) -> [u16; MAX_LANES] {
         let mut lanes = [0; MAX_LANES];
         lanes[..8].copy_from_slice(&self.0);
         lanes
     }
 
-    #[inline(always)]
+    #[inline]
     fn without(self, other: Self) -> Self {
         self.pairwise(other, |a, b| a & !b)
     }
 
-    #[inline(always)]
+    #[inline]
     fn equals(self, other: Self) -> Self {
         self.pairwise(other, |a, b| u16::from(a == b).wrapping_neg())
     }
 
-    #[inline(always)]
+    #[inline]
     fn exceeds(self, other: Self) -> Self {
         self.pairwise(other, |a, b| u16::from(a as i16 > b as i16).wrapping_neg())
     }
 
-    #[inline(always)]
+    #[inline]
     fn min(self, other: Self) -> Self {
         self.pairwise(other, u16::min)
     }
 
-    #[inline(always)]
+    #[inline]
     fn high_byte(self) -> Self {
         self.pairwise(self, |a, _| a >> 8)
     }
 
-    #[inline(always)]
+    #[inline]
     fn shift_right(self, bits: usize) -> Self {
         self.pairwise(self, |a, _| a >> bits)
     }
 
-    #[inline(always)]
+    #[inline]
     fn count_ones(self) -> Self {
         self.pairwise(self, |a, _| a.count_ones() as u16)
     }
 
-    #[inline(always)]
+    #[inline]
     fn zero_lanes(self) -> u32 {
         (0..8).map(|i| u32::from(self.0[i] == 0) << i).sum()
     }
 
-    #[inline(always)]
+    #[inline]
     fn zip_low(self, Self(b): Self) -> Self {
         let a = self.0;
         Self([a[0], b[0], a[1], b[1], a[2], b[2], a[3], b[3]])
     }
 
-    #[inline(always)]
+    #[inline]
     fn zip_high(self, Self(b): Self) -> Self {
         let a = self.0;
         Self([a[4], b[4], a[5], b[5], a[6], b[6], a[7], b[7]])
@@ -123,7 +123,7 @@ impl Lanes for Portable {
 /// Implements methods of two vectors, from each byte of the result by its index.
 macro_rules! bytewise {
     ($($name:ident |$a:ident, $b:ident, $i:ident| $byte:expr),*) => {$(
-        #[inline(always)]
+        #[inline]
         fn $name(self, other: Self) -> Self {
             let ($a, $b) = (self.first_block(), other.first_block());
             Self::table(std::array::from_fn(|$i| $byte))
@@ -141,13 +141,13 @@ impl Bytes for Portable {
         zip_high_bytes |a, b, i| [a, b][i % 2][8 + i / 2]
     }
 
-    #[inline(always)]
+    #[inline]
     fn table(block: Block) -> Self {
         // SAFETY: the block is one vector long.
         unsafe { Self::gather(block.as_ptr(), &[0], 0) }
     }
 
-    #[inline(always)]
+    #[inline]
     fn nonzero_bytes(self) -> u64 {
         self.first_block()
             .iter()
