@@ -43,6 +43,8 @@ pub use format::{BoardSize, Column, Format, Symbols};
 pub use generator::Generator;
 pub use input::Input;
 pub use output::clean::{Blank, Cleaning};
+#[cfg(feature = "compression")]
+pub use output::compress::Compressor;
 pub use output::entry::{Entry, Finding};
 pub use output::find::Position;
 pub use output::stats::{ShapeStats, Stats};

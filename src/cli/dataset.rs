@@ -61,7 +61,7 @@ impl Dataset {
         if from_standard_input.count() > 1 {
             bail!("standard input can be read only once");
         }
-        Ok(Outputs::new(inputs))
+        Ok(Outputs::new(inputs, self.settings.threads()))
     }
 
     /// The second step: adds the shared settings to the command's own, which are in `sieve`.

@@ -75,7 +75,7 @@ impl Generate {
             generator = generator.blank(Blank::Zero);
         }
 
-        let mut output = Destination::open(path)?;
+        let mut output = Destination::open(path, self.threads.unwrap_or(0))?;
         let bar = progress::counting_bar(&self.messages, self.count, "{human_pos} made,");
         let writer = AboveBar::new(&mut output, &bar);
         let planted =

@@ -48,6 +48,11 @@ pub fn is_stream(path: &Path) -> bool {
 }
 
 impl RunOptions {
+    /// Zero means one for each core.
+    pub fn threads(&self) -> usize {
+        self.speed.threads.unwrap_or(0)
+    }
+
     /// A sieve that finds the same puzzles, and checks nothing but the rules.
     pub fn reader(&self) -> anyhow::Result<Sieve> {
         let mut reading = self.reading.clone();

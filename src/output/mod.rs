@@ -5,6 +5,8 @@ mod arrow;
 pub(crate) mod clean;
 mod column_type;
 pub(crate) mod columns;
+#[cfg(feature = "compression")]
+pub(crate) mod compress;
 pub(crate) mod convert;
 mod csv;
 pub(crate) mod entry;

@@ -10,6 +10,7 @@
 //! of every other thread in its pool.
 
 mod jobs;
+mod relay;
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
@@ -17,6 +18,7 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use jobs::{Jobs, Turn};
+pub(crate) use relay::Relay;
 
 const MOST_THREADS: usize = 1024;
 const LARGEST_TEAM: usize = 16;

@@ -77,7 +77,7 @@ impl Bench {
         if self.plot.is_some() && !cfg!(feature = "plot") {
             bail!("this build cannot plot; install it with `--features plot`");
         }
-        let mut outputs = Outputs::new(Vec::from_iter(self.input.as_deref()));
+        let mut outputs = Outputs::new(Vec::from_iter(self.input.as_deref()), 1);
         let mut output = outputs.open(standard_stream(), Contents::Report)?;
         let chart = outputs.open_optional(self.plot.as_deref(), Contents::Report)?;
         if let Some(warning) = self.plot.as_deref().and_then(names::warn_unless_svg) {

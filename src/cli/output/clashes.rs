@@ -29,17 +29,23 @@ pub struct Outputs<'p> {
     names: Vec<PathBuf>,
     /// The files in input directories that entries are to replace.
     replaced: Vec<(PathBuf, Contents)>,
+    /// The file that the first output of entries replaces, if there is one.
+    puzzles: Option<PathBuf>,
+    /// Those that may compress an output.
+    threads: usize,
 }
 
 impl<'p> Outputs<'p> {
     /// `inputs` are all the paths that the run reads.
-    pub fn new(inputs: Vec<&'p Path>) -> Self {
+    pub fn new(inputs: Vec<&'p Path>, threads: usize) -> Self {
         Self {
             inputs,
             opened: Vec::new(),
             // The shell may have redirected standard output into an input directory.
             names: vec!["/dev/stdout".into()],
             replaced: Vec::new(),
+            puzzles: None,
+            threads,
         }
     }
 
@@ -51,11 +57,14 @@ impl<'p> Outputs<'p> {
         }
         if output.metadata.as_ref().is_some_and(Metadata::is_file) {
             self.refuse_named_input(path, &output)?;
+            if contents == Contents::Entries {
+                self.puzzles.get_or_insert_with(|| path.to_owned());
+            }
             if let Some(target) = &output.target {
                 self.guard_old_file(path, target, contents)?;
             }
         }
-        let destination = Destination::open(path)?;
+        let destination = Destination::open(path, self.threads)?;
         self.opened.push(output);
         self.names.push(path.to_owned());
         if let Some(temporary) = destination.temporary_path() {
@@ -89,10 +98,10 @@ impl<'p> Outputs<'p> {
                      result; write to another file, or remove it first"
                 );
             }
-            let is_result = match (contents, self.replaced.first()) {
-                (Contents::Solutions, Some((puzzles, _))) => {
-                    ancestry.could_be_solutions(path, puzzles)
-                }
+            let is_result = match contents {
+                Contents::Solutions => self.puzzles.as_ref().is_some_and(|puzzles| {
+                    ancestry.could_be_result(puzzles) && ancestry.could_be_solutions(path, puzzles)
+                }),
                 _ => ancestry.could_be_result(path),
             };
             if !is_result {

@@ -8,6 +8,7 @@ use anyhow::Context;
 
 use super::compression::Encoder;
 use super::pending::Pending;
+use super::write_behind::WrittenBehind;
 use crate::cli::options::standard_stream;
 
 const BUFFER_BYTES: usize = 64 << 10;
@@ -17,7 +18,7 @@ const MOST_LINKS: usize = 40;
 /// Standard output, a device or pipe, or a file that is to replace its path.
 pub struct Destination {
     name: String,
-    writer: Encoder<BufWriter<File>>,
+    writer: Encoder<BufWriter<WrittenBehind>>,
     /// `None` if it is written directly.
     pending: Option<Pending>,
     is_terminal: bool,
@@ -31,12 +32,14 @@ struct Complete {
 }
 
 impl Destination {
-    /// `-` is standard output.
-    pub fn open(path: &Path) -> anyhow::Result<Self> {
+    /// `-` is standard output. `threads` may compress it, where zero means one for each core.
+    pub fn open(path: &Path, threads: usize) -> anyhow::Result<Self> {
         let name = display_name(path);
         let (file, pending) = create(path).with_context(|| cannot_write(&name))?;
         let is_terminal = file.is_terminal();
-        let writer = Encoder::for_name(path, BufWriter::with_capacity(BUFFER_BYTES, file))?;
+        let file = WrittenBehind::new(file, pending.is_some());
+        let writer =
+            Encoder::for_name(path, BufWriter::with_capacity(BUFFER_BYTES, file), threads)?;
         Ok(Self {
             name,
             writer,
@@ -47,7 +50,7 @@ impl Destination {
 
     /// Writes a command's whole result to standard output.
     pub fn print(text: &str) -> anyhow::Result<()> {
-        let mut output = Self::open(standard_stream())?;
+        let mut output = Self::open(standard_stream(), 1)?;
         output.write_all(text.as_bytes())?;
         output.commit()
     }
@@ -92,7 +95,7 @@ impl Destination {
     }
 
     fn complete(self) -> io::Result<Complete> {
-        let file = self.writer.finish()?.into_inner()?;
+        let file = self.writer.finish()?.into_inner()?.file;
         if self.pending.is_some() {
             file.sync_data()?;
         }

@@ -6,6 +6,7 @@ mod destination;
 pub mod names;
 mod pending;
 mod replacing;
+mod write_behind;
 
 pub use clashes::{Contents, Outputs};
 pub use destination::Destination;
