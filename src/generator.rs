@@ -214,6 +214,7 @@ impl Generator {
             target,
             tokens: false,
             shape: Some(self.shape),
+            threads: thread_count(self.threads),
         };
         match self.solutions && target.has_columns() {
             true => (

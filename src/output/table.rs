@@ -28,6 +28,9 @@ pub(crate) struct TableOptions {
     pub(crate) solutions: bool,
     /// Whether it is to have the three columns of a rating.
     pub(crate) ratings: bool,
+    /// Those that may encode it.
+    #[cfg_attr(not(feature = "parquet"), expect(dead_code))]
+    pub(crate) threads: usize,
 }
 
 /// Some rows of one input.

@@ -16,6 +16,8 @@ mod new_table;
 mod output;
 #[cfg(feature = "parquet")]
 mod parquet_encoder;
+#[cfg(feature = "parquet")]
+mod row_groups;
 mod selection;
 mod writer;
 

@@ -27,8 +27,11 @@ const BATCH_BYTES: usize = 4 << 20;
 pub(crate) fn new_table(
     target: Target,
     columns: Vec<TypedColumn>,
+    threads: usize,
 ) -> Result<Box<dyn BinaryWriter>, Error> {
-    Ok(Box::new(NewTable::start(target, columns).map_err(failed)?))
+    Ok(Box::new(
+        NewTable::start(target, columns, threads).map_err(failed)?,
+    ))
 }
 
 fn failed(error: ArrowError) -> Error {
@@ -53,7 +56,8 @@ struct PendingColumn {
 }
 
 impl NewTable {
-    fn start(target: Target, typed: Vec<TypedColumn>) -> Result<Self, ArrowError> {
+    #[allow(unused_variables, reason = "only Parquet is encoded on threads")]
+    fn start(target: Target, typed: Vec<TypedColumn>, threads: usize) -> Result<Self, ArrowError> {
         let mut fields = Vec::new();
         let mut columns = Vec::new();
         for column in typed {
@@ -76,7 +80,7 @@ impl NewTable {
         let schema = Schema::new(fields);
         let encoder = match target {
             #[cfg(feature = "parquet")]
-            Target::Parquet => super::parquet_encoder::plain(&schema)?,
+            Target::Parquet => super::parquet_encoder::plain(&schema, threads)?,
             #[cfg(feature = "arrow")]
             Target::Arrow => super::ipc_encoder::plain(&schema)?,
             other => unreachable!("{other:?} is no table of this build"),

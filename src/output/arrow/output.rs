@@ -66,7 +66,7 @@ impl Output {
         let encoder = match &source.encoding {
             #[cfg(feature = "parquet")]
             TableEncoding::Parquet(stored) => {
-                super::parquet_encoder::like(stored, &source.schema, &schema)
+                super::parquet_encoder::like(stored, &source.schema, &schema, options.threads)
             }
             #[cfg(feature = "arrow")]
             TableEncoding::Ipc(style) => super::ipc_encoder::like(style, &schema),

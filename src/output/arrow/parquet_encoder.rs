@@ -7,7 +7,7 @@ use arrow_array::cast::AsArray;
 use arrow_array::{ArrayRef, RecordBatch};
 use arrow_schema::{ArrowError, DataType, FieldRef, Schema};
 use parquet::arrow::arrow_writer::ArrowWriterOptions;
-use parquet::arrow::{ARROW_SCHEMA_META_KEY, ArrowSchemaConverter, ArrowWriter};
+use parquet::arrow::{ARROW_SCHEMA_META_KEY, ArrowSchemaConverter};
 use parquet::basic::{Compression, Type as PhysicalType};
 use parquet::errors::ParquetError;
 use parquet::file::metadata::{KeyValue, ParquetMetaData};
@@ -16,25 +16,25 @@ use parquet::schema::types::{SchemaDescriptor, Type};
 
 use super::encoder::TableEncoder;
 use super::metadata;
+use super::row_groups::RowGroupWriter;
 use crate::format::records::arrow::{pandas, parquet::has_key};
 
-/// A row group is held in memory until it is complete, and so is a page of each column.
-const ROW_GROUP_BYTES: usize = 8 << 20;
+/// A page of each column is held in memory until it is complete.
 const PAGE_ROWS: usize = 4096;
 
 /// The settings that bound the memory.
 fn properties() -> WriterPropertiesBuilder {
     WriterProperties::builder()
-        .set_max_row_group_bytes(Some(ROW_GROUP_BYTES))
         .set_data_page_row_count_limit(PAGE_ROWS)
         .set_statistics_enabled(EnabledStatistics::Chunk)
         .set_offset_index_disabled(true)
 }
 
-pub(super) fn plain(schema: &Schema) -> Result<Box<dyn TableEncoder>, ArrowError> {
+pub(super) fn plain(schema: &Schema, threads: usize) -> Result<Box<dyn TableEncoder>, ArrowError> {
     let properties = properties().set_compression(Compression::SNAPPY);
-    let options = ArrowWriterOptions::new().with_properties(properties.build());
-    Ok(Box::new(ParquetEncoder::new(schema.clone(), options)?))
+    let options = ArrowWriterOptions::new();
+    let writer = RowGroupWriter::new(schema.clone().into(), options, properties, threads);
+    Ok(Box::new(ParquetEncoder::new(writer)))
 }
 
 /// An encoder of `schema` that makes the choices that an input's writer made.
@@ -42,6 +42,7 @@ pub(super) fn like(
     input: &ParquetMetaData,
     input_schema: &Schema,
     schema: &Schema,
+    threads: usize,
 ) -> Result<Box<dyn TableEncoder>, ArrowError> {
     let ordered = ordered_columns(schema);
     let fields: Vec<FieldRef> = schema.fields().iter().map(without_order).collect();
@@ -58,10 +59,10 @@ pub(super) fn like(
     }
     let has_arrow_schema = has_key(input, ARROW_SCHEMA_META_KEY);
     let options = ArrowWriterOptions::new()
-        .with_properties(properties.build())
         .with_skip_arrow_metadata(!has_arrow_schema)
         .with_parquet_schema(stored_schema(input, input_schema, &schema)?);
-    let mut encoder = ParquetEncoder::new(schema, options)?;
+    let writer = RowGroupWriter::new(schema.into(), options, properties, threads);
+    let mut encoder = ParquetEncoder::new(writer);
     encoder.reordered = ordered;
     Ok(Box::new(encoder))
 }
@@ -142,7 +143,7 @@ fn storage(column: &Type) -> Vec<(PhysicalType, Option<i32>)> {
 }
 
 struct ParquetEncoder {
-    writer: ArrowWriter<Vec<u8>>,
+    writer: RowGroupWriter,
     /// Those of the last batch whose keys have one or two bytes.
     small_dictionaries: Vec<ArrayRef>,
     /// How many of each column's categories have occurred, while they do so in their own order.
@@ -151,13 +152,13 @@ struct ParquetEncoder {
 }
 
 impl ParquetEncoder {
-    fn new(schema: Schema, options: ArrowWriterOptions) -> Result<Self, ArrowError> {
-        Ok(Self {
-            writer: ArrowWriter::try_new_with_options(Vec::new(), Arc::new(schema), options)?,
+    fn new(writer: RowGroupWriter) -> Self {
+        Self {
+            writer,
             small_dictionaries: Vec::new(),
             categories_met: HashMap::new(),
             reordered: BTreeSet::new(),
-        })
+        }
     }
 
     /// Notes the columns in which a category first occurs before one that precedes it.
@@ -188,7 +189,7 @@ impl TableEncoder for ParquetEncoder {
         // A row group has one dictionary for a column, and two together could outgrow its keys.
         let dictionaries = small_dictionaries(batch);
         if dictionaries != self.small_dictionaries {
-            self.writer.flush()?;
+            self.writer.end_group()?;
             self.small_dictionaries = dictionaries;
         }
         self.watch_order(batch);
@@ -200,12 +201,11 @@ impl TableEncoder for ParquetEncoder {
     }
 
     fn finish(&mut self) -> Result<(), ArrowError> {
-        self.writer.finish()?;
-        Ok(())
+        Ok(self.writer.finish()?)
     }
 
     fn take_bytes(&mut self) -> Vec<u8> {
-        std::mem::take(self.writer.inner_mut())
+        self.writer.take_bytes()
     }
 }
 

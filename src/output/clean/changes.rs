@@ -19,6 +19,7 @@ use crate::sudoku::minlex;
 #[derive(Clone, Debug)]
 pub(super) struct Changes {
     pub(super) kernel: Kernel,
+    pub(super) threads: usize,
     /// The layout that every input is converted to, if there is one.
     pub(super) target: Option<Target>,
     /// Otherwise, the one for the inputs that would not have it anyway.
@@ -94,6 +95,7 @@ impl Changes {
         wanted.solutions_in_advance = promised.is_none() && !options.solves && !settings.rates;
         Ok(Self {
             kernel: settings.kernel,
+            threads: settings.threads,
             target,
             ensured: options.ensured.filter(|_| target.is_none()),
             tokens: options.tokens,
@@ -129,6 +131,7 @@ impl Changes {
             target,
             tokens: self.tokens,
             shape: self.shape,
+            threads: self.threads,
         };
         (format, columns)
     }

@@ -103,6 +103,7 @@ impl<'w> Outlet<'w> {
             blank: changes.blank_in_place(),
             solutions: holding == Holding::Kept && changes.adds_solutions,
             ratings: holding == Holding::Kept && changes.adds_ratings,
+            threads: changes.threads,
         };
         self.framing = writer_for(format, options).map_or(Framing::None, Framing::Table);
         Ok(())

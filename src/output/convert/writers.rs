@@ -15,6 +15,9 @@ pub(crate) struct OutFormat {
     pub(crate) tokens: bool,
     /// Of every board, unless they may differ.
     pub(crate) shape: Option<Shape>,
+    /// Those that may encode it.
+    #[allow(dead_code, reason = "a build may have no table to encode")]
+    pub(crate) threads: usize,
 }
 
 impl OutFormat {
@@ -51,7 +54,7 @@ impl OutFormat {
         match self.target {
             #[cfg(any(feature = "arrow", feature = "parquet"))]
             Target::Parquet | Target::Arrow => {
-                crate::output::arrow::new_table(self.target, columns)
+                crate::output::arrow::new_table(self.target, columns, self.threads)
             }
             #[cfg(feature = "npy")]
             Target::Npy => crate::output::npy::new_array(self.tokens, self.shape),
