@@ -17,6 +17,9 @@ pub(crate) struct ReadOptions {
     pub(crate) symbols: Option<Symbols>,
     pub(crate) read_for: ReadFor,
     pub(crate) wanted: Wanted,
+    /// Those that may decode one file at a time.
+    #[cfg_attr(not(feature = "parquet"), allow(dead_code))]
+    pub(crate) threads: usize,
 }
 
 impl ReadOptions {

@@ -10,6 +10,7 @@ mod mapping;
 mod name;
 mod ole;
 mod signature;
+mod small_files;
 mod store;
 mod stream;
 #[cfg(test)]

@@ -69,8 +69,7 @@ impl<'a, V: Visitor<'a>> Walk<'_, V> {
         reader: &mut dyn Read,
         context: Context<'_, 'a>,
     ) -> Result<Ending, ReadError> {
-        let mut start = Vec::with_capacity(SMALL + 1);
-        reader.take(SMALL as u64 + 1).read_to_end(&mut start)?;
+        let start = read_start(reader, context.file.map(|file| file.length))?;
         let mut all = start.as_slice().chain(&mut *reader);
         match Signature::of(&start) {
             Signature::Compressed(codec) => self.compressed(name, codec, &mut all, context),
@@ -217,4 +216,22 @@ impl<'a, V: Visitor<'a>> Walk<'_, V> {
         // The visitor had a store, so it cannot have harmed the stream that the store came from.
         Ending::Intact
     }
+}
+
+/// Reads one byte more than a small file has. `length` is that of a regular file.
+pub(super) fn read_start(reader: &mut dyn Read, length: Option<u64>) -> io::Result<Vec<u8>> {
+    let mut start = Vec::new();
+    if let Some(length) = length.filter(|&length| length <= SMALL as u64) {
+        start.resize(length as usize + 1, 0);
+        let count = reader.read(&mut start)?;
+        start.truncate(count);
+        // Its size and a short read agree, so no second read need find its end.
+        if count as u64 == length {
+            return Ok(start);
+        }
+    }
+    let wanted = SMALL + 1 - start.len();
+    start.reserve_exact(wanted);
+    reader.take(wanted as u64).read_to_end(&mut start)?;
+    Ok(start)
 }

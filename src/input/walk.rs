@@ -10,8 +10,9 @@ use globset::GlobSet;
 use walkdir::{DirEntry, WalkDir};
 
 use super::name::{display, is_bookkeeping, is_hidden};
+use super::small_files::{FoundFile, SmallFiles};
 use super::unpack::{Context, RegularFile};
-use super::{Input, Name, Origin, SMALL, Visitor};
+use super::{Content, Input, Name, Origin, SMALL, Visitor};
 use crate::error::ReadError;
 use crate::warning::{Warning, WarningKind};
 
@@ -21,6 +22,8 @@ pub(crate) struct WalkOptions {
     /// Files to leave out of directories, as canonical paths.
     pub(crate) outputs: Vec<PathBuf>,
     pub(crate) no_mmap: bool,
+    /// Those that may read small files ahead.
+    pub(crate) threads: usize,
 }
 
 impl WalkOptions {
@@ -113,6 +116,7 @@ impl<'a, V: Visitor<'a>> Walk<'_, V> {
             .min_depth(1)
             .sort_by(by_name)
             .into_iter();
+        let mut waiting = SmallFiles::new(self.options.threads);
         while !self.visitor.has_stopped()
             && let Some(entry) = entries.next()
         {
@@ -127,39 +131,52 @@ impl<'a, V: Visitor<'a>> Walk<'_, V> {
             let is_left_out = self.options.excludes(path, within)
                 || self.options.is_output(path)
                 || (!is_folder && (is_bookkeeping(leaf) || is_dataset_bookkeeping(path, leaf)));
-            if is_left_out || is_hidden(leaf) {
-                if !is_left_out {
-                    self.pass_over(&name, "it is hidden");
+            let is_hidden = is_hidden(leaf);
+            if is_folder && (is_left_out || is_hidden) {
+                entries.skip_current_dir();
+            }
+            match entry {
+                _ if is_left_out || is_folder && !is_hidden => {}
+                Ok(entry) if entry.file_type().is_file() && !is_hidden => {
+                    self.found_files(waiting.push(name, entry.into_path()));
                 }
-                if is_folder {
-                    entries.skip_current_dir();
+                entry => {
+                    self.found_files(waiting.drain());
+                    self.tell_of_unread(&name, entry.err(), is_hidden);
                 }
-            } else if let Err(error) = self.directory_entry(&name, entry) {
+            }
+        }
+        self.found_files(waiting.drain());
+    }
+
+    fn found_files(&mut self, files: Vec<FoundFile>) {
+        for FoundFile { name, path, text } in files {
+            if self.visitor.has_stopped() {
+                return;
+            }
+            if let Some(text) = text.filter(|_| !name.has_extension("sdx")) {
+                self.progress.set(self.progress.get() + text.len() as u64);
+                self.visitor.file(&name, Content::Small(text));
+                continue;
+            }
+            let file = File::open(path).map_err(ReadError::from);
+            if let Err(error) = file.and_then(|file| self.file(&name, &file, None)) {
                 self.report(&name, error);
             }
         }
     }
 
-    fn directory_entry(
-        &mut self,
-        name: &Name,
-        entry: Result<DirEntry, walkdir::Error>,
-    ) -> Result<(), ReadError> {
-        match entry.map_err(walkdir::Error::into_io_error) {
-            Ok(entry) if entry.file_type().is_file() => {
-                self.file(name, &File::open(entry.path())?, None)?;
-            }
-            Ok(entry) if entry.file_type().is_dir() => {}
-            Ok(_) => self.pass_over(name, "it is not a regular file"),
-            Err(Some(error)) => return Err(error.into()),
-            Err(None) => {
-                self.pass_over(
-                    name,
-                    "it is a symbolic link loop, back to a folder above it",
-                );
-            }
+    /// Says why something in a directory is not read.
+    fn tell_of_unread(&mut self, name: &Name, error: Option<walkdir::Error>, is_hidden: bool) {
+        match error.map(walkdir::Error::into_io_error) {
+            _ if is_hidden => self.pass_over(name, "it is hidden"),
+            None => self.pass_over(name, "it is not a regular file"),
+            Some(Some(error)) => self.report(name, error.into()),
+            Some(None) => self.pass_over(
+                name,
+                "it is a symbolic link loop, back to a folder above it",
+            ),
         }
-        Ok(())
     }
 
     /// Reads a file that was opened by someone else, who may have read its start already.

@@ -89,9 +89,13 @@ impl Plan {
             threads: settings.threads,
             kernel: settings.kernel,
             chunk_bytes: settings.chunk_bytes,
-            walk: settings.walk.clone(),
+            walk: WalkOptions {
+                threads: settings.threads,
+                ..settings.walk.clone()
+            },
             read: ReadOptions {
                 wanted: needs.wanted,
+                threads: settings.threads,
                 ..settings.read.clone()
             },
             checks_solutions: settings.checks_solutions,
