@@ -4,7 +4,7 @@ use arrow_array::RecordBatch;
 use arrow_schema::SchemaRef;
 
 use crate::error::ReadError;
-use crate::format::Format;
+use crate::format::{Format, ReadOptions};
 use crate::input::Store;
 
 /// The most rows that are decoded, or written, at once.
@@ -39,7 +39,7 @@ pub(crate) struct IpcStyle {
 pub(crate) type Batches = Box<dyn Iterator<Item = Result<RecordBatch, ReadError>> + Send>;
 pub(crate) type Portions = Box<dyn Iterator<Item = Result<Portion, ReadError>>>;
 
-/// A row group of Parquet, or a record batch of Arrow IPC. It has rows.
+/// A row group of Parquet or a share of one, or a record batch of Arrow IPC. It has rows.
 pub(crate) struct Portion {
     pub(super) rows_before: u64,
     pub(super) rows: u64,
@@ -52,7 +52,7 @@ pub(crate) struct Portion {
 pub(crate) trait TableFile: Sized {
     const FORMAT: Format;
 
-    fn open(store: Store) -> Result<Self, ReadError>;
+    fn open(store: Store, options: &ReadOptions) -> Result<Self, ReadError>;
 
     fn schema(&self) -> SchemaRef;
 

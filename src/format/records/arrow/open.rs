@@ -28,7 +28,7 @@ pub(crate) fn open<F: TableFile>(
     options: &ReadOptions,
 ) -> Result<Table, ReadError> {
     guarded(F::FORMAT, || {
-        let file = F::open(store)?;
+        let file = F::open(store, options)?;
         let schema = file.schema();
         let mut leaves = leaves::of_schema(&schema);
         for leaf in &mut leaves {

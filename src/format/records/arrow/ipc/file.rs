@@ -12,11 +12,11 @@ use arrow_schema::SchemaRef;
 use super::messages::{IpcMessages, Message, broken, read, unreadable, unsigned};
 use super::window;
 use crate::error::ReadError;
-use crate::format::Format;
 use crate::format::records::arrow::file::{
     Batches, IpcStyle, Portion, Portions, TableEncoding, TableFile, fitting_rows,
 };
 use crate::format::records::arrow::guard::{guarded, unsupported};
+use crate::format::{Format, ReadOptions};
 use crate::input::Store;
 
 /// A file begins and ends with this. A stream has no such mark.
@@ -115,7 +115,7 @@ fn listed_messages(
 impl TableFile for IpcFile {
     const FORMAT: Format = Format::Arrow;
 
-    fn open(store: Store) -> Result<Self, ReadError> {
+    fn open(store: Store, _: &ReadOptions) -> Result<Self, ReadError> {
         let start = read(&store, 0, MAGIC.len() as u64)?;
         let mut file = if start == MAGIC {
             Self::open_file(store)?

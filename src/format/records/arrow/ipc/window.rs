@@ -2,13 +2,13 @@
 //!
 //! pyarrow writes a whole table as one batch unless it is told otherwise, and the arrow-ipc crate
 //! decodes only whole batches. A batch lists a node for each array, depth first, and a few buffers
-//! for each node. Every array that is built here is validated.
+//! for each node. Every array that is built here is checked.
 
 use std::ops::Range;
 
 use arrow_array::{RecordBatch, RecordBatchOptions, make_array};
 use arrow_buffer::{ArrowNativeType, BooleanBuffer, Buffer, NullBuffer};
-use arrow_data::ArrayData;
+use arrow_data::{ArrayData, ByteView, MAX_INLINE_VIEW_LEN};
 use arrow_schema::{DataType, Schema};
 
 use super::messages::{Message, broken, unsigned};
@@ -19,6 +19,7 @@ pub(super) fn supports(data_type: &DataType) -> bool {
     match data_type {
         DataType::Null | DataType::Boolean | DataType::FixedSizeBinary(_) => true,
         DataType::Utf8 | DataType::LargeUtf8 | DataType::Binary | DataType::LargeBinary => true,
+        DataType::Utf8View | DataType::BinaryView => true,
         DataType::List(item) | DataType::LargeList(item) | DataType::FixedSizeList(item, _) => {
             supports(item.data_type())
         }
@@ -45,6 +46,12 @@ pub(super) fn decode(
             .flatten()
             .rev()
             .copied()
+            .collect(),
+        view_buffers: batch
+            .variadicBufferCounts()
+            .into_iter()
+            .flatten()
+            .rev()
             .collect(),
     };
     let mut columns = Vec::new();
@@ -77,6 +84,8 @@ struct BatchWindow<'m> {
     /// Those that are still to be used, the next one last.
     nodes: Vec<arrow_ipc::FieldNode>,
     buffers: Vec<arrow_ipc::Buffer>,
+    /// How many buffers of text each array of views has.
+    view_buffers: Vec<i64>,
 }
 
 impl BatchWindow<'_> {
@@ -98,8 +107,17 @@ impl BatchWindow<'_> {
             DataType::Boolean => array = array.add_buffer(self.bits(&rows)?.sliced()),
             DataType::Utf8 | DataType::Binary | DataType::LargeUtf8 | DataType::LargeBinary => {
                 let (offsets, bytes) = self.offsets(data_type, &rows)?;
-                array = array.add_buffer(offsets).add_buffer(self.bytes(bytes)?);
+                let bytes = self.bytes(bytes)?;
+                let is_ascii = bytes.is_ascii();
+                array = array.add_buffer(offsets).add_buffer(bytes);
+                if is_ascii {
+                    // SAFETY: there is an aligned offset for each row and one more, they rise from 0
+                    // to the length of the text, any nulls are as many as the rows, and every part of
+                    // ASCII is UTF-8. Checking that string by string would double the time.
+                    return Ok(unsafe { array.build_unchecked() });
+                }
             }
+            DataType::Utf8View | DataType::BinaryView => array = array.buffers(self.views(&rows)?),
             DataType::List(item) | DataType::LargeList(item) => {
                 let (offsets, items) = self.offsets(data_type, &rows)?;
                 let items = self.array(item.data_type(), items)?;
@@ -138,6 +156,47 @@ impl BatchWindow<'_> {
     fn bits(&mut self, rows: &Range<usize>) -> Result<BooleanBuffer, ReadError> {
         let bytes = self.bytes(rows.start / 8..rows.end.div_ceil(8))?;
         Ok(BooleanBuffer::new(bytes, rows.start % 8, rows.len()))
+    }
+
+    /// The views of `rows`, and then the part of each buffer of text that they point into.
+    fn views(&mut self, rows: &Range<usize>) -> Result<Vec<Buffer>, ReadError> {
+        let stored = self.bytes(scaled(rows, size_of::<u128>()))?;
+        let stored = stored.as_chunks().0.iter();
+        let mut views: Vec<ByteView> = stored
+            .map(|view| u128::from_le_bytes(*view).into())
+            .collect();
+        let count = self
+            .view_buffers
+            .pop()
+            .and_then(|count| usize::try_from(count).ok());
+        let count = count.filter(|&count| count <= self.buffers.len());
+        let mut parts: Vec<Option<Range<usize>>> = vec![None; count.ok_or_else(contradiction)?];
+        // A short text is in its view.
+        for view in views
+            .iter()
+            .filter(|view| view.length > MAX_INLINE_VIEW_LEN)
+        {
+            let part = parts
+                .get_mut(view.buffer_index as usize)
+                .ok_or_else(contradiction)?;
+            let text = view.offset as usize..view.offset as usize + view.length as usize;
+            let Range { start, end } = part.take().unwrap_or(text.clone());
+            *part = Some(start.min(text.start)..end.max(text.end));
+        }
+        let parts: Vec<Range<usize>> = parts.into_iter().map(Option::unwrap_or_default).collect();
+        for view in views
+            .iter_mut()
+            .filter(|view| view.length > MAX_INLINE_VIEW_LEN)
+        {
+            view.offset -= parts[view.buffer_index as usize].start as u32;
+        }
+        let mut buffers = vec![Buffer::from_vec(
+            views.into_iter().map(u128::from).collect(),
+        )];
+        for part in parts {
+            buffers.push(self.bytes(part)?);
+        }
+        Ok(buffers)
     }
 
     /// The offsets of `rows`, counted from the first, and the items that they span.

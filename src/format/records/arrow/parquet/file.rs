@@ -1,26 +1,27 @@
 //! Opens a Parquet file, and decodes its row groups.
 
 use std::fmt::Display;
+use std::ops::Range;
 use std::sync::Arc;
 
 use arrow_array::RecordBatch;
 use arrow_schema::SchemaRef;
-use parquet::arrow::arrow_reader::ParquetRecordBatchReader;
+use parquet::arrow::arrow_reader::{ParquetRecordBatchReader, RowGroups, RowSelector};
 use parquet::basic::Compression;
 use parquet::errors::ParquetError;
 use parquet::file::metadata::{
     ColumnChunkMetaData, FooterTail, ParquetMetaData, ParquetMetaDataReader, RowGroupMetaData,
 };
 
-use super::pages::RowGroup;
+use super::pages::{RowGroup, Turn};
 use super::thrift;
 use super::types::{self, Types};
 use crate::error::{DEPTH_LIMIT, ReadError};
-use crate::format::Format;
 use crate::format::records::arrow::file::{
     MOST_BATCH_ROWS, Portion, Portions, SPARK_KEY, TableEncoding, TableFile, fitting_rows,
 };
 use crate::format::records::arrow::guard::{corrupt, read_bytes, unsupported};
+use crate::format::{Format, ReadOptions};
 use crate::input::Store;
 
 /// A file begins and ends with this.
@@ -33,6 +34,8 @@ const BYTES_PER_VALUE: i64 = 12;
 
 pub(crate) struct ParquetFile {
     store: Store,
+    /// One for each two threads.
+    turns: Vec<Turn>,
     metadata: Arc<ParquetMetaData>,
     types: Arc<Types>,
 }
@@ -72,7 +75,7 @@ impl ParquetFile {
 impl TableFile for ParquetFile {
     const FORMAT: Format = Format::Parquet;
 
-    fn open(store: Store) -> Result<Self, ReadError> {
+    fn open(store: Store, options: &ReadOptions) -> Result<Self, ReadError> {
         let (metadata, footer_start) = read_footer(&store)?;
         if chunks(&metadata).any(|chunk| chunk.file_path().is_some_and(|path| !path.is_empty())) {
             let why = "it only describes other Parquet files";
@@ -94,6 +97,9 @@ impl TableFile for ParquetFile {
         })?;
         let mut file = Self {
             store,
+            turns: (0..options.threads.div_ceil(2).max(1))
+                .map(|_| Turn::default())
+                .collect(),
             types: Arc::new(types),
             metadata: Arc::new(metadata),
         };
@@ -122,20 +128,29 @@ impl TableFile for ParquetFile {
             if rows == 0 {
                 continue;
             }
-            let batches = GroupBatches {
-                group: RowGroup::new(self.store.clone(), self.metadata.clone(), index),
-                types: self.types.clone(),
-                roots: roots.clone(),
-                batch_rows: fitting_rows(rows, decoded_bytes(group)).min(batch_rows),
-                reader: None,
+            let row_group = || {
+                let turn = self.turns[index % self.turns.len()].clone();
+                RowGroup::new(self.store.clone(), self.metadata.clone(), index, turn)
             };
             let sizes = group.columns().iter().map(|chunk| chunk.compressed_size());
-            portions.push(Ok(Portion {
-                rows_before,
-                rows,
-                stored_bytes: sizes.fold(0, i64::saturating_add).max(0).unsigned_abs(),
-                batches: Box::new(batches),
-            }));
+            let stored_bytes = sizes.fold(0, i64::saturating_add).max(0).unsigned_abs();
+            let shares = shares_of(&row_group(), &roots);
+            for share in &shares {
+                let batches = GroupBatches {
+                    group: row_group(),
+                    share: share.clone(),
+                    types: self.types.clone(),
+                    roots: roots.clone(),
+                    batch_rows: fitting_rows(rows, decoded_bytes(group)).min(batch_rows),
+                    reader: None,
+                };
+                portions.push(Ok(Portion {
+                    rows_before: rows_before + share.start as u64,
+                    rows: share.len() as u64,
+                    stored_bytes: stored_bytes / shares.len() as u64,
+                    batches: Box::new(batches),
+                }));
+            }
             rows_before += rows;
         }
         Box::new(portions.into_iter())
@@ -236,9 +251,40 @@ fn decoded_bytes(group: &RowGroupMetaData) -> u64 {
     bytes.max(0).unsigned_abs()
 }
 
-/// The batches of one row group.
+/// Cuts a large row group where pages of its largest column start. A reader can pass the pages
+/// before its share without unpacking them, unless a column has lists.
+fn shares_of(group: &RowGroup, roots: &[usize]) -> Vec<Range<usize>> {
+    const SHARE_BYTES: u64 = 8 << 20;
+    /// Each share reads the headers of all the pages before it.
+    const MOST_SHARES: u64 = 64;
+    let stored = group.group();
+    let schema = stored.schema_descr();
+    let is_read = |&leaf: &usize| roots.contains(&schema.get_column_root_idx(leaf));
+    let mut leaves = (0..stored.num_columns()).filter(is_read);
+    let largest = leaves
+        .clone()
+        .max_by_key(|&leaf| stored.column(leaf).uncompressed_size());
+    let count = (decoded_bytes(stored) / SHARE_BYTES).min(MOST_SHARES) as usize;
+    let rows = group.num_rows();
+    let mut cuts = vec![0];
+    if let Some(largest) = largest
+        && count > 1
+        && leaves.all(|leaf| schema.column(leaf).max_rep_level() == 0)
+    {
+        for start in group.page_starts(largest).take_while(|&start| start < rows) {
+            if start > cuts[cuts.len() - 1] && start >= cuts.len() * (rows / count) {
+                cuts.push(start);
+            }
+        }
+    }
+    cuts.push(rows);
+    cuts.windows(2).map(|cut| cut[0]..cut[1]).collect()
+}
+
+/// The batches of one share of a row group.
 struct GroupBatches {
     group: RowGroup,
+    share: Range<usize>,
     types: Arc<Types>,
     roots: Arc<[usize]>,
     batch_rows: usize,
@@ -248,11 +294,18 @@ struct GroupBatches {
 impl GroupBatches {
     fn open(&self) -> Result<ParquetRecordBatchReader, ParquetError> {
         let levels = self.types.levels(&self.roots)?;
+        let is_last = self.share.end == self.group.num_rows();
+        // The last share asks for a row more than there should be, to see whether there is.
+        let selectors = vec![
+            RowSelector::skip(self.share.start),
+            RowSelector::select(self.share.len() + usize::from(is_last)),
+        ];
+        let is_whole = self.share.start == 0 && is_last;
         ParquetRecordBatchReader::try_new_with_row_groups(
             &levels,
             &self.group,
             self.batch_rows,
-            None,
+            (!is_whole).then(|| selectors.into()),
         )
     }
 }

@@ -24,15 +24,24 @@ use crate::pool::lock;
 /// Room for most page headers.
 const HEADER_BUFFER: usize = 1024;
 
+/// DuckDB writes a column of a row group as one page, of 10 MB for boards.
+const LARGE_CHUNK: i64 = 8 << 20;
+
+/// A page takes the most memory while it is unpacked. So row groups that hold one large page already
+/// take turns to unpack the next.
+pub(super) type Turn = Arc<Mutex<()>>;
+
 pub(super) struct RowGroup {
+    turn: Turn,
     bytes: Arc<FileBytes>,
     file: Arc<ParquetMetaData>,
     index: usize,
 }
 
 impl RowGroup {
-    pub(super) fn new(store: Store, file: Arc<ParquetMetaData>, index: usize) -> Self {
+    pub(super) fn new(store: Store, file: Arc<ParquetMetaData>, index: usize, turn: Turn) -> Self {
         Self {
+            turn,
             bytes: Arc::new(FileBytes {
                 store,
                 refusal: Mutex::default(),
@@ -46,8 +55,24 @@ impl RowGroup {
         lock(&self.bytes.refusal).take()
     }
 
-    fn group(&self) -> &RowGroupMetaData {
+    pub(super) fn group(&self) -> &RowGroupMetaData {
         self.file.row_group(self.index)
+    }
+
+    /// The rows before each page of a column without lists. A fault is left for the decoder to find.
+    pub(super) fn page_starts(&self, column: usize) -> impl Iterator<Item = usize> {
+        let mut pages = self.pages(column).ok();
+        std::iter::successors(Some(0_usize), move |start| {
+            let pages = pages.as_mut()?;
+            let page = pages.peek_next_page().ok()??;
+            pages.skip_next_page().ok()?;
+            start.checked_add(page.num_levels.filter(|_| !page.is_dict).unwrap_or(0))
+        })
+    }
+
+    fn pages(&self, column: usize) -> Result<SerializedPageReader<FileBytes>> {
+        let chunk = self.group().column(column);
+        SerializedPageReader::new(self.bytes.clone(), chunk, self.num_rows(), None)
     }
 }
 
@@ -57,9 +82,12 @@ impl RowGroups for RowGroup {
     }
 
     fn column_chunks(&self, column: usize) -> Result<Box<dyn PageIterator>> {
-        let chunk = self.group().column(column);
-        let pages = SerializedPageReader::new(self.bytes.clone(), chunk, self.num_rows(), None)?;
-        Ok(Box::new(OneChunk(Some(Box::new(SoundPages(pages))))))
+        let pages = self.pages(column)?;
+        let chunks = self.group().columns()[..=column].iter();
+        let mut large = chunks.map(|chunk| chunk.uncompressed_size() >= LARGE_CHUNK);
+        let is_later_large = large.next_back() == Some(true) && large.any(|is_large| is_large);
+        let turn = is_later_large.then(|| self.turn.clone());
+        Ok(Box::new(OneChunk(Some(Box::new(SoundPages(pages, turn))))))
     }
 
     fn row_groups(&self) -> Box<dyn Iterator<Item = &RowGroupMetaData> + '_> {
@@ -84,18 +112,19 @@ impl Iterator for OneChunk {
 
 impl PageIterator for OneChunk {}
 
-struct SoundPages(SerializedPageReader<FileBytes>);
+struct SoundPages(SerializedPageReader<FileBytes>, Option<Turn>);
 
 impl PageReader for SoundPages {
     fn get_next_page(&mut self) -> Result<Option<Page>> {
+        const LARGE_PAGE_VALUES: usize = 100_000;
+        let is_large = |page: PageMetadata| page.num_levels >= Some(LARGE_PAGE_VALUES);
+        let _turn = match &self.1 {
+            Some(turn) if self.0.peek_next_page()?.is_some_and(is_large) => Some(lock(turn)),
+            _ => None,
+        };
         while let Some(page) = self.0.get_next_page()? {
-            let values = page.num_values() as usize;
-            // The smallest values are booleans, of one bit.
-            if page.is_dictionary_page() && values / 8 > page.buffer().len() {
-                return Err(claims_too_much());
-            }
-            if page.is_dictionary_page() || values > 0 {
-                return Ok(Some(page));
+            if page.is_dictionary_page() || page.num_values() > 0 {
+                return sound(page).map(Some);
             }
         }
         Ok(None)
@@ -109,6 +138,14 @@ impl PageReader for SoundPages {
         self.0.skip_next_page()
     }
 
+    fn supports_deferred_dictionary(&self) -> bool {
+        self.0.supports_deferred_dictionary()
+    }
+
+    fn take_deferred_dictionary(&mut self) -> Result<Option<Page>> {
+        self.0.take_deferred_dictionary()?.map(sound).transpose()
+    }
+
     fn at_record_boundary(&mut self) -> Result<bool> {
         self.0.at_record_boundary()
     }
@@ -120,6 +157,14 @@ impl Iterator for SoundPages {
     fn next(&mut self) -> Option<Self::Item> {
         self.get_next_page().transpose()
     }
+}
+
+fn sound(page: Page) -> Result<Page> {
+    // The smallest values are booleans, of one bit.
+    if page.is_dictionary_page() && page.num_values() as usize / 8 > page.buffer().len() {
+        return Err(claims_too_much());
+    }
+    Ok(page)
 }
 
 fn claims_too_much() -> ParquetError {
