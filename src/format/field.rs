@@ -150,7 +150,10 @@ fn is_start_of_row(number: &[u8]) -> bool {
 /// The cells of a value with a byte for each, from 0 up: as they are, or as Python prints them.
 #[inline]
 pub(crate) fn cells_of_bytes(value: &[u8]) -> Option<Vec<u8>> {
+    /// The largest board, as Python prints it.
+    const LONGEST: usize = 4 * 625 + 3;
     let bytes = match value {
+        _ if value.len() > LONGEST => return None,
         [0..=25, ..] | [_, 0..=25, ..] => Cow::Borrowed(value),
         [b'b', b'\'', printed @ .., b'\''] => Cow::Owned(unescape(printed)?),
         _ => return None,

@@ -120,12 +120,19 @@ impl StraySearch {
         self.has_room(text, self.shortest())
     }
 
-    /// Whether text could have this many cells. A 9x9 board has no letters but `x` for its blank.
     #[inline]
     fn has_room(&self, text: &[u8], cells: usize) -> bool {
+        text.len() >= cells && self.room_in(text) >= cells
+    }
+
+    /// The most cells that a text could have. A 9x9 board has no letters but `x` for its blank.
+    #[inline]
+    pub(crate) fn room_in(&self, text: &[u8]) -> usize {
         let is_letter = |byte: u8| byte.is_ascii_alphabetic() & (byte | 0x20 != b'x');
-        text.len() >= cells
-            && (!self.sizes.is_classic() || text.len() - count_bytes(text, is_letter) >= cells)
+        match self.sizes.is_classic() {
+            true => text.len() - count_bytes(text, is_letter),
+            false => text.len(),
+        }
     }
 
     /// The boards in a text, in order.

@@ -1,7 +1,7 @@
 //! The formats that are parsed, and whose entries are packed in batches for the workers.
 //!
-//! A text format is parsed on the reading thread, into a [`Packer`]. A binary one is opened as
-//! [`Table`]s, whose [`Section`]s the workers decode.
+//! A document is parsed on the reading thread, into a [`Packer`]. Grids and binary [`Table`]s are
+//! cut into [`Section`]s, which the workers decode.
 
 #[cfg(any(feature = "arrow", feature = "parquet"))]
 pub(crate) mod arrow;
@@ -20,4 +20,4 @@ pub(crate) mod xml;
 pub(crate) use packed::{Packed, Records};
 pub(crate) use packer::Packer;
 pub(crate) use parts::{BrokenRows, FileParts, SheetText};
-pub(crate) use section::{Section, Table};
+pub(crate) use section::{ROWS_IN_CACHE, Section, Table};

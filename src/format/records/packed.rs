@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use crate::error::ReadError;
 use crate::format::own::{Original, OwnColumns};
 use crate::format::strays::Strays;
 use crate::format::{Defect, Field, Fields};
@@ -10,7 +11,7 @@ use crate::format::{Defect, Field, Fields};
 /// Some entries of a file, packed.
 #[derive(Default)]
 pub(crate) struct Records {
-    /// Each entry's puzzle, solution and note, end to end.
+    /// The entries' puzzles, solutions and notes.
     text: Vec<u8>,
     entries: Vec<Packed>,
     /// Instead of `entries` and `text`: this many lines of 81 digits, in `line_buffer`.
@@ -20,6 +21,8 @@ pub(crate) struct Records {
     pub(crate) own: OwnColumns,
     pub(crate) skipped_lines: u64,
     pub(crate) strays: Strays,
+    /// What fails the file, once the rest of it has been read.
+    pub(crate) late_error: Option<ReadError>,
     /// The rows of a binary table that they were made from, in the form that its writer takes.
     pub(crate) origin: Option<Box<Original>>,
 }
@@ -46,26 +49,57 @@ impl Packed {
 impl Records {
     /// Adds an entry that has `line` lines before it.
     pub(crate) fn push(&mut self, line: u64, fields: Fields<'_>, note: &[u8]) {
-        let puzzle = self.append(&fields.puzzle.cells);
-        let solution = match &fields.solution {
-            Some(field) => self.append(&field.cells),
-            None => self.append(&[]),
-        };
-        let end = self.append(note).end;
+        let solution = fields.solution.as_ref().map(|field| &*field.cells);
+        self.push_cells(
+            line,
+            &fields.puzzle.cells,
+            solution.unwrap_or_default(),
+            note,
+        );
         let defects = [
             fields.puzzle.defect,
             fields.solution.and_then(|field| field.defect),
         ];
-        let has_defect = defects.iter().any(Option::is_some);
-        self.entries.push(Packed {
-            line,
-            puzzle,
-            solution,
-            end,
-            defects: has_defect.then(|| Box::new(defects)),
-        });
+        if let Some(entry) = self.entries.last_mut()
+            && defects.iter().any(Option::is_some)
+        {
+            entry.defects = Some(Box::new(defects));
+        }
     }
 
+    /// The same for boards without defects. The solution is empty if there is none.
+    #[inline(always)]
+    pub(crate) fn push_cells(&mut self, line: u64, puzzle: &[u8], solution: &[u8], note: &[u8]) {
+        let entry = Packed {
+            line,
+            puzzle: self.append(puzzle),
+            solution: self.append(solution),
+            end: self.append(note).end,
+            defects: None,
+        };
+        self.entries.push(entry);
+    }
+
+    /// Adds 9x9 boards that lie end to end, with a solution for each or for none.
+    #[cfg(any(feature = "arrow", feature = "parquet"))]
+    pub(crate) fn push_grids(&mut self, puzzles: &[u8], solutions: &[u8]) {
+        let puzzles = self.append(puzzles);
+        let solutions = self.append(solutions);
+        let solution_length = if solutions.is_empty() { 0 } else { 81 };
+        self.entries.extend((0..puzzles.len() / 81).map(|index| {
+            let puzzle = puzzles.start + 81 * index;
+            let solution = solutions.start + solution_length * index;
+            Packed {
+                line: 0,
+                puzzle: puzzle..puzzle + 81,
+                solution: solution..solution + solution_length,
+                end: solution + solution_length,
+                defects: None,
+            }
+        }));
+    }
+
+    #[inline(always)]
     fn append(&mut self, bytes: &[u8]) -> Range<usize> {
         let start = self.text.len();
         self.text.extend_from_slice(bytes);
@@ -112,6 +146,10 @@ impl Records {
 
     pub(crate) fn entries(&self) -> &[Packed] {
         &self.entries
+    }
+
+    pub(crate) fn note(&self, packed: &Packed) -> &[u8] {
+        &self.text[packed.solution.end..packed.end]
     }
 
     pub(crate) fn all_fields(&self) -> impl Iterator<Item = Fields<'_>> {

@@ -7,6 +7,10 @@ use crate::error::ReadError;
 use crate::format::numbering::FirstBoards;
 use crate::format::{Format, Layout};
 use crate::input::Mapping;
+use crate::simd::Block;
+
+/// The rows of a section that are decoded at one time, if they need not be kept.
+pub(crate) const ROWS_IN_CACHE: usize = 1024;
 
 /// A table or an array in a binary file.
 pub(crate) struct Table {
@@ -20,12 +24,21 @@ pub(crate) struct Table {
     pub(crate) sections: Box<dyn Iterator<Item = Result<Box<dyn Section>, ReadError>>>,
 }
 
-/// Rows of a table that one worker can decode, such as a row group.
+/// Entries that one worker can decode, such as a row group.
 pub(crate) trait Section: Send {
     /// The bytes that it takes in its file.
     fn stored_bytes(&self) -> u64;
 
     fn is_finished(&self) -> bool;
+
+    /// The rows that are left, if each is 81 bytes that stand for a cell each, and the character
+    /// for each byte up to 15. A higher byte stands for what 15 does.
+    fn numbered_cells(&mut self) -> Option<(&[u8], Block)> {
+        None
+    }
+
+    /// Passes rows that have been checked as [`Self::numbered_cells`].
+    fn pass(&mut self, _rows: usize) {}
 
     /// Fills `records`, which are empty, with up to `limit` more rows.
     fn read(&mut self, limit: usize, records: &mut Records) -> Result<(), ReadError>;

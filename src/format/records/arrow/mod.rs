@@ -12,6 +12,7 @@ mod open;
 pub(crate) mod pandas;
 #[cfg(feature = "parquet")]
 pub(crate) mod parquet;
+mod plain;
 mod row;
 mod section;
 mod table;

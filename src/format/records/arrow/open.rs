@@ -14,7 +14,7 @@ use super::table::ArrowTable;
 use crate::error::ReadError;
 use crate::format::ReadOptions;
 use crate::format::numbering::{FirstBoards, SAMPLE_ROWS};
-use crate::format::records::section::{Section, Table};
+use crate::format::records::section::{ROWS_IN_CACHE, Section, Table};
 use crate::format::strays::{StraySearch, Strays};
 use crate::format::table::{Roles, TableRow, survey};
 use crate::input::{Name, Store};
@@ -46,7 +46,12 @@ pub(crate) fn open<F: TableFile>(
             roles,
         };
         let reading = Arc::new(ArrowReading::new(table, options));
-        let portions = file.portions(&reading.roots, MOST_BATCH_ROWS);
+        let batch_rows = if options.wanted.whole_rows {
+            MOST_BATCH_ROWS
+        } else {
+            ROWS_IN_CACHE
+        };
+        let portions = file.portions(&reading.roots, batch_rows);
         let sections = portions.map(move |portion| {
             Ok(Box::new(PortionSection::new(reading.clone(), portion?)) as Box<dyn Section>)
         });

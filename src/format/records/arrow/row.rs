@@ -47,11 +47,8 @@ impl<'a> TableRow<'a> for ArrowRow<'a> {
     }
 
     fn joined(&self, columns: &[usize]) -> Option<&'a [u8]> {
-        let group = self
-            .groups
-            .iter()
-            .find(|group| group.first_column == columns[0])?;
-        let board = &group.boards[(self.row - group.first_row) * columns.len()..][..columns.len()];
+        let mut groups = self.groups.iter();
+        let board = groups.find_map(|group| group.boards(columns, self.row..self.row + 1))?;
         let is_null = board.iter().all(|&cell| cell == b'.');
         Some(if is_null { &[] } else { board })
     }
@@ -113,10 +110,21 @@ impl JoinedGroup {
             boards,
         })
     }
+
+    /// The boards of some of its rows, if these are its columns.
+    pub(super) fn boards(&self, columns: &[usize], rows: Range<usize>) -> Option<&[u8]> {
+        let start = (rows.start - self.first_row) * columns.len();
+        (self.first_column == columns[0])
+            .then(|| &self.boards[start..][..rows.len() * columns.len()])
+    }
 }
 
 /// Adds one cell for each of some numbers, with a blank for a null. `None` for any other type.
-fn push_cells(array: &dyn Array, range: Range<usize>, cells: &mut Vec<u8>) -> Option<()> {
+pub(super) fn push_cells(
+    array: &dyn Array,
+    range: Range<usize>,
+    cells: &mut Vec<u8>,
+) -> Option<()> {
     match array.data_type() {
         DataType::Float16 => {
             let floats = array.as_primitive::<Float16Type>();

@@ -9,6 +9,7 @@ use arrow_schema::FieldRef;
 use super::file::Portion;
 use super::guard::{corrupt, guarded};
 use super::leaves::{Leaf, LeafArrays, LeafKind};
+use super::plain::RowBlock;
 use super::row::{ArrowRow, JoinedGroup};
 use super::table::{Adoption, ArrowRows, ArrowTable, Spot, TypedArray};
 use super::values::{push_text, with_value};
@@ -16,9 +17,13 @@ use crate::error::{ENTRY_LIMIT, ReadError};
 use crate::format::names::first_part;
 use crate::format::records::packed::Records;
 use crate::format::records::section::Section;
+use crate::format::strays::StraySearch;
 use crate::format::table::{Part, Slot};
 use crate::format::value::Value;
 use crate::format::{Field, ReadOptions, Wanted};
+
+/// The rows that take the fast path together, or not at all.
+const PLAIN_ROWS: usize = 64;
 
 /// How the rows of one file are read.
 pub(super) struct ArrowReading {
@@ -28,6 +33,7 @@ pub(super) struct ArrowReading {
     /// The leaves that make up an entry's note.
     note_leaves: Vec<usize>,
     wanted: Wanted,
+    search: StraySearch,
 }
 
 impl ArrowReading {
@@ -70,6 +76,7 @@ impl ArrowReading {
             roots,
             note_leaves,
             wanted: wanted.clone(),
+            search: StraySearch::new(options),
         }
     }
 
@@ -86,15 +93,51 @@ impl ArrowReading {
             .filter_map(|slot| JoinedGroup::new(slot, &batch.arrays, rows.clone()))
             .collect();
         let mut adoptions = Vec::new();
-        let mut note = Vec::new();
-        for row in rows.clone() {
-            let table_row = ArrowRow {
+        for start in rows.clone().step_by(PLAIN_ROWS) {
+            let block = RowBlock {
+                roles,
+                search: &self.search,
                 arrays: &batch.arrays,
                 groups: &groups,
+                rows: start..rows.end.min(start + PLAIN_ROWS),
+            };
+            if !self.note_leaves.is_empty() || block.push_if_plain(records).is_none() {
+                self.pack_each(&block, batch.rows_before, &mut adoptions, records)?;
+            }
+        }
+        if self.wanted.needs_values(&roles.names) || !self.source.partitions.is_empty() {
+            self.offer_values(batch, rows.clone(), records);
+        }
+        if self.wanted.whole_rows {
+            records.origin = Some(Box::new(ArrowRows {
+                source: self.source.clone(),
+                batch: batch.batch.clone(),
+                rows_before: batch.rows_before,
+                offset: rows.start,
+                adoptions,
+            }));
+        }
+        Ok(())
+    }
+
+    /// `rows_before` are those of the file before the block's batch.
+    fn pack_each(
+        &self,
+        block: &RowBlock<'_>,
+        rows_before: u64,
+        adoptions: &mut Vec<Adoption>,
+        records: &mut Records,
+    ) -> Result<(), ReadError> {
+        let mut note = Vec::new();
+        for row in block.rows.clone() {
+            let table_row = ArrowRow {
+                arrays: block.arrays,
+                groups: block.groups,
                 row,
             };
-            let position = (row - rows.start) as u64;
-            let entry = roles
+            let position = records.len() as u64;
+            let entry = block
+                .roles
                 .read(&table_row, |_| position, &mut records.strays)
                 .expect("the puzzles' columns are decoded");
             let fields = entry.fields;
@@ -109,23 +152,10 @@ impl ArrowReading {
                 .as_ref()
                 .map_or(0, |field| field.cells.len());
             if fields.puzzle.cells.len().max(solution_length) > ENTRY_LIMIT {
-                let entry = batch.rows_before + row as u64 + 1;
-                return Err(ReadError::EntryTooLong.at_entry(entry));
+                return Err(ReadError::EntryTooLong.at_entry(rows_before + row as u64 + 1));
             }
-            self.write_note(&batch.arrays, row, &mut note);
+            self.write_note(block.arrays, row, &mut note);
             records.push(0, fields, &note);
-        }
-        if self.wanted.needs_values(&roles.names) || !self.source.partitions.is_empty() {
-            self.offer_values(batch, rows.clone(), records);
-        }
-        if self.wanted.whole_rows {
-            records.origin = Some(Box::new(ArrowRows {
-                source: self.source.clone(),
-                batch: batch.batch.clone(),
-                rows_before: batch.rows_before,
-                offset: rows.start,
-                adoptions,
-            }));
         }
         Ok(())
     }
