@@ -88,6 +88,15 @@ impl Window {
     pub(crate) fn all(&self) -> &[u8] {
         &self.mapping.map
     }
+
+    /// Maps the pages of any part of the file now. A prefetch of a page that is not yet mapped
+    /// does nothing.
+    pub(crate) fn load(&self, range: Range<usize>) {
+        /// Linux maps this much for each fault.
+        const FAULT_AROUND: usize = 64 << 10;
+        let touched = self.all()[range].iter().step_by(FAULT_AROUND);
+        std::hint::black_box(touched.fold(0, |any, byte| any | byte));
+    }
 }
 
 #[cfg(unix)]

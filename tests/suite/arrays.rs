@@ -242,6 +242,61 @@ fn full_grids_in_an_archive_solve_the_puzzles_that_they_fit() {
 }
 
 #[test]
+fn rows_that_are_checked_in_place_or_as_pairs_have_the_faults_of_their_text() {
+    let mut rng = fastrand::Rng::with_seed(26);
+    let (mut puzzles, solutions) = puzzles_and_solutions(3000);
+    let mut expected = Vec::new();
+    for (index, puzzle) in puzzles.iter_mut().enumerate() {
+        if rng.u16(..300) == 0 || index == 2999 {
+            *puzzle = crate::spell::broken(puzzle);
+            expected.push(format!("{} repeated_digit", index + 1));
+        }
+    }
+    let pairs = [
+        ("x", array(&puzzles, BYTES)),
+        ("y", array(&solutions, BYTES)),
+    ];
+    let scratch = Scratch::with("a.npz", archive(CompressionMethod::Stored, &pairs));
+    assert_eq!(scratch.run("check a.npz").rows("entry problem"), expected);
+    let as_tokens: fn(u8) -> Vec<u8> = |digit| vec![digit + 1];
+    for (spelling, odd_cells) in [
+        (BYTES, [10, 14, 30, 48, 254]),
+        (as_tokens, [0, 11, 14, 16, 255]),
+    ] {
+        let mut data = cells(&puzzles, spelling);
+        let mut expected = expected.clone();
+        for (row, cell) in (200..).step_by(500).zip(odd_cells) {
+            data[81 * row + rng.usize(..81)] = cell;
+            expected.retain(|found| !found.starts_with(&format!("{} ", row + 1)));
+            expected.push(format!("{} bad_character", row + 1));
+        }
+        expected.sort();
+        scratch.write("a.npy", file("|u1", "(3000, 81)", &data));
+        for kernel in sudoku_sieve::Kernel::available() {
+            let ran = scratch.run(&format!("check a.npy --kernel {kernel}"));
+            let mut found = ran.says("3,000 entries").rows("entry problem");
+            found.sort();
+            assert_eq!(found, expected);
+        }
+    }
+}
+
+#[test]
+fn fewer_solutions_than_puzzles_in_an_archive_are_trouble() {
+    let (puzzles, solutions) = puzzles_and_solutions(40);
+    let arrays = [
+        ("x", array(&puzzles, BYTES)),
+        ("y", array(&solutions[..5], BYTES)),
+    ];
+    let scratch = Scratch::with("a.npz", archive(CompressionMethod::Stored, &arrays));
+    scratch
+        .run("check a.npz")
+        .exits(2)
+        .says("it has 5 solutions, but \"x\" has 40 puzzles");
+    scratch.run("check a.npz --exclude y").exits(0);
+}
+
+#[test]
 fn flags_name_the_arrays_of_an_archive() {
     let (puzzles, solutions) = puzzles_and_solutions(3);
     let guesses = [solutions[0].as_str(), SOLVED, solutions[2].as_str()];

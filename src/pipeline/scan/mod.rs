@@ -18,13 +18,10 @@ use super::read::read_small_file;
 use super::sink::Listing;
 use crate::error::ReadError;
 use crate::format::decode::Decoder;
-use crate::format::records::{Records, Section};
+use crate::format::records::{ROWS_IN_CACHE, Records, Section};
 use crate::format::rows::RowError;
 use crate::format::strays::StraySearch;
-use crate::sudoku::rules::GROUP;
-
-/// The rows of a section that are decoded at one time, if they need not be kept.
-const ROWS_IN_CACHE: usize = 1024;
+use crate::sudoku::rules::{Boards, Frame, GROUP, Places};
 
 /// Returns the end of the job as a job of its own, if the job lists too many entries.
 pub(super) fn scan_job<'a>(plan: &Plan, job: &mut Job<'a>) -> Option<Job<'a>> {
@@ -126,6 +123,30 @@ impl<'p> Scanner<'p> {
         self.entries.listed().len() < self.room
     }
 
+    /// Counts the rows of an array of bytes for as long as all are sound, without copying them.
+    /// Returns how many are to be read before it is tried again.
+    fn pass_sound_numbers(&mut self, section: &mut dyn Section) -> Option<usize> {
+        const GROUP_BYTES: usize = 81 * GROUP;
+        let (text, characters) = (!self.lists_all).then(|| section.numbered_cells())??;
+        // The kernel stops in the last group, which is so left for the reader.
+        let passes = (text.len() / GROUP_BYTES).checked_sub(1)?;
+        let boards = Boards {
+            text,
+            places: Places::Numbers(&characters),
+            frame: Frame {
+                length: 81,
+                bytes: &[],
+                passes,
+            },
+            count: GROUP,
+            ahead: 2 * GROUP_BYTES..3 * GROUP_BYTES,
+        };
+        let passed = boards.check(self.plan.kernel).passed;
+        section.pass(GROUP * passed);
+        self.entries.count += (GROUP * passed) as u64;
+        Some(if passed > 0 { GROUP } else { ROWS_IN_CACHE / 4 })
+    }
+
     /// Unless every entry is listed, a whole section is one job, and runs beside the others.
     fn scan_section(
         &mut self,
@@ -137,6 +158,7 @@ impl<'p> Scanner<'p> {
             false => ROWS_IN_CACHE,
         };
         while !section.is_finished() && self.has_room() {
+            let limit = self.pass_sound_numbers(section).unwrap_or(limit);
             records.clear();
             if let Err(error) = section.read(limit, records) {
                 records.clear();

@@ -10,7 +10,7 @@ use std::mem::MaybeUninit;
 use scalar::{check_one, check_one_pair};
 use vector::{Ahead, check_pairs, check_puzzles, load};
 
-use crate::simd::{Bytes, Kernel, Task, offsets};
+use crate::simd::{Block, Bytes, Kernel, Task, offsets};
 
 /// The number of boards in one call.
 pub(crate) const GROUP: usize = 64;
@@ -39,12 +39,28 @@ pub(crate) enum Places<'a> {
     /// line end's free ride through the transposition make this the fastest.
     Lines,
     Puzzles(&'a Offsets),
+    /// A whole group of puzzles end to end, with a number for each cell. The table has the
+    /// character for each number, and its last one is for all higher numbers too.
+    Numbers(&'a Block),
     /// Puzzles and their solutions.
     Pairs(&'a Offsets, &'a Offsets),
 }
 
+impl Places<'_> {
+    #[inline(always)]
+    fn puzzles(&self) -> &Offsets {
+        match self {
+            Self::Lines => &LINES,
+            Self::Numbers(_) => &NUMBERS,
+            Self::Puzzles(puzzles) | Self::Pairs(puzzles, _) => puzzles,
+        }
+    }
+}
+
 /// The offsets of [`Places::Lines`].
 pub(crate) const LINES: Offsets = offsets(82);
+/// And those of [`Places::Numbers`].
+const NUMBERS: Offsets = offsets(81);
 
 /// Rows of one length that are alike but for their cells, so that every group has the same places.
 #[derive(Clone, Copy, Default)]
@@ -146,12 +162,20 @@ impl Boards<'_> {
                             &mut clues,
                             &mut ahead,
                         );
-                        (line, line[81] ^ V::splat_byte(b'\n'))
+                        let unended = line[81] ^ V::splat_byte(b'\n');
+                        (line, unended)
                     }
-                    Places::Puzzles(puzzles) | Places::Pairs(puzzles, _) => (
-                        load::<V, 81>(text, &puzzles[first..][..width], &mut clues, &mut ahead),
-                        V::splat(0),
-                    ),
+                    places => {
+                        let puzzles = &places.puzzles()[first..][..width];
+                        let cells = load::<V, 81>(text, puzzles, &mut clues, &mut ahead);
+                        if let Places::Numbers(characters) = places {
+                            for cell in &mut *cells {
+                                *cell = V::table(*characters)
+                                    .look_up(cell.min_bytes(V::splat_byte(15)));
+                            }
+                        }
+                        (cells, V::splat(0))
+                    }
                 }
             };
             let (garbled, faulty) = if let Places::Pairs(_, solutions) = self.places {
@@ -182,6 +206,7 @@ impl Task for &Boards<'_> {
     fn run<V: Bytes>(self) -> Suspects {
         let end = match self.places {
             Places::Lines => 82 * GROUP,
+            Places::Numbers(_) => 81 * GROUP,
             Places::Puzzles(puzzles) => end_of(puzzles),
             Places::Pairs(puzzles, solutions) => end_of(puzzles).max(end_of(solutions)),
         };
@@ -225,22 +250,20 @@ impl Task for &Boards<'_> {
                 .expect("81 bytes")
         };
         for i in 0..self.count {
+            let mut puzzle: [u8; 81] = *board(self.places.puzzles(), i);
+            if let Places::Numbers(characters) = self.places {
+                puzzle = puzzle.map(|number| characters[usize::from(number.min(15))]);
+            }
             let (garbled, faulty) = match self.places {
                 Places::Lines if self.text[82 * i + 81] != b'\n' => (true, false),
-                Places::Lines => check_one(board(&LINES, i)),
-                Places::Puzzles(puzzles) => check_one(board(puzzles, i)),
-                Places::Pairs(puzzles, solutions) => {
-                    check_one_pair(board(puzzles, i), board(solutions, i))
-                }
+                Places::Pairs(_, solutions) => check_one_pair(&puzzle, board(solutions, i)),
+                _ => check_one(&puzzle),
             };
             suspects.garbled |= u64::from(garbled) << i;
             suspects.faulty |= u64::from(faulty) << i;
-            let puzzle = match self.places {
-                Places::Lines => board(&LINES, i),
-                Places::Puzzles(puzzles) => board(puzzles, i),
-                Places::Pairs(..) => continue,
-            };
-            suspects.full |= u64::from(puzzle.iter().all(|&cell| cell > b'0')) << i;
+            if !matches!(self.places, Places::Pairs(..)) {
+                suspects.full |= u64::from(puzzle.iter().all(|&cell| cell > b'0')) << i;
+            }
         }
         suspects
     }

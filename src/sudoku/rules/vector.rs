@@ -44,7 +44,7 @@ pub(super) unsafe fn load<'a, V: Bytes, const N: usize>(
     offsets: &[u32],
     cells: &'a mut MaybeUninit<[V; 82]>,
     ahead: &mut Ahead,
-) -> &'a [V] {
+) -> &'a mut [V] {
     let out = cells.as_mut_ptr().cast::<V>();
     // SAFETY: each read ends within the `N` bytes, and the writes fill the first `N` cells.
     unsafe {
@@ -61,7 +61,7 @@ pub(super) unsafe fn load<'a, V: Bytes, const N: usize>(
             96 - N,
         );
         ahead.step::<V>();
-        std::slice::from_raw_parts(black_box(out), N)
+        std::slice::from_raw_parts_mut(black_box(out), N)
     }
 }
 

@@ -10,7 +10,7 @@ use half::f16;
 use super::element::{Element, ElementKind};
 use crate::format::Symbols;
 use crate::format::cells::FEWEST_MARKS;
-use crate::simd::prefetch;
+use crate::simd::{Bytes, Kernel, Task, prefetch};
 
 const CELLS: usize = 81;
 type DigitLine = [u8; CELLS + 1];
@@ -48,7 +48,24 @@ pub(super) fn fill(
         (_, 1) => job.bytes(),
         (_, 2) => job.narrow(|bytes| short_integer(i16::from_le_bytes(bytes))),
         (_, 4) => job.narrow(|bytes| integer(i32::from_le_bytes(bytes))),
+        (_, _) if !element.is_big_endian => Kernel::best().run(LongIntegers(job)),
         (_, _) => job.narrow(|bytes| long_integer(i64::from_le_bytes(bytes))),
+    }
+}
+
+/// NumPy's usual type is worth compiling for wider vectors.
+struct LongIntegers<'j>(Narrowing<'j>);
+
+impl Task for LongIntegers<'_> {
+    type Output = bool;
+
+    #[inline(always)]
+    fn run<V: Bytes>(self) -> bool {
+        let job = Narrowing {
+            is_big_endian: false,
+            ..self.0
+        };
+        job.narrow(|bytes| long_integer(i64::from_le_bytes(bytes)))
     }
 }
 
@@ -117,6 +134,7 @@ impl Narrowing<'_> {
     }
 
     /// Brings wider elements down to bytes first. `to_byte` takes them lowest byte first.
+    #[inline(always)]
     fn narrow<const SIZE: usize, Excess: Default + PartialEq + BitOrAssign>(
         self,
         to_byte: impl Fn([u8; SIZE]) -> Narrowed<Excess>,

@@ -12,7 +12,7 @@ use crate::format::numbering::{FileSymbols, FirstBoards};
 use crate::format::records::parts::FileParts;
 use crate::format::records::section::Table;
 use crate::format::table::{TableRow, Written, survey};
-use crate::format::{Column, Format, Layout, ReadFor, ReadOptions, Role};
+use crate::format::{Column, Format, Layout, ReadFor, ReadOptions};
 use crate::input::Store;
 
 /// A column, with its first boards.
@@ -116,12 +116,7 @@ fn table_of(puzzles: &Sampled, solutions: Option<&Sampled>, options: &ReadOption
     }
     let symbols = FileSymbols::detect(&first_boards, options, &mut Layout::default());
     let solutions = solutions.map(|own| own.column.clone());
-    let sections = Sections::new(
-        puzzles.column.clone(),
-        solutions,
-        symbols.of(Role::Puzzle, 9),
-        options,
-    );
+    let sections = Sections::new(puzzles.column.clone(), solutions, symbols, options);
     Table {
         format: Format::Npy,
         layout,

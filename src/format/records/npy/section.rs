@@ -7,17 +7,15 @@ use super::array::Array;
 use super::form::Form;
 use super::lines;
 use crate::error::ReadError;
-use crate::format::numbering::SAMPLE_ROWS;
+use crate::format::numbering::{FileSymbols, SAMPLE_ROWS};
 use crate::format::records::packed::Records;
 use crate::format::records::section::Section;
-use crate::format::{Fields, ReadOptions, Symbols};
+use crate::format::{Fields, ReadOptions, Role, Symbols};
 use crate::input::{Mapping, Window};
+use crate::simd::Block;
 
 /// Mapped pages are released this many bytes at a time, since each release interrupts every core.
 const WINDOW_BYTES: usize = 8 << 20;
-
-/// Linux maps this many bytes for each page fault.
-const FAULT_BYTES: usize = 64 << 10;
 
 /// Rows of an array, as they are to be written back.
 pub(crate) struct NpyRows {
@@ -66,6 +64,8 @@ struct Shared {
     solutions: Option<ArrayColumn>,
     /// The symbols of the puzzles, if they can be handed on as lines of digits.
     line_symbols: Option<Symbols>,
+    /// Whether puzzles and solutions are both numbered in digits.
+    has_digit_pairs: bool,
     keeps_rows: bool,
 }
 
@@ -82,10 +82,12 @@ impl Sections {
     pub(super) fn new(
         puzzles: ArrayColumn,
         solutions: Option<ArrayColumn>,
-        symbols: Symbols,
+        symbols: FileSymbols,
         options: &ReadOptions,
     ) -> Self {
         let ArrayColumn { array, board } = puzzles;
+        let [of_puzzles, of_solutions] =
+            [Role::Puzzle, Role::Solution].map(|role| symbols.of(role, 9));
         let makes_lines =
             array.form.width() == 81 && solutions.is_none() && options.sizes.size.allows(9);
         Self {
@@ -94,7 +96,8 @@ impl Sections {
                 puzzles: array,
                 puzzle_board: board,
                 solutions,
-                line_symbols: makes_lines.then_some(symbols),
+                line_symbols: makes_lines.then_some(of_puzzles),
+                has_digit_pairs: [of_puzzles, of_solutions] == [Symbols::Digits; 2],
                 keeps_rows: options.wanted.whole_rows,
             }),
             next_row: 0,
@@ -143,6 +146,7 @@ impl Iterator for Sections {
             solutions: Vec::new(),
             rows,
             done: 0,
+            is_fetched: false,
         })))
     }
 }
@@ -171,6 +175,7 @@ struct RowBlock {
     rows: Range<u64>,
     /// How many of them have been read.
     done: usize,
+    is_fetched: bool,
     puzzles: BlockBytes,
     solutions: Vec<u8>,
 }
@@ -181,21 +186,49 @@ impl RowBlock {
     }
 
     fn fetch(&mut self) -> Result<(), ReadError> {
-        if let BlockBytes::Copied(bytes) = &mut self.puzzles {
-            *bytes = self.source.puzzles.load(self.rows.clone())?;
-        } else {
-            // A prefetch of a page that is not yet mapped does nothing.
-            for &byte in self.puzzles.as_slice().iter().step_by(FAULT_BYTES) {
-                std::hint::black_box(byte);
-            }
+        if self.is_fetched {
+            return Ok(());
+        }
+        match &mut self.puzzles {
+            BlockBytes::Copied(bytes) => *bytes = self.source.puzzles.load(self.rows.clone())?,
+            BlockBytes::Mapped { windows, range } => windows[0].load(range.clone()),
         }
         if let Some(solutions) = &self.source.solutions {
             self.solutions = solutions.array.load(self.rows.clone())?;
         }
+        self.is_fetched = true;
         Ok(())
     }
 
+    /// The fast path for 9x9 boards with solutions. Their cells must all be digits.
+    fn push_pairs(&self, rows: Range<usize>, records: &mut Records) -> Option<()> {
+        let solutions = self
+            .source
+            .solutions
+            .as_ref()
+            .filter(|_| self.source.has_digit_pairs)?;
+        let digit_lines = |bytes: &[u8], form: &Form| {
+            let mut lines = vec![[0; 82]; rows.len() * form.boards];
+            let bytes = part(bytes, form, rows.clone());
+            let is_filled = form.width() == 81 * form.boards
+                && lines::fill(form.element, Symbols::Digits, bytes, &mut lines);
+            is_filled.then_some(lines)
+        };
+        let (puzzle_form, solution_form) = (&self.source.puzzles.form, &solutions.array.form);
+        let puzzle_lines = digit_lines(self.puzzles.as_slice(), puzzle_form)?;
+        let solution_lines = digit_lines(&self.solutions, solution_form)?;
+        for row in 0..rows.len() {
+            let puzzle = &puzzle_lines[row * puzzle_form.boards + self.source.puzzle_board];
+            let solution = &solution_lines[row * solution_form.boards + solutions.board];
+            records.push_cells(0, &puzzle[..81], &solution[..81], &[]);
+        }
+        Some(())
+    }
+
     fn push_entries(&self, rows: Range<usize>, records: &mut Records) {
+        if self.push_pairs(rows.clone(), records).is_some() {
+            return;
+        }
         let form = &self.source.puzzles.form;
         let mut puzzle_cells = Vec::new();
         let mut solution_cells = Vec::new();
@@ -243,10 +276,24 @@ impl Section for RowBlock {
         self.done == self.len()
     }
 
+    /// A failure to fetch them is left for [`Self::read`] to meet.
+    fn numbered_cells(&mut self) -> Option<(&[u8], Block)> {
+        let characters: &Block = match self.source.line_symbols? {
+            Symbols::Digits => b"0123456789??????",
+            Symbols::Tokens => b"?0123456789?????",
+            _ => return None,
+        };
+        let element = self.source.puzzles.form.element;
+        (element.size == 1 && !element.is_text()).then(|| self.fetch().ok())??;
+        Some((&self.puzzles.as_slice()[81 * self.done..], *characters))
+    }
+
+    fn pass(&mut self, rows: usize) {
+        self.done += rows;
+    }
+
     fn read(&mut self, limit: usize, records: &mut Records) -> Result<(), ReadError> {
-        if self.done == 0 {
-            self.fetch()?;
-        }
+        self.fetch()?;
         let rows = self.done..self.len().min(self.done.saturating_add(limit));
         self.done = rows.end;
         let array = &self.source.puzzles;
