@@ -28,6 +28,7 @@ mod skip;
 pub(crate) mod strays;
 mod symbols;
 pub(crate) mod table;
+pub(crate) mod template;
 pub(crate) mod value;
 
 pub(crate) use field::{Defect, Field, Fields, Role, cells_of_bytes};

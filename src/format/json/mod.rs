@@ -1,14 +1,18 @@
 //! What JSON and JSON Lines share: the syntax, and records as the rows of a table.
 
 mod mend;
+mod plain;
 mod record;
 mod shape;
 mod syntax;
 mod table;
 mod values;
 
+pub(crate) use plain::{Cursor, gaps};
 pub(crate) use record::{JsonLeaf, JsonRow, MOST_LEAVES, flatten, key_leaf, leaves};
 pub(crate) use shape::Shapes;
-pub(crate) use syntax::{Json, Member, Members, Node, starts_as_json, syntax_error};
+pub(crate) use syntax::{
+    Json, Member, Members, Node, error_in_item, starts_as_json, syntax_error, value_end,
+};
 pub(crate) use table::JsonTable;
 pub(crate) use values::{each_member, note, offer_values};

@@ -109,13 +109,26 @@ fn first_error(text: &[u8]) -> Option<serde_json::Error> {
 }
 
 pub(crate) fn syntax_error(error: &serde_json::Error) -> ReadError {
+    error_at(error, &format!("column {}", error.column()))
+}
+
+/// For an item of a list, which was parsed by itself.
+pub(crate) fn error_in_item(error: &serde_json::Error) -> ReadError {
+    let (line, column) = (error.line(), error.column());
+    error_at(
+        error,
+        &format!("the entry's own line {line}, column {column}"),
+    )
+}
+
+fn error_at(error: &serde_json::Error, place: &str) -> ReadError {
     let words = error.to_string();
     let words = words.split(" at line ").next().unwrap_or_default();
     let cause = match error.is_eof() {
         true => "the JSON is cut short",
         false => "broken JSON",
     };
-    ReadError::Corrupt(format!("{cause} at column {}: {words}", error.column()))
+    ReadError::Corrupt(format!("{cause} at {place}: {words}"))
 }
 
 fn container_ends(text: &[u8]) -> Result<Vec<u32>, ReadError> {
@@ -142,6 +155,33 @@ fn container_ends(text: &[u8]) -> Result<Vec<u32>, ReadError> {
         at += 1;
     }
     Ok(ends)
+}
+
+/// Where the value at `start` ends, if its brackets and quotes are sound. `None` if the text does
+/// not go on after it.
+pub(crate) fn value_end(text: &[u8], start: usize) -> Option<usize> {
+    let mut depth = 0_usize;
+    let mut at = start;
+    loop {
+        let byte = *text.get(at)?;
+        at = match byte {
+            b'"' => string_end(text, at),
+            _ => at + 1,
+        };
+        match byte {
+            b'[' | b'{' => depth += 1,
+            b']' | b'}' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        if depth == 0 && !(is_in_word(&byte) && is_in_word(text.get(at)?)) {
+            return (at < text.len()).then_some(at);
+        }
+    }
+}
+
+/// Whether a byte can be part of a number, or of a word such as `null`.
+fn is_in_word(byte: &u8) -> bool {
+    byte.is_ascii_alphanumeric() || b"+-.".contains(byte)
 }
 
 /// The position after the string that starts at `start`.
@@ -186,8 +226,7 @@ impl<'j> Members<'j> {
             b'[' | b'{' => self.pass_container()?,
             _ => {
                 let rest = text[start + 1..].iter();
-                let is_inside = |b: &&u8| b.is_ascii_alphanumeric() || b"+-.".contains(b);
-                start + 1 + rest.take_while(is_inside).count()
+                start + 1 + rest.take_while(|byte| is_in_word(byte)).count()
             }
         };
         Some(Node {
