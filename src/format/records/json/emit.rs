@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::template::RecordTemplate;
 use crate::error::ReadError;
 use crate::format::json::{self, Json, JsonRow, JsonTable, Node};
 use crate::format::records::packer::{LineCounter, Packer};
@@ -107,6 +108,25 @@ impl<'e, 'j, 'p> Emitter<'e, 'j, 'p> {
             json::offer_values(row, roles, &mut self.packer.own_row(wanted));
         }
         Ok(())
+    }
+
+    /// Emits a record if it fits the template of its list, and says whether it did.
+    pub(super) fn fitting_record(
+        &mut self,
+        record: Node<'j>,
+        template: &RecordTemplate,
+    ) -> Result<bool, ReadError> {
+        let Some(([puzzle, solution], has_solution)) = template.read(self.text, record) else {
+            return Ok(false);
+        };
+        let line = self.lines.enter(record.at(), self.packer)?;
+        let fields = Fields {
+            puzzle: Field::new(record.at(), &puzzle[..81]),
+            solution: has_solution.then(|| Field::new(record.at(), &solution[..81])),
+        };
+        self.packer.push(line, fields, &[]);
+        self.mark_used(record.at());
+        Ok(true)
     }
 
     fn missing_key(&self, record: Node<'j>) -> Field<'j> {

@@ -13,6 +13,7 @@ use std::collections::HashSet;
 
 use super::columns::ColumnTable;
 use super::emit::Emitter;
+use super::template::RecordTemplate;
 use crate::error::ReadError;
 use crate::format::json::{
     self, Json, JsonLeaf, JsonRow, JsonTable, MOST_LEAVES, Member, Members, Node, Shapes,
@@ -21,6 +22,9 @@ use crate::format::names::{is_puzzle_name, last_part, stem};
 use crate::format::numbering::SAMPLE_ROWS;
 use crate::format::records::packer::Packer;
 use crate::format::{Layout, ReadOptions};
+
+/// A list that gets this far is long enough to pay for a template.
+const TEMPLATE_RECORD: usize = 16;
 
 pub(crate) fn read(
     text: Vec<u8>,
@@ -199,8 +203,20 @@ impl<'j> TableFinder<'_, 'j, '_> {
                 .map(|member| stem(&member.name()))
                 .collect::<HashSet<_>>()
         });
-        for member in members {
+        let mut template = None;
+        for (number, member) in members.enumerate() {
             let (node, entries) = (member.node, self.emitter.packer.entries());
+            if number == TEMPLATE_RECORD && member.key.is_none() {
+                template = table
+                    .as_ref()
+                    .and_then(|table| RecordTemplate::of(node, table, self.options));
+            }
+            if let Some(template) = &template
+                && !self.emitter.packer.has_stopped()
+                && self.emitter.fitting_record(node, template)?
+            {
+                continue;
+            }
             if self.emitter.packer.has_stopped() {
                 break;
             } else if taken.contains(&node.at().start) {

@@ -3,5 +3,6 @@
 mod columns;
 mod emit;
 mod find;
+mod template;
 
 pub(crate) use find::read;
