@@ -21,6 +21,12 @@ pub(crate) fn line_at(text: &[u8], at: usize) -> (Range<usize>, usize) {
     (at..end, past_line_end(text, end))
 }
 
+/// The start of the first line that begins after a line end in `range`.
+pub(crate) fn next_line(text: &[u8], range: Range<usize>) -> Option<usize> {
+    let length = memchr::memchr2(b'\n', b'\r', &text[range.clone()])?;
+    Some(past_line_end(text, range.start + length))
+}
+
 /// The line that ends where the one at `at` starts, without its end.
 pub(crate) fn line_before(text: &[u8], at: usize) -> Option<Range<usize>> {
     let before = &text[..at];

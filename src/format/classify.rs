@@ -70,7 +70,7 @@ impl Class {
 }
 
 /// Classifies text for a run with some size of board.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Classifier {
     size: BoardSize,
 }

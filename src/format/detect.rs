@@ -43,7 +43,9 @@ impl<'s> Sample<'s> {
         const ENOUGH_LINES: usize = 5;
         let lines = text::lines(self.whole_lines()).filter(|line| !is_filler(line));
         let boards = lines.filter(|line| classifier.is_on_line(line));
-        !self.is_whole && boards.take(ENOUGH_LINES).count() < ENOUGH_LINES
+        !self.is_whole
+            && boards.take(ENOUGH_LINES).count() < ENOUGH_LINES
+            && !jsonl::starts_long_list(self.start)
     }
 }
 
@@ -73,7 +75,13 @@ pub(crate) fn detect(
         .or_else(|| json_format(sample, name, options));
     let file = match format {
         Some(Format::Xml) => return Ok(Detected::Document(Format::Xml, records::xml::read)),
-        Some(Format::Json) => return Ok(Detected::Document(Format::Json, records::json::read)),
+        Some(Format::Json) => {
+            let list = (!sample.is_whole).then(|| jsonl::detect_list(sample.start, options));
+            return Ok(match list.flatten() {
+                Some(list) => Detected::Rows(RowFile::new(Syntax::JsonList, list)),
+                None => Detected::Document(Format::Json, records::json::read),
+            });
+        }
         Some(Format::Grids) => {
             let side = grids::side_of_rows(lines, classifier);
             return Ok(Detected::Grids(side.unwrap_or(classifier.usual_side())));
@@ -211,6 +219,10 @@ fn has_zeros_between_letters(opening: &[u8]) -> bool {
 
 /// Whether the text starts with nine rows of nine sets of candidates.
 fn is_pencilmarks(content: &[u8]) -> bool {
+    const FEWEST_DIGITS: usize = 100;
+    if content.len() < FEWEST_DIGITS {
+        return false;
+    }
     let mut rows = 0;
     let mut digits = 0;
     for line in text::lines(content)
@@ -227,7 +239,7 @@ fn is_pencilmarks(content: &[u8]) -> bool {
             return false;
         }
     }
-    rows == 9 && digits > 81 + 2 * 9
+    rows == 9 && digits >= FEWEST_DIGITS
 }
 
 fn is_xml(content: &[u8]) -> bool {

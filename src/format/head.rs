@@ -87,6 +87,14 @@ impl Head {
         head
     }
 
+    /// A head that holds nothing but syntax.
+    pub(super) fn of_text(text: &[u8]) -> Self {
+        Self {
+            text: text.to_vec(),
+            ..Self::default()
+        }
+    }
+
     /// Of the rows that may be the header, only the last title is.
     fn settle_header(&mut self) {
         let mut settled = HeadRow::Header;

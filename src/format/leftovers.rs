@@ -5,7 +5,7 @@ use super::strays::{Stray, StraySearch, Strays};
 use crate::error::ENTRY_LIMIT;
 
 /// The short leftovers since the last line that had none, or stood in another place.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Leftovers {
     text: Vec<u8>,
     /// The place of the first.

@@ -7,7 +7,7 @@ use super::{Fields, Layout};
 const ABOUT_EQUAL: usize = 4;
 
 /// What a sample shows of the order of a file's boards.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Pairing {
     classifier: Classifier,
     /// Whether a full grid after a puzzle is its solution even without a label.

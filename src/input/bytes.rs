@@ -5,7 +5,6 @@ use std::sync::{Arc, Mutex, Weak};
 
 use super::mapping::{Mapping, Window};
 use crate::error::ENTRY_LIMIT;
-use crate::text::past_line_end;
 
 #[derive(Clone)]
 pub(crate) enum Backing<'a> {
@@ -147,30 +146,26 @@ impl<'a> Chunk<'a> {
         &self.bytes[self.range.clone()]
     }
 
-    /// Moves each loose edge past the next line end, and then to where `next_cut` allows a cut.
+    /// Moves each loose edge to the first cut that `cut_within` finds in a range from it.
     /// Neighbours do the same at the edge they share. A line without an end in reach is taken only
     /// far enough to be refused.
-    pub(crate) fn align(&mut self, next_cut: &dyn Fn(&[u8], usize) -> usize) {
-        /// Linux maps this much for each fault.
-        const FAULT_AROUND: usize = 64 << 10;
+    pub(crate) fn align(&mut self, cut_within: impl Fn(&[u8], Range<usize>) -> Option<usize>) {
         let text = &*self.bytes;
         let Range { start, end } = self.range;
         let start = match std::mem::replace(&mut self.edges, Edges::Exact) {
             Edges::Exact => return,
             Edges::LooseEnd => Some(start),
-            Edges::Loose => next_line(text, start..end).map(|at| next_cut(text, at)),
+            Edges::Loose => cut_within(text, start..end),
         };
         let Some(start) = start else {
             self.range = end..end;
             return;
         };
         let reach = text.len().min(end + ENTRY_LIMIT + 1);
-        let end = next_line(text, end..reach).map_or(reach, |at| next_cut(text, at));
+        let end = cut_within(text, end..reach).unwrap_or(reach);
         self.range = start..end.max(start);
-        // A prefetch of a page that is not yet mapped does nothing.
-        if self.bytes.mapping().is_some() {
-            let touched = self.text().iter().step_by(FAULT_AROUND);
-            std::hint::black_box(touched.fold(0, |any, byte| any | byte));
+        if let Backing::Mapped(window) = &self.bytes {
+            window.load(self.range.clone());
         }
     }
 
@@ -203,10 +198,4 @@ impl<'a> Chunk<'a> {
             _ => None,
         }
     }
-}
-
-/// The start of the first line that begins after a line end in `range`.
-fn next_line(text: &[u8], range: Range<usize>) -> Option<usize> {
-    let length = memchr::memchr2(b'\n', b'\r', &text[range.clone()])?;
-    Some(past_line_end(text, range.start + length))
 }

@@ -1,13 +1,16 @@
 //! Some consecutive entries of one file, with the text that they came from.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::entries::{Entries, Listed};
 use super::file::FileInfo;
 use crate::error::ReadError;
+use crate::format::decode::shown;
 use crate::format::own::{Original, OwnColumns};
 use crate::format::records::{Records, Section};
-use crate::format::{Role, Wanted};
+use crate::format::rows::RowContent;
+use crate::format::{Field, Format, Role, Wanted};
 use crate::input::Chunk;
 use crate::place::Place;
 use crate::table::ShardedKeys;
@@ -17,7 +20,7 @@ pub(super) enum Source<'a> {
     Chunk(Chunk<'a>),
     Records(Box<Records>),
     /// The scan turns it into records.
-    Section(Box<dyn Section>),
+    Section(Box<dyn Section + 'a>),
 }
 
 pub(crate) struct Batch<'a> {
@@ -61,6 +64,11 @@ impl<'a> Batch<'a> {
             Source::Records(records) => records.text(),
             Source::Section(_) => &[],
         }
+    }
+
+    pub(super) fn is_few_records(&self) -> bool {
+        const FEW: usize = 16;
+        matches!(&self.source, Source::Records(records) if records.len() < FEW && records.text().len() < FEW << 10)
     }
 
     /// The rows of a binary table, if they were wanted.
@@ -126,10 +134,34 @@ impl<'a> Batch<'a> {
         let Source::Records(records) = &self.source else {
             return &[];
         };
-        match records.entries().get(entry.index as usize) {
-            Some(packed) => &records.text()[packed.solution.end..packed.end],
-            None => &[],
+        let packed = records.entries().get(entry.index as usize);
+        packed.map_or(&[], |packed| records.note(packed))
+    }
+
+    /// Whether its rows are whole lines, which can be written as they were found.
+    pub(crate) fn has_whole_rows(&self) -> bool {
+        self.file.rows.is_some() && self.file.format != Format::Json
+    }
+
+    /// The text of one of an entry's boards: as it stands in a whole row, and otherwise its cells.
+    pub(crate) fn found(&self, entry: &Listed, role: Role) -> Cow<'_, [u8]> {
+        let span = match role {
+            Role::Puzzle => entry.puzzle,
+            Role::Solution => entry.solution,
+        };
+        let text = &self.text()[span.range()];
+        if self.has_whole_rows() {
+            return text.into();
         }
+        let rows = self.file.rows.as_ref();
+        let row =
+            rows.and_then(|rows| rows.parse(self.text(), entry.row.range().start, false).ok());
+        let field = match (row.map(|row| row.content), role) {
+            (Some(RowContent::Entry(fields)), Role::Puzzle) => Some(fields.puzzle),
+            (Some(RowContent::Entry(fields)), Role::Solution) => fields.solution,
+            _ => rows.map(|_| Field::within(text, 0..text.len())),
+        };
+        shown(field.as_ref().map_or(text, |field| &field.cells)).into()
     }
 
     /// Hands over the wanted columns of the input's own, with a value for each listed entry.

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::fault::Fault;
 use crate::board::{Board, Shape};
+use crate::error::ReadError;
 use crate::format::strays::Strays;
 use crate::sudoku::grid::Grid;
 use crate::sudoku::rating::Rating;
@@ -219,6 +220,8 @@ pub(crate) struct Entries {
     pub(crate) lines: u64,
     pub(crate) skipped_lines: u64,
     pub(crate) strays: Strays,
+    /// What fails the file, once the rest of it has been read.
+    pub(super) late_error: Option<ReadError>,
     listed: Vec<Listed>,
     puzzles: BoardColumn,
     solutions: BoardColumn,

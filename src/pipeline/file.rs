@@ -8,7 +8,7 @@ use crate::format::decode::Decoder;
 use crate::format::head::Head;
 use crate::format::numbering::{FileSymbols, FirstBoards};
 use crate::format::records::BrokenRows;
-use crate::format::rows::Syntax;
+use crate::format::rows::{RowTemplate, Syntax};
 use crate::format::{Format, Layout};
 use crate::input::{Mapping, Name};
 
@@ -19,6 +19,7 @@ pub(crate) struct FileInfo {
     pub(crate) head: Head,
     /// Its reader, if it is a file of rows.
     pub(crate) rows: Option<Box<Syntax>>,
+    pub(super) template: Option<RowTemplate>,
     /// Whether `clean` can write it back in its own format.
     pub(crate) is_rewritable: bool,
     pub(crate) decoder: Decoder,
@@ -47,6 +48,7 @@ impl FileInfo {
             layout,
             head: Head::default(),
             rows: None,
+            template: None,
             is_rewritable: false,
             decoder,
             broken_rows: BrokenRows::new(),

@@ -5,6 +5,8 @@ use super::job::{Event, Job};
 use super::plan::{BATCH_LIMIT, Plan};
 use super::scan::scan;
 use super::spool::SpoolReader;
+use crate::error::ReadError;
+use crate::format::Format;
 use crate::input::Chunk;
 
 pub(super) struct Sequencer<'s, 'a> {
@@ -16,6 +18,7 @@ pub(super) struct Sequencer<'s, 'a> {
     /// The start of a row that the next chunk goes on with.
     carry: Option<Chunk<'a>>,
     has_failed: bool,
+    late_error: Option<ReadError>,
 }
 
 impl<'s, 'a> Sequencer<'s, 'a> {
@@ -27,6 +30,7 @@ impl<'s, 'a> Sequencer<'s, 'a> {
             entries: 0,
             carry: None,
             has_failed: false,
+            late_error: None,
         }
     }
 
@@ -53,6 +57,7 @@ impl<'s, 'a> Sequencer<'s, 'a> {
                 Event::Close(file, error) if file.rows.is_some() => {
                     *error = error.take().map(|error| error.at(self.lines + 1));
                 }
+                Event::Close(_, error) => *error = error.take().or(self.late_error.take()),
                 _ => {}
             }
         }
@@ -70,6 +75,7 @@ impl<'s, 'a> Sequencer<'s, 'a> {
         self.lines += batch.entries.lines;
         self.entries += batch.entries.count;
         self.carry = batch.unfinished.take();
+        self.late_error = self.late_error.take().or(batch.entries.late_error.take());
         if let Some(spool) = &mut self.spool {
             match spool.take(batch.entries.count) {
                 Ok(spooled) => batch.spooled = spooled,
@@ -78,6 +84,11 @@ impl<'s, 'a> Sequencer<'s, 'a> {
         }
         if let Some(error) = batch.error.take() {
             batch.error = Some(match batch.source {
+                // A list may be all on one line.
+                Source::Chunk(_) if batch.file.format == Format::Json => ReadError::At {
+                    line: self.lines + 1,
+                    cause: Box::new(error.at_entry(self.entries + 1)),
+                },
                 Source::Chunk(_) => error.at(self.lines + 1),
                 _ => error.at_entry(self.entries + 1),
             });
@@ -88,7 +99,7 @@ impl<'s, 'a> Sequencer<'s, 'a> {
         rest
     }
 
-    /// The chunk was scanned as if it began outside quotes. If it did not, it is scanned again.
+    /// The chunk was scanned as if it began with a row. If it did not, it is scanned again.
     fn join_carry(&mut self, batch: &mut Batch<'a>) -> Option<Batch<'a>> {
         let Source::Chunk(chunk) = &batch.source else {
             return None;

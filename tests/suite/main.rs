@@ -19,6 +19,7 @@ mod conversions;
 mod copies;
 mod damage;
 #[cfg(target_os = "linux")]
+mod fast_paths;
 mod faults;
 mod formats;
 mod hostile;

@@ -3,7 +3,7 @@
 use std::ops::Deref;
 
 use super::csv::Csv;
-use super::jsonl::JsonLines;
+use super::jsonl::{JsonLines, JsonList};
 use super::lines::Lines;
 use super::reader::Rows;
 use crate::format::head::Head;
@@ -21,6 +21,8 @@ pub(crate) enum Syntax {
     Lines(Lines),
     Csv(Csv),
     Jsonl(JsonLines),
+    /// It is always converted.
+    JsonList(JsonList),
 }
 
 impl RowFile {
@@ -39,6 +41,7 @@ impl Syntax {
             Self::Lines(_) => Format::Lines,
             Self::Csv(_) => Format::Csv,
             Self::Jsonl(_) => Format::Jsonl,
+            Self::JsonList(_) => Format::Json,
         }
     }
 }
@@ -51,6 +54,7 @@ impl Deref for Syntax {
             Self::Lines(lines) => lines,
             Self::Csv(csv) => csv,
             Self::Jsonl(lines) => lines,
+            Self::JsonList(list) => list,
         }
     }
 }

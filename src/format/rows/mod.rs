@@ -5,8 +5,10 @@ mod file;
 pub(crate) mod jsonl;
 pub(crate) mod lines;
 mod reader;
+mod template;
 
 pub(crate) use file::{RowFile, Syntax};
 #[cfg(test)]
 pub(crate) use reader::{Guess, Row};
 pub(crate) use reader::{Guesses, RowContent, RowError, Rows, contents};
+pub(crate) use template::RowTemplate;

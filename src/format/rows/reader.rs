@@ -5,15 +5,18 @@ use std::ops::Range;
 use crate::error::ReadError;
 use crate::format::own::OwnRow;
 use crate::format::strays::Strays;
+use crate::format::template::Gap;
 use crate::format::{Fields, Role, Wanted};
 use crate::sudoku::rules::{GROUP, Offsets};
-use crate::text::whole_lines;
+use crate::text::{next_line, whole_lines};
 
 /// One line, or several if a quoted field holds line ends.
 pub(crate) struct Row<'t> {
     /// Where the next row starts.
     pub(crate) next: usize,
     pub(crate) lines: u64,
+    /// Those of an entry's lines that have no part of it.
+    pub(crate) skipped_lines: u64,
     pub(crate) content: RowContent<'t>,
     /// Those beside its entry, with the position 0.
     pub(crate) strays: Strays,
@@ -34,6 +37,7 @@ impl Row<'_> {
         Self {
             next,
             lines: 1,
+            skipped_lines: 0,
             content: RowContent::Skipped,
             strays: Strays::default(),
         }
@@ -94,6 +98,10 @@ pub(crate) trait Rows: Send + Sync {
     /// Whether every guess has a solution.
     fn guesses_solutions(&self) -> bool;
 
+    /// The values in a row that may differ from row to row without changing how it is read. `None`
+    /// if no template can stand for the row.
+    fn gaps(&self, row: &[u8]) -> Option<Vec<Gap>>;
+
     /// Whether the puzzles are full grids, which among pairs would be solutions without puzzles.
     fn has_full_puzzles(&self) -> bool {
         false
@@ -116,6 +124,11 @@ pub(crate) trait Rows: Send + Sync {
     /// The first line start from `at` on at which no entry is cut in two, quotes aside.
     fn next_cut(&self, _text: &[u8], at: usize) -> usize {
         at
+    }
+
+    /// The first such place after a line end in `range`.
+    fn cut_within(&self, text: &[u8], range: Range<usize>) -> Option<usize> {
+        next_line(text, range).map(|at| self.next_cut(text, at))
     }
 
     /// The last such place in `text`, whatever follows it. It may be 0.

@@ -271,7 +271,7 @@ fn refuse_misfits(
 fn has_named_columns(file: &FileInfo) -> bool {
     match file.rows.as_deref() {
         _ if !file.is_rewritable => false,
-        Some(Syntax::Lines(_)) => false,
+        Some(Syntax::Lines(_) | Syntax::JsonList(_)) => false,
         Some(Syntax::Csv(csv)) => csv.header.is_some(),
         Some(Syntax::Jsonl(lines)) => lines.has_objects,
         None => matches!(file.format, Format::Parquet | Format::Arrow),

@@ -29,7 +29,7 @@ pub(super) fn extend_row(row: &[u8], syntax: &Syntax, added: &Added<'_>, out: &m
     match syntax {
         Syntax::Csv(csv) => extend_csv_row(row, csv, added, out),
         Syntax::Jsonl(lines) => extend_object(row, lines, added, out),
-        Syntax::Lines(_) => out.extend_from_slice(row),
+        Syntax::Lines(_) | Syntax::JsonList(_) => out.extend_from_slice(row),
     }
 }
 

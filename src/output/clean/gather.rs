@@ -3,8 +3,8 @@
 use super::changes::{Changes, NewBoards};
 use crate::board::pattern::PatternSymmetry;
 use crate::error::Error;
+use crate::format::Role;
 use crate::format::cells::is_null;
-use crate::format::decode::shown;
 use crate::format::names::is_same_name;
 use crate::format::own::{OwnColumn, OwnColumns};
 use crate::format::value::{Value, Values, float_text};
@@ -14,7 +14,7 @@ use crate::output::losses::{Loss, Losses, Lost};
 use crate::output::part::{PartColumn, TablePart};
 use crate::output::target::Target;
 use crate::pipeline::batch::Batch;
-use crate::pipeline::entries::{AnyBoard, Known, Listed, Span};
+use crate::pipeline::entries::{AnyBoard, Known, Listed};
 use crate::sudoku::minlex;
 use crate::text::printable;
 
@@ -189,11 +189,13 @@ impl<'g, 'a> Gatherer<'g, 'a> {
         match (computed, kept) {
             (Computed::Puzzle, Some(boards)) => self.push_board(Some(&boards.puzzle), values),
             (Computed::Solution, Some(boards)) => self.push_board(boards.solution.as_ref(), values),
-            (Computed::Puzzle, None) => self.push_found(entry.puzzle, values),
+            (Computed::Puzzle, None) => self.push_found(entry, Role::Puzzle, values),
             (Computed::Solution, None) => self.push_found_solution(index, entry, values),
             // A row is kept whole, since its fault may lie beside its puzzle.
-            (Computed::Row, _) if batch.file.rows.is_some() => self.push_found(entry.row, values),
-            (Computed::Row, _) => self.push_found(entry.puzzle, values),
+            (Computed::Row, _) if batch.has_whole_rows() => {
+                values.push(Value::Text(&batch.text()[entry.row.range()]))
+            }
+            (Computed::Row, _) => self.push_found(entry, Role::Puzzle, values),
             (Computed::Clues, _) => match batch.entries.puzzle(index) {
                 Some(puzzle) => values.push_integer(puzzle.clues()),
                 None => values.push(Value::Null),
@@ -240,12 +242,10 @@ impl<'g, 'a> Gatherer<'g, 'a> {
         values.push(Value::Word(&least.to_text(b'.')));
     }
 
-    fn push_found(&self, span: Span, values: &mut Values) {
-        let text = &self.batch.text()[span.range()];
-        match self.batch.file.rows {
-            _ if text.is_empty() => values.push(Value::Null),
-            Some(_) => values.push(Value::Text(text)),
-            None => values.push(Value::Text(&shown(text))),
+    fn push_found(&self, entry: &Listed, role: Role, values: &mut Values) {
+        match &*self.batch.found(entry, role) {
+            [] => values.push(Value::Null),
+            text => values.push(Value::Text(text)),
         }
     }
 
@@ -256,7 +256,7 @@ impl<'g, 'a> Gatherer<'g, 'a> {
             Some(solution) if was_given && entry.solution.is_empty() => {
                 values.push_word(|out| solution.write_text(b'.', out));
             }
-            _ => self.push_found(entry.solution, values),
+            _ => self.push_found(entry, Role::Solution, values),
         }
     }
 

@@ -6,19 +6,18 @@ use super::Outbox;
 use super::text::{Cutting, Text};
 use crate::error::ReadError;
 use crate::format::detect::{self, Detected, LARGE_SAMPLE, ReadDocument, SMALL_SAMPLE, Sample};
-use crate::format::head::Head;
 use crate::format::numbering::{FirstBoards, SAMPLE_ROWS};
-use crate::format::records::grids::GridReader;
+use crate::format::records::grids::{GridCutter, GridFile, GridPart, lone_grid};
 use crate::format::records::{BrokenRows, Packer, Records};
-use crate::format::rows::{RowContent, RowFile, contents};
+use crate::format::rows::{RowContent, RowFile, RowTemplate, Rows, contents};
 use crate::format::strays::{StraySearch, Strays};
 use crate::format::{Format, Layout, ReadOptions};
-use crate::input::{Ending, Mapping, Name};
+use crate::input::{Ending, Name};
 use crate::pipeline::batch::{Batch, Source};
 use crate::pipeline::file::FileInfo;
 use crate::pipeline::job::Event;
 use crate::pipeline::plan::Plan;
-use crate::text::{count_line_ends, whole_lines};
+use crate::text::{count_line_ends, next_line, whole_lines};
 use crate::warning::{Warning, WarningKind};
 
 pub(super) struct FileReader<'r, 'a> {
@@ -31,13 +30,6 @@ pub(super) struct FileReader<'r, 'a> {
     pub(super) broken_rows: BrokenRows,
     /// The file, once its `Open` has been sent.
     pub(super) file: Option<Arc<FileInfo>>,
-}
-
-/// What the file of some records is to be opened with, when the first of them are ready.
-struct PendingFile {
-    format: Format,
-    head: Head,
-    mapping: Option<Arc<Mapping>>,
 }
 
 impl<'r, 'a> FileReader<'r, 'a> {
@@ -89,6 +81,32 @@ impl<'r, 'a> FileReader<'r, 'a> {
     pub(super) fn read_text(&mut self, text: Text<'a, '_>) -> Ending {
         let result = self.detect_and_read(text);
         self.close(result)
+    }
+
+    /// Takes all of a small file.
+    pub(super) fn read_small_text(&mut self, bytes: Vec<u8>) {
+        let ReadOptions {
+            format,
+            delimiter,
+            sizes,
+            ..
+        } = self.options;
+        let is_untold = format.is_none() && delimiter.is_none() && sizes.is_classic();
+        let Some(records) = lone_grid(&bytes).filter(|_| is_untold) else {
+            self.read_text(Text::Whole(bytes.into()));
+            return;
+        };
+        let boards = records.all_fields().collect();
+        let file = FileInfo::new(
+            self.name,
+            Format::Grids,
+            Layout::default(),
+            &boards,
+            self.plan,
+        );
+        let file = self.open(file);
+        self.send(&file, Source::Records(records.into()), 0);
+        self.close(Ok(()));
     }
 
     fn detect_and_read(&mut self, mut text: Text<'a, '_>) -> Result<(), ReadError> {
@@ -146,7 +164,7 @@ impl<'r, 'a> FileReader<'r, 'a> {
         };
         let mut lines = 0;
         text.each_chunk(&cutting, |mut chunk, _| {
-            chunk.align(&|_, at| at);
+            chunk.align(next_line);
             refuse_boards_in(chunk.text(), lines, &search)?;
             lines += count_line_ends(chunk.text());
             Ok(!self.outbox.is_closed())
@@ -159,18 +177,30 @@ impl<'r, 'a> FileReader<'r, 'a> {
         detected: RowFile,
         sample: Sample<'_>,
     ) -> Result<(), ReadError> {
-        let boards = first_boards_of_rows(&detected, sample.whole_lines());
         let format = detected.rows.format();
+        let is_list = format == Format::Json;
+        let start = if is_list {
+            sample.start
+        } else {
+            sample.whole_lines()
+        };
+        let first_rows = &start[detected.head.text.len()..];
+        let boards = first_boards_of_rows(&**detected.rows, first_rows);
+        let row_bytes = match is_list.then(|| detected.rows.parse(first_rows, 0, true)) {
+            Some(Ok(row)) => row.next,
+            _ => row_bytes(sample, self.plan),
+        };
         let mut file = FileInfo::new(self.name, format, detected.layout, &boards, self.plan);
         file.head = detected.head;
+        file.template = RowTemplate::of(&**detected.rows, first_rows);
         file.rows = Some(detected.rows);
-        file.is_rewritable = true;
+        file.is_rewritable = !is_list;
         file.mapping = text.mapping();
         let file = self.open(file);
         let cutting = Cutting {
             plan: self.plan,
             skip: file.head.text.len(),
-            row_bytes: row_bytes(sample, self.plan),
+            row_bytes,
             last_cut: &|text| file.rows.as_ref().map_or(0, |rows| rows.last_cut(text)),
         };
         text.each_chunk(&cutting, |chunk, bytes| {
@@ -180,34 +210,54 @@ impl<'r, 'a> FileReader<'r, 'a> {
 
     fn read_grids(
         &mut self,
-        text: Text<'a, '_>,
+        mut text: Text<'a, '_>,
         side: usize,
         sample: Sample<'_>,
     ) -> Result<(), ReadError> {
         let plan = self.plan;
-        let (mut reader, head, layout) = GridReader::detect(sample.whole_lines(), side, &plan.read);
+        let detected = GridFile::detect(sample.whole_lines(), side, &plan.read);
+        let body = detected.body;
+        let part_lines = plan.entries_per_job();
+        // A small file has been read already.
+        let is_read = sample.is_whole
+            && detected.head.text.len() + body.len() == sample.start.len()
+            && detected.first.len() <= part_lines;
+        let cutter = (!is_read).then(|| GridCutter::new(&detected, plan.kernel, part_lines));
+        let first = detected.first;
+        if is_read && first.len() == 0 {
+            refuse_strays(&first.strays)?;
+            return Err(ReadError::NoEntries("nothing in it is a puzzle"));
+        }
+        let boards = first.all_fields().collect();
+        let mut file = FileInfo::new(self.name, Format::Grids, detected.layout, &boards, plan);
+        file.head = detected.head;
+        file.mapping = text.mapping();
+        let file = self.open(file);
+        let Some(mut cutter) = cutter else {
+            let uncounted = text.uncounted_bytes();
+            self.send(&file, Source::Records(first.into()), uncounted);
+            return text.failure();
+        };
         let cutting = Cutting {
             plan,
-            skip: head.text.len(),
-            row_bytes: row_bytes(sample, plan),
+            skip: file.head.text.len(),
+            row_bytes: body.len() / first.len().max(1),
             last_cut: &whole_lines,
         };
-        let opening = PendingFile {
-            format: Format::Grids,
-            head,
-            mapping: text.mapping(),
-        };
-        self.pack(opening, |packer| {
-            packer.layout = layout;
-            let result = text.each_chunk(&cutting, |mut chunk, bytes| {
-                chunk.align(&|_, at| at);
-                packer.count_bytes(bytes);
-                reader.read(chunk.text(), packer)?;
-                Ok(!packer.has_stopped())
-            });
-            let result = result.map_err(|error| error.at(reader.line()));
-            result.and(reader.finish(packer))
-        })
+        let result = text.each_chunk(&cutting, |mut chunk, mut bytes| {
+            chunk.align(next_line);
+            let mut is_wanted = true;
+            cutter.cut(chunk, &mut |part| {
+                let source = match part {
+                    GridPart::Read(records) => Source::Records(records),
+                    GridPart::Unread(section) => Source::Section(section),
+                };
+                is_wanted = self.send(&file, source, std::mem::take(&mut bytes));
+            })?;
+            Ok(is_wanted)
+        });
+        self.send(&file, Source::Records(cutter.finish().into()), 0);
+        result.map_err(|error| error.at(cutter.line()))
     }
 
     fn read_document(
@@ -218,12 +268,7 @@ impl<'r, 'a> FileReader<'r, 'a> {
     ) -> Result<(), ReadError> {
         let plan = self.plan;
         let (document, uncounted) = text.into_document()?;
-        let opening = PendingFile {
-            format,
-            head: Head::default(),
-            mapping: None,
-        };
-        self.pack(opening, |packer| {
+        self.pack(format, |packer| {
             let result = read(document, &plan.read, packer);
             packer.count_bytes(uncounted);
             result
@@ -233,7 +278,7 @@ impl<'r, 'a> FileReader<'r, 'a> {
     /// Runs a reader of records. They wait until there are enough to show the file's symbols.
     fn pack(
         &mut self,
-        opening: PendingFile,
+        format: Format,
         read: impl FnOnce(&mut Packer<'_>) -> Result<(), ReadError>,
     ) -> Result<(), ReadError> {
         let capacity = self.plan.entries_per_job();
@@ -242,45 +287,36 @@ impl<'r, 'a> FileReader<'r, 'a> {
             waiting.push((records, bytes));
             let entries: usize = waiting.iter().map(|(records, _)| records.len()).sum();
             let must_wait = self.file.is_none() && entries < SAMPLE_ROWS;
-            must_wait || self.send_records(&opening, &mut waiting, layout)
+            must_wait || self.send_records(format, &mut waiting, layout)
         };
         let mut packer = Packer::new(capacity, &mut deliver);
         let result = read(&mut packer);
         if packer.entries() > 0 {
             packer.flush();
             let layout = std::mem::take(&mut packer.layout);
-            self.send_records(&opening, &mut waiting, &layout);
+            self.send_records(format, &mut waiting, &layout);
             self.warn_if_late(layout);
             return result;
         }
         result?;
         refuse_strays(packer.strays())?;
-        Err(ReadError::NoEntries(match opening.format {
-            Format::Json => "this JSON holds no puzzles",
+        Err(ReadError::NoEntries(match format {
             Format::Xml => "this XML has no OpenSudoku games",
-            _ => "nothing in it is a puzzle",
+            _ => "this JSON holds no puzzles",
         }))
     }
 
     /// Opens the file with the first records. Says whether more are wanted.
     fn send_records(
         &mut self,
-        opening: &PendingFile,
+        format: Format,
         waiting: &mut Vec<(Records, u64)>,
         layout: &Layout,
     ) -> bool {
         let file = self.file.clone().unwrap_or_else(|| {
             let entries = waiting.iter().flat_map(|(records, _)| records.all_fields());
             let boards = entries.collect();
-            let mut file = FileInfo::new(
-                self.name,
-                opening.format,
-                layout.clone(),
-                &boards,
-                self.plan,
-            );
-            file.head = opening.head.clone();
-            file.mapping = opening.mapping.clone();
+            let file = FileInfo::new(self.name, format, layout.clone(), &boards, self.plan);
             self.open(file)
         });
         waiting
@@ -308,9 +344,8 @@ fn row_bytes(sample: Sample<'_>, plan: &Plan) -> usize {
     (sample.start.len() / lines).max(shortest)
 }
 
-fn first_boards_of_rows(file: &RowFile, sample: &[u8]) -> FirstBoards {
-    let rows = contents(&**file.rows, &sample[file.head.text.len()..]);
-    let entries = rows.filter_map(|content| match content {
+fn first_boards_of_rows(rows: &dyn Rows, text: &[u8]) -> FirstBoards {
+    let entries = contents(rows, text).filter_map(|content| match content {
         RowContent::Entry(fields) | RowContent::Solution { fields, .. } => Some(fields),
         RowContent::Skipped => None,
     });

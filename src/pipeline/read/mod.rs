@@ -18,6 +18,8 @@ use crate::warning::Warning;
 /// A job of small files ends at this many bytes, or this many events.
 const SMALL_FILES_PER_JOB: usize = 32 << 10;
 const EVENTS_PER_JOB: usize = 256;
+/// A job may have fewer entries than this only if they are slow to check.
+const MANY_ENTRIES: usize = 256;
 /// A job weighs one more for each such amount of text.
 const BYTES_PER_WEIGHT: usize = 3 << 20;
 
@@ -81,6 +83,9 @@ impl<'a> Outbox<'a> for Producer<'_, 'a> {
         self.progress.set(self.progress.get() + bytes);
         let mut weight = None;
         match &event {
+            // The edges of a chunk of grids go with the section between them.
+            Event::Batch(batch)
+                if batch.is_few_records() && self.plan.entries_per_job() >= MANY_ENTRIES => {}
             Event::Batch(batch) => weight = Some(1 + batch.text().len() / BYTES_PER_WEIGHT),
             Event::SmallFile(_, bytes) => self.small_bytes += bytes.len(),
             _ => {}
@@ -103,7 +108,7 @@ impl<'a> Visitor<'a> for Producer<'_, 'a> {
         let plan = self.plan;
         match content {
             // Large boards take so long to solve that even a small file is worth sharing out.
-            Content::Small(bytes) if plan.entries_per_job() < 256 => {
+            Content::Small(bytes) if plan.entries_per_job() < MANY_ENTRIES => {
                 FileReader::new(plan, name, self).read_text(Text::Whole(bytes.into()))
             }
             Content::Small(bytes) => {
@@ -142,5 +147,5 @@ impl<'a> Visitor<'a> for Producer<'_, 'a> {
 
 /// Does on a worker what the producer does for a large file.
 pub(super) fn read_small_file(plan: &Plan, name: &Name, bytes: Vec<u8>, job: &mut Job<'_>) {
-    FileReader::new(plan, name, &mut job.events).read_text(Text::Whole(bytes.into()));
+    FileReader::new(plan, name, &mut job.events).read_small_text(bytes);
 }

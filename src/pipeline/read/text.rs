@@ -35,6 +35,14 @@ impl<'a> Text<'a, '_> {
         }
     }
 
+    /// The bytes of input that are not yet counted. A stream counts its own.
+    pub(super) fn uncounted_bytes(&self) -> u64 {
+        match self {
+            Self::Whole(bytes) => bytes.len() as u64,
+            Self::Stream(_) => 0,
+        }
+    }
+
     /// Up to `length` bytes from the start.
     pub(super) fn sample(&mut self, length: usize) -> Sample<'_> {
         let start = match self {
@@ -101,11 +109,10 @@ impl<'a> Text<'a, '_> {
     pub(super) fn into_document(self) -> Result<(Vec<u8>, u64), ReadError> {
         let mapping = self.mapping();
         let mut document = Vec::new();
-        let mut uncounted = 0;
+        let uncounted = self.uncounted_bytes();
         match self {
             Self::Stream(mut stream) => document = stream.take_document()?,
             Self::Whole(bytes) => {
-                uncounted = bytes.len() as u64;
                 document.reserve_exact(bytes.len().min(DOCUMENT_LIMIT + LEAST_RELEASE));
                 for chunk in bytes.cut(0, LEAST_RELEASE, |_| LEAST_RELEASE) {
                     if document.len() <= DOCUMENT_LIMIT {

@@ -2,14 +2,30 @@
 
 use std::ops::Range;
 
-use crate::format::rows::{Guesses, Rows};
-use crate::simd::Kernel;
-use crate::sudoku::rules::{Boards, Frame, GROUP, Places, Suspects};
+use crate::error::ENTRY_LIMIT;
+use crate::format::Role;
+use crate::format::rows::{Guesses, RowTemplate, Rows};
+use crate::format::template::{Fit, Gathered, Template};
+use crate::simd::{Kernel, offsets};
+use crate::sudoku::grid::Grid;
+use crate::sudoku::rules::{Boards, Frame, GROUP, Offsets, Places, Suspects};
 
 /// The most bytes besides its grids that a row may have and still be compared instead of guessed.
 const FRAME_LIMIT: usize = 3;
 /// The most text that is fetched ahead of one group.
 const FETCH_LIMIT: usize = 32 << 10;
+
+/// Where each member's puzzle is among gathered cells, and then its solution.
+const GATHERED_PUZZLES: Offsets = offsets(size_of::<[Gathered; 2]>());
+const GATHERED_SOLUTIONS: Offsets = {
+    let mut places = GATHERED_PUZZLES;
+    let mut member = 0;
+    while member < GROUP {
+        places[member] += size_of::<Gathered>() as u32;
+        member += 1;
+    }
+    places
+};
 
 pub(super) struct Group {
     /// The place in the text that the guesses count from.
@@ -19,6 +35,17 @@ pub(super) struct Group {
     /// If the rows are alike but for their cells, the other bytes of each: a delimiter and a line
     /// end. Later rows with those bytes in those places have the same offsets.
     frame: Vec<(usize, u8)>,
+    /// Without this, the members' cells are read in the text.
+    gathered: Option<Box<Gathering>>,
+    /// The line ends in each row.
+    pub(super) row_lines: u64,
+}
+
+/// What a template has found of each member.
+struct Gathering {
+    fits: [Fit; GROUP],
+    cells: [[Gathered; 2]; GROUP],
+    most_spare_bytes: usize,
 }
 
 impl Group {
@@ -28,6 +55,20 @@ impl Group {
             guesses: Guesses::default(),
             has_solutions,
             frame: Vec::new(),
+            gathered: None,
+            row_lines: 1,
+        }
+    }
+
+    pub(super) fn of_template(RowTemplate { template, lines }: &RowTemplate) -> Self {
+        Self {
+            gathered: Some(Box::new(Gathering {
+                fits: [Fit::default(); GROUP],
+                cells: [[[0; _]; 2]; GROUP],
+                most_spare_bytes: 0,
+            })),
+            row_lines: *lines,
+            ..Self::new(template.has_solutions())
         }
     }
 
@@ -51,30 +92,48 @@ impl Group {
         self.start(member)..self.start(member + 1)
     }
 
+    #[inline(always)]
     pub(super) fn puzzle(&self, member: usize) -> Range<usize> {
-        let start = self.base + self.guesses.puzzles[member] as usize;
-        start..start + 81
+        self.place_of(member, Role::Puzzle, &self.guesses.puzzles)
     }
 
     /// Empty, at the puzzle's end, if the rows have none.
+    #[inline(always)]
     pub(super) fn solution(&self, member: usize) -> Range<usize> {
         if !self.has_solutions {
             let end = self.puzzle(member).end;
             return end..end;
         }
-        let start = self.base + self.guesses.solutions[member] as usize;
-        start..start + 81
+        self.place_of(member, Role::Solution, &self.guesses.solutions)
     }
 
-    fn cells_per_row(&self) -> usize {
-        if self.has_solutions { 2 * 81 } else { 81 }
+    #[inline(always)]
+    fn place_of(&self, member: usize, role: Role, guessed: &Offsets) -> Range<usize> {
+        let [start, end] = match &self.gathered {
+            Some(gathered) => gathered.fits[member].edges.as_chunks().0[role as usize],
+            None => [0, 81].map(|offset| guessed[member] as usize + offset),
+        };
+        self.base + start..self.base + end
+    }
+
+    /// A board whose cells the kernel has seen to be cells.
+    #[inline(always)]
+    pub(super) fn grid(&self, text: &[u8], member: usize, role: Role) -> Grid {
+        let cells = match (&self.gathered, role) {
+            (Some(gathered), _) => &gathered.cells[member][role as usize][..],
+            (None, Role::Puzzle) => &text[self.puzzle(member)],
+            (None, Role::Solution) => &text[self.solution(member)],
+        };
+        Grid::from_checked(cells.first_chunk().unwrap_or(&[0; 81]))
     }
 
     /// The most bytes that a row has besides its grids.
     pub(super) fn most_spare_bytes(&self) -> usize {
-        self.guesses
-            .longest_row
-            .saturating_sub(self.cells_per_row())
+        let cells = if self.has_solutions { 2 * 81 } else { 81 };
+        match &self.gathered {
+            Some(gathered) => gathered.most_spare_bytes,
+            None => self.guesses.longest_row.saturating_sub(cells),
+        }
     }
 
     /// Takes the rows from `at` on, for as long as their cells can be guessed. A frame guesses them all.
@@ -94,6 +153,43 @@ impl Group {
         } else if self.most_spare_bytes() <= FRAME_LIMIT {
             self.find_frame(text);
         }
+    }
+
+    /// Takes the rows from `at` on, for as long as they fit a template.
+    pub(super) fn gather(&mut self, template: &Template, kernel: Kernel, text: &[u8], at: usize) {
+        let Some(Gathering {
+            fits,
+            cells,
+            most_spare_bytes,
+        }) = self.gathered.as_deref_mut()
+        else {
+            return;
+        };
+        let text = &text[at..text.len().min(at + ENTRY_LIMIT)];
+        let guesses = &mut self.guesses;
+        self.base = at;
+        guesses.count = template.gather(kernel, text, 0, fits, cells);
+        *most_spare_bytes = 0;
+        for (member, Fit { edges, end }) in fits[..guesses.count].iter().enumerate() {
+            guesses.starts[member + 1] = *end as u32;
+            let boards = edges[1] - edges[0] + edges[3] - edges[2];
+            *most_spare_bytes =
+                (end - guesses.starts[member] as usize - boards).max(*most_spare_bytes);
+        }
+    }
+
+    fn check_gathered(&self, kernel: Kernel, cells: &[[Gathered; 2]]) -> Suspects {
+        let boards = Boards {
+            text: cells.as_flattened().as_flattened(),
+            places: match self.has_solutions {
+                true => Places::Pairs(&GATHERED_PUZZLES, &GATHERED_SOLUTIONS),
+                false => Places::Puzzles(&GATHERED_PUZZLES),
+            },
+            frame: Frame::default(),
+            count: self.count(),
+            ahead: 0..0,
+        };
+        boards.check(kernel)
     }
 
     fn find_frame(&mut self, text: &[u8]) {
@@ -133,6 +229,9 @@ impl Group {
     /// With `may_pass`, the group moves on for as long as it has a frame and no suspect.
     #[inline(always)]
     pub(super) fn check(&mut self, kernel: Kernel, text: &[u8], may_pass: bool) -> Suspects {
+        if let Some(gathered) = &self.gathered {
+            return self.check_gathered(kernel, &gathered.cells);
+        }
         let Guesses {
             puzzles,
             solutions,

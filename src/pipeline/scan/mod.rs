@@ -10,8 +10,11 @@ mod rows;
 #[cfg(test)]
 mod tests;
 
+use rows::RowText;
+
 use super::batch::{Batch, Source};
 use super::entries::Entries;
+use super::file::FileInfo;
 use super::job::{Event, Job};
 use super::plan::{BATCH_LIMIT, Plan};
 use super::read::read_small_file;
@@ -69,8 +72,13 @@ pub(super) fn scan<'a>(plan: &Plan, batch: &mut Batch<'a>, room: usize) -> Optio
     let mut rest = None;
     match (&mut batch.source, file.rows.as_deref()) {
         (Source::Chunk(chunk), Some(rows)) => {
-            chunk.align(&|text, at| rows.next_cut(text, at));
-            let (end, error) = scanner.scan_rows(&**rows, chunk.text(), chunk.is_last);
+            chunk.align(|text, range| rows.cut_within(text, range));
+            let (end, error) = scanner.scan_rows(RowText {
+                rows: &**rows,
+                template: file.template.as_ref(),
+                bytes: chunk.text(),
+                is_last: chunk.is_last,
+            });
             let unscanned = (end < chunk.len()).then(|| chunk.split_off(end));
             match error {
                 None => rest = unscanned.map(Source::Chunk),
@@ -82,10 +90,12 @@ pub(super) fn scan<'a>(plan: &Plan, batch: &mut Batch<'a>, room: usize) -> Optio
             }
         }
         (Source::Chunk(_), None) => unreachable!("only files of rows are cut into chunks"),
-        (Source::Records(records), _) => scanner.scan_records(records),
+        (Source::Records(records), _) => scanner.scan_records(records, 0),
         (Source::Section(section), _) => {
             let mut records = Records::default();
-            batch.error = scanner.scan_section(&mut **section, &mut records).err();
+            batch.error = scanner
+                .scan_section(&mut **section, &file, &mut records)
+                .err();
             let has_more = batch.error.is_none() && !section.is_finished();
             let section = std::mem::replace(&mut batch.source, Source::Records(records.into()));
             rest = has_more.then_some(section);
@@ -151,6 +161,7 @@ impl<'p> Scanner<'p> {
     fn scan_section(
         &mut self,
         section: &mut dyn Section,
+        file: &FileInfo,
         records: &mut Records,
     ) -> Result<(), ReadError> {
         let limit = match self.lists_all {
@@ -164,7 +175,13 @@ impl<'p> Scanner<'p> {
                 records.clear();
                 return Err(error);
             }
-            self.scan_records(records);
+            // Lines are counted from the start of the file, and entries from that of the records.
+            let offset = if file.format.has_lines() {
+                0
+            } else {
+                self.entries.count
+            };
+            self.scan_records(records, offset);
             if self.lists_all {
                 break;
             }

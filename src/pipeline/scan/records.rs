@@ -2,23 +2,29 @@
 
 use super::Scanner;
 use super::group::Group;
-use super::rows::MemberPlace;
+use super::rows::{MemberPlace, RowText};
 use crate::format::records::{Packed, Records};
 use crate::format::rows::lines::Lines;
 use crate::pipeline::entries::Span;
 use crate::sudoku::rules::GROUP;
 
 impl Scanner<'_> {
-    pub(super) fn scan_records(&mut self, records: &Records) {
+    /// The positions of their strays count from `offset`.
+    pub(super) fn scan_records(&mut self, records: &mut Records, offset: u64) {
+        let late_error = self.entries.late_error.take();
+        self.entries.late_error = late_error.or(records.late_error.take());
         self.entries.skipped_lines += records.skipped_lines;
-        self.entries
-            .strays
-            .append(records.strays.clone(), self.entries.count);
+        self.entries.strays.append(records.strays.clone(), offset);
         if records.is_bare_lines() {
             let room = std::mem::replace(&mut self.room, usize::MAX);
             // The lines are in digits, whatever the file is in.
             let symbols = std::mem::take(&mut self.decoder.symbols);
-            self.scan_rows(&Lines::new(&self.plan.read), records.text(), true);
+            self.scan_rows(RowText {
+                rows: &Lines::new(&self.plan.read),
+                template: None,
+                bytes: records.text(),
+                is_last: true,
+            });
             self.decoder.symbols = symbols;
             self.room = room;
             return;
@@ -59,6 +65,13 @@ impl Scanner<'_> {
         unsure |= suspects.garbled;
         if !self.plan.checks_solutions && has_solutions {
             unsure |= suspects.faulty;
+        }
+        if !self.lists_all && unsure | suspects.faulty == 0 {
+            let count = members.len() as u64;
+            self.entries.count += count;
+            self.entries.with_solution += if has_solutions { count } else { 0 };
+            self.entries.full_grids += u64::from(suspects.full.count_ones());
+            return;
         }
         for (member, packed) in members.iter().enumerate() {
             if unsure >> member & 1 == 1 {

@@ -7,22 +7,22 @@ use super::group::Group;
 use crate::board::{Board, Shape};
 use crate::format::Role;
 use crate::format::head::standing_of_skipped;
-use crate::format::rows::{RowContent, RowError, Rows};
+use crate::format::rows::{RowContent, RowError, RowTemplate, Rows};
 use crate::format::strays::Stray;
 use crate::pipeline::entries::{Known, Listed, Span};
 use crate::pipeline::fault::Fault;
 use crate::simd::ones;
-use crate::sudoku::grid::Grid;
 use crate::sudoku::rules::{GROUP, Suspects};
 use crate::text::count_line_ends;
 
 /// A text of rows, and its reader.
 #[derive(Clone, Copy)]
-struct RowText<'t> {
-    rows: &'t dyn Rows,
-    bytes: &'t [u8],
+pub(super) struct RowText<'t> {
+    pub(super) rows: &'t dyn Rows,
+    pub(super) template: Option<&'t RowTemplate>,
+    pub(super) bytes: &'t [u8],
     /// Whether the file ends with it.
-    is_last: bool,
+    pub(super) is_last: bool,
 }
 
 /// Where a member of a group stands: its index and line in the batch, and its row.
@@ -38,11 +38,6 @@ fn bits(members: &Range<usize>) -> u64 {
     ((1u128 << members.end) - (1 << members.start)) as u64
 }
 
-#[inline(always)]
-fn grid_at(text: &[u8], cells: Range<usize>) -> Grid {
-    Grid::from_checked(text[cells].first_chunk().unwrap_or(&[0; 81]))
-}
-
 /// The places of a guessed row's boards, in order.
 #[inline(always)]
 fn in_order(puzzle: Range<usize>, solution: Range<usize>) -> [Range<usize>; 2] {
@@ -55,17 +50,7 @@ fn in_order(puzzle: Range<usize>, solution: Range<usize>) -> [Range<usize>; 2] {
 
 impl Scanner<'_> {
     /// Returns where it stopped, and why if that was not for lack of text or room.
-    pub(super) fn scan_rows(
-        &mut self,
-        rows: &dyn Rows,
-        bytes: &[u8],
-        is_last: bool,
-    ) -> (usize, Option<RowError>) {
-        let text = RowText {
-            rows,
-            bytes,
-            is_last,
-        };
+    pub(super) fn scan_rows(&mut self, text: RowText<'_>) -> (usize, Option<RowError>) {
         let mut at = 0;
         let result = match self.decoder.sizes.fixed() {
             _ if self.decoder.suits_kernel() => self.scan_groups(text, &mut at),
@@ -125,6 +110,7 @@ impl Scanner<'_> {
         self.entries.strays.append(row.strays, position);
         self.judge(&fields, (start..row.next).into(), self.entries.lines);
         self.entries.lines = position + row.lines;
+        self.entries.skipped_lines += row.skipped_lines;
         *at = row.next;
         Ok(())
     }
@@ -212,9 +198,15 @@ impl Scanner<'_> {
             self.entries
                 .reserve_grids((text.bytes.len() / 82 + 1).min(self.room.saturating_add(GROUP)));
         }
-        let mut group = Group::new(text.rows.guesses_solutions());
+        let mut group = match text.template {
+            Some(template) => Group::of_template(template),
+            None => Group::new(text.rows.guesses_solutions()),
+        };
         while *at < text.bytes.len() && self.has_room() {
-            group.guess(text.rows, text.bytes, *at);
+            match text.template {
+                Some(own) => group.gather(&own.template, self.plan.kernel, text.bytes, *at),
+                None => group.guess(text.rows, text.bytes, *at),
+            }
             self.scan_group(text, &mut group, at)?;
         }
         Ok(())
@@ -272,11 +264,11 @@ impl Scanner<'_> {
     fn count_proven(&mut self, group: &Group, rows: usize) {
         let rows = rows as u64;
         self.entries.count += rows;
-        self.entries.lines += rows;
+        self.entries.lines += rows * group.row_lines;
         self.entries.with_solution += if group.has_solutions { rows } else { 0 };
     }
 
-    /// Counts some proven guesses, one line each, and lists those that the plan wants.
+    /// Counts some proven guesses, and lists those that the plan wants.
     #[inline(always)]
     fn accept(&mut self, text: &[u8], group: &Group, members: Range<usize>, suspects: Suspects) {
         let faulty = suspects.faulty;
@@ -285,7 +277,7 @@ impl Scanner<'_> {
         let first_line = self.entries.lines;
         let position = |member: usize| MemberPlace {
             index: first_index + (member - members.start) as u64,
-            line: first_line + (member - members.start) as u64,
+            line: first_line + (member - members.start) as u64 * group.row_lines,
             row: group.row(member).into(),
         };
         let own_faults = faulty & bits(&members);
@@ -329,10 +321,10 @@ impl Scanner<'_> {
         });
         let puzzles = members
             .clone()
-            .map(|member| grid_at(text, group.puzzle(member)));
+            .map(|member| group.grid(text, member, Role::Puzzle));
         let solutions = members
             .clone()
-            .map(|member| grid_at(text, group.solution(member)));
+            .map(|member| group.grid(text, member, Role::Solution));
         let keeps_solutions = known != Known::Nothing && self.plan.keeps_solutions;
         let first = self.entries.listed().len();
         self.entries
@@ -344,8 +336,8 @@ impl Scanner<'_> {
         for member in ones(faulty & bits(&members)) {
             let entry = &mut self.entries.listed_mut()[first + member - members.start];
             entry.known = Known::Unverified;
-            if grid_at(text, group.puzzle(member)).is_valid() {
-                let solution = Board::from(grid_at(text, group.solution(member)));
+            if group.grid(text, member, Role::Puzzle).is_valid() {
+                let solution = Board::from(group.grid(text, member, Role::Solution));
                 entry.fault = Some(Fault::WrongSolution(Box::new(solution)));
             }
         }

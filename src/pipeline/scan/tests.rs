@@ -1,10 +1,12 @@
 //! The fast paths of the scan against the plain parser.
 
 use super::Scanner;
+use super::rows::RowText;
 use crate::board::{Board, Shape};
 use crate::format::decode::Decoder;
 use crate::format::detect::{Detected, Sample, detect};
-use crate::format::rows::{Guess, Row, RowError, Rows};
+use crate::format::rows::{Guess, Row, RowError, RowTemplate, Rows};
+use crate::format::template::Gap;
 use crate::format::{BoardSize, Wanted};
 use crate::input::Name;
 use crate::pipeline::plan::{Plan, RunContext};
@@ -33,6 +35,10 @@ impl Rows for Plainly<'_> {
         false
     }
 
+    fn gaps(&self, _: &[u8]) -> Option<Vec<Gap>> {
+        None
+    }
+
     fn note(&self, row: &[u8], boards: &[std::ops::Range<usize>], wanted: &Wanted) -> Vec<u8> {
         self.0.note(row, boards, wanted)
     }
@@ -47,7 +53,7 @@ impl Rows for Plainly<'_> {
 }
 
 /// Everything that a scan finds, in words.
-fn scanned(settings: &Settings, rows: &dyn Rows, text: &[u8], lists_all: bool) -> Vec<String> {
+fn scanned(settings: &Settings, text: RowText<'_>, lists_all: bool) -> Vec<String> {
     let needs = Needs {
         solutions: true,
         ..Needs::default()
@@ -58,7 +64,8 @@ fn scanned(settings: &Settings, rows: &dyn Rows, text: &[u8], lists_all: bool) -
         symbols: Default::default(),
     };
     let mut scanner = Scanner::new(&plan, decoder, lists_all, usize::MAX);
-    assert_eq!(scanner.scan_rows(rows, text, true).0, text.len());
+    let (end, error) = scanner.scan_rows(text);
+    assert!(end == text.bytes.len() || error.is_some());
     let entries = scanner.entries;
     let mut found = Vec::new();
     for (index, entry) in entries.listed().iter().enumerate() {
@@ -83,7 +90,7 @@ fn scanned(settings: &Settings, rows: &dyn Rows, text: &[u8], lists_all: bool) -
         entries.lines,
         entries.skipped_lines,
     );
-    found.push(format!("{counts:?} {:?}", entries.strays));
+    found.push(format!("{end} {counts:?} {:?}", entries.strays));
     found
 }
 
@@ -105,6 +112,44 @@ const LAYOUTS: [&str; 14] = [
     "{\"id\": N, \"puzzle\": \"P\", \"solution\": \"S\"}\n",
 ];
 
+/// Layouts that take a template. The second and third parts spell a board: its cells and its rows
+/// are joined by them.
+const SPACED_LAYOUTS: [[&str; 3]; 14] = [
+    ["P\n", ",", ","],
+    ["P\r\n", ";", ";"],
+    ["P\n", " ", " "],
+    ["P\n", "", "|"],
+    ["N,P,S,\"a, N\"\n", ",", ","],
+    ["P.0,S.0\n", ".0,", ".0,"],
+    ["N,\"[P]\",\"[S]\",7.5\n", ", ", ", "],
+    ["[[P]]\n", ",", "],["],
+    [
+        "{\"id\": N, \"solution\": [[S]], \"puzzle\": [[P]]}\n",
+        ", ",
+        "], [",
+    ],
+    [
+        "{\"puzzle\":[\"P\"],\"from\":{\"url\":\"a\\/N\",\"ok\":true}}\n",
+        "",
+        "\",\"",
+    ],
+    ["{\"puzzle\":\"P\",\"solution\":\"S\"},", "", ""],
+    ["\"P\", ", "", ""],
+    [
+        "{\n  \"id\": \"p\\\"N\",\n  \"puzzle\": [\n   [P]\n  ]\n },\n ",
+        ", ",
+        "],\n   [",
+    ],
+    ["[[P]],\r\n", ",", "],["],
+];
+
+fn spaced(board: &str, between_cells: &str, between_rows: &str) -> String {
+    let cells: Vec<String> = board.chars().map(String::from).collect();
+    let rows = cells.chunks(cells.len().isqrt());
+    let rows: Vec<String> = rows.map(|row| row.join(between_cells)).collect();
+    rows.join(between_rows)
+}
+
 /// Changes a few bytes. In every other round they lie between the boards.
 fn damage(text: &mut Vec<u8>, round: usize, rng: &mut fastrand::Rng) {
     for _ in 0..1 + round % 4 {
@@ -121,57 +166,134 @@ fn damage(text: &mut Vec<u8>, round: usize, rng: &mut fastrand::Rng) {
     }
 }
 
-/// The damage is sparse, so that frames are found and then broken.
-fn agree(pairs: &[(String, String)], shape: Shape, rounds: usize) {
+/// The damage is sparse, so that frames are found and then broken. Rows that end in a comma are
+/// the items of a list.
+fn agree(layout: &str, pairs: &[(String, String)], shape: Shape, rounds: usize) {
     let mut rng = fastrand::Rng::with_seed(12);
     let mut settings = Settings::default();
     settings.read.sizes.size = BoardSize::Fixed(shape);
-    for layout in LAYOUTS {
-        let mut sound = Vec::new();
-        for (number, (puzzle, solution)) in pairs.iter().enumerate() {
-            let row = layout.replace('N', &number.to_string());
-            sound.extend(row.replace('P', puzzle).replace('S', solution).bytes());
-        }
-        let sample = Sample {
-            start: &sound,
-            is_whole: true,
-        };
-        let Ok(Detected::Rows(file)) = detect(sample, &Name::new("input", true), &settings.read)
-        else {
-            panic!("{layout:?} has rows");
-        };
-        assert!(
+    let is_list = layout.trim_end().ends_with(',');
+    let mut sound = Vec::from_iter(is_list.then_some(b'['));
+    for (number, (puzzle, solution)) in pairs.iter().enumerate() {
+        let row = layout.replace('N', &number.to_string());
+        sound.extend(row.replace('P', puzzle).replace('S', solution).bytes());
+    }
+    let sample = Sample {
+        start: &sound,
+        is_whole: !is_list,
+    };
+    let Ok(Detected::Rows(file)) = detect(sample, &Name::new("input", true), &settings.read) else {
+        panic!("{layout:?} has rows");
+    };
+    sound.drain(..file.head.text.len());
+    sound.extend(is_list.then_some(b']'));
+    let template = RowTemplate::of(&**file.rows, &sound);
+    match pairs[0].0.len() == shape.cells() && !is_list {
+        true => assert!(
             file.rows.guess(&sound, 0, shape.cells()).is_some(),
             "{layout:?}"
-        );
-        for round in 0..rounds {
-            let mut text = sound.clone();
-            damage(&mut text, round, &mut rng);
-            settings.checks_solutions = round % 5 > 0;
-            let lists_all = round % 3 == 0;
-            let expected = scanned(&settings, &Plainly(&**file.rows), &text, lists_all);
-            for kernel in Kernel::available() {
-                settings.kernel = kernel;
-                let found = scanned(&settings, &**file.rows, &text, lists_all);
-                let difference = found.iter().zip(&expected).find(|(a, b)| a != b);
-                assert_eq!(difference, None, "{layout:?} {kernel} {round}");
-            }
+        ),
+        false => assert!(template.is_some(), "{layout:?} {}", pairs[0].0),
+    }
+    for round in 0..rounds {
+        let mut bytes = sound.clone();
+        damage(&mut bytes, round, &mut rng);
+        settings.checks_solutions = round % 5 > 0;
+        let lists_all = round % 3 == 0;
+        let fast = RowText {
+            rows: &**file.rows,
+            template: template.as_ref(),
+            bytes: &bytes,
+            is_last: true,
+        };
+        let plain = RowText {
+            rows: &Plainly(fast.rows),
+            template: None,
+            ..fast
+        };
+        let expected = scanned(&settings, plain, lists_all);
+        for kernel in Kernel::available() {
+            settings.kernel = kernel;
+            let found = scanned(&settings, fast, lists_all);
+            let difference = found.iter().zip(&expected).find(|(a, b)| a != b);
+            assert_eq!(difference, None, "{layout:?} {kernel} {round}");
         }
     }
 }
 
+/// Every tenth puzzle has a wrong clue, if `is_faulty`.
+fn pairs(count: usize, is_faulty: bool) -> Vec<(String, String)> {
+    let mut rng = fastrand::Rng::with_seed(12);
+    let pairs = (0..count).map(|number| {
+        let full = solution(&mut rng);
+        let mut puzzle = keep_clues(&full, 30, &mut rng).to_string();
+        if is_faulty && number % 10 == 9 {
+            puzzle = puzzle.replacen('.', "5", 1);
+        }
+        (puzzle, full.to_string())
+    });
+    pairs.collect()
+}
+
 #[test]
 fn guesses_frames_and_kernels_find_what_the_plain_parser_does() {
-    let mut rng = fastrand::Rng::with_seed(12);
-    let mut pairs = Vec::new();
-    for _ in 0..400 {
-        let full = solution(&mut rng);
-        pairs.push((
-            keep_clues(&full, 30, &mut rng).to_string(),
-            full.to_string(),
-        ));
+    for layout in LAYOUTS {
+        agree(layout, &pairs(400, false), Shape::NINE, 90);
     }
-    agree(&pairs, Shape::NINE, 90);
+}
+
+#[test]
+fn templates_find_what_the_plain_parser_does() {
+    for [layout, cells, rows] in SPACED_LAYOUTS {
+        let blank = if cells.is_empty() || cells == " " {
+            "."
+        } else {
+            "0"
+        };
+        let spell = |board: &str| spaced(&board.replace('.', blank), cells, rows);
+        let pairs = pairs(80, true).into_iter();
+        let pairs: Vec<_> = pairs
+            .map(|(puzzle, full)| (spell(&puzzle), spell(&full)))
+            .collect();
+        agree(layout, &pairs, Shape::NINE, 120);
+    }
+}
+
+#[test]
+fn templates_with_blanks_of_another_width_find_what_the_plain_parser_does() {
+    for [layout, cells, rows, clue_end, blank] in [
+        ["P\n", ",", ",", "", ""],
+        ["N,P,S,kept\r\n", ",", ",", ".0", ""],
+        [
+            "{\"puzzle\": [[P]], \"solution\": [[S]]}\n",
+            ", ",
+            "], [",
+            "",
+            "null",
+        ],
+        [
+            "{\"puzzle\": [[P]], \"id\": N},\n",
+            ", ",
+            "], [",
+            "",
+            "\"0\"",
+        ],
+    ] {
+        let spell = |board: &str| -> String {
+            let text = spaced(board, cells, rows);
+            let pieces = text.chars().map(|character| match character {
+                '.' => blank.to_owned(),
+                '1'..='9' => format!("{character}{clue_end}"),
+                _ => character.into(),
+            });
+            pieces.collect()
+        };
+        let pairs = pairs(80, true).into_iter();
+        let pairs: Vec<_> = pairs
+            .map(|(puzzle, full)| (spell(&puzzle), spell(&full)))
+            .collect();
+        agree(layout, &pairs, Shape::NINE, 120);
+    }
 }
 
 #[test]
@@ -183,5 +305,7 @@ fn guessed_boards_of_another_size_are_what_the_plain_parser_finds() {
         let puzzle = full.to_string().replace(|_| rng.bool(), ".");
         pairs.push((puzzle, full.to_string()));
     }
-    agree(&pairs, full.shape(), 60);
+    for layout in LAYOUTS {
+        agree(layout, &pairs, full.shape(), 60);
+    }
 }

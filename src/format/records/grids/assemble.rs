@@ -3,6 +3,7 @@
 //! Rows that touch, or have only fillers between them, make a run. Short runs are bands and join
 //! into a grid. A long run is cut after every grid's worth of rows.
 
+use super::line::RowCells;
 use crate::board::Shape;
 use crate::error::ReadError;
 use crate::format::names::stem;
@@ -13,10 +14,11 @@ pub(super) fn band_height(side: usize) -> usize {
     Shape::usual(side).unwrap_or(Shape::NINE).box_rows()
 }
 
+#[derive(Clone)]
 pub(super) struct GridRow {
     /// The lines before it.
     pub(super) line: u64,
-    pub(super) cells: Vec<u8>,
+    pub(super) cells: RowCells,
 }
 
 impl GridRow {
@@ -33,13 +35,33 @@ pub(super) struct Label {
     pub(super) says_solution: bool,
 }
 
+#[derive(Clone)]
 pub(super) struct Assembled {
     pub(super) line: u64,
     pub(super) field: Field<'static>,
     pub(super) label: Label,
 }
 
-#[derive(Default)]
+/// A run of rows that is no whole number of grids.
+#[derive(Clone)]
+pub(super) struct UnevenRun {
+    /// The lines before it.
+    line: u64,
+    length: usize,
+}
+
+impl UnevenRun {
+    pub(super) fn error(self) -> ReadError {
+        let error = ReadError::Corrupt(format!(
+            "{} rows run on without a break, which is no whole number of grids; \
+             a row is missing or extra",
+            self.length
+        ));
+        error.at(self.line + 1)
+    }
+}
+
+#[derive(Clone, Default)]
 pub(super) struct Assembler {
     /// The cells in a row of the grid being built.
     pub(super) side: usize,
@@ -58,7 +80,8 @@ pub(super) struct Assembler {
     pub(super) finished: Vec<Assembled>,
     /// The rows that were ruled lines after all.
     pub(super) skipped_lines: u64,
-    pub(super) error: Option<ReadError>,
+    /// The first.
+    pub(super) uneven_run: Option<UnevenRun>,
 }
 
 impl Assembler {
@@ -157,11 +180,8 @@ impl Assembler {
             return;
         }
         if length > self.longest_grid() && !length.is_multiple_of(self.side) {
-            let error = ReadError::Corrupt(format!(
-                "{length} rows run on without a break, which is no whole number of grids; \
-                 a row is missing or extra"
-            ));
-            self.error.get_or_insert(error.at(self.run_start + 1));
+            let line = self.run_start;
+            self.uneven_run.get_or_insert(UnevenRun { line, length });
         }
         if self.is_next_band(length) {
             self.band_gap = Some(self.gap);
@@ -214,7 +234,7 @@ impl Assembler {
         let defect = self.defect();
         let mut cells = Vec::with_capacity(self.side * self.side);
         for row in self.bands.drain(..) {
-            cells.extend(row.cells);
+            cells.extend_from_slice(&row.cells);
         }
         self.finished.push(Assembled {
             line,

@@ -2,6 +2,7 @@
 
 use super::line::{LineJudge, LineKind};
 use super::margin::{Margin, count_up, is_heading, split_label};
+use crate::format::cells::is_cell;
 use crate::format::classify::Classifier;
 use crate::format::head::{Head, HeadRow};
 use crate::format::numbering::SAMPLE_ROWS;
@@ -26,11 +27,17 @@ pub(crate) fn side_of_rows(sample: &[u8], classifier: Classifier) -> Option<usiz
 /// The judge of a file's lines, which knows the margin of its first grid.
 pub(super) fn judge(sample: &[u8], classifier: Classifier, side: usize) -> LineJudge {
     const LONGEST_LINE: usize = 200;
+    const MOST_TRIES: usize = 2;
     let with = |margin| LineJudge {
         classifier,
         side,
         margin,
     };
+    // A margin is set apart from the cells by something.
+    let mut first_lines = text::lines(sample).take(4 * side);
+    if first_lines.all(|line| line.iter().all(|&byte| is_cell(byte))) {
+        return with(Margin::NONE);
+    }
     let lines = text::lines(sample)
         .take(4 * side)
         .filter(|line| line.len() <= LONGEST_LINE);
@@ -42,7 +49,8 @@ pub(super) fn judge(sample: &[u8], classifier: Classifier, side: usize) -> LineJ
         .windows(side)
         .zip(labels.windows(side))
         .filter(|(_, labels)| count_up(labels));
-    for (rows, _) in numbered {
+    // In a table with an index, every run of rows counts up.
+    for (rows, _) in numbered.take(MOST_TRIES) {
         let usual_rows = |judge: &LineJudge| {
             rows.iter()
                 .filter(|row| judge.is_usual_row(&judge.kind(row)))
@@ -63,7 +71,7 @@ pub(super) fn judge(sample: &[u8], classifier: Classifier, side: usize) -> LineJ
 /// Whether a line is plainly a whole board. Most lines of other formats are settled by this.
 fn is_long(line: &[u8], judge: LineJudge) -> bool {
     const FEWEST_CELLS: usize = 61;
-    let cells = count_bytes(line, crate::format::cells::is_cell);
+    let cells = count_bytes(line, is_cell);
     line.len() >= 81 && cells >= FEWEST_CELLS.max(3 * judge.side) && !line.ends_with(b"e+00")
 }
 

@@ -1,5 +1,7 @@
 //! Tells what one line is in a file of grids.
 
+use smallvec::SmallVec;
+
 use super::margin::{Margin, is_heading};
 use crate::format::cells::{self, MARKS, Piece, is_cell, is_cell_or_mark, push_value};
 use crate::format::classify::{Classifier, LONGEST_ID, is_cell_character, unknown_blank};
@@ -14,7 +16,10 @@ const SHORTEST_ROW: usize = SIDES[0];
 /// No row is longer, in any spelling.
 const LONGEST_LINE: usize = 1000;
 
-#[derive(Debug, PartialEq)]
+/// Most rows are too short to be worth an allocation.
+pub(super) type RowCells = SmallVec<[u8; 16]>;
+
+#[derive(Clone, Debug, PartialEq)]
 pub(super) enum LineKind {
     Empty,
     /// A comment, a ruled line or a list's frame.
@@ -23,7 +28,7 @@ pub(super) enum LineKind {
     /// A label, or a row that has become junk.
     Text,
     /// The cells of a row.
-    Row(Vec<u8>),
+    Row(RowCells),
     /// An entry on one line, or something that is no label.
     Alone,
 }
@@ -62,13 +67,13 @@ impl LineJudge {
 
     fn kind_within_margin(self, raw: &[u8]) -> LineKind {
         if raw.len() == self.side && raw.iter().all(|&byte| is_cell(byte)) {
-            return LineKind::Row(raw.to_vec());
+            return LineKind::Row(RowCells::from_slice(raw));
         }
         if raw.len() > LONGEST_LINE {
             return self.kind_of_long_line(trim(raw));
         }
         if let Some(cells) = self.delimited_row(raw).or_else(|| row_of_numbers(raw)) {
-            return LineKind::Row(cells);
+            return LineKind::Row(cells.into());
         }
         let line = trim(raw);
         // A row whose first cell became `#` is no comment.
@@ -80,7 +85,7 @@ impl LineJudge {
         } else if is_label(line) {
             LineKind::Label
         } else if self.has_spaces_for_blanks(raw) {
-            LineKind::Row(raw.to_vec())
+            LineKind::Row(RowCells::from_slice(raw))
         } else {
             self.kind_by_cells(line)
         }
@@ -103,15 +108,15 @@ impl LineJudge {
         let strokes = count_bytes(&cells, |byte| matches!(byte, b'-' | b'='));
         let is_frame = 3 * strokes >= 2 * self.side && !cells.iter().any(u8::is_ascii_digit);
         if length == self.side && is_one_mark && !line.contains(&b'+') {
-            LineKind::Row(cells)
+            LineKind::Row(cells.into())
         } else if cells.is_empty() || is_ruled_line(line) || is_frame {
             LineKind::Filler
         } else if self.is_whole_row(&cells, length) {
-            LineKind::Row(cells)
+            LineKind::Row(cells.into())
         } else if self.classifier.is_on_line(line) {
             LineKind::Alone
         } else if self.is_damaged_row(&cells, length) && !is_date(line) && !self.is_id(line) {
-            LineKind::Row(cells)
+            LineKind::Row(cells.into())
         } else {
             LineKind::Text
         }

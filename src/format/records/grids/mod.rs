@@ -2,9 +2,13 @@
 
 mod assemble;
 mod detect;
+mod file;
 mod line;
 mod margin;
+mod pieces;
 mod reader;
+mod template;
 
 pub(crate) use detect::side_of_rows;
-pub(crate) use reader::GridReader;
+pub(crate) use file::{GridFile, lone_grid};
+pub(crate) use pieces::{GridCutter, GridPart};

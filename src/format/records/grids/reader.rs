@@ -1,9 +1,9 @@
 //! Turns the lines of a file of grids into entries.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use super::assemble::{self, Assembler, GridRow, Label};
-use super::detect;
 use super::line::{self, LineJudge, LineKind};
 use crate::error::{ENTRY_LIMIT, ReadError};
 use crate::format::classify::Class;
@@ -11,13 +11,12 @@ use crate::format::head::{Head, standing_of_skipped};
 use crate::format::leftovers::Leftovers;
 use crate::format::pairs::Pairing;
 use crate::format::records::packed::Records;
-use crate::format::records::packer::Packer;
 use crate::format::rows::Rows;
 use crate::format::rows::lines::Lines;
 use crate::format::sizes::SIDES;
 use crate::format::skip::{has_only_separators, is_placeholder, says_solution};
 use crate::format::strays::{Standing, Stray, StraySearch};
-use crate::format::{Fields, Layout, ReadFor, ReadOptions};
+use crate::format::{Fields, ReadOptions};
 use crate::text::{self, count_characters, trim};
 
 /// How many lines ahead the reader looks to tell a label from a ruined row.
@@ -26,6 +25,7 @@ const LOOKAHEAD: usize = 64;
 const LONGEST_LABEL: usize = 4096;
 const LONGEST_RUINED_ROW: usize = 200;
 
+#[derive(Clone)]
 struct Line {
     /// The lines before it.
     number: u64,
@@ -37,6 +37,7 @@ struct Line {
 }
 
 /// An entry that waits to see whether the next board is its solution.
+#[derive(Clone)]
 struct Waiting {
     line: u64,
     fields: Fields<'static>,
@@ -44,11 +45,12 @@ struct Waiting {
 }
 
 /// Turns a file's lines, given a chunk at a time, into entries.
-pub(crate) struct GridReader<'o> {
-    options: &'o ReadOptions,
+#[derive(Clone)]
+pub(super) struct GridReader {
+    options: Arc<ReadOptions>,
     judge: LineJudge,
     search: StraySearch,
-    pairing: Option<Pairing>,
+    pub(super) pairing: Option<Pairing>,
     next_number: u64,
     ahead: VecDeque<Line>,
     assembler: Assembler,
@@ -69,37 +71,18 @@ enum SdkSection {
     Other,
 }
 
-impl<'o> GridReader<'o> {
-    /// Looks at the start of a file whose rows have `side` cells.
-    pub(crate) fn detect(
-        sample: &[u8],
-        side: usize,
-        options: &'o ReadOptions,
-    ) -> (Self, Head, Layout) {
-        let judge = detect::judge(sample, options.classifier(), side);
-        let head = detect::head(sample, judge);
-        let mut reader = Self::new(judge, &head, options);
-        let mut layout = Layout::default();
-        if options.read_for != ReadFor::Solutions {
-            let entries = Self::new(judge, &head, options).sample(&sample[head.text.len()..]);
-            let has_labels = entries.iter().any(|fields| fields.solution.is_some());
-            reader.pairing = Some(Pairing::detect(
-                judge.classifier,
-                &entries,
-                has_labels,
-                &mut layout,
-            ));
-        }
-        (reader, head, layout)
-    }
-
-    fn new(judge: LineJudge, head: &Head, options: &'o ReadOptions) -> Self {
+impl GridReader {
+    pub(super) fn new(
+        judge: LineJudge,
+        pairing: Option<Pairing>,
+        options: Arc<ReadOptions>,
+    ) -> Self {
         let mut reader = Self {
+            search: StraySearch::new(&options),
             options,
             judge,
-            search: StraySearch::new(options),
-            pairing: None,
-            next_number: head.lines(),
+            pairing,
+            next_number: 0,
             ahead: VecDeque::new(),
             assembler: Assembler::default(),
             waiting: None,
@@ -109,37 +92,54 @@ impl<'o> GridReader<'o> {
             last_gap_height: 0,
         };
         reader.assembler.side = judge.side;
-        for line in text::lines(&head.kept(true, None)) {
-            reader.enter_section(trim(line));
-            if matches!(judge.kind(line), LineKind::Label | LineKind::Text) {
-                reader.assembler.next_label.text = trim(line).to_vec();
-            }
-        }
         reader
     }
 
-    /// The first entries, paired by their labels alone.
-    fn sample(mut self, text: &[u8]) -> Vec<Fields<'static>> {
-        let mut entries = Vec::new();
-        let mut take = |records: Records, _: &Layout, _| {
-            entries.extend(records.all_fields().map(Fields::into_owned));
-            true
-        };
-        let mut packer = Packer::new(usize::MAX, &mut take);
-        self.pairing = Some(Pairing::by_labels(self.judge.classifier));
-        // An error in the sample comes again when the file is read.
-        let _ = self.read(text, &mut packer).and(self.finish(&mut packer));
-        packer.flush();
-        entries
+    /// A reader of the same file that has seen nothing of the `lines_before` it.
+    pub(super) fn restarted(&self, lines_before: u64) -> Self {
+        Self {
+            next_number: lines_before,
+            ..Self::new(self.judge, self.pairing, self.options.clone())
+        }
+    }
+
+    pub(super) fn read_head(&mut self, head: &Head) {
+        self.next_number = head.lines();
+        for line in text::lines(&head.kept(true, None)) {
+            self.enter_section(trim(line));
+            if matches!(self.judge.kind(line), LineKind::Label | LineKind::Text) {
+                self.assembler.next_label.text = trim(line).to_vec();
+            }
+        }
+    }
+
+    /// Takes a text that is too short to have a line beyond the limit.
+    pub(super) fn read_all(mut self, text: &[u8]) -> Records {
+        let mut records = Records::default();
+        let _ = self.read(text, &mut records);
+        self.finish(&mut records);
+        records
+    }
+
+    pub(super) fn kind_of(&self, line: &[u8]) -> LineKind {
+        self.judge.kind(line)
+    }
+
+    pub(super) fn has_sections(&self) -> bool {
+        self.section != SdkSection::None
+    }
+
+    pub(super) fn keeps_notes(&self) -> bool {
+        self.options.wanted.notes
     }
 
     /// The number of the next line, from 1.
-    pub(crate) fn line(&self) -> u64 {
+    pub(super) fn line(&self) -> u64 {
         self.next_number + 1
     }
 
     /// Takes whole lines.
-    pub(crate) fn read(&mut self, text: &[u8], packer: &mut Packer<'_>) -> Result<(), ReadError> {
+    pub(super) fn read(&mut self, text: &[u8], records: &mut Records) -> Result<(), ReadError> {
         for line in text::lines(text) {
             if line.len() > ENTRY_LIMIT {
                 return Err(ReadError::EntryTooLong.at(self.line()));
@@ -156,7 +156,7 @@ impl<'o> GridReader<'o> {
                 LineKind::Alone => trim(line),
                 _ => &trim(line)[..trim(line).len().min(LONGEST_LABEL)],
             };
-            self.count_strays(line, number, &kind, packer);
+            self.count_strays(line, number, &kind, records);
             // Nothing before a one-line entry depends on what follows it.
             let lookahead = if kind == LineKind::Alone {
                 0
@@ -172,21 +172,23 @@ impl<'o> GridReader<'o> {
                 is_hollow,
             });
             while self.ahead.len() > lookahead {
-                self.step(packer);
+                self.step(records);
             }
         }
         Ok(())
     }
 
-    pub(crate) fn finish(&mut self, packer: &mut Packer<'_>) -> Result<(), ReadError> {
+    pub(super) fn finish(&mut self, records: &mut Records) {
         while !self.ahead.is_empty() {
-            self.step(packer);
+            self.step(records);
         }
-        self.leftovers.end(&self.search, packer.strays());
+        self.leftovers.end(&self.search, &mut records.strays);
         self.assembler.end_all();
-        self.take_grids(packer);
-        self.send_waiting(packer);
-        self.assembler.error.take().map_or(Ok(()), Err)
+        self.take_grids(records);
+        self.send_waiting(records);
+        if let Some(run) = self.assembler.uneven_run.take() {
+            records.late_error.get_or_insert(run.error());
+        }
     }
 
     fn enter_section(&mut self, line: &[u8]) {
@@ -201,13 +203,7 @@ impl<'o> GridReader<'o> {
     }
 
     /// Searches a line that holds no whole entry. A row may have a comment after it.
-    fn count_strays(
-        &mut self,
-        line: &[u8],
-        position: u64,
-        kind: &LineKind,
-        packer: &mut Packer<'_>,
-    ) {
+    fn count_strays(&mut self, line: &[u8], position: u64, kind: &LineKind, records: &mut Records) {
         let unused = match kind {
             LineKind::Row(cells) if line.len() >= 2 * cells.len() => line::after_row(line),
             LineKind::Row(_) | LineKind::Alone => &[],
@@ -219,10 +215,10 @@ impl<'o> GridReader<'o> {
         };
         let place = Stray { position, standing };
         self.leftovers
-            .add(unused, place, &self.search, packer.strays());
+            .add(unused, place, &self.search, &mut records.strays);
     }
 
-    fn step(&mut self, packer: &mut Packer<'_>) {
+    fn step(&mut self, records: &mut Records) {
         let Some(Line {
             number,
             kind,
@@ -239,15 +235,15 @@ impl<'o> GridReader<'o> {
                     self.assembler.add_gap();
                     self.assembler.next_label.says_solution = true;
                 }
-                packer.skip(1);
+                records.skipped_lines += 1;
             }
             LineKind::Row(_) if is_hollow && self.is_before_whole_grid() => {
                 self.gap_height += 1;
                 self.assembler.add_gap();
-                packer.skip(1);
+                records.skipped_lines += 1;
             }
             LineKind::Row(cells) if self.is_small_board(&cells) => {
-                self.one_line_entry(number, &cells, packer);
+                self.one_line_entry(number, &cells, records);
             }
             LineKind::Row(cells) => {
                 if self.gap_height > 0 {
@@ -263,12 +259,12 @@ impl<'o> GridReader<'o> {
                 text.truncate(LONGEST_RUINED_ROW);
                 self.assembler.add_row(GridRow {
                     line: number,
-                    cells: text,
+                    cells: text.into(),
                 });
             }
             LineKind::Empty => {
                 self.assembler.add_gap();
-                packer.skip(1);
+                records.skipped_lines += 1;
             }
             // A tag or a placeholder is what a failed download leaves, and no label.
             LineKind::Label | LineKind::Text
@@ -277,11 +273,11 @@ impl<'o> GridReader<'o> {
                 self.assembler.add_gap();
                 self.assembler.next_label.says_solution |= says_solution(&text);
                 self.assembler.next_label.text = text;
-                packer.skip(1);
+                records.skipped_lines += 1;
             }
-            _ => self.one_line_entry(number, &text, packer),
+            _ => self.one_line_entry(number, &text, records),
         }
-        self.take_grids(packer);
+        self.take_grids(records);
     }
 
     /// The rows that come next, up to the first line of another kind.
@@ -371,12 +367,18 @@ impl<'o> GridReader<'o> {
                 .lacks_row(self.rows_ahead().take(2 * side).count())
     }
 
-    fn one_line_entry(&mut self, number: u64, text: &[u8], packer: &mut Packer<'_>) {
+    fn one_line_entry(&mut self, number: u64, text: &[u8], records: &mut Records) {
         self.assembler.end_all();
-        self.take_grids(packer);
-        let lines = Lines::new(self.options);
+        self.take_grids(records);
+        let lines = Lines::new(&self.options);
         let mut fields = lines.fields(text, 0..text.len());
-        lines.account(text, 0..text.len(), number, &mut fields, packer.strays());
+        lines.account(
+            text,
+            0..text.len(),
+            number,
+            &mut fields,
+            &mut records.strays,
+        );
         let mut label = std::mem::take(&mut self.assembler.next_label);
         label.says_solution |= says_solution(&text[..fields.puzzle.at.start]);
         if label.text.is_empty() {
@@ -384,14 +386,14 @@ impl<'o> GridReader<'o> {
             let boards = &places[..1 + usize::from(fields.solution.is_some())];
             label.text = lines.note(text, boards, &self.options.wanted);
         }
-        self.add_entry(number, fields.into_owned(), label, packer);
+        self.add_entry(number, fields.into_owned(), label, records);
     }
 
-    fn take_grids(&mut self, packer: &mut Packer<'_>) {
-        packer.skip(std::mem::take(&mut self.assembler.skipped_lines));
+    fn take_grids(&mut self, records: &mut Records) {
+        records.skipped_lines += std::mem::take(&mut self.assembler.skipped_lines);
         while !self.assembler.finished.is_empty() {
             let grid = self.assembler.finished.remove(0);
-            self.add_entry(grid.line, grid.field.into(), grid.label, packer);
+            self.add_entry(grid.line, grid.field.into(), grid.label, records);
         }
     }
 
@@ -400,7 +402,7 @@ impl<'o> GridReader<'o> {
         line: u64,
         fields: Fields<'static>,
         label: Label,
-        packer: &mut Packer<'_>,
+        records: &mut Records,
     ) {
         if let (Some(pairing), Some(waiting)) = (self.pairing, &mut self.waiting)
             && pairing.joins(&waiting.fields, &fields, label.says_solution)
@@ -408,14 +410,14 @@ impl<'o> GridReader<'o> {
             waiting.fields.solution = Some(fields.puzzle);
             return;
         }
-        self.send_waiting(packer);
+        self.send_waiting(records);
         let note = label.text;
         self.waiting = Some(Waiting { line, fields, note });
     }
 
-    fn send_waiting(&mut self, packer: &mut Packer<'_>) {
+    fn send_waiting(&mut self, records: &mut Records) {
         if let Some(Waiting { line, fields, note }) = self.waiting.take() {
-            packer.push(line, fields, &note);
+            records.push(line, fields, &note);
         }
     }
 }

@@ -62,25 +62,9 @@ impl Guesser {
                 _ => at = Stops([b'"'; 2]).find(text, at + 1),
             }
             if text.get(at) == Some(&b'"') && text[at - 1] == self.delimiter {
-                at = self.skip_field(text, at)?;
+                at = skip_field(text, at, self.delimiter)?;
             }
         }
-    }
-
-    /// Where the field that starts at `at` ends, if it is on one line and plainly quoted or unquoted.
-    #[inline(always)]
-    fn skip_field(&self, text: &[u8], mut at: usize) -> Option<usize> {
-        if *text.get(at)? != b'"' {
-            return Some(Stops([self.delimiter, b'"']).find(text, at));
-        }
-        while *text.get(at)? == b'"' {
-            at = Stops([b'"'; 2]).find(text, at + 1);
-            if *text.get(at)? != b'"' {
-                return None;
-            }
-            at += 1;
-        }
-        Some(at)
     }
 
     #[inline(always)]
@@ -92,7 +76,7 @@ impl Guesser {
     #[inline(always)]
     fn skip_fields(&self, text: &[u8], mut at: usize, count: usize) -> Option<usize> {
         for _ in 0..count {
-            at = self.past_delimiter(text, self.skip_field(text, at)?)?;
+            at = self.past_delimiter(text, skip_field(text, at, self.delimiter)?)?;
         }
         Some(at)
     }
@@ -112,4 +96,20 @@ fn skip_board(text: &[u8], at: &mut usize, cells: usize) -> Option<usize> {
     }
     *at = start + cells;
     Some(start)
+}
+
+/// Where the field that starts at `at` ends, if it is on one line and plainly quoted or unquoted.
+#[inline(always)]
+pub(super) fn skip_field(text: &[u8], mut at: usize, delimiter: u8) -> Option<usize> {
+    if *text.get(at)? != b'"' {
+        return Some(Stops([delimiter, b'"']).find(text, at));
+    }
+    while *text.get(at)? == b'"' {
+        at = Stops([b'"'; 2]).find(text, at + 1);
+        if *text.get(at)? != b'"' {
+            return None;
+        }
+        at += 1;
+    }
+    Some(at)
 }

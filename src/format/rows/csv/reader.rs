@@ -1,8 +1,9 @@
 //! Reads the rows of a table whose delimiter and roles are known.
 
 use std::ops::Range;
+use std::sync::Arc;
 
-use super::guess::Guesser;
+use super::guess::{Guesser, skip_field};
 use super::split::{self, CsvRow, SplitRow};
 use crate::error::{ENTRY_LIMIT, ReadError};
 use crate::format::classify::Fill;
@@ -12,6 +13,7 @@ use crate::format::rows::reader::{Guess, Row, RowContent, RowError, Rows};
 use crate::format::skip::{is_comment, is_filler, is_label, is_ruled_line};
 use crate::format::strays::{StraySearch, Strays};
 use crate::format::table::{Part, Roles};
+use crate::format::template::{Gap, PassGap};
 use crate::format::value::Value;
 use crate::format::{Field, Fields, Role, Wanted};
 use crate::text::{self, count_bytes, line_at, printable, trim};
@@ -180,6 +182,17 @@ impl Rows for Csv {
 
     fn guesses_solutions(&self) -> bool {
         self.roles.solution.is_some()
+    }
+
+    fn gaps(&self, row: &[u8]) -> Option<Vec<Gap>> {
+        let delimiter = self.delimiter;
+        let pass: PassGap = Arc::new(move |text, at| skip_field(text, at, delimiter));
+        let split = self.split(row).filter(|split| split.count == self.width)?;
+        let gaps = split.fields.into_iter().map(|at| Gap {
+            at,
+            pass: pass.clone(),
+        });
+        Some(gaps.collect())
     }
 
     fn parts(&self, text: &[u8], role: Role) -> Vec<Range<usize>> {

@@ -63,6 +63,14 @@ pub(crate) fn detect(
     let values: Vec<Json> = text::lines(&sample[head.text.len()..])
         .filter_map(parse_row)
         .collect();
+    let lines = reader_of(&values, options)?;
+    let layout = lines.table.roles.layout.clone();
+    Ok((lines, head, layout))
+}
+
+/// The reader of a file whose first rows are these.
+pub(super) fn reader_of(values: &[Json], options: &ReadOptions) -> Result<JsonLines, ReadError> {
+    let shapes = Shapes(options.classifier());
     let roots = values
         .iter()
         .filter_map(Json::root)
@@ -75,13 +83,11 @@ pub(crate) fn detect(
     let rows = records.clone().filter_map(|&record| json::leaves(record));
     let table = JsonTable::survey(rows, options)?;
     let table = table.unwrap_or_else(|| JsonTable::of_usual_key(options));
-    let layout = table.roles.layout.clone();
-    let lines = JsonLines {
+    Ok(JsonLines {
         shapes,
         has_objects: records.clone().any(|record| record.is_object()),
         has_lists: records.clone().any(|record| record.is_list()),
         guesser: KeyGuesser::new(&table.roles),
         table,
-    };
-    Ok((lines, head, layout))
+    })
 }

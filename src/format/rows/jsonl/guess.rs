@@ -1,10 +1,10 @@
 //! The fast path through JSON Lines.
 
 use crate::error::ENTRY_LIMIT;
+use crate::format::json::Cursor;
 use crate::format::names::is_solution_name;
 use crate::format::rows::reader::Guess;
 use crate::format::table::Roles;
-use crate::simd::Stops;
 use crate::text::past_line_end;
 
 /// The keys of the boards.
@@ -23,7 +23,7 @@ impl KeyGuesser {
         })
     }
 
-    /// Knows flat objects whose strings have no escapes, and leaves the rest to the plain parser.
+    /// Knows plainly written flat objects, and leaves the rest to the plain parser.
     #[inline(always)]
     pub(super) fn guess(&self, text: &[u8], start: usize, cells: usize) -> Option<Guess> {
         let mut cursor = Cursor { text, at: start };
@@ -31,7 +31,7 @@ impl KeyGuesser {
         let mut solution = None;
         cursor.expect(b'{')?;
         loop {
-            let key = cursor.string()?;
+            let key = cursor.key()?;
             cursor.expect(b':')?;
             let is_puzzle = key == self.puzzle;
             if is_puzzle || Some(key) == self.solution.as_deref() {
@@ -40,7 +40,7 @@ impl KeyGuesser {
                 } else {
                     &mut solution
                 };
-                if board.replace(cursor.board(cells)?).is_some() {
+                if board.replace(pass_board(&mut cursor, cells)?).is_some() {
                     return None;
                 }
             } else {
@@ -74,78 +74,12 @@ impl KeyGuesser {
 /// The length of `"5E+80"`, less one.
 const SHORTEST_ROUNDED: usize = 6;
 
-struct Cursor<'t> {
-    text: &'t [u8],
-    at: usize,
-}
-
-impl<'t> Cursor<'t> {
-    /// Passes `byte` if it comes next.
-    #[inline(always)]
-    fn take(&mut self, byte: u8) -> Option<()> {
-        if self.text.get(self.at) != Some(&byte) {
-            return None;
-        }
-        self.at += 1;
-        Some(())
-    }
-
-    /// Passes `byte` and any one space after it.
-    #[inline(always)]
-    fn expect(&mut self, byte: u8) -> Option<()> {
-        self.take(byte)?;
-        self.take(b' ');
-        Some(())
-    }
-
-    #[inline(always)]
-    fn string(&mut self) -> Option<&'t [u8]> {
-        self.take(b'"')?;
-        let start = self.at;
-        self.at = Stops(*b"\"\\").find(self.text, start);
-        self.take(b'"')?;
-        Some(&self.text[start..self.at - 1])
-    }
-
-    /// Passes a string of `cells` bytes, and returns where they start.
-    #[inline(always)]
-    fn board(&mut self, cells: usize) -> Option<usize> {
-        self.take(b'"')?;
-        let start = self.at;
-        self.at += cells;
-        self.take(b'"')?;
-        Some(start)
-    }
-
-    #[inline(always)]
-    fn digits(&mut self) -> Option<()> {
-        let rest = self.text[self.at..].iter();
-        let count = rest.take_while(|byte| byte.is_ascii_digit()).count();
-        self.at += count;
-        (count > 0).then_some(())
-    }
-
-    #[inline(always)]
-    fn scalar(&mut self) -> Option<()> {
-        match *self.text.get(self.at)? {
-            b'"' => {
-                self.string()?;
-            }
-            b'-' | b'0'..=b'9' => {
-                self.take(b'-');
-                if self.take(b'0').is_none() {
-                    self.digits()?;
-                }
-                if self.take(b'.').is_some() {
-                    self.digits()?;
-                }
-            }
-            _ => {
-                let mut words = ["null", "true", "false"].into_iter();
-                let word = words.find(|word| self.text[self.at..].starts_with(word.as_bytes()))?;
-                self.at += word.len();
-            }
-        }
-        Some(())
-    }
+/// Passes a string of `cells` bytes, and returns where they start.
+#[inline(always)]
+fn pass_board(cursor: &mut Cursor<'_>, cells: usize) -> Option<usize> {
+    cursor.take(b'"')?;
+    let start = cursor.at;
+    cursor.at += cells;
+    cursor.take(b'"')?;
+    Some(start)
 }

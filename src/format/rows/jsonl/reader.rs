@@ -12,6 +12,7 @@ use crate::format::own::OwnRow;
 use crate::format::rows::reader::{Guess, Row, RowContent, RowError, Rows};
 use crate::format::skip::is_filler;
 use crate::format::strays::Strays;
+use crate::format::template::Gap;
 use crate::format::{Field, Fields, Role, Wanted};
 use crate::text::{INVISIBLE, line_at, strip};
 
@@ -59,6 +60,35 @@ impl JsonLines {
             None => (!root.is_object()).then(|| root.written().field().into()),
         }
     }
+
+    /// The entry that the value `at` is, unless it is broken JSON.
+    pub(super) fn read<'t>(
+        &self,
+        text: &'t [u8],
+        at: Range<usize>,
+        strays: &mut Strays,
+    ) -> Result<serde_json::Result<Fields<'t>>, RowError> {
+        let parsed = Json::parse_start(visible(&text[at.clone()]));
+        let (json, error) = parsed.map_err(|_| RowError::Failed(ReadError::TooDeep))?;
+        if let Some(error) = error {
+            return Ok(Err(error));
+        }
+        let Some(root) = json.root() else {
+            return Ok(Ok(absent(text, at, "broken JSON: not one value".into())));
+        };
+        if is_too_wide(root) {
+            let limit = "the record has more than the limit of 4,096 columns";
+            return Err(RowError::Failed(ReadError::Limit(limit.into())));
+        }
+        Ok(Ok(match self.fields(root, strays) {
+            Some(fields) => fields.into_owned().moved(at.start),
+            None => absent(text, at, "the puzzle's key is missing".into()),
+        }))
+    }
+}
+
+fn absent(text: &[u8], at: Range<usize>, why: String) -> Fields<'_> {
+    Field::absent(text, strip(text, at, INVISIBLE), why).into()
 }
 
 impl Rows for JsonLines {
@@ -78,23 +108,11 @@ impl Rows for JsonLines {
         if !starts_as_json(&text[line.clone()]) && is_filler(&text[line.clone()]) {
             return Ok(row);
         }
-        let parsed = Json::parse_start(visible(&text[line.clone()]));
-        let (json, error) = parsed.map_err(|_| RowError::Failed(ReadError::TooDeep))?;
-        let fields = match (error, json.root()) {
-            (Some(error), _) => Err(json::syntax_error(&error).to_string()),
-            (None, None) => Err("broken JSON: not one value".into()),
-            (None, Some(root)) if is_too_wide(root) => {
-                let limit = "the record has more than the limit of 4,096 columns";
-                return Err(RowError::Failed(ReadError::Limit(limit.into())));
-            }
-            (None, Some(root)) => self
-                .fields(root, &mut row.strays)
-                .ok_or_else(|| "the puzzle's key is missing".into()),
-        };
-        row.content = RowContent::Entry(match fields {
-            Ok(fields) => fields.into_owned().moved(at),
-            Err(why) => Field::absent(text, strip(text, line, INVISIBLE), why).into(),
-        });
+        let fields = self.read(text, line.clone(), &mut row.strays)?;
+        row.content =
+            RowContent::Entry(fields.unwrap_or_else(|error| {
+                absent(text, line, json::syntax_error(&error).to_string())
+            }));
         Ok(row)
     }
 
@@ -105,6 +123,10 @@ impl Rows for JsonLines {
 
     fn guesses_solutions(&self) -> bool {
         self.table.roles.solution.is_some()
+    }
+
+    fn gaps(&self, row: &[u8]) -> Option<Vec<Gap>> {
+        Some(json::gaps(parse_row(row)?.root()?))
     }
 
     fn parts(&self, row: &[u8], role: Role) -> Vec<Range<usize>> {

@@ -10,6 +10,7 @@ use crate::format::classify::LONGEST_ID;
 use crate::format::own::OwnRow;
 use crate::format::rows::reader::{Guess, Row, RowContent, RowError, Rows};
 use crate::format::skip::says_solution;
+use crate::format::template::Gap;
 use crate::format::value::Value;
 use crate::simd::Stops;
 use crate::text::{self, line_at, past_line_end, trim};
@@ -128,6 +129,12 @@ impl Rows for Lines {
             solution: 0,
             next,
         })
+    }
+
+    /// A word can change what the others are, so all but the cells must be alike.
+    fn gaps(&self, _: &[u8]) -> Option<Vec<Gap>> {
+        let alternates = self.pairing.is_some_and(|pairing| pairing.alternates);
+        (!alternates).then(Vec::new)
     }
 
     fn has_full_puzzles(&self) -> bool {
