@@ -1,7 +1,7 @@
-//! Compressed files, arrays, Parquet and folders on all cores, beside only getting their bytes.
+//! Compressed files, arrays, Parquet, Arrow and folders on all cores, beside only getting their bytes.
 //!
-//! Targets: 80% of a decoder's own speed; a zip at 90% of gzip's; an array in twice the time of
-//! counting as many lines; no slower than loading Parquet's columns; at most twice the time of
+//! Targets: 80% of a decoder's own speed; a zip at 90% of gzip's; an array of bytes in twice the
+//! time of counting as many lines; int64 and Arrow no slower than reading their files; no slower than loading Parquet's columns; at most twice the time of
 //! reading many small files.
 
 use std::io::{Cursor, Read, Write};
@@ -13,12 +13,12 @@ use parquet::data_type::{ByteArray, ByteArrayType};
 use parquet::file::properties::WriterProperties;
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::file::writer::SerializedFileWriter;
-use sudoku_sieve::{Generator, Input, Sieve};
+use sudoku_sieve::{Cleaning, Generator, Input, Sieve, Target};
 
 use crate::{count_valid, generate, textbook, time};
 
 const CODECS: [&str; 4] = ["gzip", "zstd", "bzip2", "xz"];
-const ENTRIES: u64 = 300_000;
+pub(crate) const ENTRIES: u64 = 300_000;
 const FILES: u64 = 100_000;
 
 fn pack(codec: &str) -> Vec<u8> {
@@ -103,8 +103,59 @@ fn npy_sieve(bencher: Bencher<'_, '_>) {
     });
 }
 
-/// Puzzles and solutions, packed with Snappy in six row groups.
-fn parquet_file() -> tempfile::NamedTempFile {
+fn int64_file() -> tempfile::NamedTempFile {
+    let header = format!("{{'descr': '<i8', 'fortran_order': False, 'shape': ({ENTRIES}, 81)}}");
+    let text = generate(Generator::new(1), ENTRIES).replace('\n', "");
+    let cells = text
+        .bytes()
+        .map(|cell| i64::from(cell.saturating_sub(b'0')));
+    let mut file = tempfile::NamedTempFile::new().unwrap();
+    file.write_all(b"\x93NUMPY\x01\x00\x76\x00").unwrap();
+    writeln!(file, "{header:117}").unwrap();
+    file.write_all(&cells.flat_map(i64::to_le_bytes).collect::<Vec<u8>>())
+        .unwrap();
+    file
+}
+
+fn arrow_file() -> tempfile::NamedTempFile {
+    let mut file = tempfile::NamedTempFile::new().unwrap();
+    let pairs = generate(Generator::new(1).solutions(true), ENTRIES);
+    let cleaning = Cleaning::new(&mut file)
+        .to(Target::Arrow)
+        .columns(["puzzle", "solution"]);
+    Sieve::new()
+        .clean([Input::slice("pairs", pairs.as_bytes())], cleaning)
+        .unwrap();
+    file
+}
+
+fn plain_file(kind: &str) -> tempfile::NamedTempFile {
+    if kind == "int64" {
+        int64_file()
+    } else {
+        arrow_file()
+    }
+}
+
+#[divan::bench(args = ["int64", "arrow"])]
+fn binary_read_alone(bencher: Bencher<'_, '_>, kind: &str) {
+    let file = plain_file(kind);
+    let length = file.as_file().metadata().unwrap().len();
+    time(bencher, ENTRIES, length, || {
+        std::fs::read(&file).unwrap().len() as u64
+    });
+}
+
+#[divan::bench(args = ["int64", "arrow"])]
+fn binary_sieve(bencher: Bencher<'_, '_>, kind: &str) {
+    let file = plain_file(kind);
+    time(bencher, ENTRIES, ENTRIES, || {
+        count_valid(&Sieve::new(), Input::path(&file))
+    });
+}
+
+/// Puzzles and solutions, packed with Snappy in one row group, as pandas writes them.
+pub(crate) fn parquet_file() -> tempfile::NamedTempFile {
     let (file, table) = (
         tempfile::NamedTempFile::new().unwrap(),
         generate(Generator::new(1).solutions(true), ENTRIES),
@@ -121,7 +172,7 @@ fn parquet_file() -> tempfile::NamedTempFile {
         .lines()
         .skip(1)
         .collect::<Vec<_>>()
-        .chunks(ENTRIES as usize / 6)
+        .chunks(ENTRIES as usize)
     {
         let mut group = writer.next_row_group().unwrap();
         for start in [0, 82] {

@@ -1,16 +1,40 @@
 //! Each format on one thread, beside counting its lines.
 //!
-//! Targets, as multiples of the count's time: `pairs` 1.8, `ragged` and `rated` 2.5, `quoted` 4 and
-//! `jsonl` 16.
+//! Targets, as multiples of the count's time: `pairs` 1.8, `ragged` and `rated` 2.5, `quoted` 4, `jsonl`
+//! and `json` 16, `cells`, `nested` and `grids` 10, and `empty_cells` 40.
 
 use divan::Bencher;
 use sudoku_sieve::{Generator, Input};
 
 use crate::{count_newlines, count_valid, generate, one_thread, time};
 
-const SHAPES: [&str; 6] = ["pairs", "ragged", "rated", "quoted", "jsonl", "grids"];
+const SHAPES: [&str; 10] = [
+    "pairs",
+    "ragged",
+    "rated",
+    "quoted",
+    "jsonl",
+    "json",
+    "nested",
+    "cells",
+    "empty_cells",
+    "grids",
+];
 const TILE: u64 = 50_000;
 const ENTRIES: u64 = 30 * TILE;
+
+fn apart(cells: &str, gap: &str) -> String {
+    let cells: Vec<String> = cells.chars().map(String::from).collect();
+    cells.join(gap)
+}
+
+fn nested(board: &str) -> String {
+    let board = board.replace('.', "0");
+    let rows: Vec<String> = (0..9)
+        .map(|row| apart(&board[9 * row..][..9], ", "))
+        .collect();
+    format!("[[{}]]", rows.join("], ["))
+}
 
 fn text(shape: &str) -> String {
     let entry = |(n, pair): (usize, &str)| {
@@ -23,19 +47,30 @@ fn text(shape: &str) -> String {
             "jsonl" => {
                 format!("{{\"id\": {n}, \"puzzle\": \"{puzzle}\", \"solution\": \"{solution}\"}}\n")
             }
+            "json" => format!("{{\"puzzle\":\"{puzzle}\",\"solution\":\"{solution}\"}},\n"),
+            "nested" => {
+                let [puzzle, solution] = [puzzle, solution].map(nested);
+                format!("{{\"id\": {n}, \"puzzle\": {puzzle}, \"solution\": {solution}}}\n")
+            }
+            "cells" => apart(&puzzle.replace('.', "0"), ",") + "\n",
+            "empty_cells" => apart(puzzle, ",").replace('.', "") + "\n",
             _ => (0..9).fold(format!("Grid {n}\n"), |grid, row| {
                 grid + &puzzle[9 * row..][..9] + "\n"
             }),
         }
     };
     let table = generate(Generator::new(1).solutions(true), TILE);
-    table
+    let text = table
         .lines()
         .skip(1)
         .enumerate()
         .map(entry)
         .collect::<String>()
-        .repeat((ENTRIES / TILE) as usize)
+        .repeat((ENTRIES / TILE) as usize);
+    match shape {
+        "json" => format!("[{}]\n", text.trim_end_matches(",\n")),
+        _ => text,
+    }
 }
 
 #[divan::bench(args = SHAPES)]

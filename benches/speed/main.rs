@@ -12,6 +12,7 @@ mod solver;
 #[allow(unreachable_pub)]
 #[path = "../../src/cli/bench/textbook.rs"]
 mod textbook;
+mod writing;
 
 use divan::Bencher;
 use divan::counter::ItemsCount;
