@@ -158,6 +158,8 @@ impl Serialize for Stats {
 pub(crate) struct Figures {
     shapes: BTreeMap<Shape, ShapeStats>,
     ratings: BTreeMap<Rating, u64>,
+    /// Under a low ceiling, puzzles of several levels are `beyond`.
+    levels: BTreeMap<Difficulty, u64>,
 }
 
 impl Figures {
@@ -179,15 +181,14 @@ impl StatsSink {
         let Figures {
             mut shapes,
             ratings,
+            mut levels,
         } = self.totals;
         shapes.retain(|_, shape| shape.boards > 0);
-        let mut levels = BTreeMap::new();
         if self.rates {
             use Difficulty::{Diabolical, Easy, Hard, Medium};
-            levels.extend([Easy, Medium, Hard, Diabolical].map(|level| (level, 0)));
-        }
-        for (rating, count) in &ratings {
-            *levels.entry(rating.level()).or_default() += count;
+            for level in [Easy, Medium, Hard, Diabolical] {
+                levels.entry(level).or_default();
+            }
         }
         let nine = shapes
             .get(&Shape::NINE)
@@ -230,6 +231,7 @@ impl Render for StatsCounter {
         for (index, entry) in entries.listed().iter().enumerate() {
             if let Some(rating) = entries.rating(index).filter(|_| entry.is_sound()) {
                 *figures.ratings.entry(rating).or_default() += 1;
+                *figures.levels.entry(rating.level()).or_default() += 1;
             }
         }
         figures
@@ -254,6 +256,9 @@ impl Sink for StatsSink {
     fn write(&mut self, _: &Batch<'_>, figures: Figures) -> Flow {
         for (shape, more) in figures.shapes {
             self.totals.of_shape(shape).add(&more);
+        }
+        for (level, count) in figures.levels {
+            *self.totals.levels.entry(level).or_default() += count;
         }
         for (rating, count) in figures.ratings {
             *self.totals.ratings.entry(rating).or_default() += count;

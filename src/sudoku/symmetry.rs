@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::grid::Grid;
+use super::grid::{Cell, Grid};
 use crate::simd::{Block, Bytes, unroll};
 
 /// The six orders of three things.
@@ -118,6 +118,19 @@ impl Symmetry {
             }
         }
         image
+    }
+
+    /// The cell that moves to this one.
+    pub(crate) fn source_of(&self, cell: usize) -> Cell {
+        let (down, across) = if self.transposed { (1, 9) } else { (9, 1) };
+        Cell(self.rows[cell / 9] * down + self.columns[cell % 9] * across)
+    }
+
+    /// The digit that gets this label.
+    pub(crate) fn digit_before(&self, label: u8) -> u8 {
+        (1..=9)
+            .find(|&digit| self.labels[usize::from(digit)] == label)
+            .unwrap_or(0)
     }
 
     /// As [`Self::apply`], with two shuffles for each row.

@@ -4,6 +4,9 @@ use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
+/// The top of the scale.
+pub(super) const HIGHEST_TENTHS: u8 = 119;
+
 /// Declares [`Technique`] from a table of variants, names and values in tenths.
 macro_rules! techniques {
     ($($(#[$note:meta])* $variant:ident $name:literal $tenths:expr,)*) => {
@@ -57,12 +60,27 @@ techniques! {
     NakedQuad "naked_quad" 50,
     Jellyfish "jellyfish" 52,
     HiddenQuad "hidden_quad" 54,
+    ThreeStrongLinks "three_strong_links" 54,
+    WxyzWing "wxyz_wing" 55,
+    Bug "bug" 56,
+    FourStrongLinks "four_strong_links" 58,
+    VwxyzWing "vwxyz_wing" 62,
+    AlignedPair "aligned_pair" 62,
+    Cycle "cycle" 65,
+    UvwxyzWing "uvwxyz_wing" 66,
+    ForcingChain "forcing_chain" 66,
+    TuvwxyzWing "tuvwxyz_wing" 75,
+    AlignedTriplet "aligned_triplet" 75,
+    Nishio "nishio" 75,
+    MultipleChains "multiple_chains" 80,
+    DynamicChains "dynamic_chains" 85,
+    NestedChains "nested_chains" 95,
     Beyond "beyond" u8::MAX,
 }
 
 /// A technique at one of its values. Of two with the same value, the later technique is the harder.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Rung {
+pub(crate) struct Rung {
     tenths: u8,
     technique: Technique,
 }
@@ -83,6 +101,27 @@ impl Rung {
         self.tenths += tenths as u8;
         self
     }
+
+    /// The same technique at another value.
+    pub(super) fn at(self, tenths: u8) -> Self {
+        Self { tenths, ..self }
+    }
+
+    /// A chain is worth a tenth more for each of 4, 6, 8, 12, 16, 24… that its size, less its two
+    /// ends, exceeds.
+    #[inline]
+    pub(super) fn with_bonus(self, size: usize) -> Self {
+        let bonus = match size.saturating_sub(3) {
+            ..4 => 0,
+            // Two for each doubling, and the bit after the highest says which of them.
+            rest => 2 * rest.ilog2() as usize - 3 + (rest >> (rest.ilog2() - 1) & 1),
+        };
+        self.at(self.plus(bonus).tenths.min(HIGHEST_TENTHS))
+    }
+
+    pub(super) fn tenths(self) -> u8 {
+        self.tenths
+    }
 }
 
 impl From<Technique> for Rung {
@@ -92,20 +131,36 @@ impl From<Technique> for Rung {
     }
 }
 
-/// How hard a puzzle is for a person, on Sudoku Explainer's scale from 1.0 to 5.4.
+/// How hard a puzzle is for a person, on Sudoku Explainer's scale from 1.0 to 11.9.
 ///
-/// It is displayed as `2.3`, or as `beyond` if the techniques up to 5.4 do not solve the puzzle.
+/// It is displayed as `2.3`, or as `beyond` if the puzzle is harder than the ceiling to which it
+/// was rated. That is 5.4, unless another was asked for.
 /// Ratings compare by value alone, and `beyond` is above all others.
 #[derive(Clone, Copy, Debug)]
 pub struct Rating(pub(super) Rung);
 
 impl Rating {
-    /// The value, or `None` beyond the scale.
+    /// The top of the scale.
+    pub const HIGHEST: f64 = HIGHEST_TENTHS as f64 / 10.0;
+
+    /// `beyond` if it is above `ceiling`. Its level stays what it is.
+    pub(super) fn up_to(mut self, ceiling: u8) -> Self {
+        if self.0.tenths > ceiling {
+            self.0.technique = Technique::Beyond;
+        }
+        self
+    }
+
+    fn rank(self) -> u8 {
+        self.tenths().unwrap_or(u8::MAX)
+    }
+
+    /// The value, or `None` beyond the ceiling.
     pub fn value(self) -> Option<f64> {
         self.tenths().map(|tenths| f64::from(tenths) / 10.0)
     }
 
-    /// Ten times the value, or `None` beyond the scale.
+    /// Ten times the value, or `None` beyond the ceiling.
     pub(crate) fn tenths(self) -> Option<u8> {
         (self.0.technique != Technique::Beyond).then_some(self.0.tenths)
     }
@@ -131,7 +186,7 @@ impl Rating {
 
 impl PartialEq for Rating {
     fn eq(&self, other: &Self) -> bool {
-        self.0.tenths == other.0.tenths
+        self.rank() == other.rank()
     }
 }
 
@@ -145,13 +200,13 @@ impl PartialOrd for Rating {
 
 impl Ord for Rating {
     fn cmp(&self, other: &Self) -> Ordering {
-        self.0.tenths.cmp(&other.0.tenths)
+        self.rank().cmp(&other.rank())
     }
 }
 
 impl Hash for Rating {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.0.tenths.hash(state);
+        self.rank().hash(state);
     }
 }
 
@@ -160,8 +215,7 @@ impl fmt::Display for Rating {
         let Some(tenths) = self.tenths() else {
             return f.pad(self.technique());
         };
-        let text = [b'0' + tenths / 10, b'.', b'0' + tenths % 10];
-        f.pad(&String::from_utf8_lossy(&text))
+        f.pad(&format!("{}.{}", tenths / 10, tenths % 10))
     }
 }
 
