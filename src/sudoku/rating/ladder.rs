@@ -43,21 +43,38 @@ const LIMITS: [Technique; 17] = [
     GroupedTurbotFish,
 ];
 
-/// The hardest rung of each proper puzzle.
+/// The hardest rung of each proper puzzle, up to the hidden quad.
 pub(super) fn hardest_rungs(kernel: Kernel, puzzles: &[Grid], solutions: &[Grid]) -> Vec<Rung> {
-    let mut ladder = Ladder {
-        kernel,
-        solutions,
-        puzzles: kernel.run(Opening(puzzles)),
-        saved: Vec::new(),
-        hardest: puzzles.iter().map(opening_rung).collect(),
-    };
+    let mut ladder = Ladder::open(kernel, puzzles, solutions);
     let mut doubts = vec![HiddenSingleInBox..Beyond; ladder.puzzles.len()];
     for limit in LIMITS {
         ladder.narrow(&mut doubts, limit);
     }
     ladder.settle(&doubts);
     ladder.hardest
+}
+
+/// Uses all the rungs up to the hidden quad. Wherever they are stuck, `step` gets a puzzle's index and
+/// its candidates. It removes some and says true, or else gives the puzzle up.
+pub(super) fn solve_with(
+    kernel: Kernel,
+    puzzles: &[Grid],
+    solutions: &[Grid],
+    step: &mut dyn FnMut(usize, &mut [u16; 81]) -> bool,
+) {
+    let mut ladder = Ladder::open(kernel, puzzles, solutions);
+    let mut picked: Vec<usize> = (0..ladder.puzzles.len()).collect();
+    while !picked.is_empty() {
+        let unsolved = ladder.exhaust(picked, XyzWing);
+        picked = ladder.climb_from_loops(unsolved);
+        picked.retain(|&slot| {
+            let Marks { cells, index, .. } = &mut ladder.puzzles[slot];
+            step(
+                *index,
+                cells.first_chunk_mut().expect("81 cells and padding"),
+            )
+        });
+    }
 }
 
 /// The hardest rung of a puzzle, if the [`Opening`] solves it.
@@ -141,7 +158,17 @@ struct Ladder<'a> {
     hardest: Vec<Rung>,
 }
 
-impl Ladder<'_> {
+impl<'a> Ladder<'a> {
+    fn open(kernel: Kernel, puzzles: &[Grid], solutions: &'a [Grid]) -> Self {
+        Self {
+            kernel,
+            solutions,
+            puzzles: kernel.run(Opening(puzzles)),
+            saved: Vec::new(),
+            hardest: puzzles.iter().map(opening_rung).collect(),
+        }
+    }
+
     /// Tries `limit` on the puzzles for which it is in doubt. Each is stuck at the limit that starts
     /// its range, and is solved by the one that ends it.
     fn narrow(&mut self, doubts: &mut [Range<Technique>], limit: Technique) {
@@ -177,7 +204,8 @@ impl Ladder<'_> {
             }
         }
         self.climb_to_xy_wings(at_xy_wings);
-        self.climb_from_loops(at_loops);
+        let stuck = self.climb_from_loops(at_loops);
+        self.raise(&stuck, Beyond);
     }
 
     /// Rates puzzles that need grouped links or XY-wings, and nothing harder.
@@ -193,15 +221,13 @@ impl Ladder<'_> {
         }
     }
 
-    /// Rates puzzles that are stuck below unique rectangles.
-    fn climb_from_loops(&mut self, mut picked: Vec<usize>) {
+    /// Rates puzzles that are stuck below unique rectangles. Returns those that stay stuck.
+    fn climb_from_loops(&mut self, mut picked: Vec<usize>) -> Vec<usize> {
+        let mut stuck = Vec::new();
         while !picked.is_empty() {
             let mut advanced = Vec::new();
             self.sift(Pass::Loops, &mut picked, &mut advanced);
-            let hopeless: Vec<usize> = picked
-                .extract_if(.., |slot| !self.puzzles[*slot].has_larger_set)
-                .collect();
-            self.raise(&hopeless, Beyond);
+            stuck.extend(picked.extract_if(.., |slot| !self.puzzles[*slot].has_larger_set));
             for quad in [NakedQuad, Jellyfish, HiddenQuad] {
                 let known = advanced.len();
                 self.sift(
@@ -211,9 +237,10 @@ impl Ladder<'_> {
                 );
                 self.raise(&advanced[known..], quad);
             }
-            self.raise(&picked, Beyond);
+            stuck.append(&mut picked);
             picked = self.exhaust(advanced, XyzWing);
         }
+        stuck
     }
 
     /// Uses the rungs up to `limit` for as long as they make progress. Returns the unsolved puzzles.

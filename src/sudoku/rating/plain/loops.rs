@@ -1,15 +1,15 @@
 //! Unique rectangles and loops, for the plain ladder.
 
 use super::{
-    ALL_DIGITS, PlainBoard, Step, cells_of, count, each_digit, is_in, seeing, sees, shared_units,
-    subsets,
+    ALL_DIGITS, Deduction, PlainBoard, cells_of, count, each_digit, is_in, seeing, sees,
+    shared_units, subsets,
 };
 use crate::simd::ones;
 use crate::sudoku::rating::loops::Type;
 use crate::sudoku::rating::scale::Rung;
 
 /// Deductions, each with its rung and type.
-type Found = Vec<((Rung, Type), Vec<Step>)>;
+type Found = Vec<((Rung, Type), Vec<Deduction>)>;
 
 /// A whole loop.
 struct Loop {
@@ -20,7 +20,7 @@ struct Loop {
 }
 
 impl PlainBoard {
-    pub(super) fn lowest_loops(&self) -> Option<(Rung, Vec<Step>)> {
+    pub(super) fn lowest_loops(&self) -> Option<(Rung, Vec<Deduction>)> {
         let mut loops = Vec::new();
         for start in (0..81).filter(|&cell| count(self.0[cell]) == 2) {
             self.grow(self.0[start], [vec![start], Vec::new()], &mut loops);

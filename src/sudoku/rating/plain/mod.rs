@@ -1,4 +1,5 @@
-//! The definition of a rating, one rung at a time and without the solution: the oracle for the tests.
+//! The rungs up to the hidden quad, one at a time and without the solution. They give the steps of
+//! a solution, and are the twin of the fast ladder.
 
 mod loops;
 
@@ -13,40 +14,32 @@ const BOXES: std::ops::Range<usize> = 18..27;
 const ALL_DIGITS: u16 = 0x1ff;
 
 /// Climbs the ladder from the bottom after every step.
+#[cfg(test)]
 pub(super) fn hardest_rung(puzzle: &Grid) -> Rung {
-    let mut board = PlainBoard([ALL_DIGITS; 81]);
-    for (cell, &digit) in puzzle.0.iter().enumerate() {
-        if digit != 0 {
-            board.place(cell, 1 << (digit - 1));
-        }
-    }
+    let mut board = PlainBoard::of(puzzle);
     let mut hardest = Rung::from(LastCell);
-    while board.0 != [0; 81] {
+    while !board.is_full() {
         let Some((rung, steps)) = board.lowest_rung() else {
             return Beyond.into();
         };
         hardest = hardest.max(rung);
-        for step in steps {
-            match step {
-                Step::Place(cell, digit) => board.place(cell, digit),
-                Step::Remove(cell, digits) => board.0[cell] &= !digits,
-            }
-        }
+        steps.into_iter().for_each(|step| board.apply(step));
     }
     hardest
 }
 
 /// A deduction about a cell. Here and below, digits are bits.
-enum Step {
+#[derive(Clone, Copy)]
+pub(super) enum Deduction {
     Place(usize, u16),
     Remove(usize, u16),
 }
 
 /// Finds all the steps of one rung.
-type Finder = fn(&PlainBoard) -> Vec<Step>;
+type Finder = fn(&PlainBoard) -> Vec<Deduction>;
 
 /// The candidates of each cell. A filled cell has none.
-struct PlainBoard([u16; 81]);
+pub(super) struct PlainBoard(pub(super) [u16; 81]);
 
 fn cells_of(unit: usize) -> [usize; 9] {
     UNITS[unit].map(usize::from)
@@ -91,6 +84,27 @@ fn count(bits: u16) -> usize {
 }
 
 impl PlainBoard {
+    pub(super) fn of(puzzle: &Grid) -> Self {
+        let mut board = Self([ALL_DIGITS; 81]);
+        for (cell, &digit) in puzzle.0.iter().enumerate() {
+            if digit != 0 {
+                board.place(cell, 1 << (digit - 1));
+            }
+        }
+        board
+    }
+
+    pub(super) fn is_full(&self) -> bool {
+        self.0 == [0; 81]
+    }
+
+    pub(super) fn apply(&mut self, deduction: Deduction) {
+        match deduction {
+            Deduction::Place(cell, digit) => self.place(cell, digit),
+            Deduction::Remove(cell, digits) => self.0[cell] &= !digits,
+        }
+    }
+
     fn place(&mut self, cell: usize, digit: u16) {
         self.0[cell] = 0;
         for peer in seeing(&[cell]) {
@@ -109,12 +123,14 @@ impl PlainBoard {
     }
 
     /// The steps that take `digits` from those of `cells` that have any.
-    fn removals(&self, digits: u16, cells: impl IntoIterator<Item = usize>) -> Vec<Step> {
+    fn removals(&self, digits: u16, cells: impl IntoIterator<Item = usize>) -> Vec<Deduction> {
         let holders = cells.into_iter().filter(|&cell| self.0[cell] & digits != 0);
-        holders.map(|cell| Step::Remove(cell, digits)).collect()
+        holders
+            .map(|cell| Deduction::Remove(cell, digits))
+            .collect()
     }
 
-    fn lowest_rung(&self) -> Option<(Rung, Vec<Step>)> {
+    pub(super) fn lowest_rung(&self) -> Option<(Rung, Vec<Deduction>)> {
         self.first_of(&[
             (LastCell, Self::last_cells),
             (HiddenSingleInBox, |board| board.hidden_singles(BOXES)),
@@ -147,44 +163,44 @@ impl PlainBoard {
         })
     }
 
-    fn first_of(&self, rungs: &[(Technique, Finder)]) -> Option<(Rung, Vec<Step>)> {
+    fn first_of(&self, rungs: &[(Technique, Finder)]) -> Option<(Rung, Vec<Deduction>)> {
         rungs
             .iter()
             .map(|&(technique, find)| (technique.into(), find(self)))
             .find(|(_, steps)| !steps.is_empty())
     }
 
-    fn last_cells(&self) -> Vec<Step> {
+    fn last_cells(&self) -> Vec<Deduction> {
         let mut steps = Vec::new();
         for unit in 0..27 {
             if let [cell] = self.places(unit, ALL_DIGITS)[..] {
-                steps.push(Step::Place(cell, self.0[cell]));
+                steps.push(Deduction::Place(cell, self.0[cell]));
             }
         }
         steps
     }
 
-    fn naked_singles(&self) -> Vec<Step> {
+    fn naked_singles(&self) -> Vec<Deduction> {
         let singles = (0..81).filter(|&cell| count(self.0[cell]) == 1);
         singles
-            .map(|cell| Step::Place(cell, self.0[cell]))
+            .map(|cell| Deduction::Place(cell, self.0[cell]))
             .collect()
     }
 
     /// Places each of `digits` that has one place in a unit, apart from the `excluded` cells.
-    fn singles_outside(&self, unit: usize, digits: u16, excluded: &[usize]) -> Vec<Step> {
+    fn singles_outside(&self, unit: usize, digits: u16, excluded: &[usize]) -> Vec<Deduction> {
         let mut steps = Vec::new();
         for digit in each_digit(digits) {
             let mut places = self.places(unit, digit);
             places.retain(|cell| !excluded.contains(cell));
             if let [cell] = places[..] {
-                steps.push(Step::Place(cell, digit));
+                steps.push(Deduction::Place(cell, digit));
             }
         }
         steps
     }
 
-    fn hidden_singles(&self, units: std::ops::Range<usize>) -> Vec<Step> {
+    fn hidden_singles(&self, units: std::ops::Range<usize>) -> Vec<Deduction> {
         units
             .flat_map(|unit| self.singles_outside(unit, ALL_DIGITS, &[]))
             .collect()
@@ -205,14 +221,14 @@ impl PlainBoard {
         found
     }
 
-    fn locked(&self, units: std::ops::Range<usize>) -> Vec<Step> {
+    fn locked(&self, units: std::ops::Range<usize>) -> Vec<Deduction> {
         let confined = self.confined(units).into_iter();
         confined
             .flat_map(|(digit, rest)| self.removals(digit, rest))
             .collect()
     }
 
-    fn direct_pointing(&self) -> Vec<Step> {
+    fn direct_pointing(&self) -> Vec<Deduction> {
         let mut steps = Vec::new();
         for (digit, rest) in self.confined(BOXES) {
             for unit in BOXES {
@@ -236,19 +252,19 @@ impl PlainBoard {
         found
     }
 
-    fn direct_hidden_sets(&self, size: usize) -> Vec<Step> {
+    fn direct_hidden_sets(&self, size: usize) -> Vec<Deduction> {
         let sets = self.hidden(size).into_iter();
         sets.flat_map(|(unit, _, places)| self.singles_outside(unit, ALL_DIGITS, &places))
             .collect()
     }
 
-    fn hidden_sets(&self, size: usize) -> Vec<Step> {
+    fn hidden_sets(&self, size: usize) -> Vec<Deduction> {
         let sets = self.hidden(size).into_iter();
         sets.flat_map(|(_, digits, places)| self.removals(!digits, places))
             .collect()
     }
 
-    fn naked_sets(&self, size: usize) -> Vec<Step> {
+    fn naked_sets(&self, size: usize) -> Vec<Deduction> {
         let mut steps = Vec::new();
         for unit in 0..27 {
             let empty = self.places(unit, ALL_DIGITS);
@@ -262,7 +278,7 @@ impl PlainBoard {
         steps
     }
 
-    fn fish(&self, size: usize) -> Vec<Step> {
+    fn fish(&self, size: usize) -> Vec<Deduction> {
         let mut steps = Vec::new();
         for digit in each_digit(ALL_DIGITS) {
             for first in [ROWS.start, COLUMNS.start] {
@@ -290,12 +306,12 @@ impl PlainBoard {
         steps
     }
 
-    fn links(&self, technique: Technique) -> Vec<Step> {
+    fn links(&self, technique: Technique) -> Vec<Deduction> {
         let mut steps = Vec::new();
         for cell in 0..81 {
             for digit in each_digit(self.0[cell]) {
                 if self.crowds_two_units(cell, digit, technique) {
-                    steps.push(Step::Remove(cell, digit));
+                    steps.push(Deduction::Remove(cell, digit));
                 }
             }
         }
@@ -325,7 +341,7 @@ impl PlainBoard {
         false
     }
 
-    fn wings(&self, pivot_size: usize) -> Vec<Step> {
+    fn wings(&self, pivot_size: usize) -> Vec<Deduction> {
         let mut steps = Vec::new();
         for pivot in (0..81).filter(|&cell| count(self.0[cell]) == pivot_size) {
             let pincers: Vec<usize> = seeing(&[pivot])
