@@ -1,6 +1,6 @@
 //! Validates and cleans Sudoku datasets of any size.
 //!
-//! - [`Grid`] is one 9x9 board: parse it, list its conflicts, solve it, rate it, or take its minlex form.
+//! - [`Grid`] is one 9x9 board: parse it, list its conflicts, solve it, rate it, list its steps, or take its minlex form.
 //! - [`Board`] is one board of any size from 4x4 to 25x25.
 //! - [`Sieve`] checks, cleans, splits and describes files, streams and slices, on all cores.
 //! - [`Generator`] makes datasets.
@@ -55,7 +55,7 @@ pub use problem::Problem;
 pub use sieve::Sieve;
 pub use simd::Kernel;
 pub use sudoku::grid::{Cell, Conflict, Grid, ParseGridError, Unit};
-pub use sudoku::rating::{Difficulty, Rating, rate_all};
+pub use sudoku::rating::{Change, Difficulty, Rating, RatingTooLong, Step, rate_all};
 pub use sudoku::solver::{Solutions, count_all, solve_all};
 pub use summary::{FileSummary, Summary};
 pub use warning::{Warning, WarningKind};

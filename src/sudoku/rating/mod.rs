@@ -1,26 +1,32 @@
 //! How hard a puzzle is for a person, on Sudoku Explainer's scale.
 //!
 //! The definition is a ladder of techniques: always take the lowest rung that makes progress, and
-//! apply all that it finds. The rating is the hardest rung taken. `plain` does just that, for the
-//! tests. [`ladder`] reaches the same result with far less work, and with one puzzle in each lane.
+//! apply all that it finds. The rating is the hardest rung taken. Up to 5.4, [`plain`] does just
+//! that, and [`ladder`] reaches the same result with far less work, with one puzzle in each lane.
+//! [`upper`] has the rungs above, and [`full`] joins the two.
 
 mod bitboards;
 mod board;
 mod fish;
+mod full;
 mod ladder;
 mod links;
 mod locked;
 mod loops;
-#[cfg(test)]
 mod plain;
 mod scale;
 mod sets;
 mod singles;
+mod steps;
 #[cfg(test)]
 mod tests;
+mod upper;
 mod wings;
 
+pub use full::RatingTooLong;
+pub(crate) use full::{Ceiling, rate_each_up_to};
 pub use scale::{Difficulty, Rating};
+pub use steps::{Change, Step};
 
 use super::grid::Grid;
 use super::solver::{Solutions, solve_all};
@@ -30,7 +36,7 @@ use crate::simd::Kernel;
 const BATCH: usize = 2048;
 
 impl Grid {
-    /// Rates the puzzle, if it has exactly one solution. For many, [`rate_all`] is many times as fast.
+    /// Rates the puzzle up to 5.4, if it has exactly one solution. For many, [`rate_all`] is many times as fast.
     ///
     /// ```
     /// use sudoku_sieve::{Difficulty, Grid};
@@ -78,7 +84,7 @@ pub fn rate_all(grids: &[Grid]) -> Vec<Option<Rating>> {
     ratings
 }
 
-/// Rates proper puzzles, each given with its only solution.
+/// Rates proper puzzles up to the hidden quad, each given with its only solution.
 pub(crate) fn rate_each(kernel: Kernel, puzzles: &[Grid], solutions: &[Grid]) -> Vec<Rating> {
     assert_eq!(puzzles.len(), solutions.len());
     let mut ratings = Vec::with_capacity(puzzles.len());
