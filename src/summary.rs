@@ -34,6 +34,9 @@ pub struct Summary {
     pub unchecked: u64,
     /// Valid entries whose leading zeros were put back.
     pub repaired: u64,
+    /// Puzzles that were rated `beyond`, and passed any bounds.
+    #[serde(skip)]
+    pub beyond: u64,
     /// Lines that are part of no entry: comments, headers and the like.
     pub skipped_lines: u64,
     /// The invalid entries by problem.
@@ -98,6 +101,7 @@ impl Summary {
             with_solution: 0,
             unchecked: 0,
             repaired: 0,
+            beyond: 0,
             skipped_lines: 0,
             problems: BTreeMap::new(),
             other_boards: BTreeMap::new(),

@@ -93,7 +93,7 @@ impl Explanation {
             .filter(|rating| rating.value().is_some())
         {
             Some(rating) => self.say(&format!("rated {rating} ({}); {bound}", rating.technique())),
-            None => self.say(&format!("beyond the scale; {bound}")),
+            None => self.say(&format!("beyond the values that were tried; {bound}")),
         }
     }
 

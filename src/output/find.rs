@@ -51,6 +51,7 @@ impl Sink for FindSink {
     fn needs(&self) -> Needs {
         Needs {
             listing: Listing::All,
+            ratings: true,
             solutions: true,
             ..Needs::default()
         }

@@ -244,6 +244,7 @@ impl Sink for StatsSink {
     fn needs(&self) -> Needs {
         Needs {
             listing: Listing::All,
+            ratings: true,
             ..Needs::default()
         }
     }

@@ -29,6 +29,7 @@ impl<F: FnMut(Entry) -> ControlFlow<()> + Send> Sink for VisitSink<F> {
     fn needs(&self) -> Needs {
         Needs {
             listing: Listing::All,
+            ratings: true,
             solutions: true,
             may_stop_early: true,
             ..Needs::default()

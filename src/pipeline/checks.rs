@@ -1,12 +1,15 @@
 //! The checks that look at one entry at a time, after the rules, in the order of their problems.
 
+use std::time::Instant;
+
 use super::entries::{Entries, Known, Listed};
 use super::fault::Fault;
 use super::plan::Plan;
 use super::settings::Level;
 use crate::board::{Board, BoardSolutions, SearchTooLong, Solver};
 use crate::sudoku::grid::Grid;
-use crate::sudoku::{rating, solver};
+use crate::sudoku::rating::{self, Ceiling, Rating};
+use crate::sudoku::solver;
 
 pub(super) fn check(plan: &Plan, entries: &mut Entries) {
     if plan.forgives_solutions() {
@@ -114,18 +117,52 @@ fn find_spare_clues(plan: &Plan, entries: &mut Entries) {
 }
 
 fn rate(plan: &Plan, entries: &mut Entries) {
-    let indices = entries.grid_indices(Listed::is_sound);
-    let puzzles = entries.puzzle_grids(&indices);
-    let ratings = rating::rate_each(plan.kernel, &puzzles, &entries.solution_grids(&indices));
+    let mut indices = entries.grid_indices(Listed::is_sound);
+    let ratings = match plan.ceiling {
+        Some(ceiling) => rate_up_to(plan, ceiling, entries, &mut indices),
+        None => {
+            let solutions = entries.solution_grids(&indices);
+            rating::rate_each(plan.kernel, &entries.puzzle_grids(&indices), &solutions)
+        }
+    };
     for (&index, rating) in indices.iter().zip(&ratings) {
         let value = rating.value().unwrap_or(f64::INFINITY);
         if let Some(min) = plan.min_rating.filter(|&min| value < min) {
             entries.blame(index as usize, Fault::TooEasy(min));
         } else if let Some(max) = plan.max_rating.filter(|&max| value > max) {
             entries.blame(index as usize, Fault::TooHard(max));
+        } else {
+            entries.beyond += u64::from(value.is_infinite());
         }
     }
     entries.set_ratings(&indices, ratings);
+}
+
+/// An entry whose rating takes too long is blamed, and taken out of `indices`.
+fn rate_up_to(
+    plan: &Plan,
+    ceiling: Ceiling,
+    entries: &mut Entries,
+    indices: &mut Vec<u32>,
+) -> Vec<Rating> {
+    let started = Instant::now();
+    let (puzzles, solutions) = (
+        entries.puzzle_grids(indices),
+        entries.solution_grids(indices),
+    );
+    let results = rating::rate_each_up_to(plan.kernel, &puzzles, &solutions, ceiling);
+    plan.pace.record(results.len(), started.elapsed());
+    let mut ratings = Vec::new();
+    for (index, result) in std::mem::take(indices).into_iter().zip(results) {
+        match result {
+            Ok(rating) => {
+                indices.push(index);
+                ratings.push(rating);
+            }
+            Err(too_long) => entries.blame(index as usize, Fault::Undecided(too_long.into())),
+        }
+    }
+    ratings
 }
 
 /// Finds the solution of each puzzle that came without one and has exactly one. No other is at fault.
@@ -165,7 +202,7 @@ fn search_boards(plan: &Plan, entries: &mut Entries) {
             }
             Ok(Ok(_)) => {}
             Ok(Err(fault)) => entries.blame(index, fault),
-            Err(too_long) => entries.blame(index, Fault::Undecided(too_long)),
+            Err(too_long) => entries.blame(index, Fault::Undecided(too_long.into())),
         }
     }
 }

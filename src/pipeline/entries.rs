@@ -217,6 +217,8 @@ pub(crate) struct Entries {
     pub(crate) with_solution: u64,
     /// The sound ones that are full grids without solutions.
     pub(crate) full_grids: u64,
+    /// Those that are harder than the ceiling of the ratings, and within any bounds.
+    pub(super) beyond: u64,
     pub(crate) lines: u64,
     pub(crate) skipped_lines: u64,
     pub(crate) strays: Strays,

@@ -4,6 +4,7 @@ use crate::board::{Board, SearchTooLong};
 use crate::format::decode::Malformed;
 use crate::place::Place;
 use crate::problem::Problem;
+use crate::sudoku::rating::RatingTooLong;
 
 #[derive(Debug)]
 pub(crate) enum Fault {
@@ -26,7 +27,15 @@ pub(crate) enum Fault {
     /// With the entry that it matches.
     Copy(Problem, Box<Place>),
     /// The search ended without a verdict. The entry is neither valid nor invalid.
-    Undecided(SearchTooLong),
+    Undecided(TooLong),
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum TooLong {
+    #[error(transparent)]
+    Search(#[from] SearchTooLong),
+    #[error(transparent)]
+    Rating(#[from] RatingTooLong),
 }
 
 impl Fault {

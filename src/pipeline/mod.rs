@@ -15,6 +15,7 @@ pub(crate) mod entries;
 pub(crate) mod fault;
 pub(crate) mod file;
 mod job;
+mod pace;
 pub(crate) mod plan;
 mod read;
 mod scan;

@@ -1,5 +1,6 @@
 //! All that the stages must know, resolved once from the settings and the sink's needs.
 
+use super::pace::Pace;
 use super::settings::{Level, Match, Settings};
 use super::sink::{Listing, Needs};
 use crate::board::Shape;
@@ -7,12 +8,10 @@ use crate::error::Error;
 use crate::format::{Format, ReadFor, ReadOptions, Symbols};
 use crate::input::WalkOptions;
 use crate::simd::Kernel;
+use crate::sudoku::rating::{Ceiling, Rating};
 
 /// The most entries that a batch lists, which bounds the memory of a job and of its report.
 pub(crate) const BATCH_LIMIT: usize = 4096;
-
-/// The top of the rating scale. Harder puzzles are above every bound.
-const HIGHEST_RATING: f64 = 5.4;
 
 /// What a run has besides its settings.
 #[derive(Clone, Copy, Default)]
@@ -38,6 +37,9 @@ pub(crate) struct Plan {
     pub(crate) clues: Option<(usize, usize)>,
     pub(crate) level: Level,
     pub(crate) rates: bool,
+    /// `None` if only the quick rungs are used.
+    pub(crate) ceiling: Option<Ceiling>,
+    pub(super) pace: Pace,
     pub(crate) min_rating: Option<f64>,
     pub(crate) max_rating: Option<f64>,
     pub(crate) overlap: Option<Match>,
@@ -104,6 +106,8 @@ impl Plan {
             clues: counts_clues.then_some((settings.min_clues, settings.max_clues)),
             level,
             rates,
+            ceiling: ceiling_of(settings, needs.ratings),
+            pace: Pace::new(),
             min_rating: settings.min_rating,
             max_rating: settings.max_rating,
             overlap: context.overlap,
@@ -123,8 +127,8 @@ impl Plan {
             matches_solutions,
             moves_boards: needs.moves_boards,
         };
-        match plan
-            .objection()
+        match objection_to_ratings(settings)
+            .or_else(|| plan.objection())
             .or_else(|| plan.objection_to_size(needs.matches_solutions))
         {
             Some(objection) => Err(Error::Usage(objection)),
@@ -153,19 +157,7 @@ impl Plan {
         if self.requires_solutions && !self.checks_solutions {
             return Some("solutions cannot be both required and ignored".into());
         }
-        let mut bounds = self.min_rating.into_iter().chain(self.max_rating);
-        if let Some(bound) = bounds.find(|bound| !(0.0..=HIGHEST_RATING).contains(bound)) {
-            return Some(format!(
-                "a rating of {bound} is off the scale, which ends at {HIGHEST_RATING}; \
-                 harder puzzles count as above every bound"
-            ));
-        }
-        match (self.min_rating, self.max_rating) {
-            (Some(min), Some(max)) if min > max => Some(format!(
-                "no puzzle is rated at least {min} and at most {max}"
-            )),
-            _ => None,
-        }
+        None
     }
 
     /// Why the settings cannot work with this size of board.
@@ -229,6 +221,7 @@ impl Plan {
     pub(crate) fn entries_per_job(&self) -> usize {
         let side = self.read.sizes.fixed().map(Shape::side);
         match (self.level, side) {
+            _ if self.ceiling >= Some(Ceiling::QUICK) => self.pace.entries_per_job(),
             (Level::Rules, _) if self.is_slow() => 1024,
             (Level::Rules, _) => BATCH_LIMIT * 7 / 8,
             (_, Some(25)) => 1,
@@ -260,6 +253,42 @@ impl Plan {
             }
             _ => usual,
         }
+    }
+}
+
+fn objection_to_ratings(settings: &Settings) -> Option<String> {
+    let (min, max) = (settings.min_rating, settings.max_rating);
+    let mut values = [min, max, settings.rating_ceiling].into_iter().flatten();
+    if let Some(value) = values.find(|value| !(0.0..=Rating::HIGHEST).contains(value)) {
+        return Some(format!(
+            "a rating of {value} is off the scale, which ends at {}",
+            Rating::HIGHEST
+        ));
+    }
+    let (min, max) = min.zip(max).filter(|(min, max)| min > max)?;
+    Some(format!(
+        "no puzzle is rated at least {min} and at most {max}"
+    ))
+}
+
+/// How far puzzles are rated. `shows_ratings` says that the output has their values.
+fn ceiling_of(settings: &Settings, shows_ratings: bool) -> Option<Ceiling> {
+    // A puzzle that is harder than this passes the lower bound, and fails the upper.
+    let deciding = settings
+        .min_rating
+        .map(Ceiling::below)
+        .max(settings.max_rating.map(Ceiling::at));
+    if let Some(told) = settings.rating_ceiling {
+        return Some(Ceiling::at(told)).max(deciding);
+    }
+    let mut bounds = settings.min_rating.into_iter().chain(settings.max_rating);
+    if !bounds.any(|bound| Ceiling::at(bound) > Ceiling::QUICK) {
+        return None;
+    }
+    if settings.rates || shows_ratings {
+        Some(Ceiling::FULL)
+    } else {
+        deciding
     }
 }
 

@@ -32,6 +32,8 @@ pub(crate) struct Needs {
     pub(crate) solves: bool,
     /// The solution by which each valid entry matches others.
     pub(crate) matches_solutions: bool,
+    /// The ratings themselves, where bounds alone would need only to be decided.
+    pub(crate) ratings: bool,
     /// Puzzles with their lost leading zeros put back.
     pub(crate) repairs: bool,
     /// It rearranges puzzles, which is slow, and must move even unchecked solutions with them.

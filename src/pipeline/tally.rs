@@ -130,6 +130,7 @@ impl<'t> Tally<'t> {
         summary.valid += count - invalid;
         summary.invalid += invalid;
         summary.with_solution += entries.with_solution;
+        summary.beyond += entries.beyond;
         self.full_grids += entries.full_grids;
         summary.skipped_lines += entries.skipped_lines;
         let checks_solutions = self.plan.checks_solutions && entries.with_solution > 0;

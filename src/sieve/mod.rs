@@ -103,19 +103,27 @@ impl Sieve {
     }
 
     /// Whether each puzzle gets a [`Rating`](crate::Rating), which [`Self::clean`] writes and
-    /// [`Self::stats`] counts. It requires [`Level::Unique`].
+    /// [`Self::stats`] counts. It requires [`Level::Unique`]. Ratings end at 5.4, unless a bound is
+    /// above that.
     pub fn rate(mut self, rate: bool) -> Self {
         self.settings.rates = rate;
         self
     }
 
-    /// Makes easier puzzles invalid. It requires [`Level::Unique`], and the bound is at most 5.4.
+    /// As [`Self::rate`], with another ceiling. Harder puzzles are `beyond`, and none is harder than
+    /// [`Rating::HIGHEST`](crate::Rating::HIGHEST). A higher bound raises the ceiling.
+    pub fn rate_up_to(mut self, ceiling: f64) -> Self {
+        self.settings.rating_ceiling = Some(ceiling);
+        self.rate(true)
+    }
+
+    /// Makes easier puzzles invalid. It requires [`Level::Unique`].
     pub fn min_rating(mut self, bound: f64) -> Self {
         self.settings.min_rating = Some(bound);
         self
     }
 
-    /// Makes harder puzzles invalid. It requires [`Level::Unique`], and the bound is at most 5.4.
+    /// Makes harder puzzles invalid. It requires [`Level::Unique`].
     pub fn max_rating(mut self, bound: f64) -> Self {
         self.settings.max_rating = Some(bound);
         self

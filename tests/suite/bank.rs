@@ -186,8 +186,8 @@ fn a_rating_bound_requires_one_solution_and_ranks_after_minimality() {
 fn bad_bounds_and_column_names_leave_no_output() {
     let scratch = Scratch::with("a.txt", GOOD);
     for (flags, words) in [
-        ("--max-rating 5.5", "5.4"),
-        ("--min-rating 7", "5.4"),
+        ("--max-rating 12", "11.9"),
+        ("--rate=hard", "give `full`, or a rating"),
         ("--min-rating NaN", "rating"),
         ("--min-rating 3 --max-rating 2", "at least 3 and at most 2"),
         ("--columns puzzle,author", "author"),

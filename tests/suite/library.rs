@@ -250,7 +250,7 @@ fn a_sieve_takes_a_size_boxes_and_symbols() {
 fn settings_that_cannot_work_are_usage_errors() {
     let any_size = Sieve::new().board(BoardSize::Any);
     for sieve in [
-        Sieve::new().max_rating(5.5),
+        Sieve::new().max_rating(12.0),
         any_size.clone().rate(true),
         any_size.duplicates(Match::Equivalent),
     ] {

@@ -5,7 +5,7 @@ use crate::board::Shape;
 use crate::error::Error;
 use crate::format::rows::Syntax;
 use crate::format::{Format, Role, Wanted};
-use crate::output::columns::{Computed, OutColumns};
+use crate::output::columns::{Computed, OutColumns, RATING};
 use crate::output::convert::OutFormat;
 use crate::output::spelling::{BlankMark, Spelling};
 use crate::output::target::Target;
@@ -138,6 +138,15 @@ impl Changes {
 
     pub(super) fn rewrites_cells(&self) -> bool {
         self.blank.is_some() || self.minlex
+    }
+
+    pub(super) fn shows_ratings(&self) -> bool {
+        let mut computed = self
+            .columns
+            .named
+            .iter()
+            .filter_map(|column| column.computed);
+        computed.any(|column| RATING.contains(&column))
     }
 
     pub(super) fn adds_columns(&self) -> bool {

@@ -246,6 +246,7 @@ impl Sink for CleanSink<'_> {
                 || self.renderer.holdings.contains(&Holding::Solutions),
             solves: changes.adds_solutions,
             matches_solutions: self.renderer.splitter.is_some(),
+            ratings: changes.shows_ratings(),
             repairs: self.repairs,
             moves_boards: changes.minlex,
             may_stop_early: false,

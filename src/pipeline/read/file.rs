@@ -16,7 +16,7 @@ use crate::input::{Ending, Name};
 use crate::pipeline::batch::{Batch, Source};
 use crate::pipeline::file::FileInfo;
 use crate::pipeline::job::Event;
-use crate::pipeline::plan::Plan;
+use crate::pipeline::plan::{BATCH_LIMIT, Plan};
 use crate::text::{count_line_ends, next_line, whole_lines};
 use crate::warning::{Warning, WarningKind};
 
@@ -217,11 +217,12 @@ impl<'r, 'a> FileReader<'r, 'a> {
         let plan = self.plan;
         let detected = GridFile::detect(sample.whole_lines(), side, &plan.read);
         let body = detected.body;
-        let part_lines = plan.entries_per_job();
+        let per_job = plan.entries_per_job();
+        let part_lines = (side * per_job).min(BATCH_LIMIT).max(per_job);
         // A small file has been read already.
         let is_read = sample.is_whole
             && detected.head.text.len() + body.len() == sample.start.len()
-            && detected.first.len() <= part_lines;
+            && detected.first.len() <= per_job;
         let cutter = (!is_read).then(|| GridCutter::new(&detected, plan.kernel, part_lines));
         let first = detected.first;
         if is_read && first.len() == 0 {
