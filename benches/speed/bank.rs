@@ -1,13 +1,14 @@
 //! Solving, rating and matching by solution on one thread, beside the `sudoku` crate.
 //!
 //! Targets, as multiples of the crate's speed: solving and writing easy puzzles 7, over its uniqueness
-//! check; rating 8 on easy puzzles and 3 on minimal ones; matching 30, over its canonical form.
+//! check; rating 8 on easy puzzles and 3 on minimal ones, and 1 on the whole scale;
+//! matching 30, over its canonical form.
 
 use std::collections::HashSet;
 
 use divan::Bencher;
 use sudoku::strategy::{Strategy, StrategySolver};
-use sudoku_sieve::{Cleaning, Generator, Input, Match, Sieve};
+use sudoku_sieve::{Cleaning, Generator, Input, Match, Rating, Sieve};
 
 use crate::{count_newlines, for_the_crate, generate, one_thread, time};
 
@@ -72,6 +73,15 @@ fn rate_sieve(bencher: Bencher<'_, '_>, set: &str) {
     let text = puzzles(set, ENTRIES);
     time(bencher, ENTRIES, ENTRIES, || {
         rows(one_thread().rate(true), &text, "se_level")
+    });
+}
+
+#[divan::bench]
+fn rate_in_full_sieve(bencher: Bencher<'_, '_>) {
+    let text = puzzles("minimal", FEW);
+    let sieve = one_thread().rate_up_to(Rating::HIGHEST);
+    time(bencher, FEW, FEW, || {
+        rows(sieve.clone(), &text, "se_rating")
     });
 }
 

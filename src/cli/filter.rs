@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::bail;
 use clap::Args;
-use sudoku_sieve::{Blank, Cleaning, Error, Format, Sieve, Summary, Target};
+use sudoku_sieve::{Blank, Cleaning, Error, Format, Summary, Target};
 
 use super::choices::{BLANKS, TARGETS, one_of};
 use super::dataset::{Dataset, OpenRun};
 use super::options::is_stream;
 use super::output::{Contents, Destination, Outputs, names};
 use super::process::Outcome;
+use super::rate;
 use super::view::progress::AboveBar;
 use super::view::summary;
 use super::view::terminal::{self, counted, harmless, percent};
@@ -38,9 +39,9 @@ pub struct Filter {
     /// Give every entry its solution; implies --require unique, unless it is `solvable`
     #[arg(long)]
     solve: bool,
-    /// Add the columns se_rating, se_level and technique; implies --require unique
-    #[arg(long)]
-    rate: bool,
+    /// Add the columns se_rating, se_level and technique, up to 5.4, X or in full; implies --require unique
+    #[arg(long, value_name = "full|X", require_equals = true, value_parser = rate::parse_ceiling)]
+    rate: Option<Option<f64>>,
     /// Rewrite the blank mark
     #[arg(long, value_name = "MARK", value_parser = one_of(BLANKS))]
     blank: Option<Blank>,
@@ -120,7 +121,7 @@ impl Filter {
     fn attempt(&self, kept: &Kept<'_>, formats: Formats) -> anyhow::Result<Outcome> {
         let mut outputs = self.dataset.prepare()?;
         let mut files = self.open(kept, &mut outputs)?;
-        let mut run = self.dataset.start(outputs, Sieve::new().rate(self.rate))?;
+        let mut run = self.dataset.start(outputs, rate::sieve_for(self.rate))?;
 
         let mut totals = self.write(&run, kept, &mut files, formats)?;
         if let Some(format) = totals.written
@@ -245,6 +246,7 @@ impl Filter {
 
     fn print_summary(&self, kept: &Kept<'_>, totals: &Summary) {
         let mut lines = summary::describe(totals, summary::KEPT_OR_DROPPED, &self.dataset.settings);
+        lines.extend(rate::hint(self.rate, totals));
         if let Kept::Split { parts, .. } = kept
             && totals.complete
         {

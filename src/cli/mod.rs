@@ -12,6 +12,7 @@ mod manual;
 mod options;
 mod output;
 pub mod process;
+mod rate;
 mod show;
 mod split;
 mod stats;

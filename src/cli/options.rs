@@ -111,10 +111,10 @@ pub struct Checks {
     /// The most filled cells allowed
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(..=MOST_CELLS))]
     pub max_clues: Option<u16>,
-    /// The easiest rating allowed, from 1.0 to 5.4; implies --require unique
+    /// The easiest rating allowed, from 1.0 to 11.9; implies --require unique
     #[arg(long, value_name = "X")]
     pub min_rating: Option<f64>,
-    /// The hardest rating allowed, from 1.0 to 5.4; implies --require unique
+    /// The hardest rating allowed, from 1.0 to 11.9; implies --require unique
     #[arg(long, value_name = "X")]
     pub max_rating: Option<f64>,
     /// Make later copies invalid; the first stays. Takes about 64 bytes a puzzle

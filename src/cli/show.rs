@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use anyhow::bail;
 use clap::{Args, value_parser};
 use console::style;
-use sudoku_sieve::{Entry, Input, Position, Sieve};
+use sudoku_sieve::{Entry, Input, Position, Rating, Sieve};
 
 use super::options::{self, RunOptions};
 use super::output::Destination;
 use super::process::Outcome;
+use super::rate;
 use super::view::{entry, progress};
 
 pub const HELP: &str = "\
@@ -17,7 +18,7 @@ Cells at fault are drawn in [brackets]. A valid puzzle with one solution is draw
 
 Examples:
   sudoku-sieve show sudoku.csv --line 7
-  sudoku-sieve show train.parquet --entry 42 --rate
+  sudoku-sieve show train.parquet --entry 42 --steps
   sudoku-sieve show 83..7....6..195....98....6.8...6...34..8.3..17...2...6.6....28....419..5....8..79
 
 Exit codes:
@@ -37,9 +38,12 @@ pub struct Show {
     #[arg(long, value_name = "N", conflicts_with = "line")]
     #[arg(value_parser = value_parser!(u64).range(1..))]
     entry: Option<u64>,
-    /// Give its rating and the hardest technique that it needs; implies --require unique
+    /// Give its rating, up to 5.4, X or in full, and its hardest technique; implies --require unique
+    #[arg(long, value_name = "full|X", require_equals = true, value_parser = rate::parse_ceiling)]
+    rate: Option<Option<f64>>,
+    /// List the steps of its solution, each with its rating; implies --rate=full
     #[arg(long)]
-    rate: bool,
+    steps: bool,
     #[command(flatten)]
     settings: RunOptions,
 }
@@ -53,7 +57,12 @@ impl Show {
         }
         // Solving a large board can take a minute.
         let spinner = progress::spinner(&self.settings.messages);
-        let sieve = self.settings.apply(Sieve::new().rate(self.rate))?;
+        let rate = if self.steps {
+            Some(Some(Rating::HIGHEST))
+        } else {
+            self.rate
+        };
+        let sieve = self.settings.apply(rate::sieve_for(rate))?;
 
         let mut lines = Vec::new();
         let found = match self.typed_puzzle(&sieve) {
@@ -65,6 +74,10 @@ impl Show {
             }
         };
         lines.extend(entry::draw(&found, self.settings.boards.shape()?));
+        if let Some(grid) = found.grid.filter(|_| self.steps && found.rating.is_some()) {
+            lines.push(String::new());
+            lines.extend(grid.steps()?.iter().flatten().map(ToString::to_string));
+        }
         spinner.finish_and_clear();
         Destination::print(&(lines.join("\n") + "\n"))?;
 

@@ -4,12 +4,13 @@ use std::io::Write;
 
 use clap::Args;
 use console::style;
-use sudoku_sieve::{Shape, ShapeStats, Sieve, Summary};
+use sudoku_sieve::{Shape, ShapeStats, Summary};
 
 use super::dataset::Dataset;
 use super::options::{RunOptions, standard_stream};
 use super::output::Contents;
 use super::process::Outcome;
+use super::rate;
 use super::view::charts::{Bin, HeatMap, histogram};
 use super::view::summary;
 use super::view::terminal::{self, count, percent};
@@ -35,9 +36,9 @@ pub struct StatsCommand {
     /// Print JSON: the summary's keys, and the figures
     #[arg(long)]
     json: bool,
-    /// Count the puzzles by difficulty too; implies --require unique
-    #[arg(long)]
-    rate: bool,
+    /// Count the puzzles by difficulty too, up to 5.4, X or in full; implies --require unique
+    #[arg(long, value_name = "full|X", require_equals = true, value_parser = rate::parse_ceiling)]
+    rate: Option<Option<f64>>,
     #[command(flatten)]
     pub dataset: Dataset,
 }
@@ -46,7 +47,7 @@ impl StatsCommand {
     pub fn run(&self) -> anyhow::Result<Outcome> {
         let mut outputs = self.dataset.prepare()?;
         let mut output = outputs.open(standard_stream(), Contents::Report)?;
-        let mut run = self.dataset.start(outputs, Sieve::new().rate(self.rate))?;
+        let mut run = self.dataset.start(outputs, rate::sieve_for(self.rate))?;
         let mut stats = run.sieve.stats(run.inputs())?;
         run.stop(&mut stats.summary);
 
@@ -54,6 +55,13 @@ impl StatsCommand {
             writeln!(output, "{}", serde_json::to_string_pretty(&stats)?)?;
         } else if !stats.summary.files.is_empty() {
             writeln!(output, "{}", draw(&stats, &self.dataset.settings))?;
+            if let Some(hint) = rate::hint(self.rate, &stats.summary) {
+                writeln!(
+                    output,
+                    "\n{}",
+                    terminal::wrap(&hint, terminal::stdout_width())
+                )?;
+            }
         }
         output.flush()?;
         run.finish(&stats.summary, vec![output])?;

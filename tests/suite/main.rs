@@ -22,6 +22,7 @@ mod damage;
 mod fast_paths;
 mod faults;
 mod formats;
+mod full_ratings;
 mod hostile;
 mod invariants;
 mod keeping;

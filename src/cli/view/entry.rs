@@ -142,7 +142,7 @@ fn explain(finding: &Finding) -> Vec<String> {
 fn describe_rating(rating: Rating) -> String {
     let level = rating.level().name();
     if rating.value().is_none() {
-        return format!("rating: {rating} ({level}); it needs more than the rated techniques");
+        return format!("rating: {rating} ({level}); --rate=full gives its value");
     }
     let technique = rating.technique();
     format!("rating: {rating} ({level}); hardest technique: {technique}")
