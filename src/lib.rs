@@ -37,6 +37,7 @@ mod table;
 mod text;
 mod warning;
 
+pub use board::pattern::PatternSymmetry;
 pub use board::{Board, BoardSolutions, ParseBoardError, SearchTooLong, Shape};
 pub use error::{Error, InputError, InputErrorKind};
 pub use format::{BoardSize, Column, Format, Symbols};

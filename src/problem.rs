@@ -3,7 +3,8 @@
 use std::fmt;
 
 /// What is wrong with an entry. If several apply, the least is reported. They compare in the order
-/// below, except that [`Problem::Rating`] comes straight after [`Problem::NotMinimal`].
+/// below, except that [`Problem::Symmetry`] comes straight after [`Problem::ClueCount`], and
+/// [`Problem::Rating`] after [`Problem::NotMinimal`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Problem {
@@ -36,8 +37,10 @@ pub enum Problem {
     Equivalent,
     /// An earlier valid entry has the same solution, perhaps in disguise.
     SameSolution,
-    /// It is easier or harder than is allowed.
+    /// Its rating, level or technique is not among those allowed.
     Rating,
+    /// Its pattern of clues lacks the symmetry that is required.
+    Symmetry,
 }
 
 // A new problem is declared last, so that the released ones keep their numbers.
@@ -55,7 +58,7 @@ impl PartialOrd for Problem {
 
 impl Problem {
     /// In the order in which they are reported.
-    pub(crate) const ALL: [Self; 15] = [
+    pub(crate) const ALL: [Self; 16] = [
         Self::NotAPuzzle,
         Self::NumberDamage,
         Self::WrongLength,
@@ -63,6 +66,7 @@ impl Problem {
         Self::RepeatedDigit,
         Self::BadSolution,
         Self::ClueCount,
+        Self::Symmetry,
         Self::NoSolution,
         Self::MultipleSolutions,
         Self::NotMinimal,
@@ -95,6 +99,7 @@ impl Problem {
             Self::Equivalent => "equivalent",
             Self::SameSolution => "same_solution",
             Self::Rating => "rating",
+            Self::Symmetry => "symmetry",
         }
     }
 }

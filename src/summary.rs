@@ -17,8 +17,8 @@ use crate::warning::Warning;
 pub struct Summary {
     /// This crate's version.
     pub version: &'static str,
-    /// What was checked, of: `rules`, `solutions`, `clue_count`, `solvable`, `unique`, `minimal`,
-    /// `rating`, `overlap`, `shared_solutions`, `duplicates`, `equivalents` and `same_solutions`.
+    /// What was checked, of: `rules`, `solutions`, `clue_count`, `symmetry`, `solvable`, `unique`,
+    /// `minimal`, `rating`, `overlap`, `shared_solutions`, `duplicates`, `equivalents` and `same_solutions`.
     pub checks: Vec<&'static str>,
     /// False if anything went unread, or there is any other error.
     pub complete: bool,

@@ -1,7 +1,9 @@
 //! The values that flags take, and their parsers.
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use sudoku_sieve::{Blank, Format, Kernel, Level, Match, Shape, Symbols, Target};
+use sudoku_sieve::{
+    Blank, Difficulty, Format, Kernel, Level, Match, PatternSymmetry, Shape, Symbols, Target,
+};
 
 const MOST_THREADS: usize = 1024;
 
@@ -49,6 +51,21 @@ pub const MATCHES: &[Choice<Match>] = &[
         Match::Solution,
         "Their solutions are equivalent",
     ),
+];
+
+pub const DIFFICULTIES: &[Choice<Difficulty>] = &[
+    bare("easy", Difficulty::Easy),
+    bare("medium", Difficulty::Medium),
+    bare("hard", Difficulty::Hard),
+    bare("diabolical", Difficulty::Diabolical),
+];
+
+pub const SYMMETRIES: &[Choice<PatternSymmetry>] = &[
+    bare("quarter-turn", PatternSymmetry::QuarterTurn),
+    bare("half-turn", PatternSymmetry::HalfTurn),
+    bare("mirror", PatternSymmetry::Mirror),
+    bare("diagonal", PatternSymmetry::Diagonal),
+    bare("any", PatternSymmetry::Any),
 ];
 
 pub const FORMATS: &[Choice<Format>] = &[

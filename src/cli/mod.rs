@@ -13,6 +13,7 @@ mod options;
 mod output;
 pub mod process;
 mod rate;
+mod selection;
 mod show;
 mod split;
 mod stats;

@@ -3,15 +3,13 @@
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
-use anyhow::{anyhow, bail};
-use clap::{Args, ColorChoice, value_parser};
-use sudoku_sieve::{BoardSize, Format, Input, Level, Match, Shape, Sieve, Symbols};
+use anyhow::bail;
+use clap::{Args, ColorChoice};
+use sudoku_sieve::{BoardSize, Format, Input, Level, Shape, Sieve, Symbols};
 
 use super::choices::{self, BoardChoice, KernelChoice, one_of};
-use super::choices::{BOARDS, FORMATS, KERNELS, LEVELS, MATCHES, SYMBOLS};
-
-/// The cells of the largest board.
-const MOST_CELLS: i64 = 625;
+use super::choices::{BOARDS, FORMATS, KERNELS, LEVELS, SYMBOLS};
+use super::selection::Selection;
 
 /// The path that stands for standard input or standard output.
 pub fn standard_stream() -> &'static Path {
@@ -31,6 +29,8 @@ pub fn input(path: &Path) -> Input<'static> {
 pub struct RunOptions {
     #[command(flatten)]
     pub checks: Checks,
+    #[command(flatten)]
+    pub selection: Selection,
     #[command(flatten)]
     pub boards: BoardOptions,
     #[command(flatten)]
@@ -67,34 +67,16 @@ impl RunOptions {
     /// Adds these settings to a sieve. This reads the inputs of `--against`, so whatever else
     /// affects reading must be set already.
     pub fn apply(&self, mut sieve: Sieve) -> anyhow::Result<Sieve> {
-        if let Some(shape) = self.boards.shape()? {
-            self.checks.refuse_more_clues_than_cells(shape)?;
-        }
         sieve = self.checks.apply(sieve);
         sieve = self.boards.apply(sieve)?;
         sieve = self.reading.apply(sieve)?;
         sieve = self.speed.apply(sieve);
-        if self.checks.against.is_empty() {
-            return Ok(sieve);
-        }
-        let references = self.checks.against.iter().map(|path| input(path));
-        sieve
-            .against(references, self.against_match())
-            .map_err(|error| anyhow!("--against: {error}"))
-    }
-
-    /// Only 9x9 boards can be matched as equivalent.
-    fn against_match(&self) -> Match {
-        match self.checks.against_match {
-            Some(matching) => matching,
-            None if self.boards.are_all_nine() => Match::Equivalent,
-            None => Match::Exact,
-        }
+        self.selection.apply(sieve, &self.boards)
     }
 
     /// The paths that these flags add to what a run reads.
     pub fn other_inputs(&self) -> impl Iterator<Item = &Path> {
-        let references = self.checks.against.iter().map(PathBuf::as_path);
+        let references = self.selection.references();
         references.chain(self.checks.solution_file.as_deref())
     }
 }
@@ -105,27 +87,6 @@ pub struct Checks {
     /// How much each puzzle must satisfy
     #[arg(long, value_name = "LEVEL", default_value = "rules", value_parser = one_of(LEVELS))]
     pub require: Level,
-    /// The fewest filled cells allowed
-    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(..=MOST_CELLS))]
-    pub min_clues: Option<u16>,
-    /// The most filled cells allowed
-    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(..=MOST_CELLS))]
-    pub max_clues: Option<u16>,
-    /// The easiest rating allowed, from 1.0 to 11.9; implies --require unique
-    #[arg(long, value_name = "X")]
-    pub min_rating: Option<f64>,
-    /// The hardest rating allowed, from 1.0 to 11.9; implies --require unique
-    #[arg(long, value_name = "X")]
-    pub max_rating: Option<f64>,
-    /// Make later copies invalid; the first stays. Takes about 64 bytes a puzzle
-    #[arg(long, value_name = "MATCH", value_parser = one_of(MATCHES))]
-    pub duplicates: Option<Match>,
-    /// Make entries that also occur in INPUT invalid; repeatable
-    #[arg(long, value_name = "INPUT")]
-    pub against: Vec<PathBuf>,
-    /// What counts as occurring there [default: equivalent, or exact if --board is not 9x9]
-    #[arg(long, value_name = "MATCH", requires = "against", value_parser = one_of(MATCHES))]
-    pub against_match: Option<Match>,
     /// Do not check the solutions given with the puzzles
     #[arg(long, conflicts_with = "solution_column")]
     pub ignore_solutions: bool,
@@ -142,37 +103,15 @@ pub struct Checks {
 
 impl Checks {
     fn apply(&self, mut sieve: Sieve) -> Sieve {
-        let fewest_clues = self.min_clues.map_or(0, usize::from);
-        let most_clues = self.max_clues.map_or(usize::MAX, usize::from);
         sieve = sieve
             .require(self.require)
-            .clues(fewest_clues..=most_clues)
             .check_solutions(!self.ignore_solutions)
             .require_solutions(self.require_solutions)
             .strict(self.strict);
-        if let Some(rating) = self.min_rating {
-            sieve = sieve.min_rating(rating);
-        }
-        if let Some(rating) = self.max_rating {
-            sieve = sieve.max_rating(rating);
-        }
         if let Some(path) = &self.solution_file {
             sieve = sieve.solution_file(path);
         }
-        if let Some(matching) = self.duplicates {
-            sieve = sieve.duplicates(matching);
-        }
         sieve
-    }
-
-    fn refuse_more_clues_than_cells(&self, shape: Shape) -> anyhow::Result<()> {
-        let cells = shape.cells();
-        for clues in [self.min_clues, self.max_clues].into_iter().flatten() {
-            if usize::from(clues) > cells {
-                bail!("{shape} boards have {cells} cells, so they cannot have {clues} clues");
-            }
-        }
-        Ok(())
     }
 }
 

@@ -1,4 +1,4 @@
-//! The flag `--rate`, which may have a ceiling.
+//! The flag `--rate`, which may have a ceiling, and the bounds on ratings.
 
 use sudoku_sieve::{Rating, Sieve, Summary};
 
@@ -19,6 +19,12 @@ pub fn parse_ceiling(text: &str) -> Result<f64, String> {
         .ok()
         .filter(|value| (1.0..=Rating::HIGHEST).contains(value));
     ceiling.ok_or_else(|| format!("give `full`, or a rating from 1.0 to {}", Rating::HIGHEST))
+}
+
+/// The library refuses a number that is off the scale.
+pub fn parse_bound(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .map_err(|_| "give a number, such as 4.5; --level takes easy, medium, hard or diabolical")
 }
 
 pub fn sieve_for(flag: RateFlag) -> Sieve {

@@ -1,6 +1,7 @@
 //! Puts a fault into words.
 
 use super::csv::push_number;
+use crate::board::pattern::PatternSymmetry;
 use crate::board::{Board, Shape};
 use crate::pipeline::entries::Entries;
 use crate::pipeline::fault::Fault;
@@ -51,6 +52,10 @@ impl Explanation {
             Fault::TooManyClues(max) => {
                 self.say(&format!("{} clues; at most {max} allowed", puzzle.clues()))
             }
+            Fault::LacksSymmetry(PatternSymmetry::Any) => self.say("its clues have no symmetry"),
+            Fault::LacksSymmetry(kind) => {
+                self.say(&format!("its clues lack {} symmetry", kind.name()))
+            }
             Fault::NoSolution => self.say("it keeps the rules but cannot be completed"),
             Fault::TwoGrids(number) => {
                 let [one, other] = &entries.two_grids[*number];
@@ -78,6 +83,13 @@ impl Explanation {
             Fault::TooHard(max) => {
                 self.rating(entries, index, &format!("at most {max:.1} allowed"))
             }
+            Fault::OtherLevel => {
+                let level = entries
+                    .rating(index)
+                    .map_or("", |rating| rating.level().name());
+                self.rating(entries, index, &format!("--level leaves out {level}"))
+            }
+            Fault::OtherTechnique => self.rating(entries, index, "--technique asks for another"),
             Fault::Copy(problem, _) => self.say(words_for_copy(*problem)),
         }
         shape

@@ -6,6 +6,7 @@ use super::entries::{Entries, Known, Listed};
 use super::fault::Fault;
 use super::plan::Plan;
 use super::settings::Level;
+use crate::board::pattern::PatternSymmetry;
 use crate::board::{Board, BoardSolutions, SearchTooLong, Solver};
 use crate::sudoku::grid::Grid;
 use crate::sudoku::rating::{self, Ceiling, Rating};
@@ -20,6 +21,9 @@ pub(super) fn check(plan: &Plan, entries: &mut Entries) {
     }
     if let Some((min, max)) = plan.clues {
         count_clues(min, max, entries);
+    }
+    if let Some(kind) = plan.symmetry {
+        require_symmetry(kind, entries);
     }
     if plan.level > Level::Rules {
         search_grids(plan, entries);
@@ -62,6 +66,15 @@ fn count_clues(min: usize, max: usize, entries: &mut Entries) {
             Some(clues) if clues < min => entries.blame(index, Fault::TooFewClues(min)),
             Some(clues) if clues > max => entries.blame(index, Fault::TooManyClues(max)),
             _ => {}
+        }
+    }
+}
+
+fn require_symmetry(kind: PatternSymmetry, entries: &mut Entries) {
+    for index in entries.indices(Listed::is_sound) {
+        let puzzle = entries.puzzle(index as usize);
+        if puzzle.is_some_and(|puzzle| !kind.fits(puzzle.values(), puzzle.shape().side())) {
+            entries.blame(index as usize, Fault::LacksSymmetry(kind));
         }
     }
 }
@@ -125,14 +138,10 @@ fn rate(plan: &Plan, entries: &mut Entries) {
             rating::rate_each(plan.kernel, &entries.puzzle_grids(&indices), &solutions)
         }
     };
-    for (&index, rating) in indices.iter().zip(&ratings) {
-        let value = rating.value().unwrap_or(f64::INFINITY);
-        if let Some(min) = plan.min_rating.filter(|&min| value < min) {
-            entries.blame(index as usize, Fault::TooEasy(min));
-        } else if let Some(max) = plan.max_rating.filter(|&max| value > max) {
-            entries.blame(index as usize, Fault::TooHard(max));
-        } else {
-            entries.beyond += u64::from(value.is_infinite());
+    for (&index, &rating) in indices.iter().zip(&ratings) {
+        match plan.bounds.fault_of(rating) {
+            Some(fault) => entries.blame(index as usize, fault),
+            None => entries.beyond += u64::from(rating.value().is_none()),
         }
     }
     entries.set_ratings(&indices, ratings);

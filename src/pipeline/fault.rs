@@ -1,5 +1,6 @@
 //! What is wrong with an entry, with what it takes to explain it.
 
+use crate::board::pattern::PatternSymmetry;
 use crate::board::{Board, SearchTooLong};
 use crate::format::decode::Malformed;
 use crate::place::Place;
@@ -16,6 +17,7 @@ pub(crate) enum Fault {
     /// With the bound that it passes.
     TooFewClues(usize),
     TooManyClues(usize),
+    LacksSymmetry(PatternSymmetry),
     NoSolution,
     /// With the number by which its batch knows the two solutions.
     TwoGrids(usize),
@@ -24,6 +26,8 @@ pub(crate) enum Fault {
     SpareClue(usize),
     TooEasy(f64),
     TooHard(f64),
+    OtherLevel,
+    OtherTechnique,
     /// With the entry that it matches.
     Copy(Problem, Box<Place>),
     /// The search ended without a verdict. The entry is neither valid nor invalid.
@@ -48,10 +52,13 @@ impl Fault {
                 Problem::BadSolution
             }
             Self::TooFewClues(_) | Self::TooManyClues(_) => Problem::ClueCount,
+            Self::LacksSymmetry(_) => Problem::Symmetry,
             Self::NoSolution => Problem::NoSolution,
             Self::TwoGrids(_) | Self::TwoBoards(_) => Problem::MultipleSolutions,
             Self::SpareClue(_) => Problem::NotMinimal,
-            Self::TooEasy(_) | Self::TooHard(_) => Problem::Rating,
+            Self::TooEasy(_) | Self::TooHard(_) | Self::OtherLevel | Self::OtherTechnique => {
+                Problem::Rating
+            }
             Self::Copy(problem, _) => *problem,
             Self::Undecided(_) => return None,
         })

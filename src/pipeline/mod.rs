@@ -9,6 +9,7 @@
 //! No result depends on the number of threads, the size of the jobs or the kernel.
 
 pub(crate) mod batch;
+pub(crate) mod bounds;
 mod checks;
 pub(crate) mod copies;
 pub(crate) mod entries;

@@ -1,14 +1,16 @@
 //! All that the stages must know, resolved once from the settings and the sink's needs.
 
+use super::bounds::RatingBounds;
 use super::pace::Pace;
 use super::settings::{Level, Match, Settings};
 use super::sink::{Listing, Needs};
 use crate::board::Shape;
+use crate::board::pattern::PatternSymmetry;
 use crate::error::Error;
 use crate::format::{Format, ReadFor, ReadOptions, Symbols};
 use crate::input::WalkOptions;
 use crate::simd::Kernel;
-use crate::sudoku::rating::{Ceiling, Rating};
+use crate::sudoku::rating::Ceiling;
 
 /// The most entries that a batch lists, which bounds the memory of a job and of its report.
 pub(crate) const BATCH_LIMIT: usize = 4096;
@@ -35,13 +37,13 @@ pub(crate) struct Plan {
     pub(crate) repairs: bool,
     /// The fewest and the most clues, if any board could be outside them.
     pub(crate) clues: Option<(usize, usize)>,
+    pub(crate) symmetry: Option<PatternSymmetry>,
     pub(crate) level: Level,
     pub(crate) rates: bool,
     /// `None` if only the quick rungs are used.
     pub(crate) ceiling: Option<Ceiling>,
     pub(super) pace: Pace,
-    pub(crate) min_rating: Option<f64>,
-    pub(crate) max_rating: Option<f64>,
+    pub(crate) bounds: RatingBounds,
     pub(crate) overlap: Option<Match>,
     pub(crate) duplicates: Option<Match>,
     pub(crate) fails_fast: bool,
@@ -69,8 +71,8 @@ impl Plan {
         needs: Needs,
         context: RunContext,
     ) -> Result<Self, Error> {
-        let has_bounds = settings.min_rating.is_some() || settings.max_rating.is_some();
-        let rates = settings.rates || has_bounds;
+        let bounds = &settings.bounds;
+        let rates = settings.rates || bounds.are_set();
         let mut level = settings.level;
         if rates || needs.solves && level == Level::Rules {
             level = level.max(Level::Unique);
@@ -82,6 +84,7 @@ impl Plan {
         let most_cells = settings.read.sizes.nearest(usize::MAX).cells();
         let counts_clues = settings.min_clues > 0 || settings.max_clues < most_cells;
         let goes_deeper = counts_clues
+            || settings.symmetry.is_some()
             || level > Level::Rules
             || solves
             || settings.requires_solutions
@@ -104,12 +107,12 @@ impl Plan {
             requires_solutions: settings.requires_solutions,
             repairs: needs.repairs,
             clues: counts_clues.then_some((settings.min_clues, settings.max_clues)),
+            symmetry: settings.symmetry,
             level,
             rates,
-            ceiling: ceiling_of(settings, needs.ratings),
+            ceiling: bounds.ceiling(settings.rating_ceiling, settings.rates || needs.ratings),
             pace: Pace::new(),
-            min_rating: settings.min_rating,
-            max_rating: settings.max_rating,
+            bounds: bounds.clone(),
             overlap: context.overlap,
             duplicates: settings.duplicates,
             fails_fast: settings.fails_fast && needs.may_stop_early,
@@ -127,7 +130,8 @@ impl Plan {
             matches_solutions,
             moves_boards: needs.moves_boards,
         };
-        match objection_to_ratings(settings)
+        match bounds
+            .objection(settings.rating_ceiling)
             .or_else(|| plan.objection())
             .or_else(|| plan.objection_to_size(needs.matches_solutions))
         {
@@ -190,14 +194,14 @@ impl Plan {
 
     /// The names of the checks, as the summary lists them. Solutions are added when one is checked.
     pub(crate) fn checks(&self) -> Vec<&'static str> {
-        let has_bounds = self.min_rating.is_some() || self.max_rating.is_some();
         let checks = [
             ("rules", true),
             ("clue_count", self.clues.is_some()),
+            ("symmetry", self.symmetry.is_some()),
             ("solvable", self.level >= Level::Solvable),
             ("unique", self.level >= Level::Unique),
             ("minimal", self.level >= Level::Minimal),
-            ("rating", has_bounds),
+            ("rating", self.bounds.are_set()),
             ("overlap", self.overlap.is_some()),
             ("shared_solutions", self.overlap == Some(Match::Solution)),
             ("duplicates", self.duplicates.is_some()),
@@ -253,42 +257,6 @@ impl Plan {
             }
             _ => usual,
         }
-    }
-}
-
-fn objection_to_ratings(settings: &Settings) -> Option<String> {
-    let (min, max) = (settings.min_rating, settings.max_rating);
-    let mut values = [min, max, settings.rating_ceiling].into_iter().flatten();
-    if let Some(value) = values.find(|value| !(0.0..=Rating::HIGHEST).contains(value)) {
-        return Some(format!(
-            "a rating of {value} is off the scale, which ends at {}",
-            Rating::HIGHEST
-        ));
-    }
-    let (min, max) = min.zip(max).filter(|(min, max)| min > max)?;
-    Some(format!(
-        "no puzzle is rated at least {min} and at most {max}"
-    ))
-}
-
-/// How far puzzles are rated. `shows_ratings` says that the output has their values.
-fn ceiling_of(settings: &Settings, shows_ratings: bool) -> Option<Ceiling> {
-    // A puzzle that is harder than this passes the lower bound, and fails the upper.
-    let deciding = settings
-        .min_rating
-        .map(Ceiling::below)
-        .max(settings.max_rating.map(Ceiling::at));
-    if let Some(told) = settings.rating_ceiling {
-        return Some(Ceiling::at(told)).max(deciding);
-    }
-    let mut bounds = settings.min_rating.into_iter().chain(settings.max_rating);
-    if !bounds.any(|bound| Ceiling::at(bound) > Ceiling::QUICK) {
-        return None;
-    }
-    if settings.rates || shows_ratings {
-        Some(Ceiling::FULL)
-    } else {
-        deciding
     }
 }
 

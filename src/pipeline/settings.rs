@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use super::bounds::RatingBounds;
+use crate::board::pattern::PatternSymmetry;
 use crate::format::ReadOptions;
 use crate::input::WalkOptions;
 use crate::pool::thread_count;
@@ -49,11 +51,11 @@ pub(crate) struct Settings {
     pub(crate) requires_solutions: bool,
     pub(crate) min_clues: usize,
     pub(crate) max_clues: usize,
+    pub(crate) symmetry: Option<PatternSymmetry>,
     pub(crate) level: Level,
     pub(crate) rates: bool,
     pub(crate) rating_ceiling: Option<f64>,
-    pub(crate) min_rating: Option<f64>,
-    pub(crate) max_rating: Option<f64>,
+    pub(crate) bounds: RatingBounds,
     pub(crate) duplicates: Option<Match>,
     pub(crate) fails_fast: bool,
     pub(crate) is_strict: bool,
@@ -72,11 +74,11 @@ impl Default for Settings {
             requires_solutions: false,
             min_clues: 0,
             max_clues: usize::MAX,
+            symmetry: None,
             level: Level::Rules,
             rates: false,
             rating_ceiling: None,
-            min_rating: None,
-            max_rating: None,
+            bounds: RatingBounds::default(),
             duplicates: None,
             fails_fast: false,
             is_strict: false,

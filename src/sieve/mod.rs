@@ -7,6 +7,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::board::Shape;
+use crate::board::pattern::PatternSymmetry;
 use crate::error::Error;
 use crate::format::{BoardSize, Column, Format, ReadFor, Symbols};
 use crate::input::Input;
@@ -16,6 +17,7 @@ use crate::pipeline::settings::{Level, Match, Settings};
 use crate::pipeline::{Run, Watcher};
 use crate::pool::thread_count;
 use crate::simd::Kernel;
+use crate::sudoku::rating::Difficulty;
 use crate::summary::Summary;
 
 /// Checks collections of puzzles. By default it checks the rules and any solutions, on all cores.
@@ -119,13 +121,32 @@ impl Sieve {
 
     /// Makes easier puzzles invalid. It requires [`Level::Unique`].
     pub fn min_rating(mut self, bound: f64) -> Self {
-        self.settings.min_rating = Some(bound);
+        self.settings.bounds.min = Some(bound);
         self
     }
 
     /// Makes harder puzzles invalid. It requires [`Level::Unique`].
     pub fn max_rating(mut self, bound: f64) -> Self {
-        self.settings.max_rating = Some(bound);
+        self.settings.bounds.max = Some(bound);
+        self
+    }
+
+    /// Makes puzzles of other levels invalid, unless the list is empty. It requires [`Level::Unique`].
+    pub fn levels(mut self, levels: impl IntoIterator<Item = Difficulty>) -> Self {
+        self.settings.bounds.levels = levels.into_iter().collect();
+        self
+    }
+
+    /// The same for a puzzle's hardest technique. A run refuses a name that is not among
+    /// [`Rating::techniques`](crate::Rating::techniques). One above 5.4 has puzzles rated in full.
+    pub fn techniques(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.settings.bounds.techniques = names.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// Makes a puzzle invalid if its pattern of clues lacks this symmetry.
+    pub fn symmetry(mut self, kind: PatternSymmetry) -> Self {
+        self.settings.symmetry = Some(kind);
         self
     }
 

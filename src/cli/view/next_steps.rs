@@ -3,12 +3,13 @@
 use std::fmt::Display;
 use std::path::Path;
 
-use sudoku_sieve::{FileSummary, Format, Level, Place, Summary};
+use sudoku_sieve::{FileSummary, Format, Level, PatternSymmetry, Place, Summary};
 
 use super::terminal::shell_word;
 use crate::cli::choices::{BOARDS, FORMATS, LEVELS, MATCHES, SYMBOLS, box_name, name_of};
 use crate::cli::dataset::Dataset;
 use crate::cli::options::{BoardOptions, Checks, Reading, standard_stream};
+use crate::cli::selection::Selection;
 
 /// More inputs than this are not spelled out.
 const MOST_INPUTS: usize = 3;
@@ -25,6 +26,7 @@ pub fn suggest(dataset: &Dataset, totals: &Summary) -> Vec<String> {
     };
     let mut flags = Flags::default();
     flags.add_checks(&dataset.settings.checks);
+    flags.add_selection(&dataset.settings.selection);
     flags.add_boards(&dataset.settings.boards);
     flags.add_reading(&dataset.settings.reading);
     let flags = flags.text;
@@ -110,25 +112,35 @@ impl Flags {
         if checks.require != Level::Rules {
             self.add("require", name_of(LEVELS, checks.require));
         }
-        self.add_optional("min-clues", checks.min_clues);
-        self.add_optional("max-clues", checks.max_clues);
-        self.add_optional("min-rating", checks.min_rating);
-        self.add_optional("max-rating", checks.max_rating);
-        if let Some(matching) = checks.duplicates {
-            self.add("duplicates", name_of(MATCHES, matching));
-        }
-        for path in &checks.against {
-            self.add("against", path.display());
-        }
-        if let Some(matching) = checks.against_match {
-            self.add("against-match", name_of(MATCHES, matching));
-        }
         self.add_switch("ignore-solutions", checks.ignore_solutions);
         self.add_switch("require-solutions", checks.require_solutions);
         if let Some(path) = &checks.solution_file {
             self.add("solution-file", path.display());
         }
         self.add_switch("strict", checks.strict);
+    }
+
+    fn add_selection(&mut self, selection: &Selection) {
+        for level in &selection.level {
+            self.add("level", level);
+        }
+        for technique in &selection.technique {
+            self.add("technique", technique);
+        }
+        self.add_optional("min-clues", selection.min_clues);
+        self.add_optional("max-clues", selection.max_clues);
+        self.add_optional("min-rating", selection.min_rating);
+        self.add_optional("max-rating", selection.max_rating);
+        self.add_optional("symmetry", selection.symmetry.map(PatternSymmetry::name));
+        if let Some(matching) = selection.duplicates {
+            self.add("duplicates", name_of(MATCHES, matching));
+        }
+        for path in &selection.against {
+            self.add("against", path.display());
+        }
+        if let Some(matching) = selection.against_match {
+            self.add("against-match", name_of(MATCHES, matching));
+        }
     }
 
     fn add_boards(&mut self, boards: &BoardOptions) {

@@ -24,6 +24,7 @@ const CHECK_NAMES: &[CheckName] = &[
     check("rules", "rules", None),
     check("solutions", "solutions", None),
     check("clue_count", "clue counts", None),
+    check("symmetry", "symmetry", None),
     check("solvable", "solvability", Some("unique")),
     check("unique", "uniqueness", None),
     check("minimal", "minimality", None),

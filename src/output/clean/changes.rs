@@ -82,9 +82,8 @@ impl Changes {
         }
         let promised = target.or(options.ensured);
         refuse_misfits(promised, options, settings, solutions_go)?;
-        let has_bounds = settings.min_rating.is_some() || settings.max_rating.is_some();
         let columns = match &options.columns {
-            Some(names) => OutColumns::parse(names, settings.rates || has_bounds)?,
+            Some(names) => OutColumns::parse(names, settings.rates || settings.bounds.are_set())?,
             None => OutColumns::usual(settings.rates),
         };
         let mut wanted = match promised.is_none_or(Target::has_columns) {

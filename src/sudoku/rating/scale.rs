@@ -17,6 +17,8 @@ macro_rules! techniques {
         }
 
         impl Technique {
+            const ALL: &[Self] = &[$(Self::$variant,)*];
+
             fn name(self) -> &'static str {
                 match self {
                     $(Self::$variant => $name,)*
@@ -142,6 +144,18 @@ pub struct Rating(pub(super) Rung);
 impl Rating {
     /// The top of the scale.
     pub const HIGHEST: f64 = HIGHEST_TENTHS as f64 / 10.0;
+
+    /// The names that [`Self::technique`] can give, from the easiest.
+    pub fn techniques() -> impl Iterator<Item = &'static str> {
+        Technique::ALL.iter().map(|technique| technique.name())
+    }
+
+    /// Whether a technique is on one of the rungs above the quick ones.
+    pub(crate) fn is_upper_technique(name: &str) -> bool {
+        let upper = Technique::ThreeStrongLinks..Technique::Beyond;
+        let mut all = Technique::ALL.iter();
+        all.any(|technique| technique.name() == name && upper.contains(technique))
+    }
 
     /// `beyond` if it is above `ceiling`. Its level stays what it is.
     pub(super) fn up_to(mut self, ceiling: u8) -> Self {
