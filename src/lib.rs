@@ -29,6 +29,7 @@ mod pipeline;
 mod place;
 mod pool;
 mod problem;
+mod random;
 mod sieve;
 mod simd;
 mod sudoku;

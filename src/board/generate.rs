@@ -2,7 +2,9 @@
 
 use fastrand::Rng;
 
+use super::disguise::Disguise;
 use super::{Board, BoardSolutions, Shape, Solver};
+use crate::random::shuffled;
 use crate::simd::Kernel;
 
 /// The steps after which a board is dropped for another. A few take far longer than most.
@@ -37,7 +39,7 @@ impl Maker {
             if let Ok(BoardSolutions::Unique(full)) = self.solver.solve(self.kernel, &start, false)
             {
                 // The solver tries low values first; a random symmetry spreads that bias evenly.
-                return disguise(&full, rng);
+                return Disguise::random(self.shape, rng).apply(&full);
             }
         }
     }
@@ -78,16 +80,6 @@ impl Maker {
     }
 }
 
-/// The numbers below `count`, in random order.
-fn shuffled(count: usize, rng: &mut Rng) -> Vec<usize> {
-    let mut numbers: Vec<usize> = (0..count).collect();
-    for index in 1..count {
-        // Drawing a `usize` would make the order depend on the machine.
-        numbers.swap(index, rng.u32(..=index as u32) as usize);
-    }
-    numbers
-}
-
 /// A board with random values in the boxes of a diagonal, which share no line.
 fn random_diagonal(shape: Shape, rng: &mut Rng) -> Board {
     let mut board = Board::empty(shape);
@@ -99,36 +91,6 @@ fn random_diagonal(shape: Shape, rng: &mut Rng) -> Board {
         }
     }
     board
-}
-
-/// A full board with its values relabelled and its lines rearranged.
-fn disguise(full: &Board, rng: &mut Rng) -> Board {
-    let shape = full.shape;
-    let labels = shuffled(shape.side(), rng);
-    let rows = shuffled_lines(shape.box_columns(), shape.box_rows(), rng);
-    let columns = shuffled_lines(shape.box_rows(), shape.box_columns(), rng);
-    let mut values = Vec::with_capacity(shape.cells());
-    for row in rows {
-        for column in &columns {
-            let value = full.values[row * shape.side() + column];
-            values.push(labels[usize::from(value) - 1] as u8 + 1);
-        }
-    }
-    Board {
-        shape,
-        values: values.into(),
-    }
-}
-
-/// A random order of rows or columns that keeps each band or stack together.
-fn shuffled_lines(chutes: usize, lines_in_each: usize, rng: &mut Rng) -> Vec<usize> {
-    let mut lines = Vec::with_capacity(chutes * lines_in_each);
-    for chute in shuffled(chutes, rng) {
-        for line in shuffled(lines_in_each, rng) {
-            lines.push(chute * lines_in_each + line);
-        }
-    }
-    lines
 }
 
 /// `clues` random cells of a full board.

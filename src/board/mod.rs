@@ -2,6 +2,7 @@
 //!
 //! This module stands beside [`crate::sudoku`], whose kernels owe their speed to a fixed size.
 
+pub(crate) mod disguise;
 pub(crate) mod generate;
 pub(crate) mod pattern;
 mod rules;

@@ -4,7 +4,8 @@ use fastrand::Rng;
 
 use super::grid::{Grid, UNITS};
 use super::solver::{self, Searches, Searching, Start};
-use super::symmetry::{Symmetry, shuffle};
+use super::symmetry::Symmetry;
+use crate::random::shuffle;
 use crate::simd::Kernel;
 
 /// The fewest clues that removing them at random reaches in reasonable time. A few minimal puzzles in

@@ -3,7 +3,8 @@
 use fastrand::Rng;
 
 use super::grid::{Cell, Grid};
-use crate::simd::{Block, Bytes, unroll};
+use crate::random::shuffle;
+use crate::simd::{Block, Bytes, Kernel, Task, unroll};
 
 /// The six orders of three things.
 pub(crate) const TRIPLES: [[u8; 3]; 6] = [
@@ -120,6 +121,21 @@ impl Symmetry {
         image
     }
 
+    /// As [`Self::apply`], in vectors.
+    #[inline]
+    pub(crate) fn apply_on(&self, kernel: Kernel, grid: &Grid) -> Grid {
+        struct Apply<'a>(&'a Symmetry, &'a Grid);
+        impl Task for Apply<'_> {
+            type Output = Grid;
+
+            #[inline(always)]
+            fn run<V: Bytes>(self) -> Grid {
+                self.0.image::<V>(&RowsAndColumns::of::<V>(self.1))
+            }
+        }
+        kernel.run(Apply(self, grid))
+    }
+
     /// The cell that moves to this one.
     pub(crate) fn source_of(&self, cell: usize) -> Cell {
         let (down, across) = if self.transposed { (1, 9) } else { (9, 1) };
@@ -160,13 +176,6 @@ impl Symmetry {
     }
 }
 
-/// Shuffles alike on every platform, which `Rng::shuffle` does not promise.
-pub(crate) fn shuffle(items: &mut [u8], rng: &mut Rng) {
-    for i in 1..items.len() {
-        items.swap(i, rng.u32(..=i as u32) as usize);
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -174,6 +183,18 @@ mod tests {
     #[test]
     fn orders_and_their_numbers_correspond() {
         assert!((0..1296).all(|n| number(&order(n)) == n as u64));
+    }
+
+    #[test]
+    fn every_kernel_moves_cells_as_the_plain_loop_does() {
+        let mut rng = Rng::with_seed(21);
+        for clues in 0..=81 {
+            let grid = crate::sudoku::testing::board(clues, &mut rng);
+            let symmetry = Symmetry::random(&mut rng);
+            for kernel in Kernel::available() {
+                assert_eq!(symmetry.apply_on(kernel, &grid), symmetry.apply(&grid));
+            }
+        }
     }
 
     #[test]

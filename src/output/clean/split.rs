@@ -5,6 +5,7 @@
 use crate::error::Error;
 use crate::pipeline::copies::has_matching_solution;
 use crate::pipeline::entries::Entries;
+use crate::random::mix;
 use crate::simd::Kernel;
 use crate::sudoku::grid::Grid;
 use crate::sudoku::{minlex, solution_form};
@@ -94,12 +95,4 @@ fn hash(grid: &Grid) -> u64 {
                 .fold(0, |number, &digit| 10 * number + u64::from(digit)));
     }
     hash
-}
-
-/// One step of SplitMix64.
-fn mix(value: u64) -> u64 {
-    let mut value = value.wrapping_add(0x9e37_79b9_7f4a_7c15);
-    value = (value ^ value >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    value = (value ^ value >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-    value ^ value >> 31
 }
