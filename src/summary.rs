@@ -63,6 +63,9 @@ pub struct Summary {
     /// The entries in each part of a split.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub parts: Vec<u64>,
+    /// The entries that were written, if they are other than the valid ones, each once.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub output_entries: Option<u64>,
     /// The format that was written, if the run cleaned anything.
     #[serde(skip)]
     pub written: Option<Format>,
@@ -113,6 +116,7 @@ impl Summary {
             files: Vec::new(),
             against: Vec::new(),
             parts: Vec::new(),
+            output_entries: None,
             written: None,
             bytes: 0,
             seconds: 0.0,

@@ -51,6 +51,15 @@ pub struct Filter {
     /// Put back lost leading zeros, where the entry's solution agrees
     #[arg(long, conflicts_with = "ignore_solutions")]
     repair: bool,
+    /// Follow each entry with K random disguises
+    ///
+    /// Its digits are relabelled and its lines rearranged. The solution moves with it, and other
+    /// columns are repeated.
+    #[arg(long, value_name = "K")]
+    augment: Option<u32>,
+    /// Another number makes other random choices
+    #[arg(long, value_name = "N", default_value = "0")]
+    pub seed: u64,
     #[command(flatten)]
     pub dataset: Dataset,
 }
@@ -242,11 +251,18 @@ impl Filter {
             .solve(self.solve)
             .minlex(self.minlex)
             .repair(self.repair)
+            .augment(self.augment.unwrap_or(0))
+            .seed(self.seed)
     }
 
     fn print_summary(&self, kept: &Kept<'_>, totals: &Summary) {
         let mut lines = summary::describe(totals, summary::KEPT_OR_DROPPED, &self.dataset.settings);
         lines.extend(rate::hint(self.rate, totals));
+        if let (Kept::Together { .. }, Some(entries)) = (kept, totals.output_entries)
+            && totals.complete
+        {
+            lines.push(format!("wrote {}", counted(entries, "entry", "entries")));
+        }
         if let Kept::Split { parts, .. } = kept
             && totals.complete
         {
@@ -254,7 +270,7 @@ impl Filter {
                 lines.push(format!(
                     "wrote {} ({}) to {}",
                     counted(entries, "entry", "entries"),
-                    percent(entries, totals.valid),
+                    percent(entries, totals.parts.iter().sum()),
                     harmless(&part.path.to_string_lossy())
                 ));
             }

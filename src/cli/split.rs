@@ -22,9 +22,6 @@ pub struct Split {
     /// Write a share of the entries to FILE, in proportion to WEIGHT; give one for each part
     #[arg(long, value_name = "FILE=WEIGHT", required = true, value_parser = parse_part)]
     into: Vec<SplitPart>,
-    /// Another number shares the entries out differently
-    #[arg(long, value_name = "N", default_value = "0")]
-    seed: u64,
     #[command(flatten)]
     pub filter: Filter,
 }
@@ -33,7 +30,7 @@ impl Split {
     pub fn run(&self) -> anyhow::Result<Outcome> {
         self.filter.run(&Kept::Split {
             parts: &self.into,
-            seed: self.seed,
+            seed: self.filter.seed,
         })
     }
 }

@@ -56,7 +56,15 @@ impl Spelling {
 
     #[inline]
     fn write_characters(self, values: &[u8], out: &mut Vec<u8>) {
-        out.extend(values.iter().map(|&value| self.character(value)));
+        // With the symbols known, the compiler spells many cells at once.
+        let digits = Self {
+            symbols: Symbols::Digits,
+            ..self
+        };
+        match self.symbols {
+            Symbols::Digits => out.extend(values.iter().map(|&value| digits.character(value))),
+            _ => out.extend(values.iter().map(|&value| self.character(value))),
+        }
     }
 
     /// Writes one cell that stands by itself: as a number, unless it is a letter or a mark.

@@ -15,6 +15,8 @@ pub(crate) struct KeptRow {
     /// Its index among the rows of its [`Original`].
     pub(crate) index: usize,
     pub(crate) puzzle: Option<Board>,
+    /// That of a new puzzle that is written as text.
+    pub(crate) blank: BlankMark,
     pub(crate) solution: Option<Board>,
     pub(crate) rating: Option<Rating>,
 }
@@ -22,8 +24,6 @@ pub(crate) struct KeptRow {
 /// What is the same for all the rows of an output.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct TableOptions {
-    /// The blank of a new puzzle that is written as text.
-    pub(crate) blank: BlankMark,
     /// Whether the table is to have a column of solutions.
     pub(crate) solutions: bool,
     /// Whether it is to have the three columns of a rating.
@@ -38,7 +38,7 @@ pub(crate) struct TableRows<'r> {
     pub(crate) file: &'r str,
     pub(crate) symbols: FileSymbols,
     pub(crate) origin: &'r Original,
-    /// In order. There may be none, and the output still takes its schema from `origin`.
+    /// In order, and perhaps repeated. There may be none, and the output still takes its schema from `origin`.
     pub(crate) rows: &'r [KeptRow],
 }
 

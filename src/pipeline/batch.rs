@@ -31,6 +31,8 @@ pub(crate) struct Batch<'a> {
     /// The lines and entries of the file that come before it, once it has been sequenced.
     pub(super) lines_before: u64,
     pub(super) entries_before: u64,
+    /// The entries of all files that come before it.
+    pub(crate) run_entries_before: u64,
     /// The text from a row that could not be read: its quoted field runs on into the next batch, or
     /// there is an `error`.
     pub(super) unfinished: Option<Chunk<'a>>,
@@ -50,6 +52,7 @@ impl<'a> Batch<'a> {
             entries: Entries::default(),
             lines_before: 0,
             entries_before: 0,
+            run_entries_before: 0,
             unfinished: None,
             error: None,
             spooled: Vec::new(),
@@ -91,6 +94,12 @@ impl<'a> Batch<'a> {
     #[inline]
     pub(crate) fn number(&self, entry: &Listed) -> u64 {
         self.entries_before + entry.index + 1
+    }
+
+    /// The entries of the run that come before it.
+    #[inline]
+    pub(crate) fn ordinal(&self, entry: &Listed) -> u64 {
+        self.run_entries_before + entry.index
     }
 
     pub(crate) fn place(&self, entry: &Listed) -> Place {

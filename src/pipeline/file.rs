@@ -23,6 +23,8 @@ pub(crate) struct FileInfo {
     /// Whether `clean` can write it back in its own format.
     pub(crate) is_rewritable: bool,
     pub(crate) decoder: Decoder,
+    /// For a row that has none, and is to be followed by others.
+    pub(crate) line_end: &'static [u8],
     /// Of a sheet.
     pub(super) broken_rows: BrokenRows,
     pub(super) mapping: Option<Arc<Mapping>>,
@@ -51,6 +53,7 @@ impl FileInfo {
             template: None,
             is_rewritable: false,
             decoder,
+            line_end: b"\n",
             broken_rows: BrokenRows::new(),
             mapping: None,
             is_abandoned: AtomicBool::new(false),

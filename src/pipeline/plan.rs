@@ -62,7 +62,8 @@ pub(crate) struct Plan {
     /// Whether each puzzle without a solution is asked if it has exactly one.
     pub(crate) matches_solutions: bool,
     /// Whether the output is minlex forms.
-    moves_boards: bool,
+    minlex: bool,
+    most_per_job: Option<usize>,
 }
 
 impl Plan {
@@ -128,7 +129,8 @@ impl Plan {
             keeps_unchecked_solutions: needs.moves_boards,
             solves,
             matches_solutions,
-            moves_boards: needs.moves_boards,
+            minlex: needs.minlex,
+            most_per_job: needs.most_per_job,
         };
         match bounds
             .objection(settings.rating_ceiling)
@@ -182,7 +184,7 @@ impl Plan {
             "splitting works"
         } else if self.rates {
             "ratings work"
-        } else if self.moves_boards {
+        } else if self.minlex {
             "minlex forms work"
         } else if matchings.any(|matching| matching != Match::Exact) {
             "`equivalent` and `solution` matching work"
@@ -218,13 +220,13 @@ impl Plan {
     }
 
     fn is_slow(&self) -> bool {
-        self.level > Level::Rules || self.moves_boards || self.matches_solutions
+        self.level > Level::Rules || self.minlex || self.matches_solutions
     }
 
     /// Enough entries to keep the solver's lanes full, and few enough to share hard ones out evenly.
     pub(crate) fn entries_per_job(&self) -> usize {
         let side = self.read.sizes.fixed().map(Shape::side);
-        match (self.level, side) {
+        let usual = match (self.level, side) {
             _ if self.ceiling >= Some(Ceiling::QUICK) => self.pace.entries_per_job(),
             (Level::Rules, _) if self.is_slow() => 1024,
             (Level::Rules, _) => BATCH_LIMIT * 7 / 8,
@@ -232,7 +234,8 @@ impl Plan {
             (_, Some(16)) => 4,
             (_, Some(12) | None) => 64,
             _ => 2048,
-        }
+        };
+        usual.min(self.most_per_job.unwrap_or(usize::MAX))
     }
 
     /// The size of a chunk of rows about `row_bytes` long, with `left` bytes to go if that is known.

@@ -12,6 +12,7 @@ use crate::input::Chunk;
 pub(super) struct Sequencer<'s, 'a> {
     plan: &'s Plan,
     spool: Option<&'s mut SpoolReader>,
+    run_entries: u64,
     /// How far the current file has got.
     lines: u64,
     entries: u64,
@@ -26,6 +27,7 @@ impl<'s, 'a> Sequencer<'s, 'a> {
         Self {
             plan,
             spool,
+            run_entries: 0,
             lines: 0,
             entries: 0,
             carry: None,
@@ -72,6 +74,8 @@ impl<'s, 'a> Sequencer<'s, 'a> {
         let rest = self.join_carry(batch);
         batch.lines_before = self.lines;
         batch.entries_before = self.entries;
+        batch.run_entries_before = self.run_entries;
+        self.run_entries += batch.entries.count;
         self.lines += batch.entries.lines;
         self.entries += batch.entries.count;
         self.carry = batch.unfinished.take();

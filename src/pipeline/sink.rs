@@ -36,8 +36,12 @@ pub(crate) struct Needs {
     pub(crate) ratings: bool,
     /// Puzzles with their lost leading zeros put back.
     pub(crate) repairs: bool,
-    /// It rearranges puzzles, which is slow, and must move even unchecked solutions with them.
+    /// Minlex forms, which are slow.
+    pub(crate) minlex: bool,
+    /// It rearranges puzzles, and must move even unchecked solutions with them.
     pub(crate) moves_boards: bool,
+    /// A bound on the entries of a job, if each makes much output.
+    pub(crate) most_per_job: Option<usize>,
     /// Whether its output is of use if the run ends at the first invalid entry.
     pub(crate) may_stop_early: bool,
 }

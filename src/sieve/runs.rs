@@ -267,9 +267,13 @@ impl Sieve {
         for warning in filtered.input_warnings.drain(first_warning..) {
             summary.add_warning(warning);
         }
-        if !filtered.complete
-            || (filtered.entries, filtered.valid) != (summary.entries, summary.valid)
-        {
+        let counts = |totals: &Summary| {
+            (
+                totals.entries,
+                totals.output_entries.unwrap_or(totals.valid),
+            )
+        };
+        if !filtered.complete || counts(&filtered) != counts(summary) {
             let cause = "--solution-output reads the file of solutions twice, so it must be a file that does not change";
             return Err(Error::Input(cause.into()));
         }

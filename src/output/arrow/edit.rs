@@ -182,10 +182,7 @@ impl<'s> Editor<'s> {
                     values: board.values(),
                     within: None,
                     side,
-                    spelling: Spelling::new(
-                        self.selection.symbols.of(role, side),
-                        self.options.blank,
-                    ),
+                    spelling: Spelling::new(self.selection.symbols.of(role, side), row.blank),
                 });
             }
         }

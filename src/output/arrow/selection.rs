@@ -7,7 +7,8 @@ use arrow_array::RecordBatch;
 use crate::board::Board;
 use crate::format::numbering::FileSymbols;
 use crate::format::records::arrow::{Adoption, ArrowRows, ArrowTable};
-use crate::output::table::TableRows;
+use crate::output::spelling::BlankMark;
+use crate::output::table::{KeptRow, TableRows};
 use crate::sudoku::rating::Rating;
 
 /// Some rows of one decoded batch.
@@ -25,6 +26,7 @@ pub(super) struct EditedRow {
     /// Its index in the batch.
     pub(super) index: usize,
     pub(super) puzzle: Option<Board>,
+    pub(super) blank: BlankMark,
     pub(super) solution: Option<Board>,
     pub(super) rating: Option<Rating>,
     pub(super) adoption: Option<Adoption>,
@@ -42,18 +44,23 @@ impl Selection {
         }
     }
 
-    pub(super) fn extend(&mut self, rows: &TableRows<'_>, origin: &ArrowRows) {
-        for row in rows.rows {
-            let index = origin.offset + row.index;
-            let adoptions = &origin.adoptions;
-            let adoption = adoptions.binary_search_by_key(&index, |adoption| adoption.row);
-            self.rows.push(EditedRow {
-                index,
-                puzzle: row.puzzle.clone(),
-                solution: row.solution.clone(),
-                rating: row.rating,
-                adoption: adoption.ok().map(|position| adoptions[position].clone()),
-            });
-        }
+    /// Rows that are repeated must not pile up.
+    pub(super) fn is_full(&self) -> bool {
+        const FEW_ROWS: usize = 8192;
+        self.rows.len() >= self.batch.num_rows().max(FEW_ROWS)
+    }
+
+    pub(super) fn push(&mut self, row: &KeptRow, origin: &ArrowRows) {
+        let index = origin.offset + row.index;
+        let adoptions = &origin.adoptions;
+        let adoption = adoptions.binary_search_by_key(&index, |adoption| adoption.row);
+        self.rows.push(EditedRow {
+            index,
+            puzzle: row.puzzle.clone(),
+            blank: row.blank,
+            solution: row.solution.clone(),
+            rating: row.rating,
+            adoption: adoption.ok().map(|position| adoptions[position].clone()),
+        });
     }
 }

@@ -79,7 +79,14 @@ impl TableWriter for ArrowTableWriter {
         if !is_same_input {
             guarded(rows.file, || self.begin_input(&selection))?;
         }
-        selection.extend(rows, origin);
+        for row in rows.rows {
+            if selection.is_full() {
+                self.selection = Some(selection);
+                self.flush(out)?;
+                selection = Selection::empty(rows, origin);
+            }
+            selection.push(row, origin);
+        }
         self.selection = Some(selection);
         Ok(())
     }

@@ -1,18 +1,21 @@
 //! What a cleaning changes, resolved once for the whole run.
 
 use super::cleaning::{Blank, Options};
+use super::pick::{NewBoards, Pick};
 use crate::board::Shape;
 use crate::error::Error;
+use crate::format::cells::MARKS;
 use crate::format::rows::Syntax;
-use crate::format::{Format, Role, Wanted};
+use crate::format::{Format, Wanted};
 use crate::output::columns::{Computed, OutColumns, RATING};
 use crate::output::convert::OutFormat;
-use crate::output::spelling::{BlankMark, Spelling};
+use crate::output::spelling::BlankMark;
 use crate::output::target::Target;
 use crate::pipeline::batch::Batch;
-use crate::pipeline::entries::{AnyBoard, Known, Listed};
+use crate::pipeline::entries::{Known, Listed};
 use crate::pipeline::file::FileInfo;
 use crate::pipeline::settings::Settings;
+use crate::random::seed_for;
 use crate::simd::Kernel;
 use crate::sudoku::minlex;
 
@@ -34,6 +37,9 @@ pub(super) struct Changes {
     pub(super) misses_solutions: bool,
     pub(super) blank: Option<Blank>,
     pub(super) minlex: bool,
+    /// Those that follow each kept entry.
+    pub(super) disguises: u32,
+    disguise_seed: u64,
     pub(super) adds_solutions: bool,
     pub(super) adds_ratings: bool,
     /// Whether the solutions that entries come with are read.
@@ -56,12 +62,6 @@ pub(super) enum SolutionsGo {
     /// The file of solutions is filtered afterwards.
     ToTheirFile,
     ToAnOutlet,
-}
-
-/// The boards of a kept entry, as they are to be written.
-pub(super) struct NewBoards<'b> {
-    pub(super) puzzle: AnyBoard<'b>,
-    pub(super) solution: Option<AnyBoard<'b>>,
 }
 
 impl Changes {
@@ -105,9 +105,11 @@ impl Changes {
             misses_solutions: !is_apart && options.target != Some(Target::Lines),
             blank: options.blank,
             minlex: options.minlex,
+            disguises: options.disguises,
+            disguise_seed: seed_for("disguises", options.seed),
             adds_solutions: options.solves,
             adds_ratings: settings.rates,
-            reads_solutions: settings.checks_solutions || options.minlex,
+            reads_solutions: settings.checks_solutions || options.minlex || options.disguises > 0,
         })
     }
 
@@ -187,64 +189,75 @@ impl Changes {
         }
     }
 
-    /// The blank of a puzzle that is rewritten in place. A repaired one had zeros.
-    pub(super) fn blank_in_place(&self) -> BlankMark {
+    /// The blank of a puzzle that is rewritten in place. A disguise has its original's, and a
+    /// repaired one had zeros.
+    pub(super) fn blank_in_place(&self, batch: &Batch<'_>, index: usize) -> BlankMark {
+        let own = (self.disguises > 0).then(|| blank_as_found(batch, index));
         BlankMark {
-            character: self.blank_or(b'0'),
+            character: self.blank_or(own.flatten().unwrap_or(b'0')),
             is_chosen: self.blank.is_some(),
         }
     }
 
-    /// How to write a board in its file's own manner.
-    pub(super) fn spelling(&self, file: &FileInfo, role: Role, board: &AnyBoard<'_>) -> Spelling {
-        let symbols = file.decoder.symbols.of(role, board.shape().side());
-        Spelling::new(symbols, self.blank_in_place())
-    }
-
     /// Whether a kept entry's puzzle is to be written anew.
-    pub(super) fn rewrites(&self, entry: &Listed) -> bool {
-        self.rewrites_cells() || entry.is_changed
+    pub(super) fn rewrites(&self, entry: &Listed, pick: Pick) -> bool {
+        self.rewrites_cells() || entry.is_changed || pick.is_disguise()
     }
 
     /// Whether a kept entry's solution is new, or must be written anew.
-    pub(super) fn writes_solution(&self, entry: &Listed) -> bool {
+    pub(super) fn writes_solution(&self, entry: &Listed, pick: Pick) -> bool {
         let is_there = entry.known == Known::Verified && !entry.solution.is_empty();
-        self.minlex || self.adds_solutions && !is_there
+        self.minlex || pick.is_disguise() || self.adds_solutions && !is_there
     }
 
     /// A solution that a search found for another purpose is not written.
     #[inline]
-    pub(super) fn boards<'b>(&self, batch: &'b Batch<'_>, index: usize) -> Option<NewBoards<'b>> {
-        let entry = &batch.entries.listed()[index];
-        let puzzle = batch.entries.puzzle(index)?;
+    pub(super) fn boards<'b>(&self, batch: &'b Batch<'_>, pick: Pick) -> Option<NewBoards<'b>> {
+        let entry = &batch.entries.listed()[pick.index()];
         let was_given = matches!(entry.known, Known::Verified | Known::Unverified)
             || self.reads_solutions && !entry.solution.is_empty();
-        let solution = batch
-            .entries
-            .solution(index)
-            .filter(|_| was_given || self.adds_solutions);
-        let (true, AnyBoard::Grid(grid)) = (self.minlex, &puzzle) else {
-            return Some(NewBoards { puzzle, solution });
+        let solution = batch.entries.solution(pick.index());
+        let mut boards = NewBoards {
+            puzzle: batch.entries.puzzle(pick.index())?,
+            solution: solution.filter(|_| was_given || self.adds_solutions),
         };
-        let Some(solution) = solution.and_then(|solution| solution.to_grid()) else {
-            let puzzle = minlex::least(self.kernel, grid).0.into();
-            return Some(NewBoards {
-                puzzle,
-                solution: None,
-            });
+        if self.minlex {
+            self.take_least_form(&mut boards, entry.known);
+        }
+        if pick.is_disguise() {
+            let mut rng = pick.rng(self.disguise_seed, batch.ordinal(entry));
+            boards.disguise(self.kernel, &mut rng);
+        }
+        Some(boards)
+    }
+
+    fn take_least_form(&self, boards: &mut NewBoards<'_>, known: Known) {
+        let Some(puzzle) = boards.puzzle.to_grid() else {
+            return;
+        };
+        let Some(solution) = boards.solution.take().and_then(|own| own.to_grid()) else {
+            boards.puzzle = minlex::least(self.kernel, &puzzle).0.into();
+            return;
         };
         // A solution that was not checked may be wrong, and is then moved as it is.
-        let (least, moved) = if entry.known == Known::Unverified && !solution.solves(grid) {
-            let (least, symmetry) = minlex::least(self.kernel, grid);
+        let (least, moved) = if known == Known::Unverified && !solution.solves(&puzzle) {
+            let (least, symmetry) = minlex::least(self.kernel, &puzzle);
             (least, symmetry.apply(&solution))
         } else {
-            minlex::least_pair(self.kernel, grid, &solution)
+            minlex::least_pair(self.kernel, &puzzle, &solution)
         };
-        Some(NewBoards {
-            puzzle: least.into(),
-            solution: Some(moved.into()),
-        })
+        boards.puzzle = least.into();
+        boards.solution = Some(moved.into());
     }
+}
+
+/// The mark that an entry's text has once for each of its blanks, if there is one.
+fn blank_as_found(batch: &Batch<'_>, index: usize) -> Option<u8> {
+    let puzzle = batch.entries.puzzle(index)?;
+    let blanks = puzzle.shape().cells() - puzzle.clues();
+    let text = &batch.text()[batch.entries.listed()[index].puzzle.range()];
+    let mut marks = b".".iter().chain(MARKS).copied();
+    marks.find(|&mark| memchr::memchr_iter(mark, text).count() == blanks)
 }
 
 /// Refuses what the format that is `promised` cannot hold.

@@ -32,6 +32,8 @@ pub(super) struct Options {
     pub(super) repairs: bool,
     pub(super) solves: bool,
     pub(super) expected: Option<Format>,
+    pub(super) disguises: u32,
+    pub(super) seed: u64,
     /// The weight of each part and the seed, if it is a split.
     pub(super) split: Option<(Vec<f64>, u64)>,
 }
@@ -208,6 +210,20 @@ impl<'w> Cleaning<'w> {
         self
     }
 
+    /// Follows each kept entry with this many random disguises: its digits are relabelled, and its
+    /// lines rearranged. The solution moves with it, and other columns are repeated. In a split, they
+    /// go to their original's part. Lines between the entries, such as comments, are left out.
+    pub fn augment(mut self, disguises: u32) -> Self {
+        self.options.disguises = disguises;
+        self
+    }
+
+    /// The seed of random choices, which is 0 unless it is set. The parts of a split have their own.
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.options.seed = seed;
+        self
+    }
+
     /// Fails with [`Error::Usage`](crate::Error::Usage) rather than write any other format, as when
     /// the output's name promises one.
     pub fn only(mut self, format: Format) -> Self {
@@ -222,6 +238,8 @@ impl<'w> Cleaning<'w> {
             target,
             tokens,
             is_text_only,
+            disguises,
+            seed,
             ..
         } = self.options;
         cleaning.options = Options {
@@ -232,6 +250,8 @@ impl<'w> Cleaning<'w> {
                 .or(tokens.then_some(Target::Npy)),
             tokens,
             is_text_only,
+            disguises,
+            seed,
             ..Options::default()
         };
         Some(cleaning)

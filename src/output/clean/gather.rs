@@ -1,6 +1,7 @@
 //! Gathers some entries of a batch into a part of a converted table.
 
-use super::changes::{Changes, NewBoards};
+use super::changes::Changes;
+use super::pick::{NewBoards, Pick};
 use crate::board::pattern::PatternSymmetry;
 use crate::error::Error;
 use crate::format::Role;
@@ -22,8 +23,8 @@ pub(super) struct Gatherer<'g, 'a> {
     changes: &'g Changes,
     batch: &'g Batch<'a>,
     own: &'g OwnColumns,
-    /// The listed entries to gather, in order.
-    indices: &'g [u32],
+    /// The listed entry of each row, in order. One with disguises is repeated.
+    indices: Vec<u32>,
     /// For each of those, its boards. A dropped one has none, and is written as it was found.
     boards: Vec<Option<NewBoards<'g>>>,
 }
@@ -40,17 +41,17 @@ impl<'g, 'a> Gatherer<'g, 'a> {
         changes: &'g Changes,
         batch: &'g Batch<'a>,
         own: &'g OwnColumns,
-        indices: &'g [u32],
+        picks: &[Pick],
     ) -> Self {
-        let boards = indices.iter().map(|&index| {
-            let is_kept = batch.entries.listed()[index as usize].is_sound();
-            is_kept.then(|| changes.boards(batch, index as usize))?
+        let boards = picks.iter().map(|&pick| {
+            let is_kept = batch.entries.listed()[pick.index()].is_sound();
+            is_kept.then(|| changes.boards(batch, pick))?
         });
         Self {
             changes,
             batch,
             own,
-            indices,
+            indices: picks.iter().map(|pick| pick.index).collect(),
             boards: boards.collect(),
         }
     }
@@ -143,7 +144,7 @@ impl<'g, 'a> Gatherer<'g, 'a> {
         if let Some(original) = own.and_then(|own| own.original.as_deref())
             && target.has_types()
         {
-            crate::output::arrow::pack(original, self.indices, target, &mut gathered, lost);
+            crate::output::arrow::pack(original, &self.indices, target, &mut gathered, lost);
         }
         Ok(gathered)
     }
@@ -154,9 +155,12 @@ impl<'g, 'a> Gatherer<'g, 'a> {
         let mut values = Values::default();
         let mut reader = own.values.iter();
         let mut passed = 0;
+        let mut value = None;
         for (row, &index) in self.indices.iter().enumerate() {
-            let value = reader.nth((index - passed) as usize);
-            passed = index + 1;
+            if index >= passed {
+                value = reader.nth((index - passed) as usize);
+                passed = index + 1;
+            }
             match (value.unwrap_or(Value::Missing), computed) {
                 (Value::Missing, Some(computed)) => self.push_computed(computed, row, &mut values),
                 // The `line` of a bank that is stored as CSV.

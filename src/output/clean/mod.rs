@@ -5,6 +5,7 @@ mod cleaning;
 mod extend;
 mod gather;
 mod outlet;
+mod pick;
 mod render;
 mod respell;
 mod rewrite;

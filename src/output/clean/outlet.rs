@@ -100,7 +100,6 @@ impl<'w> Outlet<'w> {
             return Ok(());
         }
         let options = TableOptions {
-            blank: changes.blank_in_place(),
             solutions: holding == Holding::Kept && changes.adds_solutions,
             ratings: holding == Holding::Kept && changes.adds_ratings,
             threads: changes.threads,
@@ -181,7 +180,7 @@ fn writer_for(format: Format, options: TableOptions) -> Option<Box<dyn TableWrit
         #[cfg(any(feature = "arrow", feature = "parquet"))]
         Format::Arrow | Format::Parquet => Some(crate::output::arrow::writer(format, options)),
         #[cfg(feature = "npy")]
-        Format::Npy => Some(crate::output::npy::writer(options)),
+        Format::Npy => Some(crate::output::npy::writer()),
         _ => None,
     }
 }

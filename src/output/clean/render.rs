@@ -3,6 +3,7 @@
 use super::changes::{Changes, Holding};
 use super::gather::{Gatherer, own_column};
 use super::outlet::Addition;
+use super::pick::Pick;
 use super::rewrite::Rewriter;
 use super::split::Splitter;
 use crate::error::Error;
@@ -19,6 +20,9 @@ use crate::pipeline::entries::Listed;
 use crate::pipeline::sink::Render;
 use crate::pipeline::spool::push_item;
 use crate::warning::{Warning, WarningKind};
+
+/// No more disguises than this are held in memory for one batch.
+pub(super) const ROWS_AT_ONCE: usize = 8192;
 
 #[derive(Clone)]
 pub(crate) struct CleanRenderer {
@@ -37,10 +41,12 @@ pub(crate) struct CleanRenderer {
 pub(crate) struct Cleaned {
     /// For each output.
     pub(super) contents: Vec<Addition>,
+    /// The entries of each part, if they are not among `contents`, and the sink is to render them.
+    pub(super) put_off: Vec<Vec<u32>>,
     /// Why the run cannot go on.
     pub(super) error: Option<Error>,
     pub(super) warnings: Vec<Warning>,
-    /// The listed entries in each part.
+    /// The rows in each part, of listed entries.
     pub(super) sizes: Vec<u64>,
     pub(super) report: Vec<u8>,
     /// For each of the inputs' own columns that are wanted, whether the batch has it.
@@ -55,6 +61,36 @@ impl Render for CleanRenderer {
     fn render(&self, batch: &Batch<'_>) -> Cleaned {
         let parts = self.share_out(batch);
         let dropped = batch.entries.indices(|entry| !entry.is_sound());
+        let disguises = self.changes.disguises;
+        let entries: usize = parts.iter().map(Vec::len).sum();
+        let is_put_off = disguises > 0 && entries > ROWS_AT_ONCE / (disguises as usize + 1);
+        let picks = parts.iter().map(|part| match disguises {
+            _ if is_put_off => Vec::new(),
+            0 => Pick::plain(part),
+            _ => Pick::each(part, disguises).collect(),
+        });
+        let mut cleaned = self.render_picks(batch, &Vec::from_iter(picks), &Pick::plain(&dropped));
+        if is_put_off {
+            cleaned.put_off = parts;
+        }
+        if self.has_report {
+            cleaned.report = ReportRenderer(self.changes.kernel).render(batch);
+        }
+        if self.spools_solutions {
+            cleaned.solutions = self.kept_solutions(batch);
+        }
+        cleaned
+    }
+}
+
+impl CleanRenderer {
+    /// What the outputs get for these rows of each part, and these dropped entries.
+    pub(super) fn render_picks(
+        &self,
+        batch: &Batch<'_>,
+        parts: &[Vec<Pick>],
+        dropped: &[Pick],
+    ) -> Cleaned {
         let mut cleaned = Cleaned {
             sizes: parts.iter().map(|part| part.len() as u64).collect(),
             ..Cleaned::default()
@@ -62,7 +98,7 @@ impl Render for CleanRenderer {
         let outputs = self.holdings.iter().enumerate();
         let outputs = outputs.map(|(number, &holding)| match holding {
             Holding::Kept => (holding, &parts[number][..]),
-            Holding::Rejects => (holding, &dropped[..]),
+            Holding::Rejects => (holding, dropped),
             Holding::Solutions => (holding, &parts[0][..]),
         });
         if let Some(target) = self.changes.target_for(&batch.file) {
@@ -78,26 +114,18 @@ impl Render for CleanRenderer {
                 .map(|output| self.keep_format(batch, output))
                 .collect();
         }
-        if self.has_report {
-            cleaned.report = ReportRenderer(self.changes.kernel).render(batch);
-        }
-        if self.spools_solutions {
-            cleaned.solutions = self.kept_solutions(batch);
-        }
         cleaned
     }
-}
 
-impl CleanRenderer {
     fn convert(
         &self,
         batch: &Batch<'_>,
         own: &OwnColumns,
         target: Target,
-        (holding, indices): (Holding, &[u32]),
+        (holding, picks): (Holding, &[Pick]),
         cleaned: &mut Cleaned,
     ) -> Result<(), Error> {
-        let gatherer = Gatherer::new(&self.changes, batch, own, indices);
+        let gatherer = Gatherer::new(&self.changes, batch, own, picks);
         let (format, columns) = self.changes.conversion(target, holding);
         if holding == Holding::Solutions {
             gatherer.require_solutions()?;
@@ -158,23 +186,29 @@ impl CleanRenderer {
         }
     }
 
-    fn keep_format(&self, batch: &Batch<'_>, (holding, indices): (Holding, &[u32])) -> Addition {
+    fn keep_format(&self, batch: &Batch<'_>, (holding, picks): (Holding, &[Pick])) -> Addition {
         let Some(rows) = batch.file.rows.as_deref() else {
-            let rows = indices
-                .iter()
-                .map(|&index| self.table_row(batch, index as usize));
+            let rows = picks.iter().map(|&pick| self.table_row(batch, pick));
             return Addition::Rows(rows.collect());
         };
         if holding == Holding::Rejects {
-            return rows_as_found(batch, indices);
+            return rows_as_found(batch, picks);
         }
         let changes = &self.changes;
-        Rewriter {
+        let rewriter = Rewriter {
             changes,
             batch,
             rows,
+        };
+        match self.picks_out_rows() {
+            true => rewriter.pick_out(picks),
+            false => rewriter.keep(picks),
         }
-        .keep(indices)
+    }
+
+    /// Whether the output is other than the valid entries, each once.
+    pub(super) fn picks_out_rows(&self) -> bool {
+        self.changes.disguises > 0
     }
 
     /// The indices of the sound listed entries in each part.
@@ -191,11 +225,13 @@ impl CleanRenderer {
         parts
     }
 
-    fn table_row(&self, batch: &Batch<'_>, index: usize) -> KeptRow {
+    fn table_row(&self, batch: &Batch<'_>, pick: Pick) -> KeptRow {
+        let index = pick.index();
         let entry = &batch.entries.listed()[index];
         let mut row = KeptRow {
             index,
             puzzle: None,
+            blank: self.changes.blank_in_place(batch, index),
             solution: None,
             rating: None,
         };
@@ -206,15 +242,15 @@ impl CleanRenderer {
         if self.changes.adds_ratings {
             row.rating = batch.entries.rating(index);
         }
-        // `--minlex`, `--repair` or `--blank`.
-        let has_new_puzzle = self.changes.rewrites(entry);
+        // `--minlex`, `--repair`, `--blank` or `--augment`.
+        let has_new_puzzle = self.changes.rewrites(entry, pick);
         // A solution from another file is moved there, and has no column here.
         let has_column = !entry.solution.is_empty() || self.changes.adds_solutions;
-        let has_new_solution = has_column && self.changes.writes_solution(entry);
+        let has_new_solution = has_column && self.changes.writes_solution(entry, pick);
         if !has_new_puzzle && !has_new_solution {
             return row;
         }
-        let Some(boards) = self.changes.boards(batch, index) else {
+        let Some(boards) = self.changes.boards(batch, pick) else {
             return row;
         };
         if has_new_puzzle {
@@ -228,8 +264,9 @@ impl CleanRenderer {
 
     fn kept_solutions(&self, batch: &Batch<'_>) -> Vec<u8> {
         let mut items = Vec::new();
-        for (index, entry) in batch.entries.listed().iter().enumerate() {
-            let boards = entry.is_sound().then(|| self.changes.boards(batch, index));
+        for (index, entry) in (0..).zip(batch.entries.listed()) {
+            let pick = Pick { index, disguise: 0 };
+            let boards = entry.is_sound().then(|| self.changes.boards(batch, pick));
             let solution = boards.flatten().and_then(|boards| boards.solution);
             push_item(solution.as_ref().ok_or(""), &mut items);
         }
@@ -237,12 +274,8 @@ impl CleanRenderer {
     }
 }
 
-fn rows_as_found(batch: &Batch<'_>, indices: &[u32]) -> Addition {
+fn rows_as_found(batch: &Batch<'_>, picks: &[Pick]) -> Addition {
     let listed = batch.entries.listed();
-    Addition::Spans(
-        indices
-            .iter()
-            .map(|&index| listed[index as usize].row.range())
-            .collect(),
-    )
+    let rows = picks.iter().map(|pick| listed[pick.index()].row.range());
+    Addition::Spans(rows.collect())
 }

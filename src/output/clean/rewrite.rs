@@ -2,14 +2,16 @@
 
 use std::ops::Range;
 
-use super::changes::{Changes, NewBoards};
+use super::changes::Changes;
 use super::extend::{Added, extend_row};
 use super::outlet::Addition;
+use super::pick::Pick;
 use super::respell::{respell_json, respell_part};
 use crate::format::Role;
 use crate::format::rows::Syntax;
+use crate::output::spelling::Spelling;
 use crate::pipeline::batch::Batch;
-use crate::pipeline::entries::{AnyBoard, Listed};
+use crate::pipeline::entries::AnyBoard;
 use crate::text::line_at;
 
 pub(super) struct Rewriter<'r, 'a> {
@@ -18,22 +20,31 @@ pub(super) struct Rewriter<'r, 'a> {
     pub(super) rows: &'r Syntax,
 }
 
+/// A board in the batch's text, or one of its columns.
+struct BoardPlace {
+    at: Range<usize>,
+    role: Role,
+    spelling: Spelling,
+    /// Which of how many columns.
+    part: Option<(usize, usize)>,
+}
+
 impl Rewriter<'_, '_> {
     /// The batch's text less the listed entries that are not among `kept`, which is in order.
-    pub(super) fn keep(&self, kept: &[u32]) -> Addition {
+    pub(super) fn keep(&self, kept: &[Pick]) -> Addition {
         let listed = self.batch.entries.listed();
         let text = self.batch.text();
         let is_rewritten = self.changes.adds_columns()
             || kept
                 .iter()
-                .any(|&index| self.changes.rewrites(&listed[index as usize]));
+                .any(|&pick| self.changes.rewrites(&listed[pick.index()], pick));
         let mut kept = kept.iter().peekable();
         let mut spans: Vec<Range<usize>> = Vec::new();
         let mut out = Vec::with_capacity(if is_rewritten { text.len() } else { 0 });
         let mut at = 0;
         for (index, entry) in (0..).zip(listed) {
-            let is_kept = kept.next_if_eq(&&index).is_some();
-            if is_kept && !is_rewritten {
+            let pick = kept.next_if(|pick| pick.index == index);
+            if pick.is_some() && !is_rewritten {
                 continue;
             }
             let row = entry.row.range();
@@ -42,8 +53,8 @@ impl Rewriter<'_, '_> {
             } else if at < row.start {
                 spans.push(at..row.start);
             }
-            if is_kept {
-                self.rewrite_row(index as usize, entry, &mut out);
+            if let Some(&pick) = pick {
+                self.rewrite_row(pick, &self.places(pick.index()), &mut out);
             }
             at = row.end;
         }
@@ -70,91 +81,128 @@ impl Rewriter<'_, '_> {
         }
     }
 
-    fn rewrite_row(&self, index: usize, entry: &Listed, out: &mut Vec<u8>) {
-        let Some(boards) = self.changes.boards(self.batch, index) else {
+    /// Just these rows, each on a line of its own.
+    pub(super) fn pick_out(&self, picks: &[Pick]) -> Addition {
+        let listed = self.batch.entries.listed();
+        let lengths = picks
+            .iter()
+            .map(|pick| listed[pick.index()].row.range().len());
+        let mut out = Vec::with_capacity(lengths.sum());
+        for of_one_entry in picks.chunk_by(|pick, next| pick.index == next.index) {
+            let places = self.places(of_one_entry[0].index());
+            for &pick in of_one_entry {
+                self.rewrite_row(pick, &places, &mut out);
+                if !matches!(out.last(), Some(b'\n' | b'\r')) {
+                    out.extend_from_slice(self.batch.file.line_end);
+                }
+            }
+        }
+        Addition::Text(out)
+    }
+
+    /// Where an entry's boards stand in its row, in order.
+    fn places(&self, index: usize) -> Vec<BoardPlace> {
+        let entry = &self.batch.entries.listed()[index];
+        let row = entry.row.range();
+        let mut places = Vec::new();
+        for (role, span) in [
+            (Role::Puzzle, entry.puzzle),
+            (Role::Solution, entry.solution),
+        ] {
+            if span.is_empty() {
+                continue;
+            }
+            let spelling = self.spelling(index, role);
+            let parts = self.rows.parts(&self.batch.text()[row.clone()], role);
+            let count = parts.len();
+            if count == 0 {
+                places.push(BoardPlace {
+                    at: span.range(),
+                    role,
+                    spelling,
+                    part: None,
+                });
+            }
+            places.extend(
+                parts
+                    .into_iter()
+                    .enumerate()
+                    .map(|(number, part)| BoardPlace {
+                        at: row.start + part.start..row.start + part.end,
+                        role,
+                        spelling,
+                        part: Some((number, count)),
+                    }),
+            );
+        }
+        places.sort_by_key(|place| place.at.start);
+        places
+    }
+
+    /// How to write one of an entry's boards in its file's own manner.
+    fn spelling(&self, index: usize, role: Role) -> Spelling {
+        let puzzle = self.batch.entries.puzzle(index);
+        let side = puzzle.map_or(0, |puzzle| puzzle.shape().side());
+        let symbols = self.batch.file.decoder.symbols.of(role, side);
+        Spelling::new(symbols, self.changes.blank_in_place(self.batch, index))
+    }
+
+    fn rewrite_row(&self, pick: Pick, places: &[BoardPlace], out: &mut Vec<u8>) {
+        let Some(boards) = self.changes.boards(self.batch, pick) else {
             return;
         };
+        let entry = &self.batch.entries.listed()[pick.index()];
+        let writes_solution = self.changes.writes_solution(entry, pick);
         let start = out.len();
-        self.respell_row(entry, &boards, out);
+        let text = self.batch.text();
+        let mut rest = entry.row.range();
+        for place in places {
+            let board = match place.role {
+                Role::Puzzle => Some(&boards.puzzle).filter(|_| self.changes.rewrites(entry, pick)),
+                Role::Solution => boards.solution.as_ref().filter(|_| writes_solution),
+            };
+            if let Some(board) = board {
+                out.extend_from_slice(&text[rest.start..place.at.start]);
+                self.respell(place, board, out);
+                rest.start = place.at.end;
+            }
+        }
+        out.extend_from_slice(&text[rest]);
         if !self.changes.adds_columns() {
             return;
         }
         let row = out.split_off(start);
         let added = Added {
             changes: self.changes,
-            spelling: self
-                .changes
-                .spelling(&self.batch.file, Role::Solution, &boards.puzzle),
+            spelling: self.spelling(pick.index(), Role::Solution),
             solution: boards.solution.as_ref(),
-            has_new_solution: self.changes.writes_solution(entry) && entry.solution.is_empty(),
-            rating: self.batch.entries.rating(index),
+            has_new_solution: writes_solution && entry.solution.is_empty(),
+            rating: self.batch.entries.rating(pick.index()),
         };
         extend_row(&row, self.rows, &added, out);
     }
 
-    /// Writes the row with new boards in the places of the old ones.
+    /// Writes a board in place of the old one, or just a part of it in a group of columns.
     #[inline]
-    fn respell_row(&self, entry: &Listed, boards: &NewBoards<'_>, out: &mut Vec<u8>) {
-        let text = self.batch.text();
-        let puzzle = Some(&boards.puzzle).filter(|_| self.changes.rewrites(entry));
-        let has_place = !entry.solution.is_empty() && self.changes.writes_solution(entry);
-        let solution = boards.solution.as_ref().filter(|_| has_place);
-        let row = entry.row.range();
-        let mut edits = Vec::new();
-        for (role, place, board) in [
-            (Role::Puzzle, entry.puzzle, puzzle),
-            (Role::Solution, entry.solution, solution),
-        ] {
-            let Some(board) = board else { continue };
-            let parts = self.rows.parts(&text[row.clone()], role);
-            if parts.is_empty() {
-                edits.push((place.range(), role, board, None));
-                continue;
+    fn respell(&self, place: &BoardPlace, board: &AnyBoard<'_>, out: &mut Vec<u8>) {
+        let before = self.batch.text()[..place.at.start].last();
+        let old = &self.batch.text()[place.at.clone()];
+        let spelling = place.spelling;
+        let values = board.values();
+        let is_json = matches!(self.rows, Syntax::Jsonl(_));
+        match place.part {
+            Some((number, count)) => {
+                match values.chunks(values.len().div_ceil(count)).nth(number) {
+                    Some(part) => {
+                        respell_part(old, is_json && before != Some(&b'"'), part, spelling, out)
+                    }
+                    None => out.extend_from_slice(old),
+                }
             }
-            let values = board
-                .values()
-                .chunks(board.values().len().div_ceil(parts.len()));
-            for (part, values) in parts.into_iter().zip(values) {
-                edits.push((
-                    row.start + part.start..row.start + part.end,
-                    role,
-                    board,
-                    Some(values),
-                ));
+            None if is_json && is_json_value(old, before) => {
+                respell_json(old, board, spelling, out)
             }
-        }
-        edits.sort_by_key(|(place, ..)| place.start);
-        let mut at = row.start;
-        for (place, role, board, part) in edits {
-            out.extend_from_slice(&text[at..place.start]);
-            at = place.end;
-            self.respell(place, role, board, part, out);
-        }
-        out.extend_from_slice(&text[at..row.end]);
-    }
-
-    /// Writes a board in place of the old one, or just `part` of it in a group of columns.
-    #[inline]
-    fn respell(
-        &self,
-        place: Range<usize>,
-        role: Role,
-        board: &AnyBoard<'_>,
-        part: Option<&[u8]>,
-        out: &mut Vec<u8>,
-    ) {
-        let before = self.batch.text()[..place.start].last();
-        let old = &self.batch.text()[place];
-        let spelling = self.changes.spelling(&self.batch.file, role, board);
-        match (self.rows, part) {
-            (Syntax::Jsonl(_), Some(values)) => {
-                respell_part(old, before != Some(&b'"'), values, spelling, out)
-            }
-            (_, Some(values)) => respell_part(old, false, values, spelling, out),
-            (Syntax::Jsonl(_), None) if is_json_value(old, before) => {
-                respell_json(old, board, spelling, out);
-            }
-            _ => spelling.respell(old, before == Some(&b'['), board.values(), out),
+            None => spelling.respell(old, before == Some(&b'['), values, out),
         }
     }
 }

@@ -4,7 +4,8 @@ use super::changes::{Changes, Holding, SolutionsGo};
 use super::cleaning::{Cleaning, Writer};
 use super::extend::extend_header;
 use super::outlet::Outlet;
-use super::render::{CleanRenderer, Cleaned};
+use super::pick::Pick;
+use super::render::{CleanRenderer, Cleaned, ROWS_AT_ONCE};
 use super::split::Splitter;
 use crate::error::Error;
 use crate::format::Format;
@@ -122,11 +123,58 @@ impl<'w> CleanSink<'w> {
             report.flush()?;
         }
         summary.written = self.first.as_ref().map(|first| first.format);
+        if self.renderer.picks_out_rows() {
+            summary.output_entries = Some(self.sizes.iter().sum());
+        }
         if let Some(splitter) = &self.renderer.splitter {
             summary.parts = self.sizes.clone();
-            if let Some(warning) = splitter.warning(&self.sizes) {
+            let rows_per_entry = u64::from(self.renderer.changes.disguises) + 1;
+            let originals = self.sizes.iter().map(|size| size / rows_per_entry);
+            if let Some(warning) = splitter.warning(&Vec::from_iter(originals)) {
                 summary.add_warning(warning);
             }
+        }
+        Ok(())
+    }
+
+    /// Writes some entries to one part, with a few thousand rows in memory at a time.
+    fn render_and_write(
+        &mut self,
+        batch: &Batch<'_>,
+        part: usize,
+        indices: &[u32],
+    ) -> Result<(), Error> {
+        let mut picks = Pick::each(indices, self.renderer.changes.disguises).peekable();
+        let mut parts = vec![Vec::new(); self.renderer.parts];
+        while picks.peek().is_some() {
+            parts[part] = picks.by_ref().take(ROWS_AT_ONCE).collect();
+            self.write_cleaned(batch, self.renderer.render_picks(batch, &parts, &[]))?;
+        }
+        Ok(())
+    }
+
+    fn write_cleaned(&mut self, batch: &Batch<'_>, cleaned: Cleaned) -> Result<(), Error> {
+        if let Some(error) = cleaned.error {
+            return Err(error);
+        }
+        add_new(cleaned.warnings, &mut self.warnings);
+        if let Some(report) = &mut self.report {
+            report.write_all(&cleaned.report)?;
+        }
+        if let Some(solutions) = &mut self.solutions {
+            solutions.write(&cleaned.solutions)?;
+        }
+        for (size, more) in self.sizes.iter_mut().zip(cleaned.sizes) {
+            *size += more;
+        }
+        for (has_column, has_it_here) in self.has_column.iter_mut().zip(cleaned.has_column) {
+            *has_column |= has_it_here;
+        }
+        for (outlet, content) in self.outlets.iter_mut().zip(cleaned.contents) {
+            if !self.has_column.contains(&false) {
+                outlet.release()?;
+            }
+            outlet.write(batch, content)?;
         }
         Ok(())
     }
@@ -229,7 +277,9 @@ impl Sink for CleanSink<'_> {
 
     fn needs(&self) -> Needs {
         let changes = &self.renderer.changes;
-        let touches_every_entry = changes.target.is_some() || changes.rewrites_cells();
+        let touches_every_entry =
+            changes.target.is_some() || changes.rewrites_cells() || self.renderer.picks_out_rows();
+        let rows_per_entry = changes.disguises as usize + 1;
         Needs {
             listing: if touches_every_entry {
                 Listing::All
@@ -248,7 +298,9 @@ impl Sink for CleanSink<'_> {
             matches_solutions: self.renderer.splitter.is_some(),
             ratings: changes.shows_ratings(),
             repairs: self.repairs,
-            moves_boards: changes.minlex,
+            minlex: changes.minlex,
+            moves_boards: changes.minlex || changes.disguises > 0,
+            most_per_job: Some((ROWS_AT_ONCE / 2 / rows_per_entry).max(1)),
             may_stop_early: false,
         }
     }
@@ -276,28 +328,11 @@ impl Sink for CleanSink<'_> {
         }
     }
 
-    fn write(&mut self, batch: &Batch<'_>, cleaned: Cleaned) -> Flow {
-        if let Some(error) = cleaned.error {
-            return Err(error);
-        }
-        add_new(cleaned.warnings, &mut self.warnings);
-        if let Some(report) = &mut self.report {
-            report.write_all(&cleaned.report)?;
-        }
-        if let Some(solutions) = &mut self.solutions {
-            solutions.write(&cleaned.solutions)?;
-        }
-        for (size, more) in self.sizes.iter_mut().zip(cleaned.sizes) {
-            *size += more;
-        }
-        for (has_column, has_it_here) in self.has_column.iter_mut().zip(cleaned.has_column) {
-            *has_column |= has_it_here;
-        }
-        for (outlet, content) in self.outlets.iter_mut().zip(cleaned.contents) {
-            if !self.has_column.contains(&false) {
-                outlet.release()?;
-            }
-            outlet.write(batch, content)?;
+    fn write(&mut self, batch: &Batch<'_>, mut cleaned: Cleaned) -> Flow {
+        let put_off = std::mem::take(&mut cleaned.put_off);
+        self.write_cleaned(batch, cleaned)?;
+        for (part, indices) in put_off.iter().enumerate() {
+            self.render_and_write(batch, part, indices)?;
         }
         GO_ON
     }

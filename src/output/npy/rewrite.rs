@@ -9,19 +9,14 @@ use crate::format::numbering::FileSymbols;
 use crate::format::records::npy::{Form, NpyRows, Number};
 use crate::format::{Role, Symbols};
 use crate::output::spelling::{BlankMark, Spelling};
-use crate::output::table::{TableOptions, TableRows, TableWriter};
+use crate::output::table::{TableRows, TableWriter};
 use crate::warning::Warning;
 
-pub(crate) fn writer(options: TableOptions) -> Box<dyn TableWriter> {
-    Box::new(NpyWriter {
-        blank: options.blank,
-        array: None,
-    })
+pub(crate) fn writer() -> Box<dyn TableWriter> {
+    Box::new(NpyWriter { array: None })
 }
 
 struct NpyWriter {
-    /// The blank of a new puzzle in an array of strings.
-    blank: BlankMark,
     array: Option<SpooledArray>,
 }
 
@@ -63,7 +58,7 @@ impl TableWriter for NpyWriter {
                 match new {
                     None => new_board.extend_from_slice(old),
                     Some(new) if origin.form.element.is_text() => {
-                        push_string(new, rows, &origin.form, self.blank, &mut new_board)?
+                        push_string(new, rows, &origin.form, row.blank, &mut new_board)?
                     }
                     Some(new) => push_numbers(
                         new,

@@ -195,6 +195,9 @@ impl<'r, 'a> FileReader<'r, 'a> {
         file.template = RowTemplate::of(&**detected.rows, first_rows);
         file.rows = Some(detected.rows);
         file.is_rewritable = !is_list;
+        if memchr::memmem::find(sample.start, b"\r\n").is_some() {
+            file.line_end = b"\r\n";
+        }
         file.mapping = text.mapping();
         let file = self.open(file);
         let cutting = Cutting {

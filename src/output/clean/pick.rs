@@ -1,0 +1,76 @@
+//! The rows of an output: entries as they are, and their random disguises.
+
+use fastrand::Rng;
+
+use crate::board::disguise::Disguise;
+use crate::pipeline::entries::AnyBoard;
+use crate::random::mix;
+use crate::simd::Kernel;
+use crate::sudoku::symmetry::Symmetry;
+
+/// One row to write.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Pick {
+    /// That of a listed entry.
+    pub(super) index: u32,
+    /// Which of its disguises, from 1. The entry itself has 0.
+    pub(super) disguise: u32,
+}
+
+impl Pick {
+    /// Each of these entries, followed by so many disguises.
+    pub(super) fn each(indices: &[u32], disguises: u32) -> impl Iterator<Item = Self> {
+        let of_one = move |&index| (0..=disguises).map(move |disguise| Self { index, disguise });
+        indices.iter().flat_map(of_one)
+    }
+
+    pub(super) fn plain(indices: &[u32]) -> Vec<Self> {
+        let picks = indices.iter().map(|&index| Self { index, disguise: 0 });
+        picks.collect()
+    }
+
+    #[inline]
+    pub(super) fn index(self) -> usize {
+        self.index as usize
+    }
+
+    #[inline]
+    pub(super) fn is_disguise(self) -> bool {
+        self.disguise > 0
+    }
+
+    /// The source of its disguise. It depends on the entry's place in the run and not on its board,
+    /// so a file of solutions gets the disguises of its puzzles.
+    #[inline]
+    pub(super) fn rng(self, seed: u64, ordinal: u64) -> Rng {
+        Rng::with_seed(mix(mix(seed ^ ordinal) ^ u64::from(self.disguise)))
+    }
+}
+
+/// The boards of a kept entry, as they are to be written.
+pub(super) struct NewBoards<'b> {
+    pub(super) puzzle: AnyBoard<'b>,
+    pub(super) solution: Option<AnyBoard<'b>>,
+}
+
+impl NewBoards<'_> {
+    /// Gives both one random disguise.
+    #[inline]
+    pub(super) fn disguise(&mut self, kernel: Kernel, rng: &mut Rng) {
+        let other_shape = matches!(self.puzzle, AnyBoard::Board(_)).then(|| self.puzzle.shape());
+        let boards = [Some(&mut self.puzzle), self.solution.as_mut()];
+        if let Some(shape) = other_shape {
+            let disguise = Disguise::random(shape, rng);
+            for board in boards.into_iter().flatten() {
+                *board = disguise.apply(&board.to_board()).into();
+            }
+            return;
+        }
+        let symmetry = Symmetry::random(rng);
+        for board in boards.into_iter().flatten() {
+            if let AnyBoard::Grid(grid) = board {
+                *board = symmetry.apply_on(kernel, grid).into();
+            }
+        }
+    }
+}
