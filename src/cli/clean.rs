@@ -33,6 +33,12 @@ pub struct Clean {
     /// Write the solutions here, in step: those of --solution-file, or any with --to npy or lines
     #[arg(long, value_name = "FILE")]
     solution_output: Option<PathBuf>,
+    /// Keep N of the valid entries, at random and in their order
+    #[arg(long, value_name = "N")]
+    sample: Option<usize>,
+    /// Take that many for each value of a column, such as se_level
+    #[arg(long, value_name = "COLUMN", requires = "sample")]
+    per: Option<String>,
     #[command(flatten)]
     pub filter: Filter,
 }
@@ -42,6 +48,8 @@ impl Clean {
         self.filter.run(&Kept::Together {
             path: self.output.as_deref().unwrap_or(standard_stream()),
             solutions: self.solution_output.as_deref(),
+            sample: self.sample,
+            per: self.per.as_deref(),
         })
     }
 }

@@ -70,6 +70,8 @@ pub enum Kept<'a> {
         path: &'a Path,
         /// For the entries of `--solution-file`.
         solutions: Option<&'a Path>,
+        sample: Option<usize>,
+        per: Option<&'a str>,
     },
     Split {
         parts: &'a [SplitPart],
@@ -256,7 +258,13 @@ impl Filter {
     }
 
     fn print_summary(&self, kept: &Kept<'_>, totals: &Summary) {
-        let mut lines = summary::describe(totals, summary::KEPT_OR_DROPPED, &self.dataset.settings);
+        let verdicts = match kept {
+            Kept::Together {
+                sample: Some(_), ..
+            } => summary::VALID_OR_INVALID,
+            _ => summary::KEPT_OR_DROPPED,
+        };
+        let mut lines = summary::describe(totals, verdicts, &self.dataset.settings);
         lines.extend(rate::hint(self.rate, totals));
         if let (Kept::Together { .. }, Some(entries)) = (kept, totals.output_entries)
             && totals.complete
@@ -315,13 +323,24 @@ impl Kept<'_> {
 
     /// `writers` has one writer for each of the paths.
     fn cleaning<'w>(&self, writers: &'w mut [AboveBar<'_>]) -> Cleaning<'w> {
-        let Self::Split { parts, seed } = self else {
-            return Cleaning::new(&mut writers[0]);
-        };
-        let mut weighted: Vec<(&mut (dyn Write + Send), f64)> = Vec::new();
-        for (writer, part) in writers.iter_mut().zip(*parts) {
-            weighted.push((writer, part.weight));
+        match *self {
+            Self::Together { sample, per, .. } => {
+                let mut cleaning = Cleaning::new(&mut writers[0]);
+                if let Some(size) = sample {
+                    cleaning = cleaning.sample(size);
+                }
+                if let Some(column) = per {
+                    cleaning = cleaning.per(column);
+                }
+                cleaning
+            }
+            Self::Split { parts, seed } => {
+                let mut weighted: Vec<(&mut (dyn Write + Send), f64)> = Vec::new();
+                for (writer, part) in writers.iter_mut().zip(parts) {
+                    weighted.push((writer, part.weight));
+                }
+                Cleaning::split(weighted, seed)
+            }
         }
-        Cleaning::split(weighted, *seed)
     }
 }

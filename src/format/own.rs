@@ -40,6 +40,29 @@ impl OwnColumns {
             index,
         }
     }
+
+    /// The values of some entries, which must be in order.
+    pub(crate) fn excerpt<E>(
+        &self,
+        indices: &[u32],
+        copy_rows: impl Fn(&Original, &[u32]) -> Result<Box<Original>, E>,
+    ) -> Result<Self, E> {
+        let mut excerpt = Self::default();
+        for column in &self.taken {
+            let mut values = Values::default();
+            column
+                .values
+                .at(indices)
+                .for_each(|value| values.push(value));
+            let original = column.original.as_deref();
+            excerpt.taken.push(OwnColumn {
+                name: column.name.clone(),
+                values,
+                original: original.map(|rows| copy_rows(rows, indices)).transpose()?,
+            });
+        }
+        Ok(excerpt)
+    }
 }
 
 /// Takes the values of one entry.

@@ -134,6 +134,20 @@ impl Values {
     pub(crate) fn iter(&self) -> ValueReader<'_> {
         ValueReader(&self.bytes)
     }
+
+    /// The values at some indices, which are in order and may be repeated.
+    pub(crate) fn at(&self, indices: &[u32]) -> impl Iterator<Item = Value<'_>> {
+        let mut reader = self.iter();
+        let mut passed = 0;
+        let mut value = Value::Missing;
+        indices.iter().map(move |&index| {
+            while passed <= index {
+                value = reader.read();
+                passed += 1;
+            }
+            value
+        })
+    }
 }
 
 /// Goes through [`Values`] in order.

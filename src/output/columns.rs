@@ -224,13 +224,11 @@ impl OutColumns {
 }
 
 /// The error for a name that is neither computed nor any input's.
-pub(crate) fn unknown(name: &str) -> Error {
+pub(crate) fn unknown(flag: &str, name: &str) -> Error {
     let mut ratings = RATING.iter();
     let advice = match ratings.any(|own| own.name().eq_ignore_ascii_case(name)) {
         true => "add --rate to compute it".into(),
         false => format!("the others are {}", NAMES.map(|(own, _)| own).join(", ")),
     };
-    Error::Usage(format!(
-        "--columns: no input has a column {name:?}; {advice}"
-    ))
+    Error::Usage(format!("{flag}: no input has a column {name:?}; {advice}"))
 }

@@ -111,10 +111,11 @@ impl<'a> Batch<'a> {
     }
 
     /// The entry's label, or its row less its puzzle and any solution that was kept.
-    pub(crate) fn note(&self, entry: &Listed, has_own_solution: bool, wanted: &Wanted) -> Vec<u8> {
+    pub(crate) fn note(&self, index: usize, has_own_solution: bool, wanted: &Wanted) -> Vec<u8> {
+        let entry = &self.entries.listed()[index];
         let row = entry.row.range();
         let Some(rows) = &self.file.rows else {
-            return self.packed_note(entry).to_vec();
+            return self.packed_note(index).to_vec();
         };
         let mut boards = vec![(Role::Puzzle, entry.puzzle.range())];
         if has_own_solution && !entry.solution.is_empty() {
@@ -139,11 +140,12 @@ impl<'a> Batch<'a> {
         rows.note(text, &places, wanted)
     }
 
-    fn packed_note(&self, entry: &Listed) -> &[u8] {
+    /// Records have notes only if all are listed.
+    pub(super) fn packed_note(&self, index: usize) -> &[u8] {
         let Source::Records(records) = &self.source else {
             return &[];
         };
-        let packed = records.entries().get(entry.index as usize);
+        let packed = records.entries().get(index);
         packed.map_or(&[], |packed| records.note(packed))
     }
 

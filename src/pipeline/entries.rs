@@ -380,6 +380,17 @@ impl Entries {
         self.listed[index].fault = Some(fault);
     }
 
+    /// What is known of some entries, for the new `listed` that stand for them.
+    pub(super) fn excerpt(&self, indices: &[u32], listed: Vec<Listed>) -> Self {
+        let mut excerpt = Self::default();
+        for (&index, entry) in indices.iter().zip(listed) {
+            let index = index as usize;
+            excerpt.push(entry, self.puzzle(index), self.solution(index));
+            excerpt.ratings.push(self.rating(index));
+        }
+        excerpt
+    }
+
     fn truncate(&mut self, length: usize) {
         self.listed.truncate(length);
         self.puzzles.truncate(length);

@@ -13,6 +13,7 @@ pub(crate) mod bounds;
 mod checks;
 pub(crate) mod copies;
 pub(crate) mod entries;
+mod excerpt;
 pub(crate) mod fault;
 pub(crate) mod file;
 mod job;

@@ -44,6 +44,11 @@ pub(crate) fn push_item(item: Result<&AnyBoard<'_>, &str>, out: &mut Vec<u8>) {
     out.extend_from_slice(&bytes[..length.into()]);
 }
 
+/// Appends this many items without a board.
+pub(crate) fn push_gap(count: u64, out: &mut Vec<u8>) {
+    (0..count).for_each(|_| push_item(Err(""), out));
+}
+
 pub(crate) struct SpoolWriter(SpooledTempFile);
 
 impl SpoolWriter {

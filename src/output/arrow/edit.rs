@@ -145,10 +145,8 @@ impl<'s> Editor<'s> {
         let source = &*self.selection.source;
         let rows = &self.selection.rows;
         if let Some(index) = source.index.as_ref().filter(|_| keeps_index) {
-            let numbers = rows
-                .iter()
-                .map(|row| self.selection.rows_before + row.index as u64);
-            let labels = Int64Array::from_iter_values(numbers.map(|number| index.label(number)));
+            let labels =
+                Int64Array::from_iter_values(rows.iter().map(|row| index.label(row.number)));
             self.columns.push(&index.column, Arc::new(labels));
         }
         for (key, value) in &source.partitions {

@@ -9,6 +9,7 @@ mod categories;
 mod edit;
 mod encoder;
 mod errors;
+mod excerpt;
 #[cfg(feature = "arrow")]
 mod ipc_encoder;
 mod metadata;
@@ -22,5 +23,6 @@ mod selection;
 mod writer;
 
 pub(crate) use carry::pack;
+pub(crate) use excerpt::excerpt;
 pub(crate) use new_table::new_table;
 pub(crate) use writer::writer;

@@ -17,14 +17,14 @@ pub(super) struct Selection {
     pub(super) symbols: FileSymbols,
     pub(super) source: Arc<ArrowTable>,
     pub(super) batch: Arc<RecordBatch>,
-    /// The rows of the file before the batch.
-    pub(super) rows_before: u64,
     pub(super) rows: Vec<EditedRow>,
 }
 
 pub(super) struct EditedRow {
     /// Its index in the batch.
     pub(super) index: usize,
+    /// The rows of the file before it.
+    pub(super) number: u64,
     pub(super) puzzle: Option<Board>,
     pub(super) blank: BlankMark,
     pub(super) solution: Option<Board>,
@@ -39,7 +39,6 @@ impl Selection {
             symbols: rows.symbols,
             source: origin.source.clone(),
             batch: origin.batch.clone(),
-            rows_before: origin.rows_before,
             rows: Vec::new(),
         }
     }
@@ -56,6 +55,7 @@ impl Selection {
         let adoption = adoptions.binary_search_by_key(&index, |adoption| adoption.row);
         self.rows.push(EditedRow {
             index,
+            number: origin.numbers.of(index),
             puzzle: row.puzzle.clone(),
             blank: row.blank,
             solution: row.solution.clone(),

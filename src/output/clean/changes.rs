@@ -271,6 +271,10 @@ fn refuse_misfits(
     let has_more = options.columns.is_some() || settings.rates;
     let cause = match promised {
         _ if is_apart && options.split.is_some() => "--solution-output does not work with a split",
+        _ if options.sample.is_some() && options.split.is_some() => {
+            "--sample does not work with a split"
+        }
+        _ if options.per.is_some() && options.sample.is_none() => "--per needs --sample",
         Some(Target::Lines) if has_more || options.solves && !is_apart => {
             "--to lines writes only the puzzles; --columns, --solve and --rate need a table"
         }

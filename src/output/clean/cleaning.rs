@@ -32,6 +32,8 @@ pub(super) struct Options {
     pub(super) repairs: bool,
     pub(super) solves: bool,
     pub(super) expected: Option<Format>,
+    pub(super) sample: Option<usize>,
+    pub(super) per: Option<String>,
     pub(super) disguises: u32,
     pub(super) seed: u64,
     /// The weight of each part and the seed, if it is a split.
@@ -207,6 +209,29 @@ impl<'w> Cleaning<'w> {
     /// unless the sieve requires [`Level::Solvable`](crate::Level::Solvable).
     pub fn solve(mut self, solve: bool) -> Self {
         self.options.solves = solve;
+        self
+    }
+
+    /// Keeps this many of the valid entries, at random and in their order. Fewer get a warning. Memory
+    /// grows with `size`, and not with the input. Lines between the entries are left out.
+    ///
+    /// ```
+    /// use sudoku_sieve::{Cleaning, Input, Sieve};
+    ///
+    /// let mut kept = Vec::new();
+    /// let cleaning = Cleaning::new(&mut kept).sample(10).augment(4).seed(7);
+    /// let summary = Sieve::new().clean([Input::path("data/puzzles.txt")], cleaning)?;
+    /// assert_eq!((summary.valid, summary.output_entries), (1000, Some(50)));
+    /// # Ok::<(), sudoku_sieve::Error>(())
+    /// ```
+    pub fn sample(mut self, size: usize) -> Self {
+        self.options.sample = Some(size);
+        self
+    }
+
+    /// Takes the [`Self::sample`] for each value of a column that [`Self::columns`] could name.
+    pub fn per(mut self, column: impl Into<String>) -> Self {
+        self.options.per = Some(column.into());
         self
     }
 

@@ -56,6 +56,20 @@ impl<'g, 'a> Gatherer<'g, 'a> {
         }
     }
 
+    /// For all listed entries. Those that are invalid have their boards too, unless they are malformed.
+    pub(super) fn of_all(changes: &'g Changes, batch: &'g Batch<'a>, own: &'g OwnColumns) -> Self {
+        let indices = batch.entries.indices(|_| true);
+        let boards = Pick::each(&indices, 0).map(|pick| changes.boards(batch, pick));
+        let boards = boards.collect();
+        Self {
+            changes,
+            batch,
+            own,
+            indices,
+            boards,
+        }
+    }
+
     pub(super) fn has_solutions(&self) -> bool {
         let mut kept = self.boards.iter().flatten();
         kept.any(|boards| boards.solution.is_some())
@@ -153,15 +167,8 @@ impl<'g, 'a> Gatherer<'g, 'a> {
     fn own_values(&self, own: &OwnColumn, computed: Option<Computed>) -> Values {
         let has_integers = computed.is_some_and(|own| own.column_type() == ColumnType::INTEGER);
         let mut values = Values::default();
-        let mut reader = own.values.iter();
-        let mut passed = 0;
-        let mut value = None;
-        for (row, &index) in self.indices.iter().enumerate() {
-            if index >= passed {
-                value = reader.nth((index - passed) as usize);
-                passed = index + 1;
-            }
-            match (value.unwrap_or(Value::Missing), computed) {
+        for (row, value) in own.values.at(&self.indices).enumerate() {
+            match (value, computed) {
                 (Value::Missing, Some(computed)) => self.push_computed(computed, row, &mut values),
                 // The `line` of a bank that is stored as CSV.
                 (Value::Text(b""), _) if has_integers => values.push(Value::Null),
@@ -216,7 +223,7 @@ impl<'g, 'a> Gatherer<'g, 'a> {
             (Computed::Minlex | Computed::Symmetry, None) => values.push(Value::Null),
             (Computed::Note, _) => {
                 let has_solution = kept.is_none_or(|boards| boards.solution.is_some());
-                let note = batch.note(entry, has_solution, &self.changes.wanted);
+                let note = batch.note(index, has_solution, &self.changes.wanted);
                 values.push(Value::Text(&note));
             }
             (Computed::File, _) => values.push(Value::Text(batch.file.name.path.as_bytes())),

@@ -4,11 +4,13 @@ mod changes;
 mod cleaning;
 mod extend;
 mod gather;
+pub(crate) mod grouping;
 mod outlet;
 mod pick;
 mod render;
 mod respell;
 mod rewrite;
+mod sample;
 mod sink;
 mod split;
 

@@ -2,6 +2,7 @@
 
 use super::changes::{Changes, Holding};
 use super::gather::{Gatherer, own_column};
+use super::grouping::{Grouping, Groups};
 use super::outlet::Addition;
 use super::pick::Pick;
 use super::rewrite::Rewriter;
@@ -18,7 +19,7 @@ use crate::output::target::Target;
 use crate::pipeline::batch::Batch;
 use crate::pipeline::entries::Listed;
 use crate::pipeline::sink::Render;
-use crate::pipeline::spool::push_item;
+use crate::pipeline::spool::{push_gap, push_item};
 use crate::warning::{Warning, WarningKind};
 
 /// No more disguises than this are held in memory for one batch.
@@ -28,6 +29,9 @@ pub(super) const ROWS_AT_ONCE: usize = 8192;
 pub(crate) struct CleanRenderer {
     pub(super) changes: Changes,
     pub(super) splitter: Option<Splitter>,
+    pub(super) samples: bool,
+    /// That of the sample.
+    pub(super) grouping: Option<Grouping>,
     /// The outputs of valid entries.
     pub(super) parts: usize,
     /// What each output holds: the parts first.
@@ -43,6 +47,7 @@ pub(crate) struct Cleaned {
     pub(super) contents: Vec<Addition>,
     /// The entries of each part, if they are not among `contents`, and the sink is to render them.
     pub(super) put_off: Vec<Vec<u32>>,
+    pub(super) groups: Option<Groups>,
     /// Why the run cannot go on.
     pub(super) error: Option<Error>,
     pub(super) warnings: Vec<Warning>,
@@ -59,31 +64,53 @@ impl Render for CleanRenderer {
     type Rendered = Cleaned;
 
     fn render(&self, batch: &Batch<'_>) -> Cleaned {
-        let parts = self.share_out(batch);
-        let dropped = batch.entries.indices(|entry| !entry.is_sound());
-        let disguises = self.changes.disguises;
-        let entries: usize = parts.iter().map(Vec::len).sum();
-        let is_put_off = disguises > 0 && entries > ROWS_AT_ONCE / (disguises as usize + 1);
-        let picks = parts.iter().map(|part| match disguises {
-            _ if is_put_off => Vec::new(),
-            0 => Pick::plain(part),
-            _ => Pick::each(part, disguises).collect(),
-        });
-        let mut cleaned = self.render_picks(batch, &Vec::from_iter(picks), &Pick::plain(&dropped));
-        if is_put_off {
-            cleaned.put_off = parts;
-        }
+        let dropped = Pick::plain(&batch.entries.indices(|entry| !entry.is_sound()));
+        let mut cleaned = match self.samples {
+            true => self.render_for_sample(batch, &dropped),
+            false => self.render_all(batch, &dropped),
+        };
         if self.has_report {
             cleaned.report = ReportRenderer(self.changes.kernel).render(batch);
         }
-        if self.spools_solutions {
-            cleaned.solutions = self.kept_solutions(batch);
+        if self.spools_solutions && !self.samples {
+            cleaned.solutions = self.kept_solutions(batch, batch.run_entries_before);
         }
         cleaned
     }
 }
 
 impl CleanRenderer {
+    fn render_all(&self, batch: &Batch<'_>, dropped: &[Pick]) -> Cleaned {
+        let parts = self.share_out(batch);
+        let disguises = self.changes.disguises;
+        let entries: usize = parts.iter().map(Vec::len).sum();
+        if disguises > 0 && entries > ROWS_AT_ONCE / (disguises as usize + 1) {
+            let mut cleaned = self.render_picks(batch, &vec![Vec::new(); self.parts], dropped);
+            cleaned.put_off = parts;
+            return cleaned;
+        }
+        let picks = parts.iter().map(|part| match disguises {
+            0 => Pick::plain(part),
+            _ => Pick::each(part, disguises).collect(),
+        });
+        self.render_picks(batch, &Vec::from_iter(picks), dropped)
+    }
+
+    /// No entry is known to be in the sample before the end.
+    fn render_for_sample(&self, batch: &Batch<'_>, dropped: &[Pick]) -> Cleaned {
+        let mut cleaned = self.render_picks(batch, &[Vec::new()], dropped);
+        match self
+            .grouping
+            .as_ref()
+            .map(|grouping| grouping.groups(batch))
+        {
+            Some(Err(error)) => cleaned.error = Some(error),
+            Some(Ok(groups)) => cleaned.groups = Some(groups),
+            None => {}
+        }
+        cleaned
+    }
+
     /// What the outputs get for these rows of each part, and these dropped entries.
     pub(super) fn render_picks(
         &self,
@@ -174,7 +201,13 @@ impl CleanRenderer {
             let mut named = columns.named.iter();
             named.any(|column| column.name.eq_ignore_ascii_case(name))
         };
-        if let Some(name) = own.passed_over.iter().find(|name| !is_written(name)) {
+        let taken = own.taken.iter().map(|column| &column.name);
+        if let Some(name) = own
+            .passed_over
+            .iter()
+            .chain(taken)
+            .find(|name| !is_written(name))
+        {
             let text = format!(
                 "it has a note of its own, so its other columns, such as {name:?}, are left out; \
                  --columns 'puzzle,solution,note,file,line,*' keeps them"
@@ -208,7 +241,7 @@ impl CleanRenderer {
 
     /// Whether the output is other than the valid entries, each once.
     pub(super) fn picks_out_rows(&self) -> bool {
-        self.changes.disguises > 0
+        self.samples || self.changes.disguises > 0
     }
 
     /// The indices of the sound listed entries in each part.
@@ -262,9 +295,13 @@ impl CleanRenderer {
         row
     }
 
-    fn kept_solutions(&self, batch: &Batch<'_>) -> Vec<u8> {
+    /// An item for each entry of the run from number `from` on, up to the batch's last.
+    pub(super) fn kept_solutions(&self, batch: &Batch<'_>, from: u64) -> Vec<u8> {
         let mut items = Vec::new();
+        let mut next = from;
         for (index, entry) in (0..).zip(batch.entries.listed()) {
+            push_gap(batch.ordinal(entry) - next, &mut items);
+            next = batch.ordinal(entry) + 1;
             let pick = Pick { index, disguise: 0 };
             let boards = entry.is_sound().then(|| self.changes.boards(batch, pick));
             let solution = boards.flatten().and_then(|boards| boards.solution);

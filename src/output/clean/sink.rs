@@ -3,9 +3,11 @@
 use super::changes::{Changes, Holding, SolutionsGo};
 use super::cleaning::{Cleaning, Writer};
 use super::extend::extend_header;
+use super::grouping::Grouping;
 use super::outlet::Outlet;
 use super::pick::Pick;
 use super::render::{CleanRenderer, Cleaned, ROWS_AT_ONCE};
+use super::sample::Sampler;
 use super::split::Splitter;
 use crate::error::Error;
 use crate::format::Format;
@@ -17,12 +19,13 @@ use crate::pipeline::file::FileInfo;
 use crate::pipeline::plan::Plan;
 use crate::pipeline::settings::Settings;
 use crate::pipeline::sink::{Flow, GO_ON, Listing, Needs, Sink};
-use crate::pipeline::spool::SpoolWriter;
+use crate::pipeline::spool::{SpoolWriter, push_gap};
 use crate::summary::Summary;
 use crate::warning::Warning;
 
 pub(crate) struct CleanSink<'w> {
     renderer: CleanRenderer,
+    sampler: Option<Sampler>,
     repairs: bool,
     expected: Option<Format>,
     is_text_only: bool,
@@ -72,10 +75,15 @@ impl<'w> CleanSink<'w> {
         holdings.extend(rejects.as_ref().map(|_| Holding::Rejects));
         holdings.extend(solutions.as_ref().map(|_| Holding::Solutions));
         let split = options.split.as_ref();
+        let per = options.per.as_ref();
         let renderer = CleanRenderer {
             changes: Changes::new(&options, settings, solutions_go)?,
             splitter: split
                 .map(|(weights, seed)| Splitter::new(weights, *seed))
+                .transpose()?,
+            samples: options.sample.is_some(),
+            grouping: per
+                .map(|name| Grouping::new("--per", name, settings))
                 .transpose()?,
             parts: kept.len(),
             holdings,
@@ -94,6 +102,7 @@ impl<'w> CleanSink<'w> {
                 .map(|writer| Outlet::new(writer, is_held))
                 .collect(),
             renderer,
+            sampler: options.sample.map(|size| Sampler::new(size, options.seed)),
             repairs: options.repairs,
             expected: options.expected,
             is_text_only: options.is_text_only,
@@ -110,8 +119,12 @@ impl<'w> CleanSink<'w> {
         let missing = self.has_column.iter().position(|has_column| !has_column);
         if let Some(index) = missing.filter(|_| summary.complete) {
             return Err(columns::unknown(
+                "--columns",
                 &self.renderer.changes.wanted.columns[index],
             ));
+        }
+        if let Some(sampler) = self.sampler.take() {
+            self.write_sample(sampler, summary)?;
         }
         for outlet in &mut self.outlets {
             add_new(outlet.finish()?, &mut self.warnings);
@@ -133,6 +146,30 @@ impl<'w> CleanSink<'w> {
             if let Some(warning) = splitter.warning(&Vec::from_iter(originals)) {
                 summary.add_warning(warning);
             }
+        }
+        Ok(())
+    }
+
+    fn write_sample(&mut self, sampler: Sampler, summary: &Summary) -> Result<(), Error> {
+        let grouping = self.renderer.grouping.as_ref();
+        if let Some(grouping) = grouping.filter(|_| !sampler.has_column() && summary.complete) {
+            return Err(grouping.unknown());
+        }
+        self.warnings.extend(sampler.warning(grouping));
+        let mut spooled = 0;
+        for batch in sampler.into_batches()? {
+            self.render_and_write(&batch, 0, &batch.entries.indices(|_| true))?;
+            if let Some((solutions, last)) =
+                self.solutions.as_mut().zip(batch.entries.listed().last())
+            {
+                solutions.write(&self.renderer.kept_solutions(&batch, spooled))?;
+                spooled = batch.ordinal(last) + 1;
+            }
+        }
+        if let Some(solutions) = &mut self.solutions {
+            let mut items = Vec::new();
+            push_gap(summary.entries.saturating_sub(spooled), &mut items);
+            solutions.write(&items)?;
         }
         Ok(())
     }
@@ -280,7 +317,7 @@ impl Sink for CleanSink<'_> {
         let touches_every_entry =
             changes.target.is_some() || changes.rewrites_cells() || self.renderer.picks_out_rows();
         let rows_per_entry = changes.disguises as usize + 1;
-        Needs {
+        let mut needs = Needs {
             listing: if touches_every_entry {
                 Listing::All
             } else {
@@ -300,9 +337,16 @@ impl Sink for CleanSink<'_> {
             repairs: self.repairs,
             minlex: changes.minlex,
             moves_boards: changes.minlex || changes.disguises > 0,
-            most_per_job: Some((ROWS_AT_ONCE / 2 / rows_per_entry).max(1)),
+            most_per_job: self
+                .sampler
+                .is_none()
+                .then_some((ROWS_AT_ONCE / 2 / rows_per_entry).max(1)),
             may_stop_early: false,
+        };
+        if let Some(grouping) = &self.renderer.grouping {
+            grouping.extend(&mut needs);
         }
+        needs
     }
 
     fn start(&mut self, _: &Plan) -> Result<CleanRenderer, Error> {
@@ -330,7 +374,11 @@ impl Sink for CleanSink<'_> {
 
     fn write(&mut self, batch: &Batch<'_>, mut cleaned: Cleaned) -> Flow {
         let put_off = std::mem::take(&mut cleaned.put_off);
+        let groups = cleaned.groups.take();
         self.write_cleaned(batch, cleaned)?;
+        if let Some(sampler) = &mut self.sampler {
+            sampler.offer(batch, groups)?;
+        }
         for (part, indices) in put_off.iter().enumerate() {
             self.render_and_write(batch, part, indices)?;
         }

@@ -24,4 +24,4 @@ pub(crate) use file::{SPARK_KEY, TableEncoding};
 #[cfg(feature = "arrow")]
 pub(crate) use ipc::IpcFile;
 pub(crate) use open::open;
-pub(crate) use table::{Adoption, ArrowRows, ArrowTable, Spot, TypedArray};
+pub(crate) use table::{Adoption, ArrowRows, ArrowTable, RowNumbers, Spot, TypedArray};

@@ -11,7 +11,7 @@ use super::guard::{corrupt, guarded};
 use super::leaves::{Leaf, LeafArrays, LeafKind};
 use super::plain::RowBlock;
 use super::row::{ArrowRow, JoinedGroup};
-use super::table::{Adoption, ArrowRows, ArrowTable, Spot, TypedArray};
+use super::table::{Adoption, ArrowRows, ArrowTable, RowNumbers, Spot, TypedArray};
 use super::values::{push_text, with_value};
 use crate::error::{ENTRY_LIMIT, ReadError};
 use crate::format::names::first_part;
@@ -112,7 +112,7 @@ impl ArrowReading {
             records.origin = Some(Box::new(ArrowRows {
                 source: self.source.clone(),
                 batch: batch.batch.clone(),
-                rows_before: batch.rows_before,
+                numbers: RowNumbers::From(batch.rows_before),
                 offset: rows.start,
                 adoptions,
             }));

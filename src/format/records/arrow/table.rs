@@ -30,12 +30,26 @@ pub(crate) struct ArrowRows {
     pub(crate) source: Arc<ArrowTable>,
     /// The rows are part of this batch. Where batches begin depends only on the file.
     pub(crate) batch: Arc<RecordBatch>,
-    /// The rows of the file before the batch.
-    pub(crate) rows_before: u64,
+    pub(crate) numbers: RowNumbers,
     /// The rows of the batch before these.
     pub(crate) offset: usize,
     /// In the order of their rows.
     pub(crate) adoptions: Vec<Adoption>,
+}
+
+/// For each row of a batch, the rows of the file that come before it.
+pub(crate) enum RowNumbers {
+    From(u64),
+    Each(Vec<u64>),
+}
+
+impl RowNumbers {
+    pub(crate) fn of(&self, row: usize) -> u64 {
+        match self {
+            Self::From(first) => first + row as u64,
+            Self::Each(numbers) => numbers[row],
+        }
+    }
 }
 
 /// One column of the rows that some records were made from.

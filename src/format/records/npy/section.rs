@@ -32,6 +32,15 @@ impl NpyRows {
         let size = self.form.row_bytes();
         &self.bytes[index * size..][..size]
     }
+
+    pub(crate) fn excerpt(&self, indices: &[u32]) -> Self {
+        let rows = indices.iter().flat_map(|&index| self.row(index as usize));
+        Self {
+            form: self.form.clone(),
+            bytes: rows.copied().collect(),
+            ..*self
+        }
+    }
 }
 
 /// One board of each row of an array.

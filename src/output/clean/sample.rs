@@ -1,0 +1,191 @@
+//! Keeps a random sample of the valid entries, in one pass.
+//!
+//! Each entry has a key, made from the seed and its place in the run. The sample of a group is its
+//! entries with the lowest keys. An entry that is among those so far is copied out of its batch.
+
+use std::collections::BinaryHeap;
+
+use foldhash::HashMap;
+
+use super::grouping::{Grouping, Groups};
+use crate::error::Error;
+use crate::format::own::Original;
+use crate::pipeline::batch::Batch;
+use crate::random::{mix, seed_for};
+use crate::text::printable;
+use crate::warning::{Warning, WarningKind};
+
+/// Entries that have lost their places are dropped once they outnumber the others by this many.
+const SPARE_ENTRIES: usize = 1024;
+
+pub(super) struct Sampler {
+    size: usize,
+    seed: u64,
+    /// For each group, the lowest keys so far.
+    keys: Vec<BinaryHeap<u64>>,
+    /// The position of each group in `keys`, by its value.
+    groups: HashMap<Vec<u8>, usize>,
+    has_column: bool,
+    /// In the order of the input.
+    held: Vec<Held>,
+    held_entries: usize,
+    chosen_entries: usize,
+}
+
+struct Held {
+    batch: Batch<'static>,
+    /// One for each of its entries.
+    tickets: Vec<Ticket>,
+}
+
+#[derive(Clone, Copy)]
+struct Ticket {
+    group: usize,
+    key: u64,
+}
+
+impl Sampler {
+    pub(super) fn new(size: usize, seed: u64) -> Self {
+        Self {
+            size,
+            seed: seed_for("sample", seed),
+            keys: Vec::new(),
+            groups: HashMap::default(),
+            has_column: false,
+            held: Vec::new(),
+            held_entries: 0,
+            chosen_entries: 0,
+        }
+    }
+
+    /// Without `groups`, all entries are of one.
+    pub(super) fn offer(&mut self, batch: &Batch<'_>, groups: Option<Groups>) -> Result<(), Error> {
+        self.has_column |= groups.as_ref().is_some_and(|groups| groups.has_column);
+        let mut values = groups.as_ref().map(|groups| groups.values.iter());
+        let mut indices = Vec::new();
+        let mut tickets = Vec::new();
+        for (index, entry) in (0..).zip(batch.entries.listed()) {
+            let value = values.as_mut().map(|values| values.read().text());
+            if !entry.is_sound() {
+                continue;
+            }
+            let ticket = Ticket {
+                group: self.group_of(value),
+                key: mix(self.seed ^ batch.ordinal(entry)),
+            };
+            if self.admit(ticket) {
+                indices.push(index);
+                tickets.push(ticket);
+            }
+        }
+        self.hold(batch, &indices, tickets)?;
+        if self.held_entries > 2 * self.chosen_entries + SPARE_ENTRIES {
+            self.drop_losers()?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn group_of(&mut self, value: Option<&[u8]>) -> usize {
+        let known = match value {
+            Some(value) => self.groups.get(value).copied(),
+            None => self.keys.len().checked_sub(1),
+        };
+        known.unwrap_or_else(|| {
+            self.groups
+                .insert(value.unwrap_or_default().to_vec(), self.keys.len());
+            self.keys.push(BinaryHeap::new());
+            self.keys.len() - 1
+        })
+    }
+
+    #[inline]
+    fn admit(&mut self, Ticket { group, key }: Ticket) -> bool {
+        let keys = &mut self.keys[group];
+        if keys.len() < self.size {
+            keys.push(key);
+            self.chosen_entries += 1;
+            return true;
+        }
+        let displaced = keys.peek_mut().filter(|highest| key < **highest);
+        displaced.map(|mut highest| *highest = key).is_some()
+    }
+
+    fn hold(
+        &mut self,
+        batch: &Batch<'_>,
+        indices: &[u32],
+        tickets: Vec<Ticket>,
+    ) -> Result<(), Error> {
+        if !indices.is_empty() {
+            let batch = batch.excerpt(indices, copy_rows)?;
+            self.held_entries += indices.len();
+            self.held.push(Held { batch, tickets });
+        }
+        Ok(())
+    }
+
+    fn drop_losers(&mut self) -> Result<(), Error> {
+        self.held_entries = 0;
+        for Held { batch, tickets } in std::mem::take(&mut self.held) {
+            let is_chosen = |ticket: &Ticket| Some(&ticket.key) <= self.keys[ticket.group].peek();
+            let chosen = (0..).zip(tickets).filter(|(_, ticket)| is_chosen(ticket));
+            let (indices, tickets): (Vec<u32>, _) = chosen.unzip();
+            self.hold(&batch, &indices, tickets)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn has_column(&self) -> bool {
+        self.has_column
+    }
+
+    /// Tells of the groups that have too few entries.
+    pub(super) fn warning(&self, grouping: Option<&Grouping>) -> Option<Warning> {
+        const MOST_NAMED: usize = 5;
+        const LONGEST_QUOTED: usize = 40;
+        let (size, chosen) = (self.size, self.chosen_entries);
+        let Some(grouping) = grouping.filter(|_| !self.groups.is_empty()) else {
+            let text =
+                format!("--sample asks for {size} entries, but there are only {chosen} valid ones");
+            return (chosen < size).then(|| Warning::new("", WarningKind::Output, &text));
+        };
+        let counts = self
+            .groups
+            .iter()
+            .map(|(value, &group)| (self.keys[group].len(), value));
+        let mut short: Vec<_> = counts.filter(|&(count, _)| count < size).collect();
+        short.sort();
+        let named = short.iter().take(MOST_NAMED);
+        let named = named
+            .map(|(count, value)| format!("{:?} has {count}", printable(value, LONGEST_QUOTED)));
+        let mut text = format!(
+            "{}: some values have fewer than the {size} valid entries of --sample: {}",
+            grouping.flag(),
+            Vec::from_iter(named).join(", ")
+        );
+        if short.len() > MOST_NAMED {
+            text += &format!(", and {} more", short.len() - MOST_NAMED);
+        }
+        (!short.is_empty()).then(|| Warning::new("", WarningKind::Output, &text))
+    }
+
+    /// The sample, in the order of the input.
+    pub(super) fn into_batches(mut self) -> Result<impl Iterator<Item = Batch<'static>>, Error> {
+        self.drop_losers()?;
+        Ok(self.held.into_iter().map(|held| held.batch))
+    }
+}
+
+#[allow(unused_variables, reason = "a build may have no binary format")]
+fn copy_rows(original: &Original, indices: &[u32]) -> Result<Box<Original>, Error> {
+    #[cfg(any(feature = "arrow", feature = "parquet"))]
+    if let Some(copied) = crate::output::arrow::excerpt(original, indices) {
+        return copied;
+    }
+    #[cfg(feature = "npy")]
+    if let Some(rows) = original.downcast_ref::<crate::format::records::npy::NpyRows>() {
+        return Ok(Box::new(rows.excerpt(indices)));
+    }
+    unreachable!("only those formats keep their rows")
+}
