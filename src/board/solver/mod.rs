@@ -7,6 +7,7 @@
 mod four;
 mod learning;
 mod search;
+mod several;
 #[cfg(test)]
 mod tests;
 

@@ -4,7 +4,10 @@ use console::style;
 use sudoku_sieve::{Board, BoardSolutions, Entry, Finding, Problem, Rating, Shape};
 
 use super::board::{self, Picture};
-use super::terminal::{self, counted, harmless};
+use super::terminal::{self, count, counted, harmless};
+
+/// Solutions are counted up to here.
+const MOST_COUNTED: u64 = 1000;
 
 /// `expected` is the shape that entries were to have, unless any would do.
 pub fn draw(entry: &Entry, expected: Option<Shape>) -> Vec<String> {
@@ -16,6 +19,9 @@ pub fn draw(entry: &Entry, expected: Option<Shape>) -> Vec<String> {
     };
     if let Some(finding) = &entry.finding {
         lines.extend(explain(finding));
+        if let (Problem::MultipleSolutions, Some(puzzle)) = (finding.problem, &entry.board) {
+            lines.push(format!("  it has {}", count_solutions(puzzle)));
+        }
     }
     if let Some(rating) = entry.rating {
         lines.push(wrapped(&describe_rating(rating)));
@@ -46,6 +52,7 @@ fn picture<'a>(
 /// The puzzle, beside its solution if it has exactly one.
 fn draw_valid(puzzle: &Board) -> Vec<String> {
     let mut pictures = vec![picture("", puzzle, puzzle, &[])];
+    let several;
     let solutions = match puzzle.solve() {
         Ok(BoardSolutions::Unique(_)) if puzzle.clues() == puzzle.shape().cells() => "no blanks",
         Ok(BoardSolutions::Unique(solution)) => {
@@ -54,7 +61,13 @@ fn draw_valid(puzzle: &Board) -> Vec<String> {
             "one solution"
         }
         Ok(BoardSolutions::None) => "but no solution (--require solvable refuses that)",
-        Ok(BoardSolutions::Multiple(..)) => "but several solutions (--require unique draws two)",
+        Ok(BoardSolutions::Multiple(..)) => {
+            several = format!(
+                "but {} (--require unique draws two)",
+                count_solutions(puzzle)
+            );
+            &several
+        }
         Err(_) => "but the search for its solution took too long",
     };
     let mut lines = board::draw(&pictures, terminal::stdout_width());
@@ -62,6 +75,15 @@ fn draw_valid(puzzle: &Board) -> Vec<String> {
     let clues = counted(puzzle.clues() as u64, "clue", "clues");
     lines.push(wrapped(&format!("{verdict}: {clues}, {solutions}")));
     lines
+}
+
+/// For a puzzle that has several.
+fn count_solutions(puzzle: &Board) -> String {
+    match puzzle.count_solutions(MOST_COUNTED + 1) {
+        Ok(solutions @ ..=MOST_COUNTED) => format!("{} solutions", count(solutions)),
+        Ok(_) => format!("more than {} solutions", count(MOST_COUNTED)),
+        Err(_) => "several solutions".into(),
+    }
 }
 
 /// The puzzle, beside any solutions that prove its fault.
