@@ -49,7 +49,7 @@ pub use output::clean::{Blank, Cleaning};
 pub use output::compress::Compressor;
 pub use output::entry::{Entry, Finding};
 pub use output::find::Position;
-pub use output::stats::{ShapeStats, Stats};
+pub use output::stats::{Grade, GroupStats, ShapeStats, Stats};
 pub use output::target::Target;
 pub use pipeline::settings::{Level, Match};
 pub use place::Place;

@@ -169,6 +169,10 @@ pub fn name_of<T: PartialEq>(choices: &[Choice<T>], value: T) -> &'static str {
     chosen.map_or("", |choice| choice.name)
 }
 
+pub fn position_of<T>(choices: &[Choice<T>], name: &str) -> Option<usize> {
+    choices.iter().position(|choice| choice.name == name)
+}
+
 pub fn parse_threads(text: &str) -> Result<usize, String> {
     match text.parse() {
         Ok(threads @ 1..=MOST_THREADS) => Ok(threads),

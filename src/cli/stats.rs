@@ -12,8 +12,8 @@ use super::output::Contents;
 use super::process::Outcome;
 use super::rate;
 use super::view::charts::{Bin, HeatMap, histogram};
-use super::view::summary;
 use super::view::terminal::{self, count, percent};
+use super::view::{groups, summary};
 
 pub const HELP: &str = "\
 Examples:
@@ -39,6 +39,14 @@ pub struct StatsCommand {
     /// Count the puzzles by difficulty too, up to 5.4, X or in full; implies --require unique
     #[arg(long, value_name = "full|X", require_equals = true, value_parser = rate::parse_ceiling)]
     rate: Option<Option<f64>>,
+    /// Score the given solutions as a model's answers
+    ///
+    /// This implies --require-solutions. Name their column with --solution-column.
+    #[arg(long, conflicts_with = "ignore_solutions")]
+    grade: bool,
+    /// Add a table with a row for each value of a column, such as se_level
+    #[arg(long, value_name = "COLUMN")]
+    by: Option<String>,
     #[command(flatten)]
     pub dataset: Dataset,
 }
@@ -47,14 +55,18 @@ impl StatsCommand {
     pub fn run(&self) -> anyhow::Result<Outcome> {
         let mut outputs = self.dataset.prepare()?;
         let mut output = outputs.open(standard_stream(), Contents::Report)?;
-        let mut run = self.dataset.start(outputs, rate::sieve_for(self.rate))?;
+        let mut sieve = rate::sieve_for(self.rate).grade(self.grade);
+        if let Some(column) = &self.by {
+            sieve = sieve.group_by(column);
+        }
+        let mut run = self.dataset.start(outputs, sieve)?;
         let mut stats = run.sieve.stats(run.inputs())?;
         run.stop(&mut stats.summary);
 
         if self.json {
             writeln!(output, "{}", serde_json::to_string_pretty(&stats)?)?;
         } else if !stats.summary.files.is_empty() {
-            writeln!(output, "{}", draw(&stats, &self.dataset.settings))?;
+            writeln!(output, "{}", self.draw(&stats))?;
             if let Some(hint) = rate::hint(self.rate, &stats.summary) {
                 writeln!(
                     output,
@@ -71,24 +83,31 @@ impl StatsCommand {
             Ok(Outcome::Trouble)
         }
     }
-}
 
-fn draw(stats: &sudoku_sieve::Stats, settings: &RunOptions) -> String {
-    let mut page = Page {
-        lines: Vec::new(),
-        width: terminal::stdout_width(),
-    };
-    page.add_summary(&stats.summary, settings);
-    for size in stats.shapes.iter().filter(|size| size.boards > 0) {
-        if size.shape != Shape::NINE || stats.shapes.len() > 1 {
-            page.add_heading(&format!("{} boards: {}", size.shape, count(size.boards)));
+    fn draw(&self, stats: &sudoku_sieve::Stats) -> String {
+        let mut page = Page {
+            lines: Vec::new(),
+            width: terminal::stdout_width(),
+        };
+        page.add_summary(&stats.summary, &self.dataset.settings);
+        // The charts would push what was asked for off the screen.
+        if !self.grade && self.by.is_none() {
+            page.add_charts(stats);
         }
-        page.add_boards(size);
+        if let Some(grade) = stats.grade {
+            page.add_heading("Answers");
+            page.lines.extend(groups::score(grade));
+            if stats.summary.with_solution == 0 {
+                page.lines
+                    .push("  none was found; name their column with --solution-column".into());
+            }
+        }
+        if let Some(column) = &self.by {
+            page.lines.push(String::new());
+            page.lines.extend(groups::table(column, &stats.groups));
+        }
+        page.lines.join("\n")
     }
-    if !stats.ratings.is_empty() {
-        page.add_difficulty(stats);
-    }
-    page.lines.join("\n")
 }
 
 /// The description, as it is put together.
@@ -105,6 +124,18 @@ impl Page {
                 line = console::strip_ansi_codes(&line).into_owned();
             }
             self.lines.push(terminal::wrap(&line, self.width));
+        }
+    }
+
+    fn add_charts(&mut self, stats: &sudoku_sieve::Stats) {
+        for size in stats.shapes.iter().filter(|size| size.boards > 0) {
+            if size.shape != Shape::NINE || stats.shapes.len() > 1 {
+                self.add_heading(&format!("{} boards: {}", size.shape, count(size.boards)));
+            }
+            self.add_boards(size);
+        }
+        if !stats.ratings.is_empty() {
+            self.add_difficulty(stats);
         }
     }
 

@@ -19,6 +19,9 @@ pub(super) fn check(plan: &Plan, entries: &mut Entries) {
     if plan.requires_solutions {
         require_solutions(entries);
     }
+    if plan.grades {
+        entries.set_aside_bad_solutions();
+    }
     if let Some((min, max)) = plan.clues {
         count_clues(min, max, entries);
     }

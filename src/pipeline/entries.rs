@@ -7,6 +7,7 @@ use super::fault::Fault;
 use crate::board::{Board, Shape};
 use crate::error::ReadError;
 use crate::format::strays::Strays;
+use crate::problem::Problem;
 use crate::sudoku::grid::Grid;
 use crate::sudoku::rating::Rating;
 
@@ -230,6 +231,10 @@ pub(crate) struct Entries {
     ratings: Vec<Option<Rating>>,
     /// Two solutions of each 9x9 puzzle that has several.
     pub(crate) two_grids: Vec<[Grid; 2]>,
+    /// In a run that grades: the faults of solutions while their puzzles are checked, and then the
+    /// entries whose puzzles have passed.
+    set_aside: Vec<(usize, Fault)>,
+    pub(crate) sound_puzzles: Vec<u32>,
 }
 
 /// For the output.
@@ -378,6 +383,26 @@ impl Entries {
 
     pub(super) fn blame(&mut self, index: usize, fault: Fault) {
         self.listed[index].fault = Some(fault);
+    }
+
+    /// Lets the later checks see the puzzles whose solutions are at fault.
+    pub(super) fn set_aside_bad_solutions(&mut self) {
+        for (index, entry) in self.listed.iter_mut().enumerate() {
+            let fault = entry
+                .fault
+                .take_if(|fault| fault.problem() == Some(Problem::BadSolution));
+            self.set_aside.extend(fault.map(|fault| (index, fault)));
+        }
+    }
+
+    /// Puts those faults back, since they are reported before any later one.
+    pub(super) fn blame_bad_solutions(&mut self) {
+        self.sound_puzzles = self.indices(Listed::is_sound);
+        for (index, fault) in std::mem::take(&mut self.set_aside) {
+            if !matches!(self.listed[index].fault, Some(Fault::Undecided(_))) {
+                self.blame(index, fault);
+            }
+        }
     }
 
     /// What is known of some entries, for the new `listed` that stand for them.

@@ -175,6 +175,9 @@ impl<'r> Run<'r> {
         stages.append(&mut copy_stages);
         stages.push(Stage::parallel(|work: &mut Work<'a, _>| {
             for batch in work.job.batches() {
+                if plan.grades {
+                    batch.entries.blame_bad_solutions();
+                }
                 if plan.fails_fast {
                     batch.entries.end_at_first_fault();
                 }

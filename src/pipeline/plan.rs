@@ -34,6 +34,7 @@ pub(crate) struct Plan {
 
     pub(crate) checks_solutions: bool,
     pub(crate) requires_solutions: bool,
+    pub(crate) grades: bool,
     pub(crate) repairs: bool,
     /// The fewest and the most clues, if any board could be outside them.
     pub(crate) clues: Option<(usize, usize)>,
@@ -84,11 +85,12 @@ impl Plan {
         let solves = needs.solves || rates || level == Level::Minimal || matches_solutions;
         let most_cells = settings.read.sizes.nearest(usize::MAX).cells();
         let counts_clues = settings.min_clues > 0 || settings.max_clues < most_cells;
+        let requires_solutions = settings.requires_solutions || needs.grades;
         let goes_deeper = counts_clues
             || settings.symmetry.is_some()
             || level > Level::Rules
             || solves
-            || settings.requires_solutions
+            || requires_solutions
             || matchings != [None, None]
             || context.has_spool;
         let plan = Self {
@@ -105,7 +107,8 @@ impl Plan {
                 ..settings.read.clone()
             },
             checks_solutions: settings.checks_solutions,
-            requires_solutions: settings.requires_solutions,
+            requires_solutions,
+            grades: needs.grades,
             repairs: needs.repairs,
             clues: counts_clues.then_some((settings.min_clues, settings.max_clues)),
             symmetry: settings.symmetry,

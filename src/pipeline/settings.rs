@@ -59,6 +59,9 @@ pub(crate) struct Settings {
     pub(crate) duplicates: Option<Match>,
     pub(crate) fails_fast: bool,
     pub(crate) is_strict: bool,
+
+    pub(crate) grades: bool,
+    pub(crate) group_by: Option<String>,
 }
 
 impl Default for Settings {
@@ -82,6 +85,8 @@ impl Default for Settings {
             duplicates: None,
             fails_fast: false,
             is_strict: false,
+            grades: false,
+            group_by: None,
         }
     }
 }

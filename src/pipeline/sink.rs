@@ -34,6 +34,8 @@ pub(crate) struct Needs {
     pub(crate) matches_solutions: bool,
     /// The ratings themselves, where bounds alone would need only to be decided.
     pub(crate) ratings: bool,
+    /// To know which puzzles pass the checks, whatever their solutions.
+    pub(crate) grades: bool,
     /// Puzzles with their lost leading zeros put back.
     pub(crate) repairs: bool,
     /// Minlex forms, which are slow.

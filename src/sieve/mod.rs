@@ -199,6 +199,33 @@ impl Sieve {
     }
 }
 
+/// What [`Self::stats`] adds to its description. No other run is affected.
+impl Sieve {
+    /// Whether the given solutions get a [`Grade`](crate::Grade). An entry without one is then invalid.
+    /// Every other check applies to a puzzle whatever its answer, and one that fails is not graded.
+    ///
+    /// ```
+    /// use sudoku_sieve::{Input, Sieve};
+    ///
+    /// let sieve = Sieve::new().grade(true).group_by("clues");
+    /// let stats = sieve.stats([Input::path("data/faults.csv")])?;
+    /// let answers = stats.groups.values().filter_map(|group| Some(group.grade?.answers));
+    /// assert_eq!(Some(answers.sum()), stats.grade.map(|grade| grade.answers));
+    /// # Ok::<(), sudoku_sieve::Error>(())
+    /// ```
+    pub fn grade(mut self, grade: bool) -> Self {
+        self.settings.grades = grade;
+        self
+    }
+
+    /// Gives totals for each value of a column that [`Cleaning::columns`](crate::Cleaning::columns)
+    /// could name. More than 1,000 values are an error.
+    pub fn group_by(mut self, column: impl Into<String>) -> Self {
+        self.settings.group_by = Some(column.into());
+        self
+    }
+}
+
 /// How to read. All but the size is detected unless it is set.
 impl Sieve {
     /// The size of the boards, which is 9x9 by default. Ratings, minlex forms, splits and any

@@ -150,9 +150,9 @@ impl Sieve {
 
     /// Checks the entries and describes their boards.
     pub fn stats<'a>(&self, inputs: impl IntoIterator<Item = Input<'a>>) -> Result<Stats, Error> {
-        let mut sink = StatsSink::default();
+        let mut sink = StatsSink::new(&self.settings)?;
         let summary = self.run(&mut inputs.into_iter(), &mut sink)?;
-        Ok(sink.into_stats(summary))
+        sink.into_stats(summary)
     }
 
     /// Reads as far as one entry and checks it. If the input has several files, the first with such

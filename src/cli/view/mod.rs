@@ -4,6 +4,7 @@ pub mod board;
 pub mod charts;
 pub mod entry;
 pub mod findings;
+pub mod groups;
 pub mod next_steps;
 pub mod progress;
 pub mod summary;

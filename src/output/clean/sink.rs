@@ -334,6 +334,7 @@ impl Sink for CleanSink<'_> {
             solves: changes.adds_solutions,
             matches_solutions: self.renderer.splitter.is_some(),
             ratings: changes.shows_ratings(),
+            grades: false,
             repairs: self.repairs,
             minlex: changes.minlex,
             moves_boards: changes.minlex || changes.disguises > 0,

@@ -1,14 +1,23 @@
 //! What the boards of a dataset look like.
 
+mod grade;
+mod groups;
+
 use std::collections::BTreeMap;
 
 use serde::{Serialize, Serializer};
 
+pub use grade::Grade;
+pub use groups::GroupStats;
+use groups::MOST_GROUPS;
+
+use super::clean::grouping::Grouping;
 use crate::board::Shape;
 use crate::board::pattern::PatternSymmetry;
 use crate::error::Error;
 use crate::pipeline::batch::Batch;
 use crate::pipeline::plan::Plan;
+use crate::pipeline::settings::Settings;
 use crate::pipeline::sink::{Flow, GO_ON, Listing, Needs, Render, Sink};
 use crate::simd::Kernel;
 use crate::sudoku::counts::Counts;
@@ -38,6 +47,11 @@ pub struct Stats {
     pub ratings: BTreeMap<Rating, u64>,
     /// The valid entries by level, if the run rates them.
     pub levels: BTreeMap<Difficulty, u64>,
+    /// The score of the given solutions, under [`Sieve::grade`](crate::Sieve::grade).
+    pub grade: Option<Grade>,
+    /// The totals for each value of the column of [`Sieve::group_by`](crate::Sieve::group_by). An
+    /// entry without a value has the empty one.
+    pub groups: BTreeMap<String, GroupStats>,
 }
 
 /// The figures of [`Stats`], for the boards of one size.
@@ -128,6 +142,10 @@ struct StatsJson<'s> {
     levels: BTreeMap<&'static str, u64>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     ratings: BTreeMap<String, u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    grade: Option<Grade>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    groups: &'s BTreeMap<String, GroupStats>,
 }
 
 impl Serialize for Stats {
@@ -138,6 +156,8 @@ impl Serialize for Stats {
             summary: &self.summary,
             commonest: commonest.unwrap_or(&none),
             sizes: &self.shapes,
+            grade: self.grade,
+            groups: &self.groups,
             levels: self
                 .levels
                 .iter()
@@ -160,6 +180,10 @@ pub(crate) struct Figures {
     ratings: BTreeMap<Rating, u64>,
     /// Under a low ceiling, puzzles of several levels are `beyond`.
     levels: BTreeMap<Difficulty, u64>,
+    grade: Grade,
+    groups: BTreeMap<String, GroupStats>,
+    /// Whether the column of the groups has been seen.
+    has_column: bool,
 }
 
 impl Figures {
@@ -170,19 +194,45 @@ impl Figures {
     }
 }
 
-#[derive(Default)]
 pub(crate) struct StatsSink {
+    counter: StatsCounter,
     totals: Figures,
     rates: bool,
 }
 
 impl StatsSink {
-    pub(crate) fn into_stats(self, summary: Summary) -> Stats {
+    pub(crate) fn new(settings: &Settings) -> Result<Self, Error> {
+        let column = settings.group_by.as_ref();
+        let counter = StatsCounter {
+            kernel: settings.kernel,
+            grades: settings.grades,
+            grouping: column
+                .map(|name| Grouping::new("--by", name, settings))
+                .transpose()?,
+        };
+        Ok(Self {
+            counter,
+            totals: Figures::default(),
+            rates: false,
+        })
+    }
+
+    pub(crate) fn into_stats(self, summary: Summary) -> Result<Stats, Error> {
         let Figures {
             mut shapes,
             ratings,
             mut levels,
+            grade,
+            groups,
+            has_column,
         } = self.totals;
+        if let Some(grouping) = self
+            .counter
+            .grouping
+            .filter(|_| !has_column && summary.complete)
+        {
+            return Err(grouping.unknown());
+        }
         shapes.retain(|_, shape| shape.boards > 0);
         if self.rates {
             use Difficulty::{Diabolical, Easy, Hard, Medium};
@@ -194,7 +244,7 @@ impl StatsSink {
             .get(&Shape::NINE)
             .cloned()
             .unwrap_or(ShapeStats::new(Shape::NINE));
-        Stats {
+        Ok(Stats {
             summary,
             boards: nine.boards,
             clue_positions: std::array::from_fn(|row| {
@@ -206,21 +256,28 @@ impl StatsSink {
             shapes: shapes.into_values().collect(),
             ratings,
             levels,
-        }
+            grade: self.counter.grades.then_some(grade),
+            groups,
+        })
     }
 }
 
-pub(crate) struct StatsCounter(Kernel);
+#[derive(Clone)]
+pub(crate) struct StatsCounter {
+    kernel: Kernel,
+    grades: bool,
+    grouping: Option<Grouping>,
+}
 
 impl Render for StatsCounter {
-    type Rendered = Figures;
+    type Rendered = Result<Figures, Error>;
 
-    fn render(&self, batch: &Batch<'_>) -> Figures {
+    fn render(&self, batch: &Batch<'_>) -> Self::Rendered {
         let entries = &batch.entries;
         let mut figures = Figures::default();
         let indices = entries.grid_indices(|entry| !entry.is_malformed());
         if !indices.is_empty() {
-            let counts = Counts::of(self.0, &entries.puzzle_grids(&indices));
+            let counts = Counts::of(self.kernel, &entries.puzzle_grids(&indices));
             figures
                 .shapes
                 .insert(Shape::NINE, ShapeStats::of_grids(&counts));
@@ -234,7 +291,17 @@ impl Render for StatsCounter {
                 *figures.levels.entry(rating.level()).or_default() += 1;
             }
         }
-        figures
+        let mut grades = Vec::new();
+        if self.grades {
+            grades = grade::grade_each(self.kernel, batch)?;
+            grades.iter().for_each(|&grade| figures.grade += grade);
+        }
+        if let Some(grouping) = &self.grouping {
+            let groups = grouping.groups(batch)?;
+            figures.has_column = groups.has_column;
+            figures.groups = groups::count_groups(entries.listed(), &groups.values, &grades);
+        }
+        Ok(figures)
     }
 }
 
@@ -242,19 +309,25 @@ impl Sink for StatsSink {
     type Renderer = StatsCounter;
 
     fn needs(&self) -> Needs {
-        Needs {
+        let mut needs = Needs {
             listing: Listing::All,
             ratings: true,
+            grades: self.counter.grades,
             ..Needs::default()
+        };
+        if let Some(grouping) = &self.counter.grouping {
+            grouping.extend(&mut needs);
         }
+        needs
     }
 
     fn start(&mut self, plan: &Plan) -> Result<StatsCounter, Error> {
         self.rates = plan.rates;
-        Ok(StatsCounter(plan.kernel))
+        Ok(self.counter.clone())
     }
 
-    fn write(&mut self, _: &Batch<'_>, figures: Figures) -> Flow {
+    fn write(&mut self, _: &Batch<'_>, figures: Result<Figures, Error>) -> Flow {
+        let figures = figures?;
         for (shape, more) in figures.shapes {
             self.totals.of_shape(shape).add(&more);
         }
@@ -264,7 +337,18 @@ impl Sink for StatsSink {
         for (rating, count) in figures.ratings {
             *self.totals.ratings.entry(rating).or_default() += count;
         }
-        GO_ON
+        self.totals.grade += figures.grade;
+        self.totals.has_column |= figures.has_column;
+        for (value, more) in figures.groups {
+            self.totals.groups.entry(value).or_default().add(&more);
+        }
+        match &self.counter.grouping {
+            Some(grouping) if self.totals.groups.len() > MOST_GROUPS => Err(Error::Usage(format!(
+                "{}: the column has more than {MOST_GROUPS} values",
+                grouping.flag()
+            ))),
+            _ => GO_ON,
+        }
     }
 }
 
