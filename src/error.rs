@@ -23,6 +23,9 @@ pub enum Error {
     /// another lacks it. [`Cleaning::to`](crate::Cleaning::to) converts them all.
     #[error("{0}")]
     MustConvert(String),
+    /// Making puzzles was given up. The message says how many were found.
+    #[error("{0}")]
+    TooRare(String),
     /// There is no room for another distinct puzzle.
     #[error("out of memory: finding copies takes about 64 bytes for each distinct puzzle")]
     OutOfMemory,

@@ -3,7 +3,8 @@
 use fastrand::Rng;
 
 use super::disguise::Disguise;
-use super::{Board, BoardSolutions, Shape, Solver};
+use super::orbits::Orbit;
+use super::{Board, BoardSolutions, SearchTooLong, Shape, Solver};
 use crate::random::shuffled;
 use crate::simd::Kernel;
 
@@ -44,39 +45,51 @@ impl Maker {
         }
     }
 
-    /// A proper puzzle with this many clues, or `None` if removing them at random ends above that.
-    pub(crate) fn dig_to(
+    /// A proper puzzle, from which the orbits are removed in this order if they are spare.
+    ///
+    /// With `clues`, it has that many, and is `None` if removing ends above that. Without, it is
+    /// `None` if the solver gave up on one of its clues.
+    pub(crate) fn dig(
         &mut self,
         solution: &Board,
-        clues: usize,
-        rng: &mut Rng,
+        order: &[Orbit],
+        clues: Option<usize>,
     ) -> Option<Board> {
-        self.solver.set_step_limit(DIGGING_STEPS);
+        self.solver
+            .set_step_limit(clues.map_or(PATIENCE_STEPS, |_| DIGGING_STEPS));
         let mut puzzle = solution.clone();
         let mut left = self.shape.cells();
-        for cell in shuffled(self.shape.cells(), rng) {
-            if left == clues {
-                break;
+        for &orbit in order {
+            if left < clues.unwrap_or(0) + orbit.len() {
+                continue;
             }
-            if self.solver.is_spare(self.kernel, &puzzle, cell, solution) == Ok(true) {
-                puzzle.values[cell] = 0;
-                left -= 1;
+            match self.without(orbit, &puzzle, solution) {
+                Ok(Some(fewer)) => {
+                    puzzle = fewer;
+                    left -= orbit.len();
+                }
+                Err(_) if clues.is_none() => return None,
+                _ => {}
             }
         }
-        (left == clues).then_some(puzzle)
+        clues.is_none_or(|clues| left == clues).then_some(puzzle)
     }
 
-    /// A minimal puzzle, or `None` if the solver gave up on one of its clues.
-    pub(crate) fn dig_fully(&mut self, solution: &Board, rng: &mut Rng) -> Option<Board> {
-        self.solver.set_step_limit(PATIENCE_STEPS);
-        let mut puzzle = solution.clone();
-        for cell in shuffled(self.shape.cells(), rng) {
-            let spare = self.solver.is_spare(self.kernel, &puzzle, cell, solution);
-            if spare.ok()? {
-                puzzle.values[cell] = 0;
+    /// The puzzle less an orbit, if that is still proper.
+    fn without(
+        &mut self,
+        orbit: Orbit,
+        puzzle: &Board,
+        solution: &Board,
+    ) -> Result<Option<Board>, SearchTooLong> {
+        let mut fewer = puzzle.clone();
+        for cell in orbit.cells() {
+            if !self.solver.is_spare(self.kernel, &fewer, cell, solution)? {
+                return Ok(None);
             }
+            fewer.values[cell] = 0;
         }
-        Some(puzzle)
+        Ok(Some(fewer))
     }
 }
 
@@ -94,6 +107,7 @@ fn random_diagonal(shape: Shape, rng: &mut Rng) -> Board {
 }
 
 /// `clues` random cells of a full board.
+#[cfg(test)]
 pub(crate) fn sample(solution: &Board, clues: usize, rng: &mut Rng) -> Board {
     let mut puzzle = Board::empty(solution.shape);
     for &cell in &shuffled(solution.shape.cells(), rng)[..clues] {

@@ -4,6 +4,7 @@
 
 pub(crate) mod disguise;
 pub(crate) mod generate;
+pub(crate) mod orbits;
 pub(crate) mod pattern;
 mod rules;
 mod shape;

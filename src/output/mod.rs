@@ -17,6 +17,7 @@ pub(crate) mod losses;
 #[cfg(feature = "npy")]
 mod npy;
 pub(crate) mod part;
+pub(crate) mod quota;
 pub(crate) mod reference;
 pub(crate) mod report;
 pub(crate) mod solutions;

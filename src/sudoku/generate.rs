@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 use super::grid::{Grid, UNITS};
-use super::solver::{self, Searches, Searching, Start};
+use super::solver;
 use super::symmetry::Symmetry;
 use crate::random::shuffle;
 use crate::simd::Kernel;
@@ -35,89 +35,10 @@ pub(crate) fn solutions(kernel: Kernel, count: usize, rng: &mut Rng) -> Vec<Grid
         .collect()
 }
 
-fn all_cells() -> [u8; 81] {
-    std::array::from_fn(|cell| cell as u8)
-}
-
-/// `clues` random cells of a full board.
-pub(crate) fn sample(solution: &Grid, clues: u8, rng: &mut Rng) -> Grid {
-    let (mut cells, mut puzzle) = (all_cells(), Grid::EMPTY);
-    for taken in 0..clues {
-        cells.swap(usize::from(taken), rng.u32(u32::from(taken)..81) as usize);
-        let cell = usize::from(cells[usize::from(taken)]);
-        puzzle.0[cell] = solution.0[cell];
-    }
-    puzzle
-}
-
-/// For each full board, a proper puzzle: clues are removed in random order until `clues` are left
-/// or every one is needed.
-pub(crate) fn dig(kernel: Kernel, solutions: &[Grid], clues: u8, rng: &mut Rng) -> Vec<Grid> {
-    struct Site {
-        puzzle: Grid,
-        order: [u8; 81],
-        tried: usize,
-        clues: u8,
-    }
-    struct Digging {
-        sites: Vec<Site>,
-        ready: std::collections::VecDeque<usize>,
-        clues: u8,
-    }
-    impl Searches for Digging {
-        fn start(&mut self) -> Option<Start<'_>> {
-            loop {
-                let index = self.ready.pop_front()?;
-                let site = &self.sites[index];
-                if site.tried < 81 && site.clues > self.clues {
-                    return Some(Start {
-                        ticket: index,
-                        grid: &site.puzzle,
-                        denied: Some(site.order[site.tried].into()),
-                    });
-                }
-            }
-        }
-
-        fn solution(&mut self, _: usize, _: u64, _: &Grid) -> Searching {
-            Searching::Break(())
-        }
-
-        fn finish(&mut self, index: usize, other_solutions: u64) {
-            let site = &mut self.sites[index];
-            if other_solutions == 0 {
-                site.puzzle.0[usize::from(site.order[site.tried])] = 0;
-                site.clues -= 1;
-            }
-            site.tried += 1;
-            self.ready.push_back(index);
-        }
-    }
-    let site = |&puzzle: &Grid| {
-        let mut order = all_cells();
-        shuffle(&mut order, rng);
-        Site {
-            puzzle,
-            order,
-            tried: 0,
-            clues: 81,
-        }
-    };
-    let mut digging = Digging {
-        sites: solutions.iter().map(site).collect(),
-        ready: (0..solutions.len()).collect(),
-        clues,
-    };
-    solver::search(kernel, &mut digging);
-    digging.sites.iter().map(|site| site.puzzle).collect()
-}
-
-/// Makes a puzzle break the rules, by writing a digit twice in one unit.
-pub(crate) fn plant_repeat(puzzle: &mut Grid, solution: &Grid, rng: &mut Rng) {
-    let mut cells = UNITS[rng.u32(..27) as usize];
-    shuffle(&mut cells, rng);
-    // Using clues where the unit has them keeps the clue count.
-    cells.sort_by_key(|&cell| puzzle.0[usize::from(cell)] == 0);
-    let (a, b) = (usize::from(cells[0]), usize::from(cells[1]));
-    (puzzle.0[a], puzzle.0[b]) = (solution.0[a], solution.0[a]);
+/// For each full board, a minimal puzzle.
+#[cfg(test)]
+pub(crate) fn minimal(kernel: Kernel, solutions: &[Grid], rng: &mut Rng) -> Vec<Grid> {
+    let cells = crate::board::orbits::Orbits::new(None, 9);
+    let orders = solutions.iter().map(|_| cells.shuffled(rng)).collect();
+    super::dig::dig(kernel, solutions, orders, 0)
 }

@@ -5,6 +5,7 @@ use fastrand::Rng;
 use super::{Board, BoardSolutions, SearchTooLong, Solver};
 use crate::board::Shape;
 use crate::board::generate::{Maker, sample};
+use crate::board::orbits::Orbits;
 use crate::board::testing::{backtrack, shapes};
 use crate::simd::Kernel;
 use crate::sudoku::solver::Solutions;
@@ -58,13 +59,18 @@ fn without_clue(board: &Board, cell: usize) -> Board {
 fn proper_puzzle(shape: Shape, rng: &mut Rng) -> (Board, Board) {
     let mut maker = Maker::new(Kernel::best(), shape);
     let solution = maker.solution(rng);
-    let puzzle = match shape.side() {
-        ..=9 => maker.dig_fully(&solution, rng),
-        12 => maker.dig_to(&solution, 68, rng),
-        16 => maker.dig_to(&solution, 140, rng),
-        _ => maker.dig_to(&solution, 400, rng),
+    let clues = match shape.side() {
+        ..=9 => None,
+        12 => Some(68),
+        16 => Some(140),
+        _ => Some(400),
     };
-    (puzzle.unwrap(), solution)
+    (dig(&mut maker, &solution, clues, rng).unwrap(), solution)
+}
+
+fn dig(maker: &mut Maker, solution: &Board, clues: Option<usize>, rng: &mut Rng) -> Option<Board> {
+    let cells = Orbits::new(None, solution.shape().side());
+    maker.dig(solution, &cells.shuffled(rng), clues)
 }
 
 #[test]
@@ -100,7 +106,7 @@ fn learning_agrees_with_searching_on_sparse_boards() {
         let mut maker = Maker::new(Kernel::best(), Shape::usual(side).unwrap());
         for _ in 0..4 {
             let solution = maker.solution(&mut rng);
-            let Some(puzzle) = maker.dig_to(&solution, clues, &mut rng) else {
+            let Some(puzzle) = dig(&mut maker, &solution, Some(clues), &mut rng) else {
                 continue;
             };
             let mut boards = vec![with_wrong_clue(&puzzle, &solution, &mut rng)];
@@ -204,7 +210,7 @@ fn a_search_beyond_the_limit_gives_no_verdict() {
     let mut rng = Rng::with_seed(7);
     let mut maker = Maker::new(Kernel::best(), Shape::usual(12).unwrap());
     let solution = maker.solution(&mut rng);
-    let puzzle = maker.dig_fully(&solution, &mut rng).unwrap();
+    let puzzle = dig(&mut maker, &solution, None, &mut rng).unwrap();
     for mut solver in solvers() {
         // From the first step to the last, the solver gives up or is right.
         let mut limit = 100;

@@ -131,7 +131,7 @@ fn last_cell() {
 fn every_kernel_agrees_with_the_plain_ladder_on_minimal_puzzles() {
     let mut rng = Rng::with_seed(2);
     let solutions = generate::solutions(Kernel::best(), 300, &mut rng);
-    let puzzles = generate::dig(Kernel::best(), &solutions, 0, &mut rng);
+    let puzzles = generate::minimal(Kernel::best(), &solutions, &mut rng);
     let ratings: HashSet<Rating> = check_against_plain(&puzzles, &mut rng)
         .into_iter()
         .collect();
@@ -156,7 +156,7 @@ fn every_kernel_agrees_with_the_plain_ladder_on_fuller_puzzles() {
 fn a_rating_does_not_depend_on_the_rest_of_the_batch() {
     let mut rng = Rng::with_seed(4);
     let solutions = generate::solutions(Kernel::best(), 70, &mut rng);
-    let mut grids = generate::dig(Kernel::best(), &solutions, 0, &mut rng);
+    let mut grids = generate::minimal(Kernel::best(), &solutions, &mut rng);
     grids.insert(5, Grid::EMPTY);
     grids.insert(9, Grid([1; 81]));
     let alone: Vec<Option<Rating>> = grids.iter().map(Grid::rate).collect();

@@ -198,7 +198,7 @@ fn narrow(puzzle: &Grid, solution: &Grid, trial: ClueTrial) -> Grid {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::sudoku::generate::dig;
+    use crate::sudoku::generate::minimal;
     use crate::sudoku::testing::{count_plainly, solution};
 
     fn first_spare_clue_plainly(grid: &Grid) -> Option<Cell> {
@@ -215,7 +215,7 @@ mod tests {
     fn the_first_spare_clue_is_the_one_that_backtracking_finds() {
         let mut rng = fastrand::Rng::with_seed(7);
         let solutions: Vec<Grid> = (0..60).map(|_| solution(&mut rng)).collect();
-        let mut grids = dig(Kernel::best(), &solutions, 0, &mut rng);
+        let mut grids = minimal(Kernel::best(), &solutions, &mut rng);
         // Spare clues stay rare enough for the near proofs to be tried.
         for index in (0..grids.len()).step_by(2) {
             let cell = rng.usize(..81);

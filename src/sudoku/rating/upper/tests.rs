@@ -13,7 +13,7 @@ fn minimal_puzzles(count: usize, seed: u64) -> (Vec<Grid>, Vec<Grid>) {
     let mut rng = Rng::with_seed(seed);
     let solutions = generate::solutions(Kernel::best(), count, &mut rng);
     (
-        generate::dig(Kernel::best(), &solutions, 0, &mut rng),
+        generate::minimal(Kernel::best(), &solutions, &mut rng),
         solutions,
     )
 }
