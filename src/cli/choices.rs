@@ -163,6 +163,11 @@ where
     })
 }
 
+/// The sizes of [`BOARDS`], without `any`.
+pub fn one_size() -> impl TypedValueParser<Value = BoardChoice> {
+    one_of(&BOARDS[..BOARDS.len() - 1])
+}
+
 /// The word that a user would type for `value`.
 pub fn name_of<T: PartialEq>(choices: &[Choice<T>], value: T) -> &'static str {
     let chosen = choices.iter().find(|choice| choice.value == value);

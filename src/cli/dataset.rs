@@ -126,7 +126,7 @@ impl OpenRun<'_> {
     }
 }
 
-fn print_warnings(warnings: &[String]) {
+pub fn print_warnings(warnings: &[String]) {
     for warning in warnings.iter().take(MOST_WARNINGS) {
         terminal::warning(warning);
     }

@@ -3,11 +3,9 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::bail;
 use clap::Args;
-use sudoku_sieve::{Blank, Cleaning, Error, Format, Summary, Target};
+use sudoku_sieve::{Cleaning, Error, Format, Summary};
 
-use super::choices::{BLANKS, TARGETS, one_of};
 use super::dataset::{Dataset, OpenRun};
 use super::options::is_stream;
 use super::output::{Contents, Destination, Outputs, names};
@@ -16,6 +14,7 @@ use super::rate;
 use super::view::progress::AboveBar;
 use super::view::summary;
 use super::view::terminal::{self, counted, harmless, percent};
+use super::writing::{Formats, Writing};
 
 #[derive(Args)]
 pub struct Filter {
@@ -25,29 +24,6 @@ pub struct Filter {
     /// Write the dropped entries, in the format of the kept ones
     #[arg(long, value_name = "FILE")]
     rejects: Option<PathBuf>,
-    /// Convert to one layout, which unlike inputs need
-    #[arg(long, value_name = "LAYOUT", value_parser = one_of(TARGETS))]
-    to: Option<Target>,
-    /// Convert to these columns, of: puzzle, solution, clues, se_rating, se_level, technique, minlex,
-    /// symmetry, note, file, line, entry, and the inputs' own; NAME:int and NAME:float give a type,
-    /// and '*' stands for the inputs' other columns
-    #[arg(long, value_name = "A,B,...", value_delimiter = ',')]
-    columns: Vec<String>,
-    /// Write an array in tokens: 1 for a blank, and 2 to 10 for the digits
-    #[arg(long)]
-    tokens: bool,
-    /// Give every entry its solution; implies --require unique, unless it is `solvable`
-    #[arg(long)]
-    solve: bool,
-    /// Add the columns se_rating, se_level and technique, up to 5.4, X or in full; implies --require unique
-    #[arg(long, value_name = "full|X", require_equals = true, value_parser = rate::parse_ceiling)]
-    rate: Option<Option<f64>>,
-    /// Rewrite the blank mark
-    #[arg(long, value_name = "MARK", value_parser = one_of(BLANKS))]
-    blank: Option<Blank>,
-    /// Write each puzzle as its least equivalent, and move its solution alike
-    #[arg(long)]
-    minlex: bool,
     /// Put back lost leading zeros, where the entry's solution agrees
     #[arg(long, conflicts_with = "ignore_solutions")]
     repair: bool,
@@ -60,6 +36,8 @@ pub struct Filter {
     /// Another number makes other random choices
     #[arg(long, value_name = "N", default_value = "0")]
     pub seed: u64,
+    #[command(flatten)]
+    writing: Writing,
     #[command(flatten)]
     pub dataset: Dataset,
 }
@@ -86,17 +64,6 @@ pub struct SplitPart {
     pub weight: f64,
 }
 
-/// What the flags and the outputs' names say of the format.
-#[derive(Clone, Copy)]
-struct Formats {
-    /// What every input is converted to.
-    told: Option<Target>,
-    /// What the names ask for.
-    named: Option<Target>,
-    /// What they insist on.
-    required: Option<Format>,
-}
-
 /// The open outputs of a run.
 struct Files {
     /// One for each of [`Kept::paths`].
@@ -108,7 +75,9 @@ struct Files {
 
 impl Filter {
     pub fn run(&self, kept: &Kept<'_>) -> anyhow::Result<Outcome> {
-        let formats = self.formats(kept)?;
+        let formats = self
+            .writing
+            .formats(&kept.paths(), self.rejects.as_deref())?;
         let outcome = self.attempt(kept, formats);
         // `clean bank.parquet new.txt -o all.parquet`: only the second input shows that the first
         // cannot keep its own layout.
@@ -132,7 +101,9 @@ impl Filter {
     fn attempt(&self, kept: &Kept<'_>, formats: Formats) -> anyhow::Result<Outcome> {
         let mut outputs = self.dataset.prepare()?;
         let mut files = self.open(kept, &mut outputs)?;
-        let mut run = self.dataset.start(outputs, rate::sieve_for(self.rate))?;
+        let mut run = self
+            .dataset
+            .start(outputs, rate::sieve_for(self.writing.rate))?;
 
         let mut totals = self.write(&run, kept, &mut files, formats)?;
         if let Some(format) = totals.written
@@ -164,22 +135,6 @@ impl Filter {
         } else {
             Ok(Outcome::Trouble)
         }
-    }
-
-    fn formats(&self, kept: &Kept<'_>) -> anyhow::Result<Formats> {
-        let paths = kept.paths();
-        let mut targets = paths.iter().filter_map(|path| names::target_of(path));
-        let named = targets.next();
-        if let (Some(first), Some(other)) = (named, targets.find(|&other| Some(other) != named)) {
-            let (first, other) = (first.format(), other.format());
-            bail!("one part is named as {first} and another as {other}, but all get one format");
-        }
-        let mut insisting = paths.into_iter().chain(self.rejects.as_deref());
-        Ok(Formats {
-            told: self.to,
-            named,
-            required: insisting.find_map(names::required_format),
-        })
     }
 
     fn misleading_names(&self, kept: &Kept<'_>, written: Format) -> Vec<String> {
@@ -225,7 +180,12 @@ impl Filter {
             .map(|file| AboveBar::new(file, &run.bar))
             .collect();
         let cleaning = kept.cleaning(&mut writers).text_only(has_terminal);
-        let mut cleaning = self.apply(formats.apply(cleaning));
+        let mut cleaning = self
+            .writing
+            .apply(formats, cleaning)
+            .repair(self.repair)
+            .augment(self.augment.unwrap_or(0))
+            .seed(self.seed);
         if let Some(target) = kept.solutions().and_then(names::target_of) {
             cleaning = cleaning.ensure_for_solutions(target);
         }
@@ -241,22 +201,6 @@ impl Filter {
         Ok(run.sieve.clean(run.inputs(), cleaning)?)
     }
 
-    fn apply<'w>(&self, mut cleaning: Cleaning<'w>) -> Cleaning<'w> {
-        if !self.columns.is_empty() {
-            cleaning = cleaning.columns(&self.columns);
-        }
-        if let Some(blank) = self.blank {
-            cleaning = cleaning.blank(blank);
-        }
-        cleaning
-            .tokens(self.tokens)
-            .solve(self.solve)
-            .minlex(self.minlex)
-            .repair(self.repair)
-            .augment(self.augment.unwrap_or(0))
-            .seed(self.seed)
-    }
-
     fn print_summary(&self, kept: &Kept<'_>, totals: &Summary) {
         let verdicts = match kept {
             Kept::Together {
@@ -265,7 +209,7 @@ impl Filter {
             _ => summary::KEPT_OR_DROPPED,
         };
         let mut lines = summary::describe(totals, verdicts, &self.dataset.settings);
-        lines.extend(rate::hint(self.rate, totals));
+        lines.extend(rate::hint(self.writing.rate, totals));
         if let (Kept::Together { .. }, Some(entries)) = (kept, totals.output_entries)
             && totals.complete
         {
@@ -284,25 +228,6 @@ impl Filter {
             }
         }
         self.dataset.print_summary(totals, &lines);
-    }
-}
-
-impl Formats {
-    fn apply<'w>(self, mut cleaning: Cleaning<'w>) -> Cleaning<'w> {
-        if let Some(target) = self.told {
-            cleaning = cleaning.to(target);
-        }
-        if let Some(target) = self.named {
-            cleaning = cleaning.ensure(target);
-        }
-        // The apps that read `.sdm` know no other blank.
-        if self.named == Some(Target::Lines) && self.told.is_none_or(|told| told == Target::Lines) {
-            cleaning = cleaning.blank(Blank::Zero);
-        }
-        if let Some(format) = self.required {
-            cleaning = cleaning.only(format);
-        }
-        cleaning
     }
 }
 

@@ -5,131 +5,240 @@ use std::path::{Path, PathBuf};
 
 use anyhow::bail;
 use clap::Args;
-use sudoku_sieve::{Blank, Format, Generator, Shape, Target};
+use indicatif::ProgressBar;
+use sudoku_sieve::{Cleaning, Format, Generator, Summary};
 
-use super::choices;
-use super::options::{BoardOptions, Messages, standard_stream};
-use super::output::{Destination, names};
+use super::dataset::print_warnings;
+use super::options::{BoardOptions, Messages, Speed, standard_stream};
+use super::output::{Ancestry, Contents, Destination, Outputs, names};
 use super::process::Outcome;
+use super::selection::Selection;
 use super::view::progress::{self, AboveBar};
 use super::view::terminal;
+use super::writing::{Formats, Writing};
+use super::{choices, rate};
 
 pub const HELP: &str = "\
 Examples:
-  sudoku-sieve generate -n 10000000 -o big.txt
+  sudoku-sieve generate -n 500 --level hard --symmetry half-turn -o hard.sdm
+  sudoku-sieve generate -n 200 --min-rating 8 --against train.csv --rate
   sudoku-sieve generate -n 1000 --unique --solutions --seed 7 -o proper.csv
-  sudoku-sieve generate -n 1000 --unique --board 6x6
-  sudoku-sieve generate -n 1000 --invalid 0.01 | sudoku-sieve check
 
-Exit codes:
-  0  done
-  2  trouble";
+Exit codes: 0 done, 2 trouble.";
+
+/// Entries with planted faults are written as they are made.
+const NOT_WITH_FAULTS: [&str; 14] = [
+    "level",
+    "technique",
+    "min_rating",
+    "max_rating",
+    "min_clues",
+    "max_clues",
+    "duplicates",
+    "against",
+    "columns",
+    "solve",
+    "rate",
+    "tokens",
+    "minlex",
+    "solution_output",
+];
 
 #[derive(Args)]
+#[command(mut_arg("board", |arg| arg.value_parser(choices::one_size()).help("The size of the boards [default: 9x9]")))]
 pub struct Generate {
-    /// How many entries to make
-    #[arg(short = 'n', long)]
+    /// How many puzzles to write
+    #[arg(short = 'n', long, value_name = "N")]
     count: u64,
-    /// Write them here; a name such as `.parquet` or `.npy` chooses the format, and `.gz` or `.zst`
-    /// compresses [default: standard output]
-    #[arg(short, long)]
+    /// Write them here; the name chooses the format
+    ///
+    /// Such names are .csv, .json, .parquet, .npy, .sdm and .opensudoku, and .gz or .zst compresses.
+    /// The default is standard output.
+    #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// Makes the same bytes again, at any thread count [default: random]
-    #[arg(long, value_name = "N")]
-    seed: Option<u64>,
-    /// Clues in each puzzle [default: 30 on 9x9, or minimal puzzles with --unique]
-    #[arg(long, value_name = "N")]
-    clues: Option<usize>,
-    /// Make puzzles with exactly one solution; on 9x9, --clues is then at least 21
+    /// Make puzzles with exactly one solution
+    ///
+    /// They are minimal, unless there is --clues. Any flag about ratings implies this.
     #[arg(long)]
     unique: bool,
+    /// Clues in each puzzle
+    ///
+    /// On 9x9 the default is 30, and puzzles with one solution need at least 21.
+    #[arg(long, value_name = "N")]
+    clues: Option<usize>,
     /// Write a `puzzle,solution` table
     #[arg(long)]
     solutions: bool,
+    /// Write the solutions here, in step, as lines or an array
+    #[arg(long, value_name = "FILE")]
+    solution_output: Option<PathBuf>,
+    /// Make the same puzzles again [default: random]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
     /// Plant one fault in this share of the entries, from 0 to 1
-    #[arg(long, value_name = "RATE")]
+    #[arg(long, value_name = "RATE", conflicts_with_all = NOT_WITH_FAULTS)]
     invalid: Option<f64>,
-    /// The number of workers [default: all cores]
-    #[arg(short = 'j', long, value_name = "N", value_parser = choices::parse_threads)]
-    threads: Option<usize>,
+    #[command(flatten)]
+    selection: Selection,
+    #[command(flatten)]
+    writing: Writing,
     #[command(flatten)]
     boards: BoardOptions,
     #[command(flatten)]
+    speed: Speed,
+    #[command(flatten)]
     messages: Messages,
+}
+
+/// What was written, for the closing messages.
+struct Made {
+    /// The end of the closing line.
+    remark: String,
+    warnings: Vec<String>,
 }
 
 impl Generate {
     pub fn run(&self) -> anyhow::Result<Outcome> {
         self.messages.set_colors();
-        let path = self.output.as_deref().unwrap_or(standard_stream());
-        let Some(shape) = self.boards.shape()? else {
-            bail!("generate makes boards of one size; give one, such as --board 6x6");
-        };
         let seed = self.seed.unwrap_or_else(random_seed);
-        let mut generator = self.generator(seed, shape);
-        if let Some(target) = names::target_of(path) {
-            generator = generator.to(target);
-        }
-        // The apps that read `.sdm` know no other blank.
-        if names::target_of(path) == Some(Target::Lines) {
-            generator = generator.blank(Blank::Zero);
-        }
-
-        let mut output = Destination::open(path, self.threads.unwrap_or(0))?;
-        let bar = progress::counting_bar(&self.messages, self.count, "{human_pos} made,");
-        let writer = AboveBar::new(&mut output, &bar);
-        let planted =
-            generator.write_with_progress(self.count, writer, |made| bar.set_position(made))?;
+        let generator = self.generator(seed)?;
+        let formats = self.writing.formats(&[self.path()], None)?;
+        let bar = progress::counting_bar(&self.messages, self.count, "{human_pos} found,");
+        let made = match self.invalid {
+            Some(share) => self.write_with_faults(generator.invalid(share), formats, &bar),
+            None => self.write_checked(&generator, formats, &bar),
+        };
         bar.finish_and_clear();
-        output.commit()?;
-
-        if let Some(warning) = self.warning_of_name(path) {
-            terminal::warning(&warning);
-        }
+        let Made { remark, warnings } = made?;
+        print_warnings(&warnings);
         if !self.messages.quiet {
-            self.print_summary(seed, planted);
+            let entries = terminal::counted(self.count, "entry", "entries");
+            terminal::say(&format!("{entries} made from seed {seed}{remark}"));
         }
         Ok(Outcome::Done)
     }
 
-    fn warning_of_name(&self, path: &Path) -> Option<String> {
-        match (names::target_of(path), self.solutions) {
-            (None, true) => names::warn_if_misleading(path, Format::Csv),
-            (None, false) => names::warn_if_misleading(path, Format::Lines),
-            (Some(target), true) if !target.has_columns() => Some(format!(
-                "{} holds only the puzzles; write a table, and `clean` it with --solution-output",
-                path.display()
-            )),
-            (Some(_), _) => None,
-        }
+    fn path(&self) -> &Path {
+        self.output.as_deref().unwrap_or(standard_stream())
     }
 
-    fn generator(&self, seed: u64, shape: Shape) -> Generator {
+    fn generator(&self, seed: u64) -> anyhow::Result<Generator> {
         let mut generator = Generator::new(seed)
-            .board(shape)
             .unique(self.unique)
             .solutions(self.solutions);
+        if let Some(shape) = self.boards.shape()? {
+            generator = generator.board(shape);
+        }
         if let Some(clues) = self.clues {
             generator = generator.clues(clues);
         }
-        if let Some(share) = self.invalid {
-            generator = generator.invalid(share);
-        }
-        if let Some(threads) = self.threads {
-            generator = generator.threads(threads);
-        }
-        generator
+        Ok(generator)
     }
 
-    fn print_summary(&self, seed: u64, planted: u64) {
-        let entries = terminal::counted(self.count, "entry", "entries");
-        let mut line = format!("{entries} made from seed {seed}");
-        if self.invalid.is_some() {
-            // Without separators, so that a script can compare it with a report's length.
-            line += &format!("; {planted} with a planted fault");
+    fn write_checked(
+        &self,
+        generator: &Generator,
+        formats: Formats,
+        bar: &ProgressBar,
+    ) -> anyhow::Result<Made> {
+        let mut outputs = Outputs::new(self.selection.references().collect(), self.speed.threads());
+        let mut output = outputs.open(self.path(), Contents::Entries)?;
+        let mut solutions =
+            outputs.open_optional(self.solution_output.as_deref(), Contents::Solutions)?;
+        let mut sieve = self
+            .speed
+            .apply(self.boards.apply(rate::sieve_for(self.writing.rate))?);
+        for path in outputs.paths_to_pass_over() {
+            sieve = sieve.exclude_file(path);
         }
-        terminal::say(&line);
+        let ancestry = Ancestry {
+            reader: sieve.clone(),
+            inputs: Vec::new(),
+        };
+        let mut warnings = outputs.check_replaced(&ancestry)?;
+        let moved_bar = bar.clone();
+        let sieve = self.selection.apply(sieve, &self.boards)?;
+        let sieve = sieve.on_progress(move |totals| moved_bar.set_position(totals.valid));
+
+        let has_terminal = output.is_terminal() || solutions.iter().any(Destination::is_terminal);
+        let mut writer = AboveBar::new(&mut output, bar);
+        let mut cleaning = self
+            .writing
+            .apply(formats, Cleaning::new(&mut writer).text_only(has_terminal));
+        if let Some(file) = &mut solutions {
+            cleaning = cleaning.solution_output(file);
+        }
+        let totals = sieve.generate(generator, self.count, cleaning)?;
+        if let Some(error) = totals.errors.first() {
+            bail!("{error}");
+        }
+        Destination::commit_all([output].into_iter().chain(solutions).collect())?;
+
+        let paths = [self.path()]
+            .into_iter()
+            .chain(self.solution_output.as_deref());
+        warnings.extend(paths.filter_map(|path| names::warn_if_misleading(path, totals.written?)));
+        warnings.extend_from_slice(&totals.warnings);
+        Ok(Made {
+            remark: share_that_passed(&totals),
+            warnings,
+        })
     }
+
+    fn write_with_faults(
+        &self,
+        mut generator: Generator,
+        formats: Formats,
+        bar: &ProgressBar,
+    ) -> anyhow::Result<Made> {
+        let target = formats.told.or(formats.named);
+        if let Some(target) = target {
+            generator = generator.to(target);
+        }
+        if let Some(blank) = self.writing.blank_for(formats) {
+            generator = generator.blank(blank);
+        }
+        if let Some(kind) = self.selection.symmetry {
+            generator = generator.symmetry(kind);
+        }
+        let usual = if self.solutions {
+            Format::Csv
+        } else {
+            Format::Lines
+        };
+        let format = target.map_or(usual, |target| target.format());
+        let mut output = Destination::open(self.path(), self.speed.threads())?;
+        if output.is_terminal() && format.is_binary() {
+            bail!("a terminal cannot show {format}; name a file with -o");
+        }
+        let writer = AboveBar::new(&mut output, bar);
+        let generator = generator.threads(self.speed.threads());
+        let planted =
+            generator.write_with_progress(self.count, writer, |made| bar.set_position(made))?;
+        output.commit()?;
+
+        let mut warnings = Vec::from_iter(names::warn_if_misleading(self.path(), format));
+        if self.solutions && target.is_some_and(|target| !target.has_columns()) {
+            warnings.push(format!(
+                "the solutions are left out, since {format} holds only the puzzles"
+            ));
+        }
+        // Without separators, so that a script can compare it with a report's length.
+        let remark = format!("; {planted} with a planted fault");
+        Ok(Made { remark, warnings })
+    }
+}
+
+/// It tells how long a larger order would take.
+fn share_that_passed(totals: &Summary) -> String {
+    if totals.invalid == 0 {
+        return String::new();
+    }
+    let (valid, entries) = (
+        terminal::count(totals.valid),
+        terminal::count(totals.entries),
+    );
+    format!("; {valid} of {entries} tries passed the checks")
 }
 
 /// A seed of 32 bits, which is short enough to type again.

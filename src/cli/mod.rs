@@ -18,6 +18,7 @@ mod show;
 mod split;
 mod stats;
 mod view;
+mod writing;
 
 use clap::{CommandFactory, Parser, Subcommand};
 

@@ -50,7 +50,7 @@ pub fn is_stream(path: &Path) -> bool {
 impl RunOptions {
     /// Zero means one for each core.
     pub fn threads(&self) -> usize {
-        self.speed.threads.unwrap_or(0)
+        self.speed.threads()
     }
 
     /// A sieve that finds the same puzzles, and checks nothing but the rules.
@@ -158,7 +158,7 @@ impl BoardOptions {
         self.shape().is_ok_and(|shape| shape == Some(Shape::NINE))
     }
 
-    fn apply(&self, mut sieve: Sieve) -> anyhow::Result<Sieve> {
+    pub fn apply(&self, mut sieve: Sieve) -> anyhow::Result<Sieve> {
         sieve = sieve.board(self.shape()?.map_or(BoardSize::Any, BoardSize::Fixed));
         Ok(self.boxes.iter().copied().fold(sieve, Sieve::boxes))
     }
@@ -213,7 +213,7 @@ impl Reading {
 
 #[derive(Args)]
 #[command(next_help_heading = "Speed (never changes a result)")]
-struct Speed {
+pub struct Speed {
     /// The number of workers [default: all cores]
     #[arg(short = 'j', long, value_name = "N", value_parser = choices::parse_threads)]
     threads: Option<usize>,
@@ -226,7 +226,12 @@ struct Speed {
 }
 
 impl Speed {
-    fn apply(&self, mut sieve: Sieve) -> Sieve {
+    /// Zero means one for each core.
+    pub fn threads(&self) -> usize {
+        self.threads.unwrap_or(0)
+    }
+
+    pub fn apply(&self, mut sieve: Sieve) -> Sieve {
         if let Some(threads) = self.threads {
             sieve = sieve.threads(threads);
         }

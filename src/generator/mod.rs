@@ -9,6 +9,8 @@ mod write;
 
 use std::io::Write;
 
+pub(crate) use recipe::Recipe;
+
 use crate::board::Shape;
 use crate::board::pattern::PatternSymmetry;
 use crate::error::Error;

@@ -6,7 +6,8 @@ use super::Generator;
 use crate::board::generate::Maker;
 use crate::board::orbits::Orbits;
 use crate::board::{Board, Shape};
-use crate::error::Error;
+use crate::error::{Error, ReadError};
+use crate::format::records::{Records, Section};
 use crate::output::quota::Quota;
 use crate::pipeline::entries::AnyBoard;
 use crate::random::{mix, seed_for};
@@ -84,6 +85,16 @@ impl Recipe {
         Quota::new(count, self.tries as u64, self.patience)
     }
 
+    /// Its jobs, without end, for the pipeline's workers to do.
+    pub(crate) fn sections(&self) -> impl Iterator<Item = Box<dyn Section + '_>> {
+        (0..).map(|number| {
+            Box::new(MadeSection {
+                recipe: self,
+                number: Some(number),
+            }) as _
+        })
+    }
+
     /// What the tries of one job find.
     pub(super) fn make(&self, job: u64) -> Vec<Pair> {
         let mut rng = Rng::with_seed(mix(self.seed ^ job));
@@ -136,5 +147,37 @@ impl Recipe {
             puzzle: puzzle.into(),
             solution: solution.into(),
         })
+    }
+}
+
+/// One job, which is read in one go.
+struct MadeSection<'r> {
+    recipe: &'r Recipe,
+    /// Until it has been read.
+    number: Option<u64>,
+}
+
+impl Section for MadeSection<'_> {
+    fn stored_bytes(&self) -> u64 {
+        0
+    }
+
+    fn is_finished(&self) -> bool {
+        self.number.is_none()
+    }
+
+    fn read(&mut self, _: usize, records: &mut Records) -> Result<(), ReadError> {
+        let Some(number) = self.number.take() else {
+            return Ok(());
+        };
+        let mut text = Vec::new();
+        for (line, pair) in (number * self.recipe.tries as u64..).zip(self.recipe.make(number)) {
+            text.clear();
+            pair.puzzle.write_text(b'.', &mut text);
+            pair.solution.write_text(b'.', &mut text);
+            let (puzzle, solution) = text.split_at(text.len() / 2);
+            records.push_cells(line, puzzle, solution, &[]);
+        }
+        Ok(())
     }
 }

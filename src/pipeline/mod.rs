@@ -25,9 +25,9 @@ mod sequence;
 pub(crate) mod settings;
 pub(crate) mod sink;
 pub(crate) mod spool;
+pub(crate) mod supply;
 mod tally;
 
-use std::cell::Cell;
 use std::ops::ControlFlow;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -37,15 +37,15 @@ use batch::Batch;
 use copies::{Keying, Seen};
 use job::{Event, Job};
 use plan::{Plan, RunContext};
-use read::Producer;
 use sequence::Sequencer;
 use settings::Settings;
 use sink::{Flow, GO_ON, Render, Sink};
 use spool::{Purpose, SpoolReader};
+use supply::Supply;
 use tally::Tally;
 
 use crate::error::{Error, InputError, ReadError};
-use crate::input::{Input, Visitor, Walk};
+use crate::input::Input;
 use crate::pool::{Stage, Workers, lock};
 use crate::summary::Summary;
 use crate::table::SHARDS;
@@ -129,10 +129,18 @@ impl<'r> Run<'r> {
         }
     }
 
-    pub(crate) fn over<'a, S: Sink>(
-        mut self,
+    pub(crate) fn over<'a>(
+        self,
         inputs: &mut dyn Iterator<Item = Input<'a>>,
-        sink: &mut S,
+        sink: &mut impl Sink,
+    ) -> Result<Summary, Error> {
+        self.over_supply(Supply::Inputs(inputs), sink)
+    }
+
+    pub(crate) fn over_supply<'a>(
+        mut self,
+        supply: Supply<'_, 'a>,
+        sink: &mut impl Sink,
     ) -> Result<Summary, Error> {
         let context = RunContext {
             overlap: self.reference.map(Seen::matching),
@@ -199,7 +207,7 @@ impl<'r> Run<'r> {
             None
         }));
         workers.run(&stages, &halt.stop, |feed| {
-            produce(plan, inputs, &|job, weight| feed.push(job.into(), weight));
+            supply.produce(plan, &|job, weight| feed.push(job.into(), weight));
         });
         drop((stages, copy_stages));
 
@@ -223,27 +231,6 @@ fn record_threads(summary: &mut Summary, started: usize, wanted: usize) {
         let text = format!("only {started} of {wanted} threads could be started");
         summary.add_warning(Warning::new("", WarningKind::Threads, &text));
     }
-}
-
-/// Reads the inputs on the calling thread.
-fn produce<'a>(
-    plan: &Plan,
-    inputs: &mut dyn Iterator<Item = Input<'a>>,
-    feed: &dyn Fn(Job<'a>, usize) -> bool,
-) {
-    let progress = Cell::new(0);
-    let mut producer = Producer::new(plan, feed, &progress);
-    while !producer.has_stopped()
-        && let Some(input) = inputs.next()
-    {
-        let mut walk = Walk {
-            options: &plan.walk,
-            visitor: &mut producer,
-            progress: &progress,
-        };
-        walk.input(input);
-    }
-    producer.flush(1);
 }
 
 /// Adds the ordered stages that find copies, and returns how their keys are to be made.

@@ -1,5 +1,6 @@
 //! The library's front: settings here, and the runs that use them in [`runs`].
 
+mod generate;
 mod runs;
 
 use std::ops::RangeInclusive;

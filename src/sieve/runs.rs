@@ -21,6 +21,7 @@ use crate::pipeline::copies::Seen;
 use crate::pipeline::settings::Settings;
 use crate::pipeline::sink::Sink;
 use crate::pipeline::spool::{Purpose, SpoolReader, SpoolWriter};
+use crate::pipeline::supply::Supply;
 use crate::summary::Summary;
 
 type Inputs<'i, 'a> = &'i mut dyn Iterator<Item = Input<'a>>;
@@ -175,7 +176,7 @@ impl Sieve {
 
     fn run(&self, inputs: Inputs<'_, '_>, sink: &mut impl Sink) -> Result<Summary, Error> {
         let Some(path) = &self.settings.solution_file else {
-            return self.run_with(&self.settings, None, inputs, sink);
+            return self.run_with(&self.settings, None, Supply::Inputs(inputs), sink);
         };
         let (Some(input), None) = (inputs.next(), inputs.next()) else {
             return Err(Error::Usage(
@@ -190,7 +191,8 @@ impl Sieve {
         let (spool, solutions) = self.read_solution_file(path)?;
         let mut settings = self.settings.clone();
         settings.read.solution = None;
-        let mut summary = self.run_with(&settings, Some(spool), &mut [input].into_iter(), sink)?;
+        let supply = Supply::Inputs(&mut [input].into_iter());
+        let mut summary = self.run_with(&settings, Some(spool), supply, sink)?;
         summary.unchecked += solutions.unchecked;
         let is_read = summary.complete;
         summary.add_messages_of(&solutions);
@@ -207,11 +209,11 @@ impl Sieve {
         Ok(summary)
     }
 
-    fn run_with(
+    pub(super) fn run_with(
         &self,
         settings: &Settings,
         spool: Option<SpoolReader>,
-        inputs: Inputs<'_, '_>,
+        supply: Supply<'_, '_>,
         sink: &mut impl Sink,
     ) -> Result<Summary, Error> {
         let mut seen = settings.duplicates.map(Seen::new);
@@ -222,7 +224,7 @@ impl Sieve {
             spool,
             watcher: self.watcher.as_deref(),
         };
-        let mut summary = run.over(inputs, sink)?;
+        let mut summary = run.over_supply(supply, sink)?;
         if let Some(reference) = &self.reference {
             summary.against = reference.summary.files.clone();
             summary.add_messages_of(&reference.summary);

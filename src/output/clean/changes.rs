@@ -102,7 +102,11 @@ impl Changes {
             columns,
             has_usual_columns: options.columns.is_none(),
             wanted,
-            misses_solutions: !is_apart && options.target != Some(Target::Lines),
+            misses_solutions: match options.misses_solutions {
+                _ if is_apart => false,
+                Some(told) => told,
+                None => options.target != Some(Target::Lines),
+            },
             blank: options.blank,
             minlex: options.minlex,
             disguises: options.disguises,

@@ -2,7 +2,9 @@
 
 use std::io::Write;
 
+use crate::error::Error;
 use crate::format::Format;
+use crate::output::columns::{Computed, RATING};
 use crate::output::target::Target;
 
 pub(super) type Writer<'w> = &'w mut (dyn Write + Send);
@@ -31,6 +33,8 @@ pub(super) struct Options {
     pub(super) minlex: bool,
     pub(super) repairs: bool,
     pub(super) solves: bool,
+    /// Whether leaving solutions out deserves a warning, if the format is not to decide that.
+    pub(super) misses_solutions: Option<bool>,
     pub(super) expected: Option<Format>,
     pub(super) sample: Option<usize>,
     pub(super) per: Option<String>,
@@ -254,6 +258,37 @@ impl<'w> Cleaning<'w> {
     pub fn only(mut self, format: Format) -> Self {
         self.options.expected = Some(format);
         self
+    }
+
+    pub(crate) fn solves(&self) -> bool {
+        self.options.solves
+    }
+
+    /// Settles the format of entries that have none of their own. Each comes with its solution.
+    pub(crate) fn of_made_entries(
+        mut self,
+        wants_solutions: bool,
+        rates: bool,
+    ) -> Result<Self, Error> {
+        let options = &mut self.options;
+        if options.sample.is_some() || options.disguises > 0 || options.split.is_some() {
+            let cause = "made puzzles cannot be sampled, augmented or split in the same run";
+            return Err(Error::Usage(cause.into()));
+        }
+        let wants_solutions = std::mem::take(&mut options.solves) || wants_solutions;
+        options.misses_solutions = Some(wants_solutions);
+        let has_solution_column = wants_solutions && self.solutions.is_none();
+        let is_table = has_solution_column || rates || options.columns.is_some();
+        let usual = if is_table { Target::Csv } else { Target::Lines };
+        let target = options.target.or(options.ensured).unwrap_or(usual);
+        options.target = Some(target);
+        if target.has_columns() && options.columns.is_none() {
+            let mut columns = vec![Computed::Puzzle];
+            columns.extend(has_solution_column.then_some(Computed::Solution));
+            columns.extend(RATING.into_iter().filter(|_| rates));
+            options.columns = Some(columns.iter().map(|own| own.name().into()).collect());
+        }
+        Ok(self)
     }
 
     /// Takes out the cleaning of the file of solutions, if that is to be written too.

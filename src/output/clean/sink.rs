@@ -1,5 +1,7 @@
 //! The part of a cleaning that runs in order: it joins the inputs, and writes.
 
+use std::ops::ControlFlow;
+
 use super::changes::{Changes, Holding, SolutionsGo};
 use super::cleaning::{Cleaning, Writer};
 use super::extend::extend_header;
@@ -12,9 +14,11 @@ use super::split::Splitter;
 use crate::error::Error;
 use crate::format::Format;
 use crate::format::rows::Syntax;
+use crate::output::quota::Quota;
 use crate::output::target::Target;
 use crate::output::{columns, report};
 use crate::pipeline::batch::Batch;
+use crate::pipeline::entries::Listed;
 use crate::pipeline::file::FileInfo;
 use crate::pipeline::plan::Plan;
 use crate::pipeline::settings::Settings;
@@ -26,6 +30,8 @@ use crate::warning::Warning;
 pub(crate) struct CleanSink<'w> {
     renderer: CleanRenderer,
     sampler: Option<Sampler>,
+    /// Ends a run over made entries.
+    pub(crate) quota: Option<Quota>,
     repairs: bool,
     expected: Option<Format>,
     is_text_only: bool,
@@ -103,6 +109,7 @@ impl<'w> CleanSink<'w> {
                 .collect(),
             renderer,
             sampler: options.sample.map(|size| Sampler::new(size, options.seed)),
+            quota: None,
             repairs: options.repairs,
             expected: options.expected,
             is_text_only: options.is_text_only,
@@ -136,7 +143,7 @@ impl<'w> CleanSink<'w> {
             report.flush()?;
         }
         summary.written = self.first.as_ref().map(|first| first.format);
-        if self.renderer.picks_out_rows() {
+        if self.renderer.picks_out_rows() || self.quota.is_some() {
             summary.output_entries = Some(self.sizes.iter().sum());
         }
         if let Some(splitter) = &self.renderer.splitter {
@@ -374,6 +381,15 @@ impl Sink for CleanSink<'_> {
     }
 
     fn write(&mut self, batch: &Batch<'_>, mut cleaned: Cleaned) -> Flow {
+        if let Some(quota) = &mut self.quota {
+            let sound = batch.entries.indices(Listed::is_sound);
+            let share = quota.take(sound.len());
+            if let Some(end) = share.end {
+                let picks = Pick::plain(&sound[..share.entries]);
+                self.write_cleaned(batch, self.renderer.render_picks(batch, &[picks], &[]))?;
+                return end.map(ControlFlow::Break);
+            }
+        }
         let put_off = std::mem::take(&mut cleaned.put_off);
         let groups = cleaned.groups.take();
         self.write_cleaned(batch, cleaned)?;

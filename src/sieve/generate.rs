@@ -1,0 +1,91 @@
+//! Making puzzles to order: a generator is the input of a cleaning, which ends when it has enough.
+
+use super::Sieve;
+use crate::error::Error;
+use crate::format::{BoardSize, ReadOptions};
+use crate::generator::{Generator, Recipe};
+use crate::output::clean::{CleanSink, Cleaning};
+use crate::pipeline::settings::{Level, Settings};
+use crate::pipeline::supply::Supply;
+use crate::summary::Summary;
+
+impl Sieve {
+    /// Makes puzzles until `count` have passed this sieve's checks, and writes those.
+    ///
+    /// A check that needs proper puzzles, or a symmetry, is built into them. The checks take part in
+    /// the seed, so other checks give unrelated solutions. If a fixed number of tries in a row find
+    /// nothing, it fails with [`Error::TooRare`]. The summary counts every puzzle that was checked.
+    ///
+    /// The sieve gives the threads, and the cleaning the format. Unless that names other columns, a
+    /// table has `puzzle`, and the solution and the rating if they are asked for.
+    ///
+    /// ```
+    /// use sudoku_sieve::{Cleaning, Difficulty, Generator, Grid, PatternSymmetry, Sieve};
+    ///
+    /// let sieve = Sieve::new().levels([Difficulty::Hard]).symmetry(PatternSymmetry::HalfTurn);
+    /// let mut text = Vec::new();
+    /// sieve.generate(&Generator::new(7), 3, Cleaning::new(&mut text))?;
+    /// for line in String::from_utf8(text)?.lines() {
+    ///     let rating = line.parse::<Grid>()?.rate();
+    ///     assert_eq!(rating.map(|rating| rating.level()), Some(Difficulty::Hard));
+    /// }
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn generate(
+        &self,
+        generator: &Generator,
+        count: u64,
+        cleaning: Cleaning<'_>,
+    ) -> Result<Summary, Error> {
+        if generator.invalid != 0.0 {
+            return Err(Error::Usage(
+                "puzzles with planted faults cannot pass any check".into(),
+            ));
+        }
+        let mut settings = Settings {
+            read: ReadOptions::default(),
+            solution_file: None,
+            ..self.settings.clone()
+        };
+        settings.read.sizes.size = BoardSize::Fixed(generator.shape);
+
+        let mut generator = generator.clone();
+        let rates = settings.rates || settings.bounds.are_set();
+        generator.unique |= rates || settings.level >= Level::Unique || cleaning.solves();
+        if generator.symmetry.is_none() {
+            generator.symmetry = settings.symmetry.take();
+        }
+        let cleaning = cleaning.of_made_entries(generator.solutions, settings.rates)?;
+        let recipe = Recipe::new(&generator, &self.spell_checks(), settings.kernel)?;
+
+        let mut sink = CleanSink::new(cleaning, &settings, false)?;
+        sink.quota = Some(recipe.quota(count));
+        let supply = Supply::Made(&mut recipe.sections());
+        let mut summary = self.run_with(&settings, None, supply, &mut sink)?;
+        // Nothing is left unread when the quota ends the run.
+        summary.complete = summary.errors.is_empty();
+        sink.finish(&mut summary)?;
+        Ok(summary)
+    }
+
+    /// The checks that choose among made puzzles, as text. It is empty if there is none.
+    fn spell_checks(&self) -> String {
+        let spell = |sieve: &Self| {
+            let Settings {
+                min_clues,
+                max_clues,
+                bounds,
+                duplicates,
+                ..
+            } = &sieve.settings;
+            let overlap = sieve.reference.as_ref().map(|own| own.seen.matching());
+            format!(
+                "{min_clues} {:?} {bounds:?} {duplicates:?} {overlap:?}",
+                u16::try_from(*max_clues).ok()
+            )
+        };
+        Some(spell(self))
+            .filter(|text| *text != spell(&Self::new()))
+            .unwrap_or_default()
+    }
+}
