@@ -6,7 +6,7 @@ use super::grouping::{Grouping, Groups};
 use super::outlet::Addition;
 use super::pick::Pick;
 use super::rewrite::Rewriter;
-use super::split::Splitter;
+use super::split::{Splitter, Spread};
 use crate::error::Error;
 use crate::format::names::is_solution_name;
 use crate::format::own::OwnColumns;
@@ -48,6 +48,7 @@ pub(crate) struct Cleaned {
     /// The entries of each part, if they are not among `contents`, and the sink is to render them.
     pub(super) put_off: Vec<Vec<u32>>,
     pub(super) groups: Option<Groups>,
+    pub(super) spread: Spread,
     /// Why the run cannot go on.
     pub(super) error: Option<Error>,
     pub(super) warnings: Vec<Warning>,
@@ -65,10 +66,12 @@ impl Render for CleanRenderer {
 
     fn render(&self, batch: &Batch<'_>) -> Cleaned {
         let dropped = Pick::plain(&batch.entries.indices(|entry| !entry.is_sound()));
+        let mut spread = Spread::default();
         let mut cleaned = match self.samples {
             true => self.render_for_sample(batch, &dropped),
-            false => self.render_all(batch, &dropped),
+            false => self.render_parts(batch, self.share_out(batch, &mut spread), &dropped),
         };
+        cleaned.spread = spread;
         if self.has_report {
             cleaned.report = ReportRenderer(self.changes.kernel).render(batch);
         }
@@ -80,8 +83,7 @@ impl Render for CleanRenderer {
 }
 
 impl CleanRenderer {
-    fn render_all(&self, batch: &Batch<'_>, dropped: &[Pick]) -> Cleaned {
-        let parts = self.share_out(batch);
+    fn render_parts(&self, batch: &Batch<'_>, parts: Vec<Vec<u32>>, dropped: &[Pick]) -> Cleaned {
         let disguises = self.changes.disguises;
         let entries: usize = parts.iter().map(Vec::len).sum();
         if disguises > 0 && entries > ROWS_AT_ONCE / (disguises as usize + 1) {
@@ -245,15 +247,16 @@ impl CleanRenderer {
     }
 
     /// The indices of the sound listed entries in each part.
-    fn share_out(&self, batch: &Batch<'_>) -> Vec<Vec<u32>> {
+    fn share_out(&self, batch: &Batch<'_>, spread: &mut Spread) -> Vec<Vec<u32>> {
         let sound = batch.entries.indices(Listed::is_sound);
         let Some(splitter) = &self.splitter else {
             return vec![sound];
         };
         let mut parts = vec![Vec::new(); self.parts];
         for index in sound {
-            parts[splitter.part_of(self.changes.kernel, &batch.entries, index as usize)]
-                .push(index);
+            let point = splitter.point_of(self.changes.kernel, &batch.entries, index as usize);
+            spread.add(point);
+            parts[splitter.part_at(point)].push(index);
         }
         parts
     }

@@ -10,7 +10,7 @@ use super::outlet::Outlet;
 use super::pick::Pick;
 use super::render::{CleanRenderer, Cleaned, ROWS_AT_ONCE};
 use super::sample::Sampler;
-use super::split::Splitter;
+use super::split::{Splitter, Spread};
 use crate::error::Error;
 use crate::format::Format;
 use crate::format::rows::Syntax;
@@ -41,6 +41,7 @@ pub(crate) struct CleanSink<'w> {
     /// The first input, whose layout the others must share.
     first: Option<JoinedInput>,
     sizes: Vec<u64>,
+    spread: Spread,
     warnings: Vec<Warning>,
     /// For each of the inputs' own columns that are wanted, whether some input has had it.
     has_column: Vec<bool>,
@@ -109,6 +110,7 @@ impl<'w> CleanSink<'w> {
                 .collect(),
             renderer,
             sampler: options.sample.map(|size| Sampler::new(size, options.seed)),
+            spread: Spread::default(),
             quota: None,
             repairs: options.repairs,
             expected: options.expected,
@@ -150,7 +152,7 @@ impl<'w> CleanSink<'w> {
             summary.parts = self.sizes.clone();
             let rows_per_entry = u64::from(self.renderer.changes.disguises) + 1;
             let originals = self.sizes.iter().map(|size| size / rows_per_entry);
-            if let Some(warning) = splitter.warning(&Vec::from_iter(originals)) {
+            if let Some(warning) = splitter.warning(&Vec::from_iter(originals), self.spread) {
                 summary.add_warning(warning);
             }
         }
@@ -202,6 +204,7 @@ impl<'w> CleanSink<'w> {
             return Err(error);
         }
         add_new(cleaned.warnings, &mut self.warnings);
+        self.spread.join(cleaned.spread);
         if let Some(report) = &mut self.report {
             report.write_all(&cleaned.report)?;
         }

@@ -41,8 +41,8 @@ impl Splitter {
         })
     }
 
-    /// The part of a sound 9x9 entry. Entries that match by solution have the same fingerprint.
-    pub(super) fn part_of(&self, kernel: Kernel, entries: &Entries, index: usize) -> usize {
+    /// The place of a sound 9x9 entry between 0 and 1. Entries that match by solution have the same.
+    pub(super) fn point_of(&self, kernel: Kernel, entries: &Entries, index: usize) -> f64 {
         let solution = entries.solution(index).and_then(|board| board.to_grid());
         let puzzle = entries.puzzle(index).and_then(|board| board.to_grid());
         let fingerprint = match solution.filter(|_| has_matching_solution(&entries.listed()[index]))
@@ -50,13 +50,12 @@ impl Splitter {
             Some(solution) => solution_form::fingerprint(kernel, &solution),
             None => hash(&minlex::least(kernel, &puzzle.unwrap_or(Grid::EMPTY)).0),
         };
-        self.part_at(fingerprint)
-    }
-
-    fn part_at(&self, fingerprint: u64) -> usize {
         const FRACTION_BITS: u32 = 53;
         let bits = mix(fingerprint ^ mix(self.seed)) >> (64 - FRACTION_BITS);
-        let mut point = bits as f64 / (1u64 << FRACTION_BITS) as f64;
+        bits as f64 / (1u64 << FRACTION_BITS) as f64
+    }
+
+    pub(super) fn part_at(&self, mut point: f64) -> usize {
         for (part, share) in self.shares.iter().enumerate() {
             if point < *share {
                 return part;
@@ -66,23 +65,64 @@ impl Splitter {
         self.shares.len() - 1
     }
 
-    /// A warning for the first part whose size is far from its weight.
-    pub(super) fn warning(&self, sizes: &[u64]) -> Option<Warning> {
+    /// A warning for the first part that is empty, or whose size is far from its weight.
+    pub(super) fn warning(&self, sizes: &[u64], spread: Spread) -> Option<Warning> {
         let total = sizes.iter().sum::<u64>() as f64;
         for (number, (&size, share)) in (1..).zip(sizes.iter().zip(&self.shares)) {
             let due = share * total;
             let deviation = (due * (1.0 - share)).sqrt();
-            if (size as f64 - due).abs() > (FAR_SHARE * due).max(FAR_DEVIATIONS * deviation) {
-                let text = format!(
-                    "part {number} has {:.1}% of the entries, but {:.1}% of the weight; entries with the \
-                     same solution stay together, and --duplicates solution shows how many there are",
-                    100.0 * size as f64 / total,
-                    100.0 * share
-                );
-                return Some(Warning::new("", WarningKind::Output, &text));
+            let is_far =
+                (size as f64 - due).abs() > (FAR_SHARE * due).max(FAR_DEVIATIONS * deviation);
+            if !is_far && size > 0 {
+                continue;
             }
+            let holds = match size {
+                0 => "is empty, but has".into(),
+                _ => format!(
+                    "has {:.1}% of the entries, but",
+                    100.0 * size as f64 / total
+                ),
+            };
+            let cause = if spread.is_that_of_a_part(total) {
+                "the input may be a part of an earlier split, which needs another --seed to be split again"
+            } else if is_far {
+                "entries with the same solution stay together, and --duplicates solution shows how many there are"
+            } else {
+                "there are too few entries for that weight"
+            };
+            let text = format!(
+                "part {number} {holds} {:.1}% of the weight; {cause}",
+                100.0 * share
+            );
+            return Some(Warning::new("", WarningKind::Output, &text));
         }
         None
+    }
+}
+
+/// The lowest and the highest of some entries' points.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Spread(Option<(f64, f64)>);
+
+impl Spread {
+    pub(super) fn add(&mut self, point: f64) {
+        let (lowest, highest) = self.0.unwrap_or((point, point));
+        self.0 = Some((lowest.min(point), highest.max(point)));
+    }
+
+    pub(super) fn join(&mut self, other: Self) {
+        if let Some((lowest, highest)) = other.0 {
+            self.add(lowest);
+            self.add(highest);
+        }
+    }
+
+    /// A part has the points of one stretch. So it may be one, unless all have the same point, or
+    /// their stretch is as wide as chance makes it.
+    fn is_that_of_a_part(self, entries: f64) -> bool {
+        const UNLIKELY: f64 = 0.05;
+        let width = self.0.map_or(0.0, |(lowest, highest)| highest - lowest);
+        width > 0.0 && width.powf(entries - 1.0) < UNLIKELY
     }
 }
 
