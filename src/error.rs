@@ -31,6 +31,17 @@ pub enum Error {
     OutOfMemory,
 }
 
+impl Error {
+    /// For inputs that cannot share an output. `difference` says what each of them is.
+    pub(crate) fn unlike_inputs(difference: &str) -> Self {
+        let difference = printable(difference.as_bytes(), MESSAGE_LIMIT);
+        Self::Usage(format!(
+            "{difference}; entries are written as they came, and one file cannot have both forms, \
+             so convert them all with --to csv or --to lines"
+        ))
+    }
+}
+
 /// The longest entry or line.
 pub(crate) const ENTRY_LIMIT: usize = 16 << 20;
 /// The largest document or sheet, which is read whole.

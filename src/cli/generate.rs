@@ -14,7 +14,7 @@ use super::output::{Ancestry, Contents, Destination, Outputs, names};
 use super::process::Outcome;
 use super::selection::Selection;
 use super::view::progress::{self, AboveBar};
-use super::view::terminal;
+use super::view::{summary, terminal};
 use super::writing::{Formats, Writing};
 use super::{choices, rate};
 
@@ -179,10 +179,11 @@ impl Generate {
             .chain(self.solution_output.as_deref());
         warnings.extend(paths.filter_map(|path| names::warn_if_misleading(path, totals.written?)));
         warnings.extend_from_slice(&totals.warnings);
-        Ok(Made {
-            remark: share_that_passed(&totals),
-            warnings,
-        })
+        let mut remark = share_that_passed(&totals);
+        remark.extend(
+            summary::exact_overlaps_only(&totals, &self.boards).map(|line| format!("\n{line}")),
+        );
+        Ok(Made { remark, warnings })
     }
 
     fn write_with_faults(

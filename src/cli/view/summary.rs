@@ -4,7 +4,7 @@ use console::style;
 use sudoku_sieve::{FileSummary, Problem, Summary};
 
 use super::terminal::{self, brief, count, counted, harmless};
-use crate::cli::options::RunOptions;
+use crate::cli::options::{BoardOptions, RunOptions};
 
 /// More files than this are counted by their layout instead of being listed.
 const MOST_FILES: usize = 4;
@@ -93,6 +93,7 @@ pub fn describe(totals: &Summary, verdicts: Verdicts, settings: &RunOptions) -> 
         lines
             .push("no overlap, but shared solutions not checked (--against-match solution)".into());
     }
+    lines.extend(exact_overlaps_only(totals, &settings.boards));
     lines.extend(incompleteness(totals));
     lines
 }
@@ -238,6 +239,13 @@ fn solutions_and_strays(totals: &Summary) -> Vec<String> {
         ));
     }
     lines
+}
+
+/// A disguised copy of a board of another size goes unnoticed.
+pub fn exact_overlaps_only(totals: &Summary, boards: &BoardOptions) -> Option<String> {
+    let text =
+        "--against sought only exact copies; disguised ones are found only if all boards are 9x9";
+    (ran(totals, "overlap") && !boards.are_all_nine()).then(|| text.into())
 }
 
 /// Whether finding no overlap might be taken for more than it proves.

@@ -14,9 +14,7 @@ pub(super) fn usage(text: &str) -> Error {
 }
 
 pub(super) fn not_of_format(file: &str, format: Format) -> Error {
-    usage(&format!(
-        "the output is {format}, but {file} is not; merge them with --to lines or --to csv"
-    ))
+    Error::unlike_inputs(&format!("the output is {format}, but {file} is not"))
 }
 
 pub(super) fn cannot_write(file: &str, error: ArrowError) -> Error {

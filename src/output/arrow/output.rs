@@ -7,7 +7,7 @@ use arrow_schema::{DataType, Field, Schema, SchemaRef};
 
 use super::edit::{self, TopColumns};
 use super::encoder::TableEncoder;
-use super::errors::{cannot_write, usage};
+use super::errors::cannot_write;
 use super::selection::Selection;
 use super::{arrays, metadata};
 use crate::error::Error;
@@ -153,9 +153,8 @@ impl Output {
 
     fn mismatch(&self, selection: &Selection, columns: &TopColumns) -> Error {
         let format = selection.source.format;
-        usage(&format!(
-            "{} is {format} with {}{}, but {} is {format} with {}{}; \
-             merge them with --to lines or --to csv",
+        Error::unlike_inputs(&format!(
+            "{} is {format} with {}{}, but {} is {format} with {}{}",
             self.first_file,
             describe(self.schema.fields()),
             self.meaning.describe(),

@@ -282,12 +282,12 @@ impl<'w> CleanSink<'w> {
         }
         if changes.ensured.is_some() && first.is_converted != joined.is_converted {
             return Err(Error::MustConvert(format!(
-                "{} is {}, but {} is {}; merge them with --to",
+                "{} is {}, but {} is {}; one file cannot have both forms, so convert them all with --to",
                 first.path, first.layout, joined.path, joined.layout
             )));
         }
-        Err(Error::Usage(format!(
-            "{} is {}, but {} is {}; merge them with --to lines or --to csv",
+        Err(Error::unlike_inputs(&format!(
+            "{} is {}, but {} is {}",
             first.path, first.layout, joined.path, joined.layout
         )))
     }

@@ -35,8 +35,8 @@ struct SpooledArray {
 impl TableWriter for NpyWriter {
     fn write(&mut self, rows: &TableRows<'_>, _: &mut dyn Write) -> Result<(), Error> {
         let Some(origin) = rows.origin.downcast_ref::<NpyRows>() else {
-            return Err(Error::Usage(format!(
-                "{} is not an array; merge the inputs with --to lines or --to csv",
+            return Err(Error::unlike_inputs(&format!(
+                "the output is an array, but {} is not",
                 rows.file
             )));
         };
@@ -107,8 +107,8 @@ impl SpooledArray {
     fn admit(&mut self, rows: &TableRows<'_>, origin: &NpyRows) -> Result<(), Error> {
         let symbols = rows.symbols;
         if origin.form != self.form || symbols != self.symbols || origin.puzzle != self.puzzle {
-            return Err(Error::Usage(format!(
-                "{} is {}, but {} is {}; merge them with --to lines or --to csv",
+            return Err(Error::unlike_inputs(&format!(
+                "{} is {}, but {} is {}",
                 self.first_file,
                 describe(&self.form, self.symbols),
                 rows.file,
