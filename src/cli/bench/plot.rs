@@ -6,13 +6,14 @@ use console::truncate_str;
 use plotters::coord::Shift;
 use plotters::prelude::*;
 
-use super::results::{BenchInput, LIMIT, Results};
+use super::results::{BenchInput, LIMIT, Results, Timing};
 use crate::cli::output::Destination;
 use crate::cli::view::terminal::{brief, harmless};
 
 // Colours that stay apart for colour-blind readers (Okabe and Ito).
 const BLUE: RGBColor = RGBColor(0, 114, 178);
 const ORANGE: RGBColor = RGBColor(230, 159, 0);
+const VERMILION: RGBColor = RGBColor(213, 94, 0);
 const GREY: RGBColor = RGBColor(150, 150, 150);
 
 const PANEL_WIDTH: u32 = 520;
@@ -20,8 +21,10 @@ const HEIGHT: u32 = 460;
 const TITLE_FONT: (&str, u32) = ("sans-serif", 18);
 const LABEL_FONT: (&str, u32) = ("sans-serif", 14);
 const LEGEND_LINE_LENGTH: i32 = 18;
+/// The radius of the ring around a disturbed figure.
+const RING_SIZE: u32 = 7;
 /// The axis runs this many times as high as the curves, so that the legend hides none of them.
-const HEADROOM: f64 = 1.4;
+const HEADROOM: f64 = 1.5;
 const MOST_THREAD_LABELS: usize = 9;
 /// As many characters as fit above a panel.
 const LONGEST_CAPTION: usize = 64;
@@ -35,6 +38,8 @@ struct Curve {
     /// The radius of the dot on each point.
     dot_size: u32,
     points: Vec<Point>,
+    /// Those that the table marks too.
+    disturbed: Vec<Point>,
 }
 
 /// Writes one panel for each workload, with the default kernel.
@@ -71,36 +76,41 @@ fn draw(results: &Results, svg: &mut String) -> anyhow::Result<()> {
 }
 
 fn curves(results: &Results, workload: &str) -> Vec<Curve> {
-    let from_memory = points(results, workload, BenchInput::Memory);
-    let from_a_file = points(results, workload, BenchInput::Mapped);
-    let mut curves = Vec::from_iter(ideal(&from_memory));
-    curves.push(measured("from memory", BLUE, from_memory));
-    curves.push(measured("from a mapped file", ORANGE, from_a_file));
+    let from_memory = measured(
+        "from memory",
+        BLUE,
+        &rows(results, workload, BenchInput::Memory),
+    );
+    let from_a_file = rows(results, workload, BenchInput::Mapped);
+    let mut curves = Vec::from_iter(ideal(&from_memory.points));
+    curves.push(from_memory);
+    curves.push(measured("from a mapped file", ORANGE, &from_a_file));
     // A search is so far below the limit that the two cannot share an axis.
     if workload == "rules" {
-        let limit = points(results, LIMIT, BenchInput::Memory);
-        curves.push(measured("limit: counting lines in memory", BLACK, limit));
+        let limit = rows(results, LIMIT, BenchInput::Memory);
+        curves.push(measured("limit: counting lines in memory", BLACK, &limit));
     }
     curves
 }
 
-fn points(results: &Results, workload: &str, source: BenchInput) -> Vec<Point> {
-    let mut points = Vec::new();
-    for row in &results.rows {
-        let is_rival = row.workload != LIMIT && row.kernel != results.machine.kernel;
-        if row.workload == workload && row.source == source && !is_rival {
-            points.push((row.threads as f64, row.entries_per_second));
-        }
-    }
-    points
+fn rows<'r>(results: &'r Results, workload: &str, source: BenchInput) -> Vec<&'r Timing> {
+    let is_rival = |row: &Timing| row.workload != LIMIT && row.kernel != results.machine.kernel;
+    let rows = results.rows.iter().filter(|row| !is_rival(row));
+    rows.filter(|row| row.workload == workload && row.source == source)
+        .collect()
 }
 
-fn measured(label: &'static str, colour: RGBColor, points: Vec<Point>) -> Curve {
+fn measured(label: &'static str, colour: RGBColor, rows: &[&Timing]) -> Curve {
+    let point = |row: &&Timing| (row.threads as f64, row.entries_per_second);
+    let disturbed = rows
+        .iter()
+        .filter(|row| row.is_unsteady() || row.passes_the_limit());
     Curve {
         label,
         stroke: colour.stroke_width(2).filled(),
         dot_size: 3,
-        points,
+        points: rows.iter().map(point).collect(),
+        disturbed: disturbed.map(point).collect(),
     }
 }
 
@@ -113,6 +123,7 @@ fn ideal(measured: &[Point]) -> Option<Curve> {
         stroke: GREY.stroke_width(1),
         dot_size: 0,
         points: vec![(one_thread, rate), (most_threads, rate * most_threads)],
+        disturbed: Vec::new(),
     })
 }
 
@@ -149,12 +160,26 @@ fn draw_panel(
         .x_desc("threads")
         .y_desc("puzzles a second")
         .draw()?;
+    let disturbed: Vec<Point> = curves
+        .iter()
+        .flat_map(|curve| curve.disturbed.clone())
+        .collect();
     for curve in curves {
         let stroke = curve.stroke;
         chart
             .draw_series(LineSeries::new(curve.points, stroke).point_size(curve.dot_size))?
             .label(curve.label)
             .legend(move |(x, y)| PathElement::new([(x, y), (x + LEGEND_LINE_LENGTH, y)], stroke));
+    }
+    if !disturbed.is_empty() {
+        chart
+            .draw_series(
+                disturbed
+                    .into_iter()
+                    .map(|point| Circle::new(point, RING_SIZE, VERMILION)),
+            )?
+            .label("! disturbed: measure again")
+            .legend(|(x, y)| Circle::new((x + LEGEND_LINE_LENGTH / 2, y), RING_SIZE, VERMILION));
     }
     chart
         .configure_series_labels()
