@@ -14,26 +14,22 @@ use super::view::progress::AboveBar;
 use super::view::{findings, next_steps, summary, terminal};
 
 pub const HELP: &str = "\
-A terminal gets a table of the first 20 findings. A file, a pipe or `-o -` gets the whole report.
-
 Examples:
   sudoku-sieve check sudoku.csv -o report.csv
   sudoku-sieve check sudoku.zip --require unique --duplicates equivalent
   sudoku-sieve check test.csv --against train.csv
   sudoku-sieve check inputs.npy --solution-file labels.npy --strict
-  sudoku-sieve check mixed.jsonl --board any
-  sudoku-sieve generate -n 1000 --invalid 0.01 | sudoku-sieve check
 
-Exit codes:
-  0  everything was read and is valid
-  1  something is invalid
-  2  trouble: bad usage, a failed write, an unreadable or empty input, or a warning under --strict";
+Exit codes: 0 all is valid, 1 something is invalid, 2 trouble.";
 
 const FINDINGS_IN_A_TERMINAL: usize = 20;
 
 #[derive(Args)]
 pub struct Check {
-    /// Write the report here; `.gz` or `.zst` compresses it [default: standard output]
+    /// Write the report here
+    ///
+    /// .gz or .zst compresses it. The default is standard output, where a terminal gets a table of the
+    /// first 20 findings, unless this is `-`.
     #[arg(short, long, value_name = "REPORT")]
     output: Option<PathBuf>,
     /// Stop after reporting the first invalid entry

@@ -111,7 +111,7 @@ pub const BOARDS: &[Choice<BoardChoice>] = &[
     bare("12x12", BoardChoice::Side(12)),
     bare("16x16", BoardChoice::Side(16)),
     bare("25x25", BoardChoice::Side(25)),
-    bare("any", BoardChoice::Any),
+    explained("any", BoardChoice::Any, "Each entry's own"),
 ];
 
 pub const TARGETS: &[Choice<Target>] = &[

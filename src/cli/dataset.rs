@@ -8,6 +8,7 @@ use clap::Args;
 use indicatif::ProgressBar;
 use sudoku_sieve::{Input, Sieve, Summary};
 
+use super::hint;
 use super::options::{self, RunOptions, standard_stream};
 use super::output::{Ancestry, Contents, Destination, Outputs};
 use super::view::{progress, summary, terminal};
@@ -18,7 +19,7 @@ const MOST_WARNINGS: usize = 50;
 /// The inputs and settings of a run.
 #[derive(Args)]
 pub struct Dataset {
-    /// Files, directories, `archive.zip/member`, or `-` [default: standard input]
+    /// Files, folders or archives [default: standard input]
     #[arg(value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// Also write the summary as JSON
@@ -117,6 +118,9 @@ impl OpenRun<'_> {
         print_warnings(&totals.warnings);
         for error in &totals.errors {
             terminal::error(error);
+        }
+        if let Some(hint) = hint::for_mistaken_input(&self.dataset.paths()) {
+            terminal::hint(&hint);
         }
         if let Some(mut file) = self.summary_file {
             writeln!(file, "{}", serde_json::to_string_pretty(totals)?)?;

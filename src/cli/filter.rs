@@ -18,7 +18,7 @@ use super::writing::{Formats, Writing};
 
 #[derive(Args)]
 pub struct Filter {
-    /// Write the CSV report of what was dropped
+    /// Write a CSV report of the dropped entries
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
     /// Write the dropped entries, in the format of the kept ones

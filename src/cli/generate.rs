@@ -45,7 +45,7 @@ const NOT_WITH_FAULTS: [&str; 14] = [
 ];
 
 #[derive(Args)]
-#[command(mut_arg("board", |arg| arg.value_parser(choices::one_size()).help("The size of the boards [default: 9x9]")))]
+#[command(mut_arg("board", |arg| arg.value_parser(choices::one_size())))]
 pub struct Generate {
     /// How many puzzles to write
     #[arg(short = 'n', long, value_name = "N")]

@@ -7,6 +7,7 @@ mod clean;
 mod dataset;
 mod filter;
 mod generate;
+mod help;
 mod hint;
 mod manual;
 mod options;
@@ -20,25 +21,21 @@ mod stats;
 mod view;
 mod writing;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use process::Outcome;
 
 const HELP: &str = "\
 Examples:
-  sudoku-sieve puzzles.csv                     report the invalid entries
-  sudoku-sieve clean scrape/ -o clean.txt      keep the valid ones
-  sudoku-sieve clean a.txt --solve --rate      add solutions and difficulty ratings
-  sudoku-sieve stats sudoku.zip                describe a dataset
-  sudoku-sieve help check                      every flag of one command
+  sudoku-sieve puzzles.csv                  report the invalid entries
+  sudoku-sieve clean scrape/ -o clean.txt   keep the valid ones
+  sudoku-sieve clean -h                     its common flags; --help has all
 
 Exit codes: 0 valid or done, 1 something is invalid, 2 trouble.";
 
-const USAGE: &str = "\
-sudoku-sieve [check] [OPTIONS] [INPUT]...
-       sudoku-sieve <COMMAND> ...";
+const USAGE: &str = "sudoku-sieve [COMMAND] [OPTIONS] [INPUT]...";
 
-/// Validates, cleans, rates and splits Sudoku datasets: text, tables and arrays, plain or packed
+/// Validates, cleans, rates, splits and makes Sudoku datasets, in most formats
 #[derive(Parser)]
 #[command(version, args_conflicts_with_subcommands = true)]
 #[command(override_usage = USAGE, after_help = HELP, max_term_width = 100)]
@@ -54,19 +51,19 @@ enum Command {
     /// Report the invalid entries as CSV (the default command)
     #[command(after_help = check::HELP)]
     Check(check::Check),
-    /// Write the valid entries
+    /// Write the valid entries: solved, rated, sampled or converted
     #[command(after_help = clean::HELP)]
     Clean(clean::Clean),
     /// Share the valid entries among several files, without leaks
     #[command(after_help = split::HELP)]
     Split(split::Split),
-    /// Describe a dataset
+    /// Describe a dataset, or grade a model's answers
     #[command(after_help = stats::HELP)]
     Stats(stats::StatsCommand),
     /// Draw one entry, with its solution or its faults
     #[command(after_help = show::HELP)]
     Show(show::Show),
-    /// Make a dataset
+    /// Make puzzles to order
     #[command(after_help = generate::HELP)]
     Generate(generate::Generate),
     /// Measure throughput on this machine
@@ -83,8 +80,19 @@ enum Command {
     Man,
 }
 
+fn definition() -> clap::Command {
+    help::arrange(Cli::command())
+}
+
+/// Exits if the arguments are wrong, or ask for the help.
+fn parse() -> Cli {
+    let matches = definition().try_get_matches();
+    let cli = matches.and_then(|matches| Cli::from_arg_matches(&matches));
+    cli.unwrap_or_else(|error| hint::for_mistaken_flag(error, &definition()).exit())
+}
+
 pub fn run() -> anyhow::Result<Outcome> {
-    let cli = Cli::parse();
+    let cli = parse();
     let Some(command) = cli.command else {
         return run_default_command(&cli.check);
     };
@@ -100,8 +108,8 @@ pub fn run() -> anyhow::Result<Outcome> {
         Command::Show(show) => show.run(),
         Command::Generate(generate) => generate.run(),
         Command::Bench(bench) => bench.run(),
-        Command::Completions { shell } => manual::print_completions(Cli::command(), shell),
-        Command::Man => manual::print_page(Cli::command()),
+        Command::Completions { shell } => manual::print_completions(definition(), shell),
+        Command::Man => manual::print_page(definition()),
     }
 }
 
@@ -109,7 +117,7 @@ fn run_default_command(check: &check::Check) -> anyhow::Result<Outcome> {
     if check.dataset.is_missing() {
         return print_help(None);
     }
-    let hint = hint::for_mistaken_command(check.dataset.paths()[0], &Cli::command());
+    let hint = hint::for_mistaken_command(check.dataset.paths()[0], &definition());
     let outcome = check.run();
     if let Some(hint) = hint {
         view::terminal::hint(&hint);
@@ -119,7 +127,7 @@ fn run_default_command(check: &check::Check) -> anyhow::Result<Outcome> {
 
 /// Prints the help in place of a run. Nothing was checked, so this is no success.
 fn print_help(subcommand: Option<&str>) -> anyhow::Result<Outcome> {
-    let mut root = Cli::command();
+    let mut root = definition();
     root.build();
     match subcommand.and_then(|name| root.find_subcommand_mut(name)) {
         Some(command) => command.print_help()?,

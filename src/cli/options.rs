@@ -84,7 +84,7 @@ impl RunOptions {
 #[derive(Args)]
 #[command(next_help_heading = "Checks")]
 pub struct Checks {
-    /// How much each puzzle must satisfy
+    /// What each puzzle must be
     #[arg(long, value_name = "LEVEL", default_value = "rules", value_parser = one_of(LEVELS))]
     pub require: Level,
     /// Do not check the solutions given with the puzzles
@@ -96,7 +96,7 @@ pub struct Checks {
     /// Take entry n of FILE for the solution of entry n of the one INPUT
     #[arg(long, value_name = "FILE")]
     pub solution_file: Option<PathBuf>,
-    /// Make every warning trouble, with exit code 2
+    /// Fail on any warning, with exit code 2
     #[arg(long)]
     pub strict: bool,
 }
@@ -118,7 +118,7 @@ impl Checks {
 #[derive(Args)]
 #[command(next_help_heading = "Boards")]
 pub struct BoardOptions {
-    /// The size of the boards; `any` takes each entry's from its shape [default: 9x9]
+    /// The size of the boards [default: 9x9]
     #[arg(long, value_name = "SIZE", value_parser = one_of(BOARDS))]
     pub board: Option<BoardChoice>,
     /// Boxes other than the usual ones, as rows by columns: 3x2. Repeat it for each size
@@ -176,7 +176,9 @@ pub struct Reading {
     /// The puzzles' column or key: a name, or a number from 1
     #[arg(long, value_name = "COLUMN")]
     pub puzzle_column: Option<String>,
-    /// The solutions' column or key, which is in --solution-file if there is one
+    /// The solutions' column or key
+    ///
+    /// It is in --solution-file, if there is one.
     #[arg(long, value_name = "COLUMN")]
     pub solution_column: Option<String>,
     /// What the cells are written in

@@ -14,34 +14,33 @@ use super::rate;
 use super::view::{entry, progress};
 
 pub const HELP: &str = "\
-Cells at fault are drawn in [brackets]. A valid puzzle with one solution is drawn beside it.
-
 Examples:
   sudoku-sieve show sudoku.csv --line 7
   sudoku-sieve show train.parquet --entry 42 --steps
-  sudoku-sieve show 83..7....6..195....98....6.8...6...34..8.3..17...2...6.6....28....419..5....8..79
+  sudoku-sieve show --board 4x4 .2343.1223.1412.
 
-Exit codes:
-  0  the entry is valid
-  1  it is invalid
-  2  trouble, or there is no such entry";
+Exit codes: 0 it is valid, 1 it is invalid, 2 trouble.";
 
 #[derive(Args)]
 pub struct Show {
     /// A puzzle's cells, or an input that holds it
     #[arg(value_name = "PUZZLE|INPUT")]
     source: PathBuf,
-    /// The line on which the entry starts, as in the report
+    /// The entry's line, as in the report
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
     line: Option<u64>,
     /// The entry's position in its file [default: 1]
     #[arg(long, value_name = "N", conflicts_with = "line")]
     #[arg(value_parser = value_parser!(u64).range(1..))]
     entry: Option<u64>,
-    /// Give its rating, up to 5.4, X or in full, and its hardest technique; implies --require unique
+    /// Rate it: up to 5.4, or X, or in full
+    ///
+    /// This implies --require unique.
     #[arg(long, value_name = "full|X", require_equals = true, value_parser = rate::parse_ceiling)]
     rate: Option<Option<f64>>,
-    /// List the steps of its solution, each with its rating; implies --rate=full
+    /// List the steps of its solution
+    ///
+    /// Each has its rating. This implies --rate=full.
     #[arg(long)]
     steps: bool,
     #[command(flatten)]

@@ -6,20 +6,17 @@ use super::filter::{Filter, Kept, SplitPart};
 use super::process::Outcome;
 
 pub const HELP: &str = "\
-Entries whose solutions are equivalent always go to the same part, so the parts cannot leak.
-An entry's part depends only on it, the weights and the seed, so it stays there as the data grows.
+Puzzles with the same solution, in any disguise, go to the same part.
 
 Examples:
   sudoku-sieve split sudoku.csv --into train.csv=8 --into test.csv=2
-  sudoku-sieve split scrape/ --solve --to jsonl --into a.jsonl=1 --into b.jsonl=1 --seed 7
+  sudoku-sieve split train.csv --into fit.csv=9 --into tune.csv=1 --seed 1
 
-Exit codes:
-  0  done, whether or not entries were dropped
-  2  trouble; no part is written";
+Exit codes: 0 done, even if entries were dropped, 2 trouble.";
 
 #[derive(Args)]
 pub struct Split {
-    /// Write a share of the entries to FILE, in proportion to WEIGHT; give one for each part
+    /// A part and its share; give one for each
     #[arg(long, value_name = "FILE=WEIGHT", required = true, value_parser = parse_part)]
     into: Vec<SplitPart>,
     #[command(flatten)]

@@ -17,13 +17,11 @@ use super::view::{groups, summary};
 
 pub const HELP: &str = "\
 Examples:
-  sudoku-sieve stats sudoku.csv
   sudoku-sieve stats bank.txt --rate
   sudoku-sieve stats sudoku.zip --require unique --json
+  sudoku-sieve stats answers.csv --solution-column guess --grade --by model
 
-Exit codes:
-  0  done, whether or not entries are invalid
-  2  trouble";
+Exit codes: 0 done, even if entries are invalid, 2 trouble.";
 
 /// The width to draw in when the output is no terminal.
 const DEFAULT_WIDTH: usize = 80;
@@ -33,18 +31,20 @@ const GROUPED_CLUE_BINS: usize = 20;
 
 #[derive(Args)]
 pub struct StatsCommand {
-    /// Print JSON: the summary's keys, and the figures
+    /// Print the figures as JSON
     #[arg(long)]
     json: bool,
-    /// Count the puzzles by difficulty too, up to 5.4, X or in full; implies --require unique
+    /// Count ratings: up to 5.4, or X, or in full
+    ///
+    /// This implies --require unique.
     #[arg(long, value_name = "full|X", require_equals = true, value_parser = rate::parse_ceiling)]
     rate: Option<Option<f64>>,
-    /// Score the given solutions as a model's answers
+    /// Score the solutions as a model's answers
     ///
     /// This implies --require-solutions. Name their column with --solution-column.
     #[arg(long, conflicts_with = "ignore_solutions")]
     grade: bool,
-    /// Add a table with a row for each value of a column, such as se_level
+    /// Count for each value of this column
     #[arg(long, value_name = "COLUMN")]
     by: Option<String>,
     #[command(flatten)]

@@ -29,13 +29,10 @@ pub const HELP: &str = "\
 Every run's answer is verified. Close other programs first.
 
 Examples:
-  sudoku-sieve bench
   sudoku-sieve bench -j 1,8,64 --plot scaling.svg
   sudoku-sieve bench sudoku.csv --require unique --json
 
-Exit codes:
-  0  done
-  2  trouble, or a wrong answer";
+Exit codes: 0 done, 2 trouble or a wrong answer.";
 
 const SMALLEST_DEFAULT_BYTES: usize = 256 << 20;
 /// The data is this many times the size of the cache, so that it comes from memory.
@@ -45,7 +42,9 @@ const TIMES_THE_CACHE: usize = 4;
 pub struct Bench {
     /// A file to measure, which must fit in memory [default: generated puzzles]
     input: Option<PathBuf>,
-    /// The thread counts; 1 is always measured, as the baseline [default: 1, 2, 4, ... all cores]
+    /// The thread counts [default: 1, 2, 4, ... all cores]
+    ///
+    /// One is always measured, as the baseline.
     #[arg(short = 'j', long, value_name = "N,...", value_delimiter = ',')]
     #[arg(value_parser = choices::parse_threads)]
     threads: Vec<usize>,
