@@ -17,6 +17,7 @@ mod excerpt;
 pub(crate) mod fault;
 pub(crate) mod file;
 mod job;
+pub(crate) mod lottery;
 mod pace;
 pub(crate) mod plan;
 mod read;
@@ -183,6 +184,7 @@ impl<'r> Run<'r> {
         stages.append(&mut copy_stages);
         stages.push(Stage::parallel(|work: &mut Work<'a, _>| {
             for batch in work.job.batches() {
+                scan::list_hopefuls(plan, batch);
                 if plan.grades {
                     batch.entries.blame_bad_solutions();
                 }

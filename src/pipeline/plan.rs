@@ -1,6 +1,9 @@
 //! All that the stages must know, resolved once from the settings and the sink's needs.
 
+use std::sync::Arc;
+
 use super::bounds::RatingBounds;
+use super::lottery::Lottery;
 use super::pace::Pace;
 use super::settings::{Level, Match, Settings};
 use super::sink::{Listing, Needs};
@@ -52,6 +55,8 @@ pub(crate) struct Plan {
 
     pub(crate) listing: Listing,
     pub(crate) only_copied: Option<Format>,
+    /// Only if the scan alone tells which entries are valid, and lists none of those.
+    pub(super) lottery: Option<Arc<Lottery>>,
     /// Whether any check comes after the rules.
     pub(crate) goes_deeper: bool,
     /// Whether a batch keeps the solutions that are given or found.
@@ -127,6 +132,7 @@ impl Plan {
                 needs.listing
             },
             only_copied: needs.only_copied,
+            lottery: needs.lottery.filter(|_| !goes_deeper && !needs.repairs),
             goes_deeper,
             keeps_solutions: needs.solutions || solves || context.has_spool,
             keeps_unchecked_solutions: needs.moves_boards,
@@ -247,7 +253,7 @@ impl Plan {
         if let Some(bytes) = self.chunk_bytes {
             return bytes;
         }
-        if self.listing < Listing::All {
+        if self.listing < Listing::All || self.lottery.is_some() {
             // A stream's chunk should stay in the cache, but waking a worker holds up the decoder.
             return match left {
                 Some(_) => 2 * MIB,

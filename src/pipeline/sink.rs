@@ -1,9 +1,11 @@
 //! What the pipeline asks of an output.
 
 use std::ops::ControlFlow;
+use std::sync::Arc;
 
 use super::batch::Batch;
 use super::file::FileInfo;
+use super::lottery::Lottery;
 use super::plan::Plan;
 use crate::error::Error;
 use crate::format::{Format, Wanted};
@@ -25,6 +27,8 @@ pub(crate) struct Needs {
     pub(crate) listing: Listing,
     /// Under [`Listing::Converted`], the one format whose bytes are copied, if not all can be.
     pub(crate) only_copied: Option<Format>,
+    /// If there is one, the valid entries that cannot win need not be listed.
+    pub(crate) lottery: Option<Arc<Lottery>>,
     pub(crate) wanted: Wanted,
     /// The solutions that the listed entries came with.
     pub(crate) solutions: bool,

@@ -1,9 +1,10 @@
 //! Keeps a random sample of the valid entries, in one pass.
 //!
-//! Each entry has a key, made from the seed and its place in the run. The sample of a group is its
-//! entries with the lowest keys. An entry that is among those so far is copied out of its batch.
+//! The sample of a group is its entries with the lowest keys in a [`Lottery`]. An entry that is among
+//! those so far is copied out of its batch.
 
 use std::collections::BinaryHeap;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 
@@ -11,7 +12,7 @@ use super::grouping::{Grouping, Groups};
 use crate::error::Error;
 use crate::format::own::Original;
 use crate::pipeline::batch::Batch;
-use crate::random::{mix, seed_for};
+use crate::pipeline::lottery::Lottery;
 use crate::text::printable;
 use crate::warning::{Warning, WarningKind};
 
@@ -19,8 +20,7 @@ use crate::warning::{Warning, WarningKind};
 const SPARE_ENTRIES: usize = 1024;
 
 pub(super) struct Sampler {
-    size: usize,
-    seed: u64,
+    pub(super) lottery: Arc<Lottery>,
     /// For each group, the lowest keys so far.
     keys: Vec<BinaryHeap<u64>>,
     /// The position of each group in `keys`, by its value.
@@ -47,8 +47,7 @@ struct Ticket {
 impl Sampler {
     pub(super) fn new(size: usize, seed: u64) -> Self {
         Self {
-            size,
-            seed: seed_for("sample", seed),
+            lottery: Arc::new(Lottery::new(size, seed)),
             keys: Vec::new(),
             groups: HashMap::default(),
             has_column: false,
@@ -71,12 +70,16 @@ impl Sampler {
             }
             let ticket = Ticket {
                 group: self.group_of(value),
-                key: mix(self.seed ^ batch.ordinal(entry)),
+                key: self.lottery.key(batch.ordinal(entry)),
             };
             if self.admit(ticket) {
                 indices.push(index);
                 tickets.push(ticket);
             }
+        }
+        if groups.is_none() && self.chosen_entries == self.lottery.winners {
+            let highest = self.keys.first().and_then(BinaryHeap::peek);
+            highest.inspect(|&&key| self.lottery.lower_bar(key));
         }
         self.hold(batch, &indices, tickets)?;
         if self.held_entries > 2 * self.chosen_entries + SPARE_ENTRIES {
@@ -102,7 +105,7 @@ impl Sampler {
     #[inline]
     fn admit(&mut self, Ticket { group, key }: Ticket) -> bool {
         let keys = &mut self.keys[group];
-        if keys.len() < self.size {
+        if keys.len() < self.lottery.winners {
             keys.push(key);
             self.chosen_entries += 1;
             return true;
@@ -144,7 +147,7 @@ impl Sampler {
     pub(super) fn warning(&self, grouping: Option<&Grouping>) -> Option<Warning> {
         const MOST_NAMED: usize = 5;
         const LONGEST_QUOTED: usize = 40;
-        let (size, chosen) = (self.size, self.chosen_entries);
+        let (size, chosen) = (self.lottery.winners, self.chosen_entries);
         let Some(grouping) = grouping.filter(|_| !self.groups.is_empty()) else {
             let text =
                 format!("--sample asks for {size} entries, but there are only {chosen} valid ones");

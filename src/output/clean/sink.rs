@@ -327,6 +327,9 @@ impl Sink for CleanSink<'_> {
         let touches_every_entry =
             changes.target.is_some() || changes.rewrites_cells() || self.renderer.picks_out_rows();
         let rows_per_entry = changes.disguises as usize + 1;
+        let lottery = self.sampler.as_ref().map(|sampler| sampler.lottery.clone());
+        // Any entry may have a column that no other has.
+        let has_own_columns = changes.wanted.other_columns || !changes.wanted.columns.is_empty();
         let mut needs = Needs {
             listing: if touches_every_entry {
                 Listing::All
@@ -337,6 +340,7 @@ impl Sink for CleanSink<'_> {
                 Target::Json => Format::Jsonl,
                 other => other.format(),
             }),
+            lottery: lottery.filter(|_| !has_own_columns && self.renderer.grouping.is_none()),
             wanted: changes.wanted.clone(),
             solutions: changes.target != Some(Target::Lines)
                 || changes.misses_solutions

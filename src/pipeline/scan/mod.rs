@@ -4,12 +4,14 @@
 //! A guess that the kernel accepts is proven. Everything else goes to the reader's plain parser.
 
 mod group;
+mod hopefuls;
 mod judge;
 mod records;
 mod rows;
 #[cfg(test)]
 mod tests;
 
+pub(super) use hopefuls::list_hopefuls;
 use rows::RowText;
 
 use super::batch::{Batch, Source};
@@ -68,7 +70,11 @@ pub(super) fn scan<'a>(plan: &Plan, batch: &mut Batch<'a>, room: usize) -> Optio
     } else {
         Listing::Converted
     };
-    let mut scanner = Scanner::new(plan, file.decoder, plan.listing >= least, room.max(GROUP));
+    let marks_starts =
+        plan.lottery.is_some() && batch.has_whole_rows() && file.decoder.suits_kernel();
+    let lists_all = plan.listing >= least && !marks_starts;
+    let mut scanner = Scanner::new(plan, file.decoder, lists_all, room.max(GROUP));
+    scanner.entries.starts = marks_starts.then(Vec::new);
     let mut rest = None;
     match (&mut batch.source, file.rows.as_deref()) {
         (Source::Chunk(chunk), Some(rows)) => {
