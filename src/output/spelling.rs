@@ -3,6 +3,7 @@
 use super::csv::push_number;
 use crate::format::cells::{self, CellRun, Piece};
 use crate::format::{Symbols, cells_of_bytes};
+use crate::sudoku::grid::Grid;
 
 /// The blank of a rewritten puzzle.
 #[derive(Clone, Copy, Debug)]
@@ -56,13 +57,10 @@ impl Spelling {
 
     #[inline]
     fn write_characters(self, values: &[u8], out: &mut Vec<u8>) {
-        // With the symbols known, the compiler spells many cells at once.
-        let digits = Self {
-            symbols: Symbols::Digits,
-            ..self
-        };
-        match self.symbols {
-            Symbols::Digits => out.extend(values.iter().map(|&value| digits.character(value))),
+        match (self.symbols, values.try_into()) {
+            (Symbols::Digits, Ok(cells)) => {
+                out.extend_from_slice(&Grid(cells).to_text(self.blank.character))
+            }
             _ => out.extend(values.iter().map(|&value| self.character(value))),
         }
     }

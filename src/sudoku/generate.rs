@@ -31,7 +31,7 @@ pub(crate) fn solutions(kernel: Kernel, count: usize, rng: &mut Rng) -> Vec<Grid
     // The solver tries low digits first; a random symmetry spreads that bias evenly.
     solved
         .iter()
-        .map(|grid| Symmetry::random(rng).apply(grid))
+        .map(|grid| Symmetry::random(rng).apply_on(kernel, grid))
         .collect()
 }
 

@@ -33,6 +33,16 @@ pub(crate) const fn order(n: usize) -> Order {
     order
 }
 
+static ORDERS: [Order; 1296] = {
+    let mut orders = [[0; 9]; 1296];
+    let mut n = 0;
+    while n < 1296 {
+        orders[n] = order(n);
+        n += 1;
+    }
+    orders
+};
+
 /// The inverse of [`order`].
 fn number(order: &Order) -> u64 {
     let triple = |a: u8, b: u8, c: u8| 2 * (u64::from(a > b) + u64::from(a > c)) + u64::from(b > c);
@@ -96,7 +106,7 @@ impl Symmetry {
     pub(crate) fn random(rng: &mut Rng) -> Self {
         let mut labels = Self::IDENTITY.labels;
         shuffle(&mut labels[1..10], rng);
-        let mut any_order = || order(rng.u32(..1296) as usize);
+        let mut any_order = || ORDERS[rng.u32(..1296) as usize];
         Self {
             rows: any_order(),
             columns: any_order(),
