@@ -1,29 +1,19 @@
 //! Cuts proper puzzles out of full boards, many at a time so that they fill the solver's lanes.
 //!
-//! A clue is spare if no solution of the others has another digit in its cell. Most spare clues are
-//! singles of the others, and need no search.
+//! A clue is spare if no solution of the others has another digit in its cell. Half of the spare clues
+//! are naked singles, and a third of the needed ones are alone in a cycle. Neither kind needs a search.
 
 use std::collections::VecDeque;
 
-use super::grid::{Grid, UNITS};
+use super::grid::Grid;
 use super::solver::{self, Searches, Searching, Start};
 use crate::board::orbits::Orbit;
 use crate::simd::Kernel;
 
-/// For each cell: its row, its column and its box, as bits.
-const UNITS_OF: [[u128; 3]; 81] = {
-    let mut units_of = [[0; 3]; 81];
-    let mut unit = 0;
-    while unit < 27 {
-        let mut pair = 0;
-        while pair < 81 {
-            units_of[UNITS[unit][pair / 9] as usize][unit / 9] |= 1 << UNITS[unit][pair % 9];
-            pair += 1;
-        }
-        unit += 1;
-    }
-    units_of
-};
+const ALL_DIGITS: u16 = 0x3fe;
+/// Cycles are worth a look at this many clues, and again each time so many more have gone.
+const FIRST_LOOK: usize = 31;
+const BETWEEN_LOOKS: usize = 4;
 
 /// Removes from each full board its orbits in their order, if the puzzle stays proper and keeps at
 /// least `clues` clues.
@@ -40,6 +30,7 @@ pub(crate) fn dig(
             .collect(),
         ready: (0..solutions.len()).collect(),
         fewest_clues: clues,
+        kernel,
     };
     solver::search(kernel, &mut digging);
     digging.sites.iter().map(|site| site.puzzle).collect()
@@ -50,13 +41,14 @@ struct Digging<'s> {
     /// Those that have no search running.
     ready: VecDeque<usize>,
     fewest_clues: usize,
+    kernel: Kernel,
 }
 
 impl Searches for Digging<'_> {
     fn start(&mut self) -> Option<Start<'_>> {
         loop {
             let ticket = self.ready.pop_front()?;
-            if let Some(cell) = self.sites[ticket].next_in_doubt(self.fewest_clues) {
+            if let Some(cell) = self.sites[ticket].next_in_doubt(self.kernel, self.fewest_clues) {
                 let grid = &self.sites[ticket].puzzle;
                 return Some(Start {
                     ticket,
@@ -84,9 +76,12 @@ impl Searches for Digging<'_> {
 struct Site<'s> {
     solution: &'s Grid,
     puzzle: Grid,
-    /// The cells of the clues, and those of each digit in the solution.
-    clues: u128,
-    places: [u128; 9],
+    clues: usize,
+    /// The digits of the clues in each row, column and box, as bits.
+    units: [u16; 27],
+    /// Cells whose clues are known to be needed, as bits.
+    needed: u128,
+    next_look: usize,
     order: Vec<Orbit>,
     /// The orbits that have been removed or kept.
     tried: usize,
@@ -94,17 +89,21 @@ struct Site<'s> {
     removed: usize,
 }
 
+#[inline]
+fn units_of(cell: usize) -> [usize; 3] {
+    let (row, column) = (cell / 9, cell % 9);
+    [row, 9 + column, 18 + row / 3 * 3 + column / 3]
+}
+
 impl<'s> Site<'s> {
     fn new(solution: &'s Grid, order: Vec<Orbit>) -> Self {
-        let mut places = [0; 9];
-        for (cell, &digit) in solution.0.iter().enumerate() {
-            places[usize::from(digit) - 1] |= 1 << cell;
-        }
         Self {
             solution,
             puzzle: *solution,
-            clues: (1 << 81) - 1,
-            places,
+            clues: 81,
+            units: [ALL_DIGITS; 27],
+            needed: 0,
+            next_look: FIRST_LOOK,
             order,
             tried: 0,
             removed: 0,
@@ -112,43 +111,37 @@ impl<'s> Site<'s> {
     }
 
     /// Digs on, up to a clue that needs a search.
-    fn next_in_doubt(&mut self, fewest_clues: usize) -> Option<usize> {
+    fn next_in_doubt(&mut self, kernel: Kernel, fewest_clues: usize) -> Option<usize> {
         loop {
             let orbit = *self.order.get(self.tried)?;
-            if (self.clues.count_ones() as usize) < fewest_clues + orbit.len() - self.removed {
+            if self.removed == 0
+                && (self.clues < fewest_clues + orbit.len() || self.is_needed(kernel, orbit))
+            {
                 self.keep_orbit();
                 continue;
             }
             let cell = orbit.cell(self.removed);
-            if !self.is_single(cell) {
+            let seen = units_of(cell).map(|unit| self.units[unit]);
+            if seen[0] | seen[1] | seen[2] != ALL_DIGITS {
                 return Some(cell);
             }
             self.remove_clue();
         }
     }
 
-    /// Whether the other clues leave its cell no other digit, or its digit no other place in a unit.
-    fn is_single(&self, cell: usize) -> bool {
-        let peers_of = |cell: usize| UNITS_OF[cell].iter().fold(0, |peers, unit| peers | unit);
-        let seen = self.clues & peers_of(cell);
-        if self.places.iter().all(|places| places & seen != 0) {
-            return true;
+    /// False if that is not known. A clue that is needed stays so while others go.
+    fn is_needed(&mut self, kernel: Kernel, orbit: Orbit) -> bool {
+        if self.clues <= self.next_look {
+            self.next_look = self.clues.saturating_sub(BETWEEN_LOOKS);
+            self.needed |= solver::lone_clues(kernel, &self.puzzle, self.solution).0;
         }
-        let mut open = !self.clues;
-        let mut namesakes =
-            self.places[usize::from(self.solution.0[cell]) - 1] & self.clues & !(1 << cell);
-        while namesakes != 0 {
-            open &= !peers_of(namesakes.trailing_zeros() as usize);
-            namesakes &= namesakes - 1;
-        }
-        UNITS_OF[cell].iter().any(|unit| unit & open == 0)
+        self.needed != 0 && orbit.cells().any(|cell| self.needed >> cell & 1 == 1)
     }
 
     fn remove_clue(&mut self) {
         let orbit = self.order[self.tried];
-        let cell = orbit.cell(self.removed);
-        self.puzzle.0[cell] = 0;
-        self.clues &= !(1 << cell);
+        self.toggle(orbit.cell(self.removed));
+        self.clues -= 1;
         self.removed += 1;
         if self.removed == orbit.len() {
             self.tried += 1;
@@ -157,12 +150,22 @@ impl<'s> Site<'s> {
     }
 
     fn keep_orbit(&mut self) {
-        for cell in self.order[self.tried].cells() {
-            self.puzzle.0[cell] = self.solution.0[cell];
-            self.clues |= 1 << cell;
+        for cell in self.order[self.tried].cells().take(self.removed) {
+            self.toggle(cell);
         }
+        self.clues += self.removed;
         self.tried += 1;
         self.removed = 0;
+    }
+
+    /// Removes a clue, or puts it back.
+    #[inline]
+    fn toggle(&mut self, cell: usize) {
+        let digit = self.solution.0[cell];
+        self.puzzle.0[cell] ^= digit;
+        for unit in units_of(cell) {
+            self.units[unit] ^= 1 << digit;
+        }
     }
 }
 

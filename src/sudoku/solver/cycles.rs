@@ -17,7 +17,7 @@ const MARKS: [Block; 2] = [
 ];
 
 /// The clues of a proper puzzle that are alone in some cycle of its solution.
-pub(super) fn lone_clues(kernel: Kernel, puzzle: &Grid, solution: &Grid) -> Cells {
+pub(crate) fn lone_clues(kernel: Kernel, puzzle: &Grid, solution: &Grid) -> Cells {
     kernel.run(LoneClues { puzzle, solution })
 }
 

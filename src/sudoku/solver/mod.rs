@@ -14,6 +14,7 @@ mod stacks;
 mod sweep;
 
 pub(crate) use board::Searching;
+pub(crate) use cycles::lone_clues;
 pub(crate) use engine::{Searches, Start, search};
 pub(crate) use improper::{find_improper, solve_each};
 pub(crate) use minimal::first_spare_clues;
