@@ -20,7 +20,7 @@ Examples:
   sudoku-sieve check test.csv --against train.csv
   sudoku-sieve check inputs.npy --solution-file labels.npy --strict
 
-Exit codes: 0 all is valid, 1 something is invalid, 2 trouble.";
+Exit codes: 0 all is valid, 1 something is invalid, 2 error.";
 
 const FINDINGS_IN_A_TERMINAL: usize = 20;
 

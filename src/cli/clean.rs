@@ -19,7 +19,7 @@ Examples:
   sudoku-sieve clean bank.csv --rate --sample 500 --per se_level -o app.json
   sudoku-sieve clean train.csv --tokens -o x.npy --solution-output y.npy
 
-Exit codes: 0 done, even if entries were dropped, 2 trouble.";
+Exit codes: 0 done, even if entries were dropped, 2 error.";
 
 #[derive(Args)]
 pub struct Clean {

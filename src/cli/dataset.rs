@@ -20,7 +20,7 @@ const MOST_WARNINGS: usize = 50;
 #[derive(Args)]
 pub struct Dataset {
     /// Files, folders or archives [default: standard input]
-    #[arg(value_name = "INPUT")]
+    #[arg(value_name = "INPUT", help_heading = None::<&str>)]
     inputs: Vec<PathBuf>,
     /// Also write the summary as JSON
     #[arg(long, value_name = "FILE")]

@@ -24,7 +24,7 @@ Examples:
   sudoku-sieve generate -n 200 --min-rating 8 --against train.csv --rate
   sudoku-sieve generate -n 1000 --unique --solutions --seed 7 -o proper.csv
 
-Exit codes: 0 done, 2 trouble.";
+Exit codes: 0 done, 2 error.";
 
 /// Entries with planted faults are written as they are made.
 const NOT_WITH_FAULTS: [&str; 14] = [

@@ -14,13 +14,13 @@ pub const COMPLETIONS_HELP: &str = "\
 Examples:
   source <(sudoku-sieve completions bash)
 
-Exit codes: 0 done, 2 trouble.";
+Exit codes: 0 done, 2 error.";
 
 pub const MAN_HELP: &str = "\
 Examples:
   sudoku-sieve man | man -l -
 
-Exit codes: 0 done, 2 trouble.";
+Exit codes: 0 done, 2 error.";
 
 pub fn print_completions(mut root: Command, shell: Shell) -> anyhow::Result<Outcome> {
     let mut script = Vec::new();

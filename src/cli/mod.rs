@@ -31,7 +31,7 @@ Examples:
   sudoku-sieve clean scrape/ -o clean.txt   keep the valid ones
   sudoku-sieve clean -h                     its common flags; --help has all
 
-Exit codes: 0 valid or done, 1 something is invalid, 2 trouble.";
+Exit codes: 0 valid or done, 1 something is invalid, 2 error.";
 
 const USAGE: &str = "sudoku-sieve [COMMAND] [OPTIONS] [INPUT]...";
 

@@ -19,7 +19,7 @@ Examples:
   sudoku-sieve show train.parquet --entry 42 --steps
   sudoku-sieve show --board 4x4 .2343.1223.1412.
 
-Exit codes: 0 it is valid, 1 it is invalid, 2 trouble.";
+Exit codes: 0 it is valid, 1 it is invalid, 2 error.";
 
 #[derive(Args)]
 pub struct Show {

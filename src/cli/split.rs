@@ -12,7 +12,7 @@ Examples:
   sudoku-sieve split sudoku.csv --into train.csv=8 --into test.csv=2
   sudoku-sieve split train.csv --into fit.csv=9 --into tune.csv=1 --seed 1
 
-Exit codes: 0 done, even if entries were dropped, 2 trouble.";
+Exit codes: 0 done, even if entries were dropped, 2 error.";
 
 #[derive(Args)]
 pub struct Split {

@@ -21,7 +21,7 @@ Examples:
   sudoku-sieve stats sudoku.zip --require unique --json
   sudoku-sieve stats answers.csv --solution-column guess --grade --by model
 
-Exit codes: 0 done, even if entries are invalid, 2 trouble.";
+Exit codes: 0 done, even if entries are invalid, 2 error.";
 
 /// The width to draw in when the output is no terminal.
 const DEFAULT_WIDTH: usize = 80;

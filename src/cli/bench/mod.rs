@@ -32,7 +32,7 @@ Examples:
   sudoku-sieve bench -j 1,8,64 --plot scaling.svg
   sudoku-sieve bench sudoku.csv --require unique --json
 
-Exit codes: 0 done, 2 trouble or a wrong answer.";
+Exit codes: 0 done, 2 error or wrong answer.";
 
 const SMALLEST_DEFAULT_BYTES: usize = 256 << 20;
 /// The data is this many times the size of the cache, so that it comes from memory.
