@@ -7,6 +7,7 @@ mod boards;
 mod cleaning;
 mod containers;
 mod formats;
+mod making;
 mod rules;
 mod solver;
 #[allow(unreachable_pub)]

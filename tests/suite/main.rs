@@ -2,12 +2,14 @@
 
 #![allow(unreachable_pub)]
 
+mod advice;
 #[cfg(feature = "npy")]
 mod arrays;
 #[cfg(all(feature = "arrow", feature = "parquet"))]
 mod arrow;
 #[cfg(all(feature = "arrow", feature = "parquet"))]
 mod arrow_files;
+mod augmenting;
 mod bank;
 mod boards;
 mod check;
@@ -18,11 +20,13 @@ mod containers;
 mod conversions;
 mod copies;
 mod damage;
-#[cfg(target_os = "linux")]
 mod fast_paths;
+#[cfg(target_os = "linux")]
 mod faults;
 mod formats;
 mod full_ratings;
+mod generating;
+mod grading;
 mod hostile;
 mod invariants;
 mod keeping;
@@ -37,7 +41,9 @@ mod roles;
 mod round_trip;
 #[cfg(all(feature = "arrow", feature = "parquet", feature = "workbook"))]
 mod sameness;
+mod sampling;
 mod scratch;
+mod selecting;
 mod solver;
 mod spell;
 mod spellings;

@@ -314,7 +314,7 @@ fn show_draws_a_proper_puzzles_solution_and_rating() {
         .prints("one solution")
         .prints("(easy); hardest technique: ");
     let ambiguous = scratch.run(&format!("show {:.<81}", "123")).exits(0);
-    let drawn = ambiguous.prints("several solutions").out;
+    let drawn = ambiguous.prints("more than 1,000 solutions").out;
     assert_eq!(drawn.matches('┌').count(), 1);
 }
 
@@ -340,7 +340,7 @@ fn board_flags_that_cannot_agree_are_refused() {
         ("check a.txt --board 4x4 --box 3x2", "is for 6x6 boards"),
         ("check a.txt --box 5x1", "rows by columns"),
         ("check a.txt --max-clues 82", "81 cells"),
-        ("generate -n 1 --board any", "one size"),
+        ("generate -n 1 --board any", "9x9, 12x12"),
     ] {
         scratch.run(arguments).exits(2).says(words);
     }

@@ -72,3 +72,24 @@ fn branches(board: &Board, one: &Board, other: &Board) -> Vec<Board> {
     branches.push(narrowed);
     branches
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::sudoku::testing::{board, count_plainly};
+
+    #[test]
+    fn each_solution_is_found_once() {
+        let mut rng = fastrand::Rng::with_seed(23);
+        for clues in 28..50 {
+            let grid = board(clues, &mut rng);
+            let mut found = Vec::new();
+            let take = |solution: &Board| found.push(solution.to_grid().unwrap());
+            let count = Solver::default().each_solution(Kernel::best(), &grid.into(), 60, take);
+            assert_eq!(count, Ok(count_plainly(&grid, 60) as u64), "{grid}");
+            for (index, solution) in found.iter().enumerate() {
+                assert!(solution.solves(&grid) && !found[..index].contains(solution));
+            }
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! The help, and what is said to someone who has made a common slip.
+
+use crate::scratch::{GOOD, Scratch, lines, proper};
+
+#[test]
+fn the_short_help_fits_a_narrow_terminal() {
+    let scratch = Scratch::new();
+    assert!(scratch.run("--help").out.lines().count() < 24);
+    for command in [
+        "", "check", "clean", "split", "stats", "show", "generate", "bench",
+    ] {
+        let help = |columns| {
+            let mut command = scratch.command(&format!("{command} -h"));
+            String::from_utf8(command.env("COLUMNS", columns).output().unwrap().stdout).unwrap()
+        };
+        let examples = |columns| help(columns).split_once("Examples:").unwrap().1.to_owned();
+        assert_eq!(examples("80"), examples("100"), "{command}");
+        assert!(help("80").lines().count() <= 48, "{command}");
+    }
+    assert!(!scratch.run("generate --help").out.contains("- any"));
+    scratch.run("generate -n 1 --board any").exits(2);
+}
+
+#[test]
+fn each_slip_gets_its_advice() {
+    let scratch = Scratch::with("p.txt", lines([GOOD]));
+    scratch.write("q.csv", format!("id,puzzle\n1,{GOOD}\n"));
+    for (arguments, advice) in [
+        ("clean p.txt out.txt", "use `-o out.txt`"),
+        (&format!("check {GOOD}"), "sudoku-sieve show 53."),
+        ("check p.txt --rate", "`stats --rate`"),
+        ("p.txt --rate=full", "`stats --rate`"),
+        ("clean p.txt --rate full", "--rate=full"),
+        ("check p.txt --unique", "--require unique"),
+        ("clean p.txt --limit 5", "--sample N"),
+        ("check p.txt --solve", "--solve goes with `clean`"),
+        ("check p.txt --max-rating easy", "--level"),
+        ("grade p.txt", "stats --grade"),
+        ("clean p.txt q.csv", "one file cannot have both forms"),
+    ] {
+        scratch.run(arguments).exits(2).says(advice);
+    }
+    assert!(!scratch.run("clean p.txt - -o a.txt").err.contains("hint"));
+}
+
+#[test]
+fn an_empty_part_is_told_with_its_cause() {
+    let scratch = Scratch::with("all.txt", lines(proper()));
+    let split = |input: &str| {
+        scratch
+            .run(&format!("split {input} --into a=9 --into b=1"))
+            .exits(0)
+    };
+    scratch
+        .run("split all.txt --into train=9 --into test=1")
+        .exits(0);
+    split("train").says("part 2 is empty").says("--seed");
+    assert!(!split("train --seed 1").err.contains("warning"));
+    scratch.write("one.txt", lines([GOOD]));
+    split("one.txt").says("is empty");
+    scratch.write("same.txt", lines([GOOD; 500]));
+    assert!(
+        !split("same.txt")
+            .says("the same solution")
+            .err
+            .contains("--seed")
+    );
+}
+
+#[test]
+fn show_counts_the_solutions_of_an_ambiguous_puzzle() {
+    let scratch = Scratch::new();
+    let show =
+        |flags: &str, puzzle: &str, cells| scratch.run(&format!("show {flags} {puzzle:.<cells$}"));
+    show("", "123", 81)
+        .exits(0)
+        .prints("more than 1,000 solutions");
+    show("--board 4x4", "1234", 16)
+        .exits(0)
+        .prints("but 12 solutions");
+    show("--board 4x4 --require unique", "1", 16)
+        .exits(1)
+        .prints("it has 72 solutions");
+    show("--board 6x6", "123456456123214365365214", 36).prints("but 8 solutions");
+}
