@@ -28,17 +28,21 @@ const COMMON_FLAGS: [(&str, &str); 7] = [
     ("bench", "threads require seconds plot json"),
 ];
 
-pub fn arrange(mut root: Command) -> Command {
-    for (name, common) in COMMON_FLAGS {
-        root = root.mut_subcommand(name, |command| {
-            command.mut_args(|arg| {
-                let is_common =
-                    arg.is_positional() || common.split(' ').any(|id| id == arg.get_id());
-                arg.hide_short_help(!is_common)
-            })
-        });
-    }
-    root.help_template(ROOT_TEMPLATE)
+pub fn arrange(root: Command) -> Command {
+    root.mut_subcommands(shorten).help_template(ROOT_TEMPLATE)
+}
+
+fn shorten(command: Command) -> Command {
+    let Some((_, common)) = COMMON_FLAGS
+        .iter()
+        .find(|(name, _)| *name == command.get_name())
+    else {
+        return command;
+    };
+    command.mut_args(|arg| {
+        let is_common = arg.is_positional() || common.split(' ').any(|id| id == arg.get_id());
+        arg.hide_short_help(!is_common)
+    })
 }
 
 #[cfg(test)]
