@@ -65,38 +65,35 @@ impl Splitter {
         self.shares.len() - 1
     }
 
-    /// A warning for the first part that is empty, or whose size is far from its weight.
+    /// A warning for the first part that is empty, or else for one whose size is far from its weight.
     pub(super) fn warning(&self, sizes: &[u64], spread: Spread) -> Option<Warning> {
         let total = sizes.iter().sum::<u64>() as f64;
-        for (number, (&size, share)) in (1..).zip(sizes.iter().zip(&self.shares)) {
+        let far = sizes.iter().zip(&self.shares).position(|(&size, share)| {
             let due = share * total;
             let deviation = (due * (1.0 - share)).sqrt();
-            let is_far =
-                (size as f64 - due).abs() > (FAR_SHARE * due).max(FAR_DEVIATIONS * deviation);
-            if !is_far && size > 0 {
-                continue;
-            }
-            let holds = match size {
-                0 => "is empty, but has".into(),
-                _ => format!(
-                    "has {:.1}% of the entries, but",
-                    100.0 * size as f64 / total
-                ),
-            };
-            let cause = if spread.is_that_of_a_part(total) {
-                "the input may be a part of an earlier split, which needs another --seed to be split again"
-            } else if is_far {
-                "entries with the same solution stay together, and --duplicates solution shows how many there are"
-            } else {
-                "there are too few entries for that weight"
-            };
-            let text = format!(
-                "part {number} {holds} {:.1}% of the weight; {cause}",
-                100.0 * share
-            );
-            return Some(Warning::new("", WarningKind::Output, &text));
-        }
-        None
+            (size as f64 - due).abs() > (FAR_SHARE * due).max(FAR_DEVIATIONS * deviation)
+        });
+        let part = sizes.iter().position(|&size| size == 0).or(far)?;
+        let holds = match sizes[part] {
+            0 => "is empty, but has".into(),
+            size => format!(
+                "has {:.1}% of the entries, but",
+                100.0 * size as f64 / total
+            ),
+        };
+        let cause = if spread.is_that_of_a_part(total) {
+            "the input may be a part of an earlier split, which needs another --seed to be split again"
+        } else if far.is_some() {
+            "entries with the same solution stay together, and --duplicates solution shows how many there are"
+        } else {
+            "there are too few entries for that weight"
+        };
+        let weight = 100.0 * self.shares[part];
+        let text = format!(
+            "part {} {holds} {weight:.1}% of the weight; {cause}",
+            part + 1
+        );
+        Some(Warning::new("", WarningKind::Output, &text))
     }
 }
 
