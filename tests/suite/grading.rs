@@ -117,3 +117,25 @@ fn groups_need_a_column_with_few_values() {
         .exits(2)
         .says("--by: no input has a column");
 }
+
+#[test]
+fn a_misspelt_key_is_an_error_in_every_kind_of_json() {
+    let record = format!("{{\"puzzle\": \"{GOOD}\", \"guess\": \"{SOLVED}\"}}");
+    for text in [
+        lines([&record; 2]),
+        format!("[{record},\n{record}]"),
+        format!("{{\"puzzle\": [\"{GOOD}\"],\n\"guess\": [\"{SOLVED}\"]}}"),
+    ] {
+        let scratch = Scratch::with("a", text);
+        scratch
+            .run("stats a --grade --solution-column guess")
+            .exits(0)
+            .prints("(100.0%)");
+        for flags in ["--solution-column guesses", "--puzzle-column quiz"] {
+            scratch
+                .run(&format!("check a {flags}"))
+                .exits(2)
+                .says("is not there");
+        }
+    }
+}

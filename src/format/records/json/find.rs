@@ -54,6 +54,7 @@ fn search(json: &Json, options: &ReadOptions, packer: &mut Packer<'_>) -> Result
         shapes: Shapes(options.classifier()),
         emitter: Emitter::new(json, options, packer),
         missing_key: None,
+        has_met_flags: false,
     };
     match json.root() {
         Some(root) => finder.search(root, false)?,
@@ -61,7 +62,7 @@ fn search(json: &Json, options: &ReadOptions, packer: &mut Packer<'_>) -> Result
     }
     if let Some(error) = finder
         .missing_key
-        .filter(|_| finder.emitter.packer.entries() == 0)
+        .filter(|_| !finder.has_met_flags || finder.emitter.packer.entries() == 0)
     {
         return Err(error);
     }
@@ -75,6 +76,8 @@ struct TableFinder<'f, 'j, 'p> {
     emitter: Emitter<'f, 'j, 'p>,
     /// Why a key that a flag names was not found in some table. It matters if no other has it.
     missing_key: Option<ReadError>,
+    /// Whether anything has been read from the keys that the flags name.
+    has_met_flags: bool,
 }
 
 impl<'j> TableFinder<'_, 'j, '_> {
@@ -162,6 +165,7 @@ impl<'j> TableFinder<'_, 'j, '_> {
         table: &JsonTable,
         mut row: JsonRow<'j>,
     ) -> Result<(), ReadError> {
+        self.has_met_flags = true;
         let collections = table.collections(record, &row);
         for leaf in &mut row.leaves {
             leaf.take_if(|leaf| {
@@ -228,6 +232,10 @@ impl<'j> TableFinder<'_, 'j, '_> {
                 own.map_or(Ok(()), |table| self.column_table(table))?;
                 continue;
             }
+            // `--puzzle-column easy`, on `{"easy": […]}`.
+            if let (Some(column), None) = (&self.options.puzzle, &self.options.solution) {
+                self.has_met_flags |= column.is_named(&member.name());
+            }
             match row_of(member) {
                 Some((table, row)) => self.record(node, table, row)?,
                 None => self.search(node, is_promised || self.is_puzzle_key(&member.name()))?,
@@ -249,6 +257,7 @@ impl<'j> TableFinder<'_, 'j, '_> {
         &mut self,
         ColumnTable { table, mut rows }: ColumnTable<'j>,
     ) -> Result<(), ReadError> {
+        self.has_met_flags = true;
         let mut is_all_read = true;
         while !self.emitter.packer.has_stopped()
             && let Some(values) = rows.next()
@@ -295,6 +304,7 @@ impl<'j> TableFinder<'_, 'j, '_> {
         let Some(table) = self.found(JsonTable::survey(sample, self.options)) else {
             return Ok(false);
         };
+        self.has_met_flags = true;
         for row in rows.members() {
             self.emitter
                 .row(row.node, &table, &table.row(leaves_of(row), true))?;

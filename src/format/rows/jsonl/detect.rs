@@ -31,7 +31,15 @@ pub(crate) fn is_json_lines(sample: &[u8], options: &ReadOptions) -> bool {
         .iter()
         .filter_map(Json::root)
         .map(|node| Member { key: None, node });
-    let table = JsonTable::of_members(rows.clone(), options).ok().flatten();
+    // A misspelt key is an error later, and no reason to choose another format.
+    let unnamed = ReadOptions {
+        puzzle: None,
+        solution: None,
+        ..options.clone()
+    };
+    let table = JsonTable::of_members(rows.clone(), options)
+        .or_else(|_| JsonTable::of_members(rows.clone(), &unnamed));
+    let table = table.ok().flatten();
     let mut entries = 0;
     for member in rows {
         let row = table
