@@ -222,3 +222,11 @@ fn binary_tables_and_files_of_solutions_give_the_same_sample() {
         expected.rows("puzzle solution")
     );
 }
+
+#[test]
+#[cfg(feature = "arrow")]
+fn an_arrow_file_without_rows_is_empty_and_not_broken() {
+    let scratch = Scratch::with("a.arrow", sample("formats/table.arrow"));
+    scratch.run("clean a.arrow --sample 0 -o b.arrow").exits(0);
+    scratch.run("check b.arrow").exits(2).says("no entries");
+}

@@ -101,8 +101,9 @@ fn listed_messages(
             .saturating_add(unsigned(block.metaDataLength().into())?)
             .saturating_add(unsigned(block.bodyLength())?);
     }
-    // Before the first is the schema, which the footer repeats.
-    let first = starts.iter().copied().min().unwrap_or(footer_length);
+    // Before the first is the schema, which the footer repeats. It and the magic may each be padded.
+    let first = starts.iter().copied().min();
+    let first = first.unwrap_or(footer_length + 2 * MOST_UNUSED_BYTES);
     let unused = footer_start.saturating_sub(first.saturating_add(listed_bytes));
     if unused > MOST_UNUSED_BYTES {
         return Err(broken(
