@@ -46,13 +46,14 @@ const NOT_WITH_FAULTS: [&str; 14] = [
 
 #[derive(Args)]
 #[command(mut_arg("board", |arg| arg.value_parser(choices::one_size())))]
+#[command(mut_arg("minlex", |arg| arg.conflicts_with("symmetry")))]
 pub struct Generate {
     /// How many puzzles to write
     #[arg(short = 'n', long, value_name = "N")]
     count: u64,
     /// Write them here; the name chooses the format
     ///
-    /// Such names are .csv, .json, .parquet, .npy, .sdm and .opensudoku, and .gz or .zst compresses.
+    /// Such names are .json, .parquet, .npy, .sdm and .opensudoku, and .gz or .zst compresses.
     /// The default is standard output.
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,

@@ -4,9 +4,6 @@ use sudoku_sieve::{Rating, Sieve, Summary};
 
 use super::view::terminal::count;
 
-/// Where a bare `--rate` ends.
-const QUICK_CEILING: f64 = 5.4;
-
 /// `--rate` without a value is `Some(None)`.
 pub type RateFlag = Option<Option<f64>>;
 
@@ -39,7 +36,8 @@ pub fn hint(flag: RateFlag, totals: &Summary) -> Option<String> {
     let beyond = count(totals.beyond);
     (flag == Some(None) && totals.beyond > 0).then(|| {
         format!(
-            "{beyond} rated beyond {QUICK_CEILING}; --rate=full gives them values, and takes longer"
+            "{beyond} rated beyond {}; --rate=full gives them values, and takes longer",
+            Rating::QUICK_CEILING
         )
     })
 }

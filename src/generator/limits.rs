@@ -70,6 +70,26 @@ impl Generator {
         }
     }
 
+    /// Keeps the clue count within what the checks allow.
+    pub(crate) fn fit_clues(&mut self, fewest: usize, most: usize) -> Result<(), String> {
+        match self.clues {
+            Some(clues) if !(fewest..=most).contains(&clues) => {
+                return Err(format!(
+                    "puzzles of {clues} clues cannot pass --min-clues and --max-clues"
+                ));
+            }
+            None if !self.unique => {
+                self.clues = Some(self.usual_clues().max(fewest).min(most))
+                    .filter(|&clues| clues != self.usual_clues())
+            }
+            // Minimal puzzles seldom have as many as the usual clues.
+            None if fewest >= self.usual_clues() => self.clues = Some(fewest),
+            None => self.validate_clues(most.min(self.shape.cells()))?,
+            Some(_) => {}
+        }
+        Ok(())
+    }
+
     /// The fewest clues that removing them at random reaches in reasonable time.
     fn fewest_unique_clues(&self) -> usize {
         let has_thin_boxes = self.shape.box_rows().min(self.shape.box_columns()) == 2;

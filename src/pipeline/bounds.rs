@@ -1,5 +1,7 @@
 //! Which ratings are allowed, and how far puzzles must be rated to tell.
 
+use std::collections::BTreeSet;
+
 use super::fault::Fault;
 use crate::sudoku::rating::{Ceiling, Difficulty, Rating};
 
@@ -7,9 +9,9 @@ use crate::sudoku::rating::{Ceiling, Difficulty, Rating};
 pub(crate) struct RatingBounds {
     pub(crate) min: Option<f64>,
     pub(crate) max: Option<f64>,
-    /// An empty list allows all.
-    pub(crate) levels: Vec<Difficulty>,
-    pub(crate) techniques: Vec<String>,
+    /// An empty set allows all.
+    pub(crate) levels: BTreeSet<Difficulty>,
+    pub(crate) techniques: BTreeSet<String>,
 }
 
 impl RatingBounds {
@@ -28,10 +30,7 @@ impl RatingBounds {
         if !self.levels.is_empty() && !self.levels.contains(&rating.level()) {
             return Some(Fault::OtherLevel);
         }
-        let is_named = self
-            .techniques
-            .iter()
-            .any(|name| name == rating.technique());
+        let is_named = self.techniques.contains(rating.technique());
         (!self.techniques.is_empty() && !is_named).then_some(Fault::OtherTechnique)
     }
 
@@ -49,29 +48,45 @@ impl RatingBounds {
             let known = Vec::from_iter(Rating::techniques()).join(", ");
             return Some(format!("there is no technique {name:?}; there are {known}"));
         }
-        let (min, max) = self.min.zip(self.max).filter(|(min, max)| min > max)?;
-        Some(format!(
-            "no puzzle is rated at least {min} and at most {max}"
-        ))
+        if let Some((min, max)) = self.min.zip(self.max).filter(|(min, max)| min > max) {
+            return Some(format!(
+                "no puzzle is rated at least {min} and at most {max}"
+            ));
+        }
+        let mut allowed =
+            Rating::all_values().filter(|&rating| self.allows_value_and_level(rating));
+        (!self.levels.is_empty() && allowed.next().is_none())
+            .then(|| "no puzzle of that level has such a rating".into())
+    }
+
+    fn allows_value_and_level(&self, rating: Rating) -> bool {
+        matches!(self.fault_of(rating), None | Some(Fault::OtherTechnique))
     }
 
     /// How far puzzles are rated, or `None` for the quick rungs. `shows_ratings` says that the
     /// output has their values.
     pub(super) fn ceiling(&self, told: Option<f64>, shows_ratings: bool) -> Option<Ceiling> {
+        // `--technique nishio`
         let mut techniques = self.techniques.iter();
         if techniques.any(|name| Rating::is_upper_technique(name)) {
             return Some(Ceiling::FULL);
         }
         // A puzzle that is harder than this passes the lower bound, and fails the upper.
         let deciding = self.min.map(Ceiling::below).max(self.max.map(Ceiling::at));
+        // `--rate=3`, which `--max-rating 7` raises to 7 and `--technique x_wing` to 5.4.
         if let Some(told) = told {
             let for_techniques = (!self.techniques.is_empty()).then_some(Ceiling::QUICK);
-            return Some(Ceiling::at(told)).max(deciding).max(for_techniques);
+            return [Some(Ceiling::at(told)), deciding, for_techniques]
+                .into_iter()
+                .flatten()
+                .max();
         }
+        // `--max-rating 4.9`
         let mut bounds = self.min.into_iter().chain(self.max);
-        if !bounds.any(|bound| Ceiling::at(bound) > Ceiling::QUICK) {
+        if bounds.all(|bound| bound <= Rating::QUICK_CEILING) {
             return None;
         }
+        // `--min-rating 7`
         if shows_ratings {
             Some(Ceiling::FULL)
         } else {

@@ -55,6 +55,9 @@ impl Sieve {
         if generator.symmetry.is_none() {
             generator.symmetry = settings.symmetry.take();
         }
+        generator
+            .fit_clues(settings.min_clues, settings.max_clues)
+            .map_err(Error::Usage)?;
         let cleaning = cleaning.of_made_entries(generator.solutions, settings.rates)?;
         let recipe = Recipe::new(&generator, &self.spell_checks(), settings.kernel)?;
 

@@ -143,3 +143,31 @@ fn arrays_get_their_solutions_in_step_or_a_warning() {
     made(&scratch, 10, "--solutions -o x.npy").says("the solutions are left out");
     assert!(!made(&scratch, 10, "-o x.npy").err.contains("warning"));
 }
+
+#[test]
+fn bounds_steer_the_clues_and_an_impossible_order_is_refused_at_once() {
+    let scratch = Scratch::new();
+    for flags in [
+        "--min-clues 35",
+        "--max-clues 25",
+        "--min-clues 33 --level easy",
+    ] {
+        scratch
+            .pipe(&format!("check {flags}"), made(&scratch, 5, flags).out)
+            .exits(0);
+    }
+    for (flags, cause) in [
+        ("--clues 25 --min-clues 30", "cannot pass"),
+        ("--unique --max-clues 18", "at least 21"),
+        ("--level easy --min-rating 8", "no puzzle of that level"),
+        ("--symmetry any --minlex", "cannot be used with"),
+    ] {
+        scratch
+            .run(&format!("generate -n 1 {flags}"))
+            .exits(2)
+            .says(cause);
+    }
+    let levels =
+        ["easy,hard", "hard,easy"].map(|list| made(&scratch, 5, &format!("--level {list}")).out);
+    assert_eq!(levels[0], levels[1]);
+}

@@ -145,6 +145,15 @@ impl Rating {
     /// The top of the scale.
     pub const HIGHEST: f64 = HIGHEST_TENTHS as f64 / 10.0;
 
+    /// Where the quick techniques end, and with them a rating that has no other ceiling.
+    pub const QUICK_CEILING: f64 = 5.4;
+
+    /// One for each tenth of the scale. Their techniques mean nothing.
+    pub(crate) fn all_values() -> impl Iterator<Item = Self> {
+        let lowest = Rung::from(Technique::LastCell);
+        (lowest.tenths..=HIGHEST_TENTHS).map(move |tenths| Self(lowest.at(tenths)))
+    }
+
     /// The names that [`Self::technique`] can give, from the easiest.
     pub fn techniques() -> impl Iterator<Item = &'static str> {
         Technique::ALL.iter().map(|technique| technique.name())
