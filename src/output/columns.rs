@@ -228,7 +228,10 @@ pub(crate) fn unknown(flag: &str, name: &str) -> Error {
     let mut ratings = RATING.iter();
     let advice = match ratings.any(|own| own.name().eq_ignore_ascii_case(name)) {
         true => "add --rate to compute it".into(),
-        false => format!("the others are {}", NAMES.map(|(own, _)| own).join(", ")),
+        false => format!(
+            "it is none of the computed ones either: {}",
+            NAMES.map(|(own, _)| own).join(", ")
+        ),
     };
     Error::Usage(format!("{flag}: no input has a column {name:?}; {advice}"))
 }

@@ -28,7 +28,7 @@ impl Batch<'_> {
                 copy.own = records.own.excerpt(indices, copy_rows)?;
                 Source::Records(copy.into())
             }
-            _ => Source::Chunk(self.copy_rows(indices, &mut listed)),
+            _ => Source::Chunk(self.copy_text(indices, &mut listed)),
         };
         Ok(Batch {
             entries: Entries::excerpt(&self.entries, indices, listed),
@@ -39,7 +39,7 @@ impl Batch<'_> {
         })
     }
 
-    fn copy_rows(&self, indices: &[u32], listed: &mut Vec<Listed>) -> Chunk<'static> {
+    fn copy_text(&self, indices: &[u32], listed: &mut Vec<Listed>) -> Chunk<'static> {
         let mut text = Vec::new();
         for &index in indices {
             let entry = &self.entries.listed()[index as usize];

@@ -141,6 +141,14 @@ fn each_value_gets_its_own_sample_and_too_few_get_a_warning() {
     let ran = scratch
         .run("clean a.csv --sample 5 --per source --columns id,clues")
         .exits(0);
+    scratch.write("b.txt", lines(&crate::scratch::proper()[..3]));
+    assert_eq!(
+        scratch
+            .run("clean b.txt --solve --sample 1 --per solution")
+            .rows("puzzle")
+            .len(),
+        3
+    );
     assert!(ran.rows("id").len() == 10 && !ran.err.contains("warning"));
     scratch
         .run("clean a.csv --sample 5000")

@@ -33,8 +33,20 @@ pub(crate) struct Groups {
 
 impl Grouping {
     pub(crate) fn new(flag: &'static str, name: &str, settings: &Settings) -> Result<Self, Error> {
+        Self::as_cleaned(flag, name, &Options::default(), settings)
+    }
+
+    /// By the values that a cleaning would write.
+    pub(super) fn as_cleaned(
+        flag: &'static str,
+        name: &str,
+        cleaning: &Options,
+        settings: &Settings,
+    ) -> Result<Self, Error> {
         let options = Options {
             columns: Some(vec![name.to_owned()]),
+            solves: cleaning.solves,
+            minlex: cleaning.minlex,
             ..Options::default()
         };
         let changes = Changes::new(&options, settings, SolutionsGo::WithTheirPuzzles).ok();

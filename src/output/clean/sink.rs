@@ -90,7 +90,7 @@ impl<'w> CleanSink<'w> {
                 .transpose()?,
             samples: options.sample.is_some(),
             grouping: per
-                .map(|name| Grouping::new("--per", name, settings))
+                .map(|name| Grouping::as_cleaned("--per", name, &options, settings))
                 .transpose()?,
             parts: kept.len(),
             holdings,
@@ -328,8 +328,6 @@ impl Sink for CleanSink<'_> {
             changes.target.is_some() || changes.rewrites_cells() || self.renderer.picks_out_rows();
         let rows_per_entry = changes.disguises as usize + 1;
         let lottery = self.sampler.as_ref().map(|sampler| sampler.lottery.clone());
-        // Any entry may have a column that no other has.
-        let has_own_columns = changes.wanted.other_columns || !changes.wanted.columns.is_empty();
         let mut needs = Needs {
             listing: if touches_every_entry {
                 Listing::All
@@ -340,7 +338,7 @@ impl Sink for CleanSink<'_> {
                 Target::Json => Format::Jsonl,
                 other => other.format(),
             }),
-            lottery: lottery.filter(|_| !has_own_columns && self.renderer.grouping.is_none()),
+            lottery: lottery.filter(|_| self.renderer.grouping.is_none()),
             wanted: changes.wanted.clone(),
             solutions: changes.target != Some(Target::Lines)
                 || changes.misses_solutions

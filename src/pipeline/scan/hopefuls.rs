@@ -8,6 +8,20 @@ use super::rows::RowText;
 use crate::pipeline::batch::{Batch, Source};
 use crate::pipeline::plan::Plan;
 
+pub(super) fn can_be_listed_later(plan: &Plan, batch: &Batch<'_>) -> bool {
+    let Some(rows) = batch
+        .file
+        .rows
+        .as_deref()
+        .filter(|_| plan.lottery.is_some())
+    else {
+        return false;
+    };
+    // Any entry may have a column that no other has, and the output must hear of it.
+    let needs_all = plan.read.wanted.needs_values(rows.names());
+    batch.has_whole_rows() && batch.file.decoder.suits_kernel() && !needs_all
+}
+
 pub(in crate::pipeline) fn list_hopefuls(plan: &Plan, batch: &mut Batch<'_>) {
     let Some(starts) = batch.entries.starts.take() else {
         return;

@@ -70,8 +70,7 @@ pub(super) fn scan<'a>(plan: &Plan, batch: &mut Batch<'a>, room: usize) -> Optio
     } else {
         Listing::Converted
     };
-    let marks_starts =
-        plan.lottery.is_some() && batch.has_whole_rows() && file.decoder.suits_kernel();
+    let marks_starts = hopefuls::can_be_listed_later(plan, batch);
     let lists_all = plan.listing >= least && !marks_starts;
     let mut scanner = Scanner::new(plan, file.decoder, lists_all, room.max(GROUP));
     scanner.entries.starts = marks_starts.then(Vec::new);
