@@ -5,6 +5,7 @@ mod cleaning;
 mod extend;
 mod gather;
 pub(crate) mod grouping;
+mod join;
 mod outlet;
 mod pick;
 mod render;

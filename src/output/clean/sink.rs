@@ -1,4 +1,4 @@
-//! The part of a cleaning that runs in order: it joins the inputs, and writes.
+//! The part of a cleaning that runs in order: it writes what has been rendered.
 
 use std::ops::ControlFlow;
 
@@ -6,6 +6,7 @@ use super::changes::{Changes, Holding, SolutionsGo};
 use super::cleaning::{Cleaning, Writer};
 use super::extend::extend_header;
 use super::grouping::Grouping;
+use super::join::Joiner;
 use super::outlet::Outlet;
 use super::pick::Pick;
 use super::render::{CleanRenderer, Cleaned, ROWS_AT_ONCE};
@@ -33,13 +34,10 @@ pub(crate) struct CleanSink<'w> {
     /// Ends a run over made entries.
     pub(crate) quota: Option<Quota>,
     repairs: bool,
-    expected: Option<Format>,
-    is_text_only: bool,
+    joiner: Joiner,
     /// One for each of the renderer's holdings.
     outlets: Vec<Outlet<'w>>,
     report: Option<Writer<'w>>,
-    /// The first input, whose layout the others must share.
-    first: Option<JoinedInput>,
     sizes: Vec<u64>,
     spread: Spread,
     warnings: Vec<Warning>,
@@ -47,16 +45,6 @@ pub(crate) struct CleanSink<'w> {
     has_column: Vec<bool>,
     /// Takes the solution of each kept entry, if a file of solutions is to be filtered alike.
     pub(crate) solutions: Option<SpoolWriter>,
-}
-
-/// What an input is written as.
-struct JoinedInput {
-    path: String,
-    format: Format,
-    layout: String,
-    is_converted: bool,
-    /// Whether its lines are pairs, so that a full grid alone would be a solution without its puzzle.
-    has_pairs: bool,
 }
 
 impl<'w> CleanSink<'w> {
@@ -113,11 +101,9 @@ impl<'w> CleanSink<'w> {
             spread: Spread::default(),
             quota: None,
             repairs: options.repairs,
-            expected: options.expected,
-            is_text_only: options.is_text_only,
+            joiner: Joiner::new(&options),
             warnings: Vec::new(),
             report,
-            first: None,
             has_column,
             solutions: spools_solutions.then(SpoolWriter::new),
         })
@@ -144,7 +130,7 @@ impl<'w> CleanSink<'w> {
         if let Some(report) = &mut self.report {
             report.flush()?;
         }
-        summary.written = self.first.as_ref().map(|first| first.format);
+        summary.written = self.joiner.format();
         if self.renderer.picks_out_rows() || self.quota.is_some() {
             summary.output_entries = Some(self.sizes.iter().sum());
         }
@@ -226,72 +212,6 @@ impl<'w> CleanSink<'w> {
         Ok(())
     }
 
-    /// Equal for files that can be written to one output. The writer of a binary table compares more.
-    fn layout_of(&self, file: &FileInfo) -> String {
-        let changes = &self.renderer.changes;
-        match (changes.target_for(file), &file.rows) {
-            _ if changes.target.is_some() => String::new(),
-            (Some(target), _) if changes.ensured == Some(target) => {
-                format!("converted to {}", target.format())
-            }
-            (Some(_), _) if changes.adds_columns() => "converted to csv".into(),
-            (Some(Target::Csv), _) => format!("{} with solutions", file.format),
-            (None, Some(rows)) => rows.signature(),
-            _ => file.format.to_string(),
-        }
-    }
-
-    /// Refuses a file that does not fit the output's name or the first file.
-    fn join(&mut self, file: &FileInfo) -> Result<(), Error> {
-        let changes = &self.renderer.changes;
-        let rows = file
-            .rows
-            .as_ref()
-            .filter(|_| changes.target_for(file).is_none());
-        let mut joined = JoinedInput {
-            path: file.name.path.to_string(),
-            format: changes.format_for(file),
-            layout: self.layout_of(file),
-            is_converted: changes.target_for(file).is_some(),
-            has_pairs: rows.is_some_and(|rows| rows.guesses_solutions()),
-        };
-        let JoinedInput { path, format, .. } = &joined;
-        if let Some(expected) = self.expected.filter(|expected| expected != format) {
-            return Err(Error::Usage(format!(
-                "the output is named as {expected}, but {path} would be written as {format}; \
-                 --to {expected} converts"
-            )));
-        }
-        if self.is_text_only && format.is_binary() {
-            return Err(Error::Usage(format!(
-                "{path} would be written as {format}, which a terminal cannot show; \
-                 name a file with -o, or use --to csv"
-            )));
-        }
-        let Some(first) = &mut self.first else {
-            self.first = Some(joined);
-            return Ok(());
-        };
-        if first.has_pairs && !joined.has_pairs && rows.is_some_and(|rows| rows.has_full_puzzles())
-        {
-            joined.layout += " of full grids without puzzles";
-        }
-        first.has_pairs |= joined.has_pairs;
-        if first.layout == joined.layout {
-            return Ok(());
-        }
-        if changes.ensured.is_some() && first.is_converted != joined.is_converted {
-            return Err(Error::MustConvert(format!(
-                "{} is {}, but {} is {}; one file cannot have both forms, so convert them all with --to",
-                first.path, first.layout, joined.path, joined.layout
-            )));
-        }
-        Err(Error::unlike_inputs(&format!(
-            "{} is {}, but {} is {}",
-            first.path, first.layout, joined.path, joined.layout
-        )))
-    }
-
     /// Writes the head of a file that keeps its rows. Rejects get only the first header.
     fn write_head(
         &mut self,
@@ -370,9 +290,9 @@ impl Sink for CleanSink<'_> {
     }
 
     fn open(&mut self, file: &FileInfo) -> Result<(), Error> {
-        let is_first = self.first.is_none();
-        self.join(file)?;
+        let is_first = self.joiner.format().is_none();
         let changes = &self.renderer.changes;
+        self.joiner.join(changes, file)?;
         let target = changes.target_for(file);
         if is_first {
             for (outlet, &holding) in self.outlets.iter_mut().zip(&self.renderer.holdings) {
