@@ -102,3 +102,26 @@ fn a_split_keeps_disguises_in_their_originals_part() {
         assert_eq!(originals.out, scratch.read(plain));
     }
 }
+
+#[test]
+fn a_board_that_is_not_moved_gets_a_warning() {
+    let scratch = Scratch::with(
+        "a.csv",
+        format!("puzzle,solution,guess\n{GOOD},{SOLVED},{SOLVED}\n"),
+    );
+    let mut names = vec!["a.csv", "a.jsonl"];
+    names.extend(cfg!(feature = "parquet").then_some("a.parquet"));
+    for name in &names[1..] {
+        scratch
+            .run(&format!(
+                "clean a.csv --columns puzzle,solution,guess -o {name}"
+            ))
+            .exits(0);
+    }
+    for name in names {
+        let augment =
+            |flags| scratch.run(&format!("clean {name} --augment 1 --strict -o out {flags}"));
+        augment("").exits(2).says("without a disguise");
+        augment("--columns puzzle,solution").exits(0);
+    }
+}

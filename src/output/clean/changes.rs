@@ -6,6 +6,7 @@ use crate::board::Shape;
 use crate::error::Error;
 use crate::format::cells::MARKS;
 use crate::format::rows::Syntax;
+use crate::format::strays::StraySearch;
 use crate::format::{Format, Wanted};
 use crate::output::columns::{Computed, OutColumns, RATING};
 use crate::output::convert::OutFormat;
@@ -19,7 +20,7 @@ use crate::random::seed_for;
 use crate::simd::Kernel;
 use crate::sudoku::minlex;
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(super) struct Changes {
     pub(super) kernel: Kernel,
     pub(super) threads: usize,
@@ -40,6 +41,8 @@ pub(super) struct Changes {
     /// Those that follow each kept entry.
     pub(super) disguises: u32,
     disguise_seed: u64,
+    /// For the boards that disguises leave as they are, if there are disguises.
+    pub(super) board_search: Option<StraySearch>,
     pub(super) adds_solutions: bool,
     pub(super) adds_ratings: bool,
     /// Whether the solutions that entries come with are read.
@@ -90,6 +93,7 @@ impl Changes {
             true => columns.wanted(),
             false => Wanted::default(),
         };
+        wanted.notes |= options.disguises > 0;
         wanted.whole_rows = target.is_none() && promised.is_none_or(|own| own.format().is_binary());
         wanted.solutions_in_advance = promised.is_none() && !options.solves && !settings.rates;
         Ok(Self {
@@ -111,6 +115,7 @@ impl Changes {
             minlex: options.minlex,
             disguises: options.disguises,
             disguise_seed: seed_for("disguises", options.seed),
+            board_search: (options.disguises > 0).then(|| StraySearch::new(&settings.read)),
             adds_solutions: options.solves,
             adds_ratings: settings.rates,
             reads_solutions: settings.checks_solutions || options.minlex || options.disguises > 0,
@@ -152,6 +157,12 @@ impl Changes {
             .iter()
             .filter_map(|column| column.computed);
         computed.any(|column| RATING.contains(&column))
+    }
+
+    /// Whether a converted entry has the other values of its row.
+    pub(super) fn writes_rest_of_row(&self) -> bool {
+        let has_columns = self.target.or(self.ensured).is_none_or(Target::has_columns);
+        has_columns && (self.has_usual_columns || self.wanted.other_columns)
     }
 
     pub(super) fn adds_columns(&self) -> bool {

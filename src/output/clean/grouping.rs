@@ -13,7 +13,7 @@ use crate::pipeline::batch::Batch;
 use crate::pipeline::settings::Settings;
 use crate::pipeline::sink::Needs;
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(crate) struct Grouping {
     /// For messages.
     flag: &'static str,

@@ -130,6 +130,7 @@ impl CleanRenderer {
             Holding::Rejects => (holding, dropped),
             Holding::Solutions => (holding, &parts[0][..]),
         });
+        cleaned.warnings.extend(self.unmoved_board(batch, parts));
         if let Some(target) = self.changes.target_for(&batch.file) {
             batch.with_own_columns(&self.changes.wanted, |own| {
                 let mut outputs = outputs;
@@ -163,6 +164,9 @@ impl CleanRenderer {
         if has_puzzles_alone && self.changes.misses_solutions && gatherer.has_solutions() {
             let text = match target {
                 Target::OpenSudoku => "the solutions are left out, since OpenSudoku has none",
+                _ if self.splitter.is_some() => {
+                    "the solutions are left out; split into tables, and `clean` each with --solution-output"
+                }
                 _ => "the solutions are left out; --solution-output FILE writes them",
             };
             cleaned
@@ -189,6 +193,25 @@ impl CleanRenderer {
         let prepared = Prepared::new(part, losses, format, &columns);
         cleaned.contents.push(Addition::Converted(prepared));
         Ok(())
+    }
+
+    /// A warning if a row that gets disguises has a board besides its puzzle and its solution.
+    fn unmoved_board(&self, batch: &Batch<'_>, parts: &[Vec<Pick>]) -> Option<Warning> {
+        let search = self.changes.board_search.as_ref()?;
+        let wanted = &self.changes.wanted;
+        let is_converted = self.changes.target_for(&batch.file).is_some();
+        if is_converted && !self.changes.writes_rest_of_row() {
+            return None;
+        }
+        let mut firsts = parts.iter().flatten().filter(|pick| pick.disguise == 1);
+        let has_board = firsts.any(|pick| {
+            !search
+                .find(&batch.note(pick.index(), true, wanted))
+                .is_empty()
+        });
+        let text = "a row has a further board, which --augment repeats without a disguise; \
+                    --columns can leave it out";
+        has_board.then(|| Warning::new(&batch.file.name.path, WarningKind::Output, text))
     }
 
     /// Tells which of the wanted columns a batch has, and warns of any that its note will not hold.
