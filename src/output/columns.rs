@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use super::column_type::ColumnType;
+use super::column_type::{ColumnType, parse};
 use crate::error::Error;
 use crate::format::Wanted;
 use crate::format::value::Value;
@@ -51,6 +51,13 @@ const USUAL: [Computed; 5] = [
 ];
 
 pub(crate) const RATING: [Computed; 3] = [Computed::Rating, Computed::Level, Computed::Technique];
+
+/// Whether a row keeps the rating that it came with, because the new one is `beyond` and says less.
+pub(crate) fn keeps_own_rating(new: Option<Rating>, own_value: &[u8]) -> bool {
+    let own = || parse::<f64>(own_value.trim_ascii());
+    new.is_some_and(|new| new.value().is_none())
+        && own().is_some_and(|own| own >= Rating::QUICK_CEILING)
+}
 
 /// The name of an added column of solutions. A column of counts may have the usual one.
 pub(crate) fn free_solution_name(is_taken: impl Fn(&str) -> bool) -> String {

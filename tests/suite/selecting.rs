@@ -69,3 +69,25 @@ fn an_unknown_technique_is_refused_with_the_known_ones() {
     let result = sieve.check_first([Input::slice("a", GOOD.as_bytes())], 0);
     assert!(matches!(result, Err(Error::Usage(text)) if text.contains(" x_wing,")));
 }
+
+#[test]
+fn a_quick_rating_does_not_erase_a_full_one() {
+    let scratch = Scratch::with("a.txt", lines(&proper()[..30]));
+    let mut formats = vec!["csv", "jsonl"];
+    formats.extend(cfg!(feature = "parquet").then_some("parquet"));
+    let columns = "--columns se_rating,se_level,technique";
+    let full = scratch
+        .run(&format!("clean a.txt --rate=full {columns}"))
+        .prints("forcing_chain");
+    for format in formats {
+        scratch
+            .run(&format!("clean a.txt --rate=full --to {format} -o b"))
+            .exits(0);
+        scratch.run("clean b --rate -o c").exits(0);
+        assert_eq!(
+            scratch.run(&format!("clean c {columns}")).out,
+            full.out,
+            "{format}"
+        );
+    }
+}

@@ -19,8 +19,8 @@ use crate::format::records::arrow::Spot;
 use crate::format::records::arrow::leaves::{Leaf, LeafKind, descend};
 use crate::format::records::arrow::values::text_at;
 use crate::format::table::Slot;
-use crate::format::value::Values;
-use crate::output::columns::{RATING, free_solution_name};
+use crate::format::value::{Value, Values};
+use crate::output::columns::{Computed, RATING, free_solution_name, keeps_own_rating};
 use crate::output::losses::Lost;
 use crate::output::spelling::Spelling;
 use crate::output::table::TableOptions;
@@ -36,6 +36,11 @@ impl TopColumns {
     pub(super) fn position(&self, name: &str) -> Option<usize> {
         let mut names = self.fields.iter().map(|field| field.name().as_bytes());
         names.position(|own| is_same_name(name, own))
+    }
+
+    fn array(&self, name: &str) -> Option<ArrayRef> {
+        self.position(name)
+            .map(|position| self.arrays[position].clone())
     }
 
     pub(super) fn insert(&mut self, position: usize, name: &str, array: ArrayRef) {
@@ -298,10 +303,26 @@ impl<'s> Editor<'s> {
     }
 
     fn write_ratings(&mut self) -> Result<(), ArrowError> {
+        let own_ratings = self.columns.array(Computed::Rating.name());
         for column in RATING {
+            let own = self.columns.array(column.name());
             let mut values = Values::default();
-            for row in &self.selection.rows {
-                values.push(column.of_rating(row.rating));
+            for (position, row) in self.selection.rows.iter().enumerate() {
+                let own_rating = own_ratings
+                    .as_ref()
+                    .and_then(|array| text_at(array, position));
+                let is_kept = own_rating.is_some_and(|text| keeps_own_rating(row.rating, &text));
+                match own
+                    .as_ref()
+                    .filter(|_| is_kept)
+                    .and_then(|array| text_at(array, position))
+                {
+                    Some(text) if column == Computed::Rating => {
+                        values.push(Value::Number(text.trim_ascii()))
+                    }
+                    Some(text) => values.push(Value::Text(&text)),
+                    None => values.push(column.of_rating(row.rating)),
+                }
             }
             let array = build::array(&values, &column.column_type(), &mut Lost::new());
             self.columns.put(column.name(), array)?;

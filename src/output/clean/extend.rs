@@ -8,7 +8,7 @@ use crate::format::names::is_same_name;
 use crate::format::rows::Syntax;
 use crate::format::rows::csv::Csv;
 use crate::format::rows::jsonl::{JsonLines, parse_row};
-use crate::output::columns::{Computed, RATING, free_solution_name};
+use crate::output::columns::{Computed, RATING, free_solution_name, keeps_own_rating};
 use crate::output::convert::json::{write_string, write_value};
 use crate::output::losses::Lost;
 use crate::output::spelling::Spelling;
@@ -55,7 +55,11 @@ pub(super) fn extend_header(header: &[u8], csv: &Csv, changes: &Changes) -> Vec<
 }
 
 /// The new fields of a row, each with the column that it fills, or `None` to be added.
-fn new_csv_fields(csv: &Csv, added: &Added<'_>) -> Vec<(Option<usize>, Vec<u8>)> {
+fn new_csv_fields(
+    csv: &Csv,
+    added: &Added<'_>,
+    keeps_rating: bool,
+) -> Vec<(Option<usize>, Vec<u8>)> {
     let mut fields = Vec::new();
     let slot = csv.roles.solution.as_ref();
     let is_wanted = added.changes.adds_solutions && (added.has_new_solution || slot.is_none());
@@ -72,8 +76,10 @@ fn new_csv_fields(csv: &Csv, added: &Added<'_>) -> Vec<(Option<usize>, Vec<u8>)>
         }
     }
     for column in RATING.into_iter().filter(|_| added.changes.adds_ratings) {
-        let text = column.of_rating(added.rating).text();
-        fields.push((csv.column_named(column.name()), text.to_vec()));
+        let place = csv.column_named(column.name());
+        if place.is_none() || !keeps_rating {
+            fields.push((place, column.of_rating(added.rating).text().to_vec()));
+        }
     }
     fields
 }
@@ -83,7 +89,12 @@ fn extend_csv_row(row: &[u8], csv: &Csv, added: &Added<'_>, out: &mut Vec<u8>) {
     let Some(split) = csv.split(row) else {
         return out.extend_from_slice(row);
     };
-    let new_fields = new_csv_fields(csv, added);
+    let own_rating = csv
+        .column_named(Computed::Rating.name())
+        .and_then(|column| split.fields.get(column));
+    let keeps_rating =
+        own_rating.is_some_and(|at| keeps_own_rating(added.rating, unquoted(&row[at.clone()])));
+    let new_fields = new_csv_fields(csv, added, keeps_rating);
     let filled = new_fields
         .iter()
         .filter_map(|(column, _)| Some((*column)? + 1));
@@ -108,6 +119,13 @@ fn extend_csv_row(row: &[u8], csv: &Csv, added: &Added<'_>, out: &mut Vec<u8>) {
     }
     let last = split.fields.get(width.saturating_sub(1));
     out.extend_from_slice(&row[last.map_or(split.end, |field| field.end)..]);
+}
+
+fn unquoted(field: &[u8]) -> &[u8] {
+    match field {
+        [b'"', inner @ .., b'"'] => inner,
+        _ => field,
+    }
 }
 
 /// The new members of an object: each one's key, and its value as JSON.
@@ -153,15 +171,21 @@ fn extend_object(row: &[u8], lines: &JsonLines, added: &Added<'_>, out: &mut Vec
         .unwrap_or_default();
     let mut edits = Vec::new();
     let mut tail = Vec::new();
+    let leaf_named = |name: &str| leaves.iter().rfind(|leaf| is_same_name(name, &leaf.path));
+    let own_rating = leaf_named(Computed::Rating.name());
+    let keeps_rating =
+        own_rating.is_some_and(|leaf| keeps_own_rating(added.rating, &leaf.node.content()));
     for (mut key, value) in new_members(lines, added) {
-        let leaf_named = |name: &str| leaves.iter().rfind(|leaf| is_same_name(name, &leaf.path));
         if key == Computed::Solution.name().as_bytes() && lines.table.roles.solution.is_none() {
             let is_taken = |name: &str| leaf_named(name).is_some_and(|leaf| !leaf.node.is_null());
             key = free_solution_name(is_taken).into();
         }
         let leaf = leaf_named(&crate::format::names::dotted(&key));
         if let Some(leaf) = leaf {
-            edits.push((leaf.node.at(), value));
+            let is_rating = RATING.iter().any(|column| column.name().as_bytes() == key);
+            if !(is_rating && keeps_rating) {
+                edits.push((leaf.node.at(), value));
+            }
             continue;
         }
         // A nested key that this row lacks is added at the top, under its last part.
