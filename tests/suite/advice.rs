@@ -40,6 +40,10 @@ fn each_slip_gets_its_advice() {
     ] {
         scratch.run(arguments).exits(2).says(advice);
     }
+    scratch
+        .run("clean p.txt --to jsonl -o a.csv")
+        .exits(0)
+        .says("despite its name");
     assert!(!scratch.run("clean p.txt - -o a.txt").err.contains("hint"));
 }
 

@@ -51,6 +51,9 @@ pub fn warn_if_misleading(path: &Path, written: Format) -> Option<String> {
         (_, Some(target)) if target.admits(written) => return None,
         (_, Some(_)) => "the other flags decide its format",
         ("csv" | "tsv" | "txt", _) if written.is_binary() => "--to csv or --to lines converts",
+        ("csv" | "tsv", _) if matches!(written, Format::Json | Format::Jsonl | Format::Xml) => {
+            "--to csv converts"
+        }
         ("xml", _) if written != Format::Xml => "--to opensudoku converts",
         ("xlsx" | "xls" | "ods", _) => {
             "no workbook is ever written, but a spreadsheet opens --to csv"

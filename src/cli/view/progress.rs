@@ -7,7 +7,9 @@ use std::time::{Duration, Instant};
 
 use clap::ColorChoice;
 use console::Term;
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
+use indicatif::{
+    HumanDuration, ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressState, ProgressStyle,
+};
 use sudoku_sieve::Summary;
 use walkdir::WalkDir;
 
@@ -72,12 +74,21 @@ fn start(target: ProgressDrawTarget, length: Option<u64>, amount: &str) -> Progr
         None => format!("{amount} {{wide_msg}}"),
     };
     let style = ProgressStyle::with_template(&format!("{{spinner:.cyan}} {figures}"))
-        .unwrap_or_else(|_| ProgressStyle::default_bar());
+        .unwrap_or_else(|_| ProgressStyle::default_bar())
+        .with_key("eta", time_left);
     let bar = ProgressBar::with_draw_target(length, target)
         .with_style(style)
         .with_finish(ProgressFinish::AndClear);
     bar.enable_steady_tick(TICK);
     bar
+}
+
+/// Before any progress there is nothing to go by.
+fn time_left(state: &ProgressState, out: &mut dyn std::fmt::Write) {
+    let _ = match state.pos() {
+        0 => write!(out, "?"),
+        _ => write!(out, "{:#}", HumanDuration(state.eta())),
+    };
 }
 
 /// The size of a file, or of all the files under a directory. A pipe has none.
