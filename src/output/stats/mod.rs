@@ -28,7 +28,8 @@ use crate::summary::Summary;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Stats {
-    /// The totals that a check would give.
+    /// The totals that a check would give. In a run that grades, though, an entry with a wrong answer
+    /// can be the original of later copies.
     pub summary: Summary,
     /// The entries that are 9x9 boards, valid or not. The next four figures are of these.
     pub boards: u64,
