@@ -155,7 +155,10 @@ pub(crate) fn cells_of_bytes(value: &[u8]) -> Option<Vec<u8>> {
     let bytes = match value {
         _ if value.len() > LONGEST => return None,
         [0..=25, ..] | [_, 0..=25, ..] => Cow::Borrowed(value),
-        [b'b', b'\'', printed @ .., b'\''] => Cow::Owned(unescape(printed)?),
+        // A table's reader has taken the quotes off already.
+        [b'b', b'\'', printed @ .., b'\''] | printed @ [b'\\', ..] => {
+            Cow::Owned(unescape(printed)?)
+        }
         _ => return None,
     };
     // Zeros alone are what a crash leaves, and tabs are text.

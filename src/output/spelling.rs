@@ -98,7 +98,7 @@ impl Spelling {
     #[inline]
     pub(crate) fn respell(self, old: &[u8], is_in_list: bool, values: &[u8], out: &mut Vec<u8>) {
         // `\x05\x03\0…`, a byte for each cell.
-        if !old.starts_with(b"b'") && cells_of_bytes(old).is_some() {
+        if old.len() == values.len() && cells_of_bytes(old).is_some() {
             let numbers = values.iter().map(|&value| self.number(value));
             return out.extend(numbers.map(|number| number.unwrap_or(u8::MAX)));
         }
