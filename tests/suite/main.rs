@@ -23,6 +23,7 @@ mod damage;
 mod fast_paths;
 #[cfg(target_os = "linux")]
 mod faults;
+mod fine_print;
 mod formats;
 mod full_ratings;
 mod generating;

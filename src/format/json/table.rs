@@ -243,3 +243,20 @@ fn leaves_of(member: Member<'_>, shapes: Shapes) -> Option<Vec<JsonLeaf<'_>>> {
         && !shapes.is_whole_board(node);
     (node.is_object() || is_tuple).then(|| leaves(node))?
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::format::json::Json;
+
+    #[test]
+    fn no_more_keys_are_learnt_than_a_record_may_have() {
+        let json = Json::parse(b"[1]".into()).unwrap();
+        let leaf = |number: usize| {
+            JsonLeaf::new(number.to_string().into_bytes().into(), json.root().unwrap())
+        };
+        let mut keys = Keys::default();
+        keys.learn(&Vec::from_iter((0..=MOST_LEAVES).map(leaf)));
+        assert_eq!(keys.names.len(), MOST_LEAVES);
+    }
+}

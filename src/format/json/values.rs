@@ -89,7 +89,7 @@ fn without<'j>(node: Node<'j>, boards: &[Range<usize>]) -> Cow<'j, [u8]> {
     else {
         return node.text().into();
     };
-    if !node.is_container() || board.start <= at.start && at.end <= board.end {
+    if !node.is_container() || board.start <= at.start {
         return Cow::default();
     }
     let rest = rebuild(node, |node| without(node, boards));

@@ -79,6 +79,16 @@ mod tests {
     use crate::input::Name;
 
     #[test]
+    fn one_line_entries_do_not_pile_up_in_the_reader() {
+        let text = format!("{:.<81}\n", "123").repeat(10);
+        let mut reader = GridFile::detect(text.as_bytes(), 9, &ReadOptions::default()).reader;
+        let mut records = Records::default();
+        reader.read(text.as_bytes(), &mut records).unwrap();
+        // The last may yet get a solution.
+        assert_eq!(records.len(), 9);
+    }
+
+    #[test]
     fn a_lone_grid_is_what_the_plain_reader_finds() {
         let mut rng = fastrand::Rng::with_seed(25);
         let options = ReadOptions::default();

@@ -83,3 +83,19 @@ fn pass_board(cursor: &mut Cursor<'_>, cells: usize) -> Option<usize> {
     cursor.take(b'"')?;
     Some(start)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_limit_is_on_a_row_and_not_on_its_place() {
+        let guesser = KeyGuesser {
+            puzzle: b"p".into(),
+            solution: None,
+        };
+        let text = format!("{}{{\"p\": \"{:.<81}\"}}\n", "\n".repeat(ENTRY_LIMIT), "");
+        let guess = guesser.guess(text.as_bytes(), ENTRY_LIMIT, 81).unwrap();
+        assert_eq!(guess.puzzle, ENTRY_LIMIT + 7);
+    }
+}

@@ -296,3 +296,17 @@ impl Rows for JsonList {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_chunk_that_ends_at_a_seam_is_finished() {
+        let item = format!("{{\"puzzle\": \"{:.<81}\"}},\n", "123");
+        let text = format!("[{}", item.repeat(100));
+        let (list, ..) = detect_list(text.as_bytes(), &ReadOptions::default()).unwrap();
+        let row = list.parse(item.as_bytes(), 0, false);
+        assert!(row.is_ok_and(|row| row.next == item.len()));
+    }
+}

@@ -119,8 +119,7 @@ impl Rows for Lines {
         }
         let end = start + cells;
         let next = match *text.get(end)? {
-            b'\n' => end + 1,
-            b'\r' => past_line_end(text, end),
+            b'\n' | b'\r' => past_line_end(text, end),
             byte if is_separator(byte) => next_line(text, end + 1)?,
             _ => return self.guess_among_words(text, start, cells),
         };

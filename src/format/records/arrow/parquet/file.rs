@@ -251,12 +251,16 @@ fn decoded_bytes(group: &RowGroupMetaData) -> u64 {
     bytes.max(0).unsigned_abs()
 }
 
-/// Cuts a large row group where pages of its largest column start. A reader can pass the pages
-/// before its share without unpacking them, unless a column has lists.
-fn shares_of(group: &RowGroup, roots: &[usize]) -> Vec<Range<usize>> {
+fn share_count(decoded_bytes: u64) -> usize {
     const SHARE_BYTES: u64 = 8 << 20;
     /// Each share reads the headers of all the pages before it.
     const MOST_SHARES: u64 = 64;
+    (decoded_bytes / SHARE_BYTES).min(MOST_SHARES) as usize
+}
+
+/// Cuts a large row group where pages of its largest column start. A reader can pass the pages
+/// before its share without unpacking them, unless a column has lists.
+fn shares_of(group: &RowGroup, roots: &[usize]) -> Vec<Range<usize>> {
     let stored = group.group();
     let schema = stored.schema_descr();
     let is_read = |&leaf: &usize| roots.contains(&schema.get_column_root_idx(leaf));
@@ -264,7 +268,7 @@ fn shares_of(group: &RowGroup, roots: &[usize]) -> Vec<Range<usize>> {
     let largest = leaves
         .clone()
         .max_by_key(|&leaf| stored.column(leaf).uncompressed_size());
-    let count = (decoded_bytes(stored) / SHARE_BYTES).min(MOST_SHARES) as usize;
+    let count = share_count(decoded_bytes(stored));
     let rows = group.num_rows();
     let mut cuts = vec![0];
     if let Some(largest) = largest
@@ -322,5 +326,15 @@ impl Iterator for GroupBatches {
         }
         let batch = self.reader.as_mut()?.next()?;
         Some(batch.map_err(|error| self.group.refusal().unwrap_or_else(|| broken(error))))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_large_row_group_is_shared_out() {
+        assert_eq!([1000, 20 << 20, 1 << 40].map(share_count), [0, 2, 64]);
     }
 }
