@@ -4,6 +4,7 @@ pub(crate) mod canonical;
 pub(crate) mod conflicts;
 pub(crate) mod counts;
 pub(crate) mod dig;
+pub(crate) mod disguises;
 pub(crate) mod generate;
 pub(crate) mod grid;
 pub(crate) mod minlex;

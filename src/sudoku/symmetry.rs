@@ -3,7 +3,6 @@
 use fastrand::Rng;
 
 use super::grid::{Cell, Grid};
-use crate::random::shuffle;
 use crate::simd::{Block, Bytes, Kernel, Task, unroll};
 
 /// The six orders of three things.
@@ -103,14 +102,23 @@ impl Symmetry {
         labels: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 0, 0, 0, 0, 0, 0],
     };
 
+    /// All its choices are digits of one random fraction. There are about 2^40 symmetries.
+    #[inline(always)]
     pub(crate) fn random(rng: &mut Rng) -> Self {
+        let mut fraction = rng.u64(..);
+        let mut below = |count: usize| {
+            let product = u128::from(fraction) * count as u128;
+            fraction = product as u64;
+            (product >> 64) as usize
+        };
         let mut labels = Self::IDENTITY.labels;
-        shuffle(&mut labels[1..10], rng);
-        let mut any_order = || ORDERS[rng.u32(..1296) as usize];
+        for count in 2..=9 {
+            labels.swap(count, 1 + below(count));
+        }
         Self {
-            rows: any_order(),
-            columns: any_order(),
-            transposed: rng.bool(),
+            rows: ORDERS[below(1296)],
+            columns: ORDERS[below(1296)],
+            transposed: below(2) == 1,
             labels,
         }
     }

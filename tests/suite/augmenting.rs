@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use crate::scratch::{GOOD, SOLVED, Scratch, format_samples, lines, proper, sample};
+use crate::scratch::{GOOD, SOLVED, Scratch, format_samples, lines, pairs, proper, sample};
+use crate::spell::list;
 
 #[test]
 fn disguises_follow_their_original_in_every_format() {
@@ -52,6 +53,48 @@ fn a_disguise_keeps_the_blanks_the_line_ends_and_the_other_columns() {
         scratch
             .pipe("check --require-solutions --duplicates exact", ran.out)
             .exits(0);
+    }
+}
+
+#[test]
+fn rows_that_are_repeated_have_the_boards_of_converted_ones() {
+    let scratch = Scratch::new();
+    let spellings: [fn(&str, &str) -> String; 5] = [
+        |puzzle, solution| format!("{},{solution}", puzzle.replace('.', "0")),
+        |puzzle, solution| format!("{solution} x {puzzle}"),
+        |_, solution| format!("{solution},{solution}"),
+        |puzzle, solution| {
+            format!(
+                "{{\"puzzle\": \"{puzzle}\", \"solution\": {}}}",
+                list(solution)
+            )
+        },
+        |puzzle, _| format!("{{\"puzzle\": \"{puzzle}\"}}"),
+    ];
+    for spell in spellings {
+        scratch.write(
+            "a",
+            lines(
+                pairs(20)
+                    .iter()
+                    .map(|(puzzle, solution)| spell(puzzle, solution)),
+            ),
+        );
+        let columns = "--columns puzzle,solution";
+        for flags in ["", "--minlex", "--solve --require solvable --kernel scalar"] {
+            let kept = scratch
+                .run(&format!("clean a --augment 30 {flags}"))
+                .exits(0)
+                .out;
+            let plain = scratch
+                .run(&format!("clean a --augment 30 {flags} {columns} --blank ."))
+                .out;
+            assert_eq!(
+                scratch.pipe(&format!("clean {columns}"), kept).out,
+                plain,
+                "{flags}"
+            );
+        }
     }
 }
 

@@ -1,5 +1,7 @@
 //! What a cleaning changes, resolved once for the whole run.
 
+use fastrand::Rng;
+
 use super::cleaning::{Blank, Options};
 use super::pick::{NewBoards, Pick};
 use crate::board::Shape;
@@ -16,7 +18,7 @@ use crate::pipeline::batch::Batch;
 use crate::pipeline::entries::{Known, Listed};
 use crate::pipeline::file::FileInfo;
 use crate::pipeline::settings::Settings;
-use crate::random::seed_for;
+use crate::random::{mix, seed_for};
 use crate::simd::Kernel;
 use crate::sudoku::minlex;
 
@@ -240,10 +242,19 @@ impl Changes {
             self.take_least_form(&mut boards, entry.known);
         }
         if pick.is_disguise() {
-            let mut rng = pick.rng(self.disguise_seed, batch.ordinal(entry));
-            boards.disguise(self.kernel, &mut rng);
+            boards.disguise(self.kernel, &mut self.disguise_rng(batch, pick));
         }
         Some(boards)
+    }
+
+    /// It depends on the entry's place in the run and not on its board, so a file of solutions gets
+    /// the disguises of its puzzles.
+    #[inline]
+    pub(super) fn disguise_rng(&self, batch: &Batch<'_>, pick: Pick) -> Rng {
+        let ordinal = batch.ordinal(&batch.entries.listed()[pick.index()]);
+        Rng::with_seed(mix(
+            mix(self.disguise_seed ^ ordinal) ^ u64::from(pick.disguise)
+        ))
     }
 
     fn take_least_form(&self, boards: &mut NewBoards<'_>, known: Known) {

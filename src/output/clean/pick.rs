@@ -4,7 +4,6 @@ use fastrand::Rng;
 
 use crate::board::disguise::Disguise;
 use crate::pipeline::entries::AnyBoard;
-use crate::random::mix;
 use crate::simd::Kernel;
 use crate::sudoku::symmetry::Symmetry;
 
@@ -37,13 +36,6 @@ impl Pick {
     #[inline]
     pub(super) fn is_disguise(self) -> bool {
         self.disguise > 0
-    }
-
-    /// The source of its disguise. It depends on the entry's place in the run and not on its board,
-    /// so a file of solutions gets the disguises of its puzzles.
-    #[inline]
-    pub(super) fn rng(self, seed: u64, ordinal: u64) -> Rng {
-        Rng::with_seed(mix(mix(seed ^ ordinal) ^ u64::from(self.disguise)))
     }
 }
 

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use memchr::memmem;
+
 use super::changes::Changes;
 use super::extend::{Added, extend_row};
 use super::outlet::Addition;
@@ -12,6 +14,7 @@ use crate::format::rows::Syntax;
 use crate::output::spelling::Spelling;
 use crate::pipeline::batch::Batch;
 use crate::pipeline::entries::AnyBoard;
+use crate::sudoku::disguises::DisguisedRows;
 use crate::text::line_at;
 
 pub(super) struct Rewriter<'r, 'a> {
@@ -90,14 +93,76 @@ impl Rewriter<'_, '_> {
         let mut out = Vec::with_capacity(lengths.sum());
         for of_one_entry in picks.chunk_by(|pick, next| pick.index == next.index) {
             let places = self.places(of_one_entry[0].index());
-            for &pick in of_one_entry {
+            for (number, &pick) in of_one_entry.iter().enumerate() {
+                let start = out.len();
                 self.rewrite_row(pick, &places, &mut out);
                 if !matches!(out.last(), Some(b'\n' | b'\r')) {
                     out.extend_from_slice(self.batch.file.line_end);
                 }
+                let rest = &of_one_entry[number + 1..];
+                if pick.is_disguise()
+                    && number <= 1
+                    && self.repeat_row(pick, start, rest, &mut out).is_some()
+                {
+                    break;
+                }
             }
         }
         Addition::Text(out)
+    }
+
+    /// The fast path for the `rest` of an entry's disguises. It takes the row of one, which runs from
+    /// `start` to the end of `out`, if that has its boards as plain text.
+    fn repeat_row(
+        &self,
+        model: Pick,
+        start: usize,
+        rest: &[Pick],
+        out: &mut Vec<u8>,
+    ) -> Option<()> {
+        /// A sparser puzzle could stand in another column by chance.
+        const FEWEST_CLUES: usize = 17;
+        const FEWEST_ROWS: usize = 4;
+        let disguised =
+            (rest.len() >= FEWEST_ROWS).then(|| self.changes.boards(self.batch, model))??;
+        let original = self.changes.boards(
+            self.batch,
+            Pick {
+                disguise: 0,
+                ..model
+            },
+        )?;
+        let blank = self
+            .changes
+            .blank_in_place(self.batch, model.index())
+            .character;
+        let row = out[start..].to_vec();
+        let pairs = [(original.puzzle, disguised.puzzle)]
+            .into_iter()
+            .chain(original.solution.zip(disguised.solution));
+        let mut boards = Vec::new();
+        for (original, disguised) in pairs {
+            let text = disguised
+                .to_grid()
+                .filter(|grid| grid.clues() >= FEWEST_CLUES)?
+                .to_text(blank);
+            let [place] = Vec::from_iter(memmem::find_iter(&row, &text))
+                .try_into()
+                .ok()?;
+            boards.push((original.to_grid()?, place));
+        }
+        let rngs = rest
+            .iter()
+            .map(|&pick| self.changes.disguise_rng(self.batch, pick));
+        DisguisedRows {
+            row: &row,
+            boards: &boards,
+            blank,
+            rngs,
+            out,
+        }
+        .write(self.changes.kernel);
+        Some(())
     }
 
     /// Where an entry's boards stand in its row, in order.
