@@ -109,7 +109,8 @@ impl Generator {
     /// The tries in a job: few enough that output keeps coming. The bytes depend on this number.
     pub(super) fn tries_per_job(&self) -> usize {
         let (unique, solvable) = match self.shape.side() {
-            ..=9 => (512, 2048),
+            ..=8 => (512, 2048),
+            9 => (1024, 2048),
             12 => (8, 512),
             16 => (1, 64),
             _ => (1, 4),

@@ -28,7 +28,7 @@ pub(super) fn check(plan: &Plan, entries: &mut Entries) {
     if let Some(kind) = plan.symmetry {
         require_symmetry(kind, entries);
     }
-    if plan.level > Level::Rules {
+    if plan.level > Level::Rules && !plan.are_proper {
         search_grids(plan, entries);
         search_boards(plan, entries);
     }

@@ -43,6 +43,7 @@ pub(crate) struct Plan {
     pub(crate) clues: Option<(usize, usize)>,
     pub(crate) symmetry: Option<PatternSymmetry>,
     pub(crate) level: Level,
+    pub(super) are_proper: bool,
     pub(crate) rates: bool,
     /// `None` if only the quick rungs are used.
     pub(crate) ceiling: Option<Ceiling>,
@@ -118,6 +119,7 @@ impl Plan {
             clues: counts_clues.then_some((settings.min_clues, settings.max_clues)),
             symmetry: settings.symmetry,
             level,
+            are_proper: settings.are_proper,
             rates,
             ceiling: bounds.ceiling(settings.rating_ceiling, settings.rates || needs.ratings),
             pace: Pace::new(),

@@ -53,6 +53,8 @@ pub(crate) struct Settings {
     pub(crate) max_clues: usize,
     pub(crate) symmetry: Option<PatternSymmetry>,
     pub(crate) level: Level,
+    /// Whether every puzzle is known to have no solution but the one that it comes with.
+    pub(crate) are_proper: bool,
     pub(crate) rates: bool,
     pub(crate) rating_ceiling: Option<f64>,
     pub(crate) bounds: RatingBounds,
@@ -79,6 +81,7 @@ impl Default for Settings {
             max_clues: usize::MAX,
             symmetry: None,
             level: Level::Rules,
+            are_proper: false,
             rates: false,
             rating_ceiling: None,
             bounds: RatingBounds::default(),

@@ -45,6 +45,7 @@ impl Sieve {
         let mut settings = Settings {
             read: ReadOptions::default(),
             solution_file: None,
+            checks_solutions: true,
             ..self.settings.clone()
         };
         settings.read.sizes.size = BoardSize::Fixed(generator.shape);
@@ -52,6 +53,8 @@ impl Sieve {
         let mut generator = generator.clone();
         let rates = settings.rates || settings.bounds.are_set();
         generator.unique |= rates || settings.level >= Level::Unique || cleaning.solves();
+        // A search of another size also seeks the spare clues.
+        settings.are_proper = generator.unique && settings.level < Level::Minimal;
         if generator.symmetry.is_none() {
             generator.symmetry = settings.symmetry.take();
         }
