@@ -39,6 +39,7 @@ impl FileSymbols {
     }
 
     /// The first symbols that are not digits, for a message.
+    #[cfg(any(feature = "arrow", feature = "npy", feature = "parquet"))]
     pub(crate) fn unusual(self) -> Option<Symbols> {
         self.0
             .into_iter()
