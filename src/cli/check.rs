@@ -19,6 +19,7 @@ Examples:
   sudoku-sieve check sudoku.zip --require unique --duplicates equivalent
   sudoku-sieve check test.csv --against train.csv
   sudoku-sieve check inputs.npy --solution-file labels.npy --strict
+  sudoku-sieve generate -n 1000 --invalid 0.01 | sudoku-sieve check
 
 Exit codes: 0 all is valid, 1 something is invalid, 2 error.";
 
