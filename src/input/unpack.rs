@@ -170,8 +170,8 @@ impl<'a, V: Visitor<'a>> Walk<'_, V> {
             let mut all = start.as_slice().chain(rest);
             return self.visitor.file(name, Content::Stream(&mut all));
         };
-        // The visitor counts these bytes again.
-        self.progress.set(self.progress.get() - start.len() as u64);
+        let unread = whole.len().saturating_sub(start.len());
+        self.progress.set(self.progress.get() + unread as u64);
         self.visitor.file(name, Content::Whole(whole))
     }
 
@@ -208,6 +208,9 @@ impl<'a, V: Visitor<'a>> Walk<'_, V> {
         store: Store,
         context: Context<'_, 'a>,
     ) -> Ending {
+        if let Some(regular) = context.file {
+            self.progress.set(regular.progress_before + regular.length);
+        }
         self.visitor
             .file(name, Content::Binary(format, store.clone(), context.member));
         if let Some(regular) = context.file {

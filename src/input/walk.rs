@@ -51,8 +51,8 @@ impl WalkOptions {
 pub(crate) struct Walk<'w, V> {
     pub(crate) options: &'w WalkOptions,
     pub(crate) visitor: &'w mut V,
-    /// Counts the bytes read from the inputs, as stored. The visitor counts those of
-    /// [`Content::Whole`](super::Content::Whole).
+    /// Counts the bytes read from the inputs, as stored. A file that the visitor gets whole, mapped or
+    /// as a store, is counted before the visit.
     pub(crate) progress: &'w Cell<u64>,
 }
 

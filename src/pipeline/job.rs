@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::batch::Batch;
+use super::batch::{Batch, Source};
 use super::file::FileInfo;
 use crate::error::ReadError;
 use crate::input::Name;
@@ -45,11 +45,12 @@ impl<'a> Job<'a> {
 
     /// Moves the events after `index` to a new job, behind `rest`.
     pub(super) fn split_after(&mut self, index: usize, rest: Batch<'a>) -> Self {
+        let progress = self.progress;
+        if let Source::Section(section) = &rest.source {
+            self.progress = progress.saturating_sub(section.stored_bytes());
+        }
         let mut events = vec![rest.into()];
         events.extend(self.events.drain(index + 1..));
-        Self {
-            events,
-            progress: self.progress,
-        }
+        Self { events, progress }
     }
 }

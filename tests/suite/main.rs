@@ -38,6 +38,8 @@ mod margins;
 mod pairs;
 mod pitfalls;
 mod planting;
+#[cfg(all(feature = "arrow", feature = "npy", feature = "parquet"))]
+mod progress;
 mod roles;
 mod round_trip;
 #[cfg(all(feature = "arrow", feature = "parquet", feature = "workbook"))]

@@ -68,10 +68,6 @@ impl<'p> Packer<'p> {
         self.has_stopped
     }
 
-    pub(crate) fn count_bytes(&mut self, bytes: u64) {
-        self.bytes += bytes;
-    }
-
     pub(super) fn skip(&mut self, lines: u64) {
         self.records.skipped_lines += lines;
     }
@@ -116,6 +112,7 @@ impl<'t> LineCounter<'t> {
     ) -> Result<u64, ReadError> {
         if entry.start > self.at {
             self.lines_before += count_line_ends(&self.text[self.at..entry.start]);
+            packer.bytes += (entry.start - self.at) as u64;
             self.at = entry.start;
         }
         let line = self.lines_before;

@@ -26,7 +26,7 @@ pub(crate) struct Table {
 
 /// Entries that one worker can decode, such as a row group.
 pub(crate) trait Section: Send {
-    /// The bytes that it takes in its file.
+    /// The bytes that the rows that are left take in their file.
     fn stored_bytes(&self) -> u64;
 
     fn is_finished(&self) -> bool;

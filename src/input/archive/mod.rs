@@ -43,10 +43,11 @@ impl<'a, V: Visitor<'a>> Walk<'_, V> {
             if members.has_stopped() {
                 break;
             }
-            if let Some(regular) = context.file {
-                progress.set(regular.progress_before + zip.position(index));
-            }
-            zip.visit(index, &mut members);
+            zip.visit(index, &mut members, &|position| {
+                if let Some(regular) = context.file {
+                    progress.set(regular.progress_before + position.min(regular.length));
+                }
+            });
         }
         zip.check_count()?;
         members.finish()

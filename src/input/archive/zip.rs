@@ -1,6 +1,6 @@
 //! Lists the members of a zip archive.
 
-use std::io::{BufReader, Read};
+use std::io::{self, BufReader, Read};
 
 use zip::ZipArchive;
 use zip::result::ZipResult;
@@ -21,7 +21,6 @@ pub(super) struct Zip {
     paths: Vec<String>,
     /// The number of records in the central directory.
     listed: usize,
-    length: u64,
 }
 
 impl Zip {
@@ -40,18 +39,11 @@ impl Zip {
             archive,
             paths,
             listed,
-            length: store.length,
         })
     }
 
     pub(super) fn paths(&self) -> &[String] {
         &self.paths
-    }
-
-    /// Where a member starts in the file.
-    pub(super) fn position(&self, index: usize) -> u64 {
-        let entry = self.archive.by_index_data(index);
-        entry.map_or(0, |entry| entry.header_start().min(self.length))
     }
 
     /// The zip crate keeps one member for each name, and believes the count at the archive's end.
@@ -75,12 +67,14 @@ impl Zip {
     }
 
     /// Members do not depend on each other, so one that is broken does not end the archive.
+    /// `reach` is told about how far into the file the reading has come.
     pub(super) fn visit<'a>(
         &mut self,
         index: usize,
         members: &mut ArchiveMembers<'_, '_, impl Visitor<'a>>,
+        reach: &dyn Fn(u64),
     ) {
-        if let Err(error) = self.try_visit(index, members) {
+        if let Err(error) = self.try_visit(index, members, reach) {
             let message = format!("cannot unpack it: {error}");
             let error = if zip_member::is_unsupported(&error) {
                 ReadError::Unsupported(message.into())
@@ -95,6 +89,7 @@ impl Zip {
         &mut self,
         index: usize,
         members: &mut ArchiveMembers<'_, '_, impl Visitor<'a>>,
+        reach: &dyn Fn(u64),
     ) -> ZipResult<()> {
         let entry = self.archive.by_index_data(index)?;
         if entry.is_dir() && entry.size() == 0 {
@@ -104,9 +99,31 @@ impl Zip {
             let target = self.short_text(index)?;
             members.visit(&self.paths[index], ArchiveMember::SymbolicLink(target));
         } else {
-            let mut reader = zip_member::open(&mut self.archive, index)?;
+            let mut reader = Tracked {
+                position: entry.header_start() as f64,
+                stored_per_byte: entry.compressed_size() as f64 / entry.size().max(1) as f64,
+                reach,
+                reader: zip_member::open(&mut self.archive, index)?,
+            };
             members.visit(&self.paths[index], ArchiveMember::File(&mut reader));
         }
         Ok(())
+    }
+}
+
+/// Reckons a position in the archive from the bytes that have been unpacked.
+struct Tracked<'t, R> {
+    reader: R,
+    position: f64,
+    stored_per_byte: f64,
+    reach: &'t dyn Fn(u64),
+}
+
+impl<R: Read> Read for Tracked<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.reader.read(buffer)?;
+        self.position += count as f64 * self.stored_per_byte;
+        (self.reach)(self.position as u64);
+        Ok(count)
     }
 }

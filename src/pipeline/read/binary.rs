@@ -17,6 +17,7 @@ impl FileReader<'_, '_> {
     /// `wanted` is the one sheet or array that the user named.
     pub(super) fn read_binary(&mut self, kind: Binary, store: Store, wanted: Option<&str>) {
         let (name, plan) = (self.name, self.plan);
+        self.outbox.hold(store.length);
         let mut parts = PartReader {
             file: self,
             wanted,

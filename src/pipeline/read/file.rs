@@ -79,6 +79,9 @@ impl<'r, 'a> FileReader<'r, 'a> {
     }
 
     pub(super) fn read_text(&mut self, text: Text<'a, '_>) -> Ending {
+        if let Text::Whole(bytes) = &text {
+            self.outbox.hold(bytes.len() as u64);
+        }
         let result = self.detect_and_read(text);
         self.close(result)
     }
@@ -163,7 +166,7 @@ impl<'r, 'a> FileReader<'r, 'a> {
             },
         };
         let mut lines = 0;
-        text.each_chunk(&cutting, |mut chunk, _| {
+        text.each_chunk(&cutting, |mut chunk| {
             chunk.align(next_line);
             refuse_boards_in(chunk.text(), lines, &search)?;
             lines += count_line_ends(chunk.text());
@@ -206,7 +209,8 @@ impl<'r, 'a> FileReader<'r, 'a> {
             row_bytes,
             last_cut: &|text| file.rows.as_ref().map_or(0, |rows| rows.last_cut(text)),
         };
-        text.each_chunk(&cutting, |chunk, bytes| {
+        text.each_chunk(&cutting, |chunk| {
+            let bytes = chunk.len() as u64;
             Ok(self.send(&file, Source::Chunk(chunk), bytes))
         })
     }
@@ -238,8 +242,8 @@ impl<'r, 'a> FileReader<'r, 'a> {
         file.mapping = text.mapping();
         let file = self.open(file);
         let Some(mut cutter) = cutter else {
-            let uncounted = text.uncounted_bytes();
-            self.send(&file, Source::Records(first.into()), uncounted);
+            let bytes = sample.start.len() as u64;
+            self.send(&file, Source::Records(first.into()), bytes);
             return text.failure();
         };
         let cutting = Cutting {
@@ -248,7 +252,8 @@ impl<'r, 'a> FileReader<'r, 'a> {
             row_bytes: body.len() / first.len().max(1),
             last_cut: &whole_lines,
         };
-        let result = text.each_chunk(&cutting, |mut chunk, mut bytes| {
+        let result = text.each_chunk(&cutting, |mut chunk| {
+            let mut bytes = chunk.len() as u64;
             chunk.align(next_line);
             let mut is_wanted = true;
             cutter.cut(chunk, &mut |part| {
@@ -271,12 +276,9 @@ impl<'r, 'a> FileReader<'r, 'a> {
         read: ReadDocument,
     ) -> Result<(), ReadError> {
         let plan = self.plan;
-        let (document, uncounted) = text.into_document()?;
-        self.pack(format, |packer| {
-            let result = read(document, &plan.read, packer);
-            packer.count_bytes(uncounted);
-            result
-        })
+        let document = text.into_document()?;
+        self.outbox.hold(document.len() as u64);
+        self.pack(format, |packer| read(document, &plan.read, packer))
     }
 
     /// Runs a reader of records. They wait until there are enough to show the file's symbols.

@@ -2,11 +2,13 @@
 
 mod binary;
 mod file;
+mod gauge;
 mod text;
 
 use std::cell::Cell;
 
 use file::FileReader;
+use gauge::Gauge;
 use text::Text;
 
 use super::job::{Event, Job};
@@ -25,8 +27,11 @@ const BYTES_PER_WEIGHT: usize = 3 << 20;
 
 /// Takes the events of files.
 trait Outbox<'a> {
-    /// `bytes` are those of the input that the event stands for, if they have not been counted yet.
+    /// `bytes` are those of the file that the event stands for.
     fn send(&mut self, event: Event<'a>, bytes: u64);
+
+    /// Says that the file has been read or mapped whole, and has `length` bytes.
+    fn hold(&mut self, length: u64);
 
     fn is_closed(&self) -> bool;
 }
@@ -35,6 +40,8 @@ impl<'a> Outbox<'a> for Vec<Event<'a>> {
     fn send(&mut self, event: Event<'a>, _: u64) {
         self.push(event);
     }
+
+    fn hold(&mut self, _: u64) {}
 
     fn is_closed(&self) -> bool {
         false
@@ -46,7 +53,7 @@ pub(super) struct Producer<'p, 'a> {
     plan: &'p Plan,
     /// Takes a job and its weight, and says whether the run goes on.
     feed: &'p dyn Fn(Job<'a>, usize) -> bool,
-    progress: &'p Cell<u64>,
+    gauge: Gauge<'p>,
     job: Job<'a>,
     small_bytes: usize,
     has_stopped: bool,
@@ -61,7 +68,7 @@ impl<'p, 'a> Producer<'p, 'a> {
         Self {
             plan,
             feed,
-            progress,
+            gauge: Gauge::new(progress),
             job: Job::default(),
             small_bytes: 0,
             has_stopped: false,
@@ -70,7 +77,7 @@ impl<'p, 'a> Producer<'p, 'a> {
 
     pub(super) fn flush(&mut self, weight: usize) {
         let mut job = std::mem::take(&mut self.job);
-        job.progress = self.progress.get();
+        job.progress = self.gauge.position();
         self.small_bytes = 0;
         if !self.has_stopped {
             self.has_stopped = !(self.feed)(job, weight);
@@ -80,7 +87,7 @@ impl<'p, 'a> Producer<'p, 'a> {
 
 impl<'a> Outbox<'a> for Producer<'_, 'a> {
     fn send(&mut self, event: Event<'a>, bytes: u64) {
-        self.progress.set(self.progress.get() + bytes);
+        self.gauge.advance(bytes);
         let mut weight = None;
         match &event {
             // The edges of a chunk of grids go with the section between them.
@@ -98,6 +105,10 @@ impl<'a> Outbox<'a> for Producer<'_, 'a> {
         }
     }
 
+    fn hold(&mut self, length: u64) {
+        self.gauge.hold(length);
+    }
+
     fn is_closed(&self) -> bool {
         self.has_stopped
     }
@@ -106,7 +117,7 @@ impl<'a> Outbox<'a> for Producer<'_, 'a> {
 impl<'a> Visitor<'a> for Producer<'_, 'a> {
     fn file(&mut self, name: &Name, content: Content<'a, '_>) -> Ending {
         let plan = self.plan;
-        match content {
+        let ending = match content {
             // Large boards take so long to solve that even a small file is worth sharing out.
             Content::Small(bytes) if plan.entries_per_job() < MANY_ENTRIES => {
                 FileReader::new(plan, name, self).read_text(Text::Whole(bytes.into()))
@@ -125,7 +136,9 @@ impl<'a> Visitor<'a> for Producer<'_, 'a> {
                 FileReader::new(plan, name, self).read_binary(kind, store, wanted);
                 Ending::Intact
             }
-        }
+        };
+        self.gauge.end_file();
+        ending
     }
 
     fn error(&mut self, name: &Name, error: ReadError) {

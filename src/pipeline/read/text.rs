@@ -35,14 +35,6 @@ impl<'a> Text<'a, '_> {
         }
     }
 
-    /// The bytes of input that are not yet counted. A stream counts its own.
-    pub(super) fn uncounted_bytes(&self) -> u64 {
-        match self {
-            Self::Whole(bytes) => bytes.len() as u64,
-            Self::Stream(_) => 0,
-        }
-    }
-
     /// Up to `length` bytes from the start.
     pub(super) fn sample(&mut self, length: usize) -> Sample<'_> {
         let start = match self {
@@ -66,12 +58,11 @@ impl<'a> Text<'a, '_> {
         }
     }
 
-    /// Gives `take` each chunk, and its bytes of input that are not yet counted, for as long as
-    /// `take` says true.
+    /// Gives `take` each chunk, for as long as `take` says true.
     pub(super) fn each_chunk(
         self,
         cutting: &Cutting<'_>,
-        mut take: impl FnMut(Chunk<'a>, u64) -> Result<bool, ReadError>,
+        mut take: impl FnMut(Chunk<'a>) -> Result<bool, ReadError>,
     ) -> Result<(), ReadError> {
         let Cutting {
             plan,
@@ -84,8 +75,7 @@ impl<'a> Text<'a, '_> {
                 let release = (plan.threads.next_power_of_two() << 20).max(LEAST_RELEASE);
                 for chunk in bytes.cut(skip, release, |left| plan.chunk_size(row_bytes, Some(left)))
                 {
-                    let length = chunk.len() as u64;
-                    if !take(chunk, length)? {
+                    if !take(chunk)? {
                         break;
                     }
                 }
@@ -95,7 +85,7 @@ impl<'a> Text<'a, '_> {
                 while let Some(chunk) =
                     stream.next_chunk(plan.chunk_size(row_bytes, None), last_cut)?
                 {
-                    if !take(chunk, 0)? {
+                    if !take(chunk)? {
                         break;
                     }
                 }
@@ -104,12 +94,10 @@ impl<'a> Text<'a, '_> {
         Ok(())
     }
 
-    /// A copy of all of it, which cannot change as a mapped file can, and its bytes of input that are
-    /// not yet counted.
-    pub(super) fn into_document(self) -> Result<(Vec<u8>, u64), ReadError> {
+    /// A copy of all of it, which cannot change as a mapped file can.
+    pub(super) fn into_document(self) -> Result<Vec<u8>, ReadError> {
         let mapping = self.mapping();
         let mut document = Vec::new();
-        let uncounted = self.uncounted_bytes();
         match self {
             Self::Stream(mut stream) => document = stream.take_document()?,
             Self::Whole(bytes) => {
@@ -128,6 +116,6 @@ impl<'a> Text<'a, '_> {
         if mapping.is_some_and(|mapping| mapping.has_shrunk()) {
             return Err(ReadError::Shrank);
         }
-        Ok((document, uncounted))
+        Ok(document)
     }
 }

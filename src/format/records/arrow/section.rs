@@ -298,7 +298,11 @@ impl PortionSection {
 
 impl Section for PortionSection {
     fn stored_bytes(&self) -> u64 {
-        self.portion.stored_bytes
+        let Portion {
+            rows, stored_bytes, ..
+        } = self.portion;
+        let share_left = 1.0 - self.rows_read as f64 / rows as f64;
+        (stored_bytes as f64 * share_left) as u64
     }
 
     fn is_finished(&self) -> bool {

@@ -189,7 +189,7 @@ impl GridPiece<'_> {
 
 impl Section for GridPiece<'_> {
     fn stored_bytes(&self) -> u64 {
-        self.text.len() as u64
+        (self.text.len() - self.at) as u64
     }
 
     fn is_finished(&self) -> bool {

@@ -278,7 +278,7 @@ impl Section for RowBlock {
             .filter(|form| form.boards == 1)
             .map(Form::row_bytes);
         let row_bytes = self.source.puzzles.form.row_bytes() + others.sum::<usize>();
-        (self.len() * row_bytes) as u64
+        ((self.len() - self.done) * row_bytes) as u64
     }
 
     fn is_finished(&self) -> bool {
