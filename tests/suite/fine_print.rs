@@ -1,7 +1,7 @@
 //! Small rules of the readers, each with the input that it is for.
 
 use crate::scratch::{GOOD, SOLVED, Scratch, lines};
-use crate::spell::{numbers, rows};
+use crate::spell::{apart, numbers, rows};
 
 fn problems(text: String) -> Vec<String> {
     Scratch::with("a", text).run("check a").rows("line problem")
@@ -22,6 +22,22 @@ fn numbers_that_count_up_before_the_cells_are_ids() {
         .run("check a")
         .exits(0)
         .says("3 valid");
+}
+
+#[test]
+fn clues_that_count_up_before_a_final_delimiter_are_no_ids() {
+    let boards = ["1", ".", "2"].map(|first| format!("{first}{}", &GOOD[1..]));
+    let empty_blanks = boards
+        .iter()
+        .map(|board| apart(board, ",").replace('.', ""));
+    let zero_blanks = boards[1..].iter().map(|board| numbers(board, ","));
+    for (cells, expected) in [
+        (lines(empty_blanks), &boards[..]),
+        (lines(zero_blanks), &boards[1..]),
+    ] {
+        let scratch = Scratch::with("a", cells.replace('\n', ",\n"));
+        assert_eq!(scratch.run("clean a --to lines").out, lines(expected));
+    }
 }
 
 #[test]

@@ -160,6 +160,7 @@ struct ColumnSample<'n> {
     /// The cells in most of its values: one, or those of a row. `None` if they are neither.
     cells: Option<usize>,
     is_empty: bool,
+    has_empty_value: bool,
     /// Whether it has the numbers of an id or a count, and not those of a 9x9 board.
     has_other_numbers: bool,
 }
@@ -192,13 +193,14 @@ impl<'n> ColumnSample<'n> {
             .find(|&side| 2 * lengths[side] > values - empty);
         let cell = (2 * lengths[1] > values).then_some(1);
         let has_role = is_puzzle_name(name) || is_solution_name(name);
-        let counts_up = numbers.len() > 1 && numbers.is_sorted_by(|a, b| a < b);
+        let counts_up = empty == 0 && numbers.len() > 1 && numbers.is_sorted_by(|a, b| a < b);
         let are_large = 2 * numbers.iter().filter(|&&number| number > 10).count() > values;
         Self {
             index,
             name,
             cells: row.or(cell).filter(|_| !has_role),
             is_empty: empty == values,
+            has_empty_value: empty > 0,
             has_other_numbers: counts_up || are_large,
         }
     }
@@ -321,9 +323,16 @@ fn trim(group: &mut ColumnGroup<'_, '_>, cells: usize) {
     if side_of(group.len()).is_some() {
         return;
     }
+    // A few clues can count up by chance, so an end that is surely no cell goes before an id.
+    let are_blanks_empty = group
+        .iter()
+        .rev()
+        .skip(1)
+        .any(|column| column.has_empty_value);
     while !group.len().is_multiple_of(cells) {
         let last = group[group.len() - 1];
-        if is_other(group[0]) {
+        let ends_in_delimiter = last.is_empty && !are_blanks_empty;
+        if is_other(group[0]) && !ends_in_delimiter {
             group.remove(0);
         } else if is_other(last) || last.is_empty {
             group.pop();
