@@ -10,7 +10,7 @@ use divan::Bencher;
 use sudoku::strategy::{Strategy, StrategySolver};
 use sudoku_sieve::{Cleaning, Generator, Input, Match, Rating, Sieve};
 
-use crate::{count_newlines, for_the_crate, generate, one_thread, time};
+use crate::{count_newlines, for_the_crate, full_grids, generate, one_thread, time};
 
 const SETS: [&str; 2] = ["easy", "minimal"];
 const ENTRIES: u64 = 40_000;
@@ -96,10 +96,6 @@ fn rate_sudoku_crate(bencher: Bencher<'_, '_>, set: &str) {
     time(bencher, FEW, FEW, || {
         for_the_crate(&text).filter(makes_progress).count() as u64
     });
-}
-
-fn full_grids(count: u64) -> String {
-    generate(Generator::new(1).clues(81), count)
 }
 
 #[divan::bench]

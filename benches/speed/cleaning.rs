@@ -10,7 +10,7 @@ use std::process::Command;
 use divan::Bencher;
 use sudoku_sieve::{Cleaning, Generator, Input, Match, Sieve};
 
-use crate::{count_newlines, for_the_crate, generate, one_thread, time};
+use crate::{count_newlines, for_the_crate, full_grids, generate, one_thread, time};
 
 const MANY: u64 = 2_000_000;
 const FEW: u64 = 40_000;
@@ -74,7 +74,7 @@ fn set(name: &str, count: u64) -> (String, u64) {
             count / 2,
         ),
         "one_puzzle" => (disguised(&proper(1).repeat(count as usize)), 1),
-        _ => (generate(Generator::new(1).clues(81), count), count),
+        _ => (full_grids(count), count),
     }
 }
 

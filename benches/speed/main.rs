@@ -15,9 +15,11 @@ mod solver;
 mod textbook;
 mod writing;
 
+use std::collections::HashSet;
+
 use divan::Bencher;
 use divan::counter::ItemsCount;
-use sudoku_sieve::{Generator, Input, Sieve};
+use sudoku_sieve::{Generator, Grid, Input, Sieve};
 
 fn main() {
     divan::Divan::default()
@@ -33,6 +35,15 @@ fn generate(generator: Generator, count: u64) -> String {
         .write(count, &mut text)
         .expect("settings that work");
     String::from_utf8(text).expect("ASCII")
+}
+
+/// Full grids, of which none is a disguise of another. Among many random ones, a few are.
+fn full_grids(count: u64) -> String {
+    let mut forms = HashSet::new();
+    let is_new = |line: &&str| forms.insert(line.parse::<Grid>().expect("81 cells").minlex());
+    let random = generate(Generator::new(1).clues(81), 2 * count);
+    let distinct = random.lines().filter(is_new).take(count as usize);
+    distinct.flat_map(|line| [line, "\n"]).collect()
 }
 
 /// Times `work`, which handles `entries` entries and must give `answer`.
