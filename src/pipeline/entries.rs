@@ -131,6 +131,12 @@ impl AnyBoard<'_> {
         }
     }
 
+    /// Quicker than counting, since a puzzle has a blank among its first cells.
+    #[inline]
+    pub(crate) fn is_full(&self) -> bool {
+        memchr::memchr(0, self.values()).is_none()
+    }
+
     pub(crate) fn solves(&self, puzzle: &AnyBoard<'_>) -> bool {
         match (self, puzzle) {
             (Self::Grid(solution), AnyBoard::Grid(puzzle)) => solution.solves(puzzle),

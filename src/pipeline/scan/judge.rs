@@ -87,9 +87,7 @@ impl Scanner<'_> {
             }
             (_, None) => entry.fault = malformed_solution.map(Fault::MalformedSolution),
         }
-        let is_full = puzzle
-            .as_ref()
-            .is_some_and(|puzzle| puzzle.clues() == puzzle.shape().cells());
+        let is_full = puzzle.as_ref().is_some_and(AnyBoard::is_full);
         self.entries.full_grids +=
             u64::from(is_full && entry.is_sound() && entry.solution.is_empty());
         if self.lists_all || entry.fault.is_some() || entry.is_changed {
