@@ -106,10 +106,9 @@ impl Filter {
             .start(outputs, rate::sieve_for(self.writing.rate))?;
 
         let mut totals = self.write(&run, kept, &mut files, formats)?;
-        if let Some(format) = totals.written
-            && totals.complete
-        {
-            run.warnings.extend(self.misleading_names(kept, format));
+        if totals.complete {
+            run.warnings
+                .extend(self.misleading_names(kept, formats, &totals));
         }
         run.stop(&mut totals);
 
@@ -137,18 +136,26 @@ impl Filter {
         }
     }
 
-    fn misleading_names(&self, kept: &Kept<'_>, written: Format) -> Vec<String> {
+    fn misleading_names(&self, kept: &Kept<'_>, formats: Formats, totals: &Summary) -> Vec<String> {
+        let Some(written) = totals.written else {
+            return Vec::new();
+        };
         let mut paths = kept.paths();
-        // A file of solutions has a format of its own, and so have the rejects of an array.
+        // A file of solutions has a format of its own.
         if self.dataset.settings.checks.solution_file.is_none() {
             paths.extend(kept.solutions());
         }
-        if !matches!(written, Format::Npy | Format::Xml) {
-            paths.extend(self.rejects.as_deref());
-        }
-        let warnings = paths.into_iter();
-        warnings
-            .filter_map(|path| names::warn_if_misleading(path, written))
+        let keeps_array =
+            formats.told.is_none() && totals.files.iter().all(|file| file.format == Format::Npy);
+        let of_rejects = match written {
+            Format::Npy if !keeps_array => Format::Lines,
+            Format::Xml => Format::Lines,
+            _ => written,
+        };
+        let files = paths.into_iter().map(|path| (path, written));
+        files
+            .chain(self.rejects.as_deref().map(|path| (path, of_rejects)))
+            .filter_map(|(path, format)| names::warn_if_misleading(path, format))
             .collect()
     }
 

@@ -1,6 +1,6 @@
 //! The help, and what is said to someone who has made a common slip.
 
-use crate::scratch::{GOOD, Scratch, lines, proper};
+use crate::scratch::{BAD, GOOD, Scratch, lines, proper};
 
 #[test]
 fn the_short_help_fits_a_narrow_terminal() {
@@ -45,6 +45,21 @@ fn each_slip_gets_its_advice() {
         .exits(0)
         .says("despite its name");
     assert!(!scratch.run("clean p.txt - -o a.txt").err.contains("hint"));
+}
+
+#[cfg(feature = "npy")]
+#[test]
+fn rejects_that_are_lines_are_not_named_as_an_array() {
+    let scratch = Scratch::with("p.txt", lines([GOOD, BAD]));
+    scratch
+        .run("clean p.txt -o a.npy --rejects r.npy")
+        .exits(0)
+        .says("r.npy holds lines, despite its name");
+    assert_eq!(scratch.read("r.npy"), lines([BAD]));
+    for sound in ["p.txt --rejects r.txt", "a.npy --rejects r.npy"] {
+        let ran = scratch.run(&format!("clean {sound} -o b.npy")).exits(0);
+        assert!(!ran.err.contains("despite"), "{}", ran.err);
+    }
 }
 
 #[test]
