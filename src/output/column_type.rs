@@ -103,9 +103,20 @@ impl ColumnType {
 }
 
 /// Whether a [`Value::Number`] has neither a point nor an exponent.
-pub(crate) fn is_integer(number: &[u8]) -> bool {
+fn is_integer(number: &[u8]) -> bool {
     let digits = number.strip_prefix(b"-").unwrap_or(number);
     digits.iter().all(u8::is_ascii_digit)
+}
+
+/// Whether text is a whole number that a float would round.
+pub(crate) fn is_too_long_for_float(text: &[u8]) -> bool {
+    const ALWAYS_EXACT: usize = 15;
+    let digits = text.strip_prefix(b"-").unwrap_or(text);
+    let zeros = digits.iter().take_while(|&&digit| digit == b'0').count();
+    let digits = &digits[zeros..];
+    digits.len() > ALWAYS_EXACT
+        && is_integer(digits)
+        && parse::<f64>(digits).is_some_and(|float| format!("{float:.0}").as_bytes() != digits)
 }
 
 pub(crate) fn parse<N: FromStr>(text: &[u8]) -> Option<N> {

@@ -36,6 +36,16 @@ fn a_text_column_takes_a_declared_type_or_is_trouble_with_its_line() {
 }
 
 #[test]
+fn a_whole_number_is_not_rounded_to_a_declared_float() {
+    let rows = format!("puzzle,id\n{GOOD},09007199254740992\n{GOOD},-9007199254740993\n");
+    Scratch::with("a.csv", rows)
+        .run("clean a.csv --columns id:float -o b.jsonl")
+        .exits(2)
+        .says("line 3")
+        .says("a float would round");
+}
+
+#[test]
 fn a_bank_keeps_its_sources_when_it_is_merged_again() {
     let puzzles = proper();
     let scratch = Scratch::with("may.txt", format!("\n{} hard\n", puzzles[0]));

@@ -12,7 +12,7 @@ use arrow_schema::Field;
 
 use crate::format::json;
 use crate::format::value::{Value, Values, text_of_bytes};
-use crate::output::column_type::{ColumnType, is_integer, parse};
+use crate::output::column_type::{ColumnType, is_too_long_for_float, parse};
 use crate::output::losses::{Loss, Lost};
 
 /// Its type depends on `column_type` alone.
@@ -30,7 +30,9 @@ pub(super) fn array(values: &Values, column_type: &ColumnType, lost: &mut Lost) 
         }
         ColumnType::Integer { .. } => Arc::new(Int64Array::from(numbers(values, lost))),
         ColumnType::Float => {
-            lost.extend(values.iter().any(is_rounded).then_some(Loss::Rounded));
+            if values.iter().any(|own| is_too_long_for_float(own.text())) {
+                lost.insert(Loss::Rounded);
+            }
             Arc::new(Float64Array::from(numbers(values, lost)))
         }
         ColumnType::Bytes => {
@@ -55,15 +57,6 @@ fn numbers<N: std::str::FromStr>(values: &Values, lost: &mut Lost) -> Vec<Option
         number
     });
     numbers.collect()
-}
-
-/// Whether a whole number has more digits than a float.
-fn is_rounded(value: Value<'_>) -> bool {
-    const ALWAYS_EXACT: usize = 15;
-    let text = value.text();
-    text.len() > ALWAYS_EXACT
-        && is_integer(text)
-        && parse::<f64>(text).is_some_and(|float| format!("{float:.0}").as_bytes() != text)
 }
 
 fn texts(values: &Values, lost: &mut Lost) -> ArrayRef {

@@ -170,7 +170,7 @@ impl<'w> Cleaning<'w> {
     /// | `se_rating`, `se_level`, `technique` | The rating, if the run rates. |
     /// | `minlex`, `symmetry`, `note`, `file`, `line`, `entry` | The input's own column, or else a computed one. |
     /// | any other | The inputs' own column. A name that no input has is an error. |
-    /// | `NAME:int`, `NAME:float` | The same as numbers. A value that is none is an error. |
+    /// | `NAME:int`, `NAME:float` | The same as numbers. A value that does not fit is an error. |
     /// | `*` | The inputs' own columns that are not named, and hold neither board. |
     ///
     /// A value that the output cannot hold gets a warning.

@@ -9,7 +9,7 @@ use crate::format::cells::is_null;
 use crate::format::names::is_same_name;
 use crate::format::own::{OwnColumn, OwnColumns};
 use crate::format::value::{Value, Values, float_text};
-use crate::output::column_type::{ColumnType, parse};
+use crate::output::column_type::{ColumnType, is_too_long_for_float, parse};
 use crate::output::columns::{Computed, OutColumn, OutColumns};
 use crate::output::losses::{Loss, Losses, Lost};
 use crate::output::part::{PartColumn, TablePart};
@@ -282,16 +282,17 @@ impl<'g, 'a> Gatherer<'g, 'a> {
         let mut numbers = Values::default();
         for (row, value) in values.iter().enumerate() {
             let text = value.text().trim_ascii();
-            let (number, kind) = match declared {
-                ColumnType::Float => (parse::<f64>(text).and_then(float_text), "float"),
-                _ => (integer_in(text).map(|number| number.to_string()), "int"),
+            let (number, misfit) = match declared {
+                ColumnType::Float if is_too_long_for_float(text) => (None, "a float would round"),
+                ColumnType::Float => (parse::<f64>(text).and_then(float_text), "is no float"),
+                _ => (integer_in(text).map(|int| int.to_string()), "is no int"),
             };
             match number {
                 Some(number) => numbers.push(Value::Number(number.as_bytes())),
                 None if text.is_empty() || is_null(text) => numbers.push(Value::Null),
                 None => {
                     let text = printable(text, LONGEST_QUOTED);
-                    let cause = format!("the column {name:?} has {text:?}, which is no {kind}");
+                    let cause = format!("the column {name:?} has {text:?}, which {misfit}");
                     return Err(self.error_at(row, &cause));
                 }
             }
