@@ -77,6 +77,8 @@ fn an_empty_part_is_told_with_its_cause() {
     assert!(!split("train --seed 1").err.contains("warning"));
     scratch.write("one.txt", lines([GOOD]));
     split("one.txt").says("is empty");
+    let in_three = split("one.txt --into c=1");
+    assert_eq!(in_three.err.matches("is empty").count(), 2);
     scratch.write("same.txt", lines([GOOD; 500]));
     assert!(
         !split("same.txt")

@@ -138,7 +138,7 @@ impl<'w> CleanSink<'w> {
             summary.parts = self.sizes.clone();
             let rows_per_entry = u64::from(self.renderer.changes.disguises) + 1;
             let originals = self.sizes.iter().map(|size| size / rows_per_entry);
-            if let Some(warning) = splitter.warning(&Vec::from_iter(originals), self.spread) {
+            for warning in splitter.warnings(&Vec::from_iter(originals), self.spread) {
                 summary.add_warning(warning);
             }
         }

@@ -65,22 +65,14 @@ impl Splitter {
         self.shares.len() - 1
     }
 
-    /// A warning for the first part that is empty, or else for one whose size is far from its weight.
-    pub(super) fn warning(&self, sizes: &[u64], spread: Spread) -> Option<Warning> {
+    /// A warning for each part that is empty, or else for the first whose size is far from its weight.
+    pub(super) fn warnings(&self, sizes: &[u64], spread: Spread) -> Vec<Warning> {
         let total = sizes.iter().sum::<u64>() as f64;
         let far = sizes.iter().zip(&self.shares).position(|(&size, share)| {
             let due = share * total;
             let deviation = (due * (1.0 - share)).sqrt();
             (size as f64 - due).abs() > (FAR_SHARE * due).max(FAR_DEVIATIONS * deviation)
         });
-        let part = sizes.iter().position(|&size| size == 0).or(far)?;
-        let holds = match sizes[part] {
-            0 => "is empty, but has".into(),
-            size => format!(
-                "has {:.1}% of the entries, but",
-                100.0 * size as f64 / total
-            ),
-        };
         let cause = if spread.is_that_of_a_part(total) {
             "the input may be a part of an earlier split, which needs another --seed to be split again"
         } else if far.is_some() {
@@ -88,12 +80,26 @@ impl Splitter {
         } else {
             "there are too few entries for that weight"
         };
-        let weight = 100.0 * self.shares[part];
-        let text = format!(
-            "part {} {holds} {weight:.1}% of the weight; {cause}",
-            part + 1
-        );
-        Some(Warning::new("", WarningKind::Output, &text))
+        let warn_of = |part: usize| {
+            let holds = match sizes[part] {
+                0 => "is empty, but has".into(),
+                size => format!(
+                    "has {:.1}% of the entries, but",
+                    100.0 * size as f64 / total
+                ),
+            };
+            let weight = 100.0 * self.shares[part];
+            let text = format!(
+                "part {} {holds} {weight:.1}% of the weight; {cause}",
+                part + 1
+            );
+            Warning::new("", WarningKind::Output, &text)
+        };
+        let mut parts = Vec::from_iter((0..sizes.len()).filter(|&part| sizes[part] == 0));
+        if parts.is_empty() {
+            parts.extend(far);
+        }
+        parts.into_iter().map(warn_of).collect()
     }
 }
 
