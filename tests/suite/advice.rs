@@ -1,6 +1,6 @@
 //! The help, and what is said to someone who has made a common slip.
 
-use crate::scratch::{BAD, GOOD, Scratch, lines, proper};
+use crate::scratch::{GOOD, Scratch, lines, proper};
 
 #[test]
 fn the_short_help_fits_a_narrow_terminal() {
@@ -50,6 +50,8 @@ fn each_slip_gets_its_advice() {
 #[cfg(feature = "npy")]
 #[test]
 fn rejects_that_are_lines_are_not_named_as_an_array() {
+    use crate::scratch::BAD;
+
     let scratch = Scratch::with("p.txt", lines([GOOD, BAD]));
     scratch
         .run("clean p.txt -o a.npy --rejects r.npy")
