@@ -218,3 +218,24 @@ fn the_hint_names_an_entry_of_a_document_by_its_number() {
     let scratch = Scratch::with("a.json", format!("[\"{GOOD}\", \"{BAD}\"]"));
     scratch.run("check a.json").says("show a.json --entry 2");
 }
+
+#[test]
+fn the_other_columns_of_json_are_a_note_however_they_are_stored() {
+    let documents = [
+        format!(
+            r#"[{{"id": 7, "puzzle": "{GOOD}", "by": "Ann"}}, {{"id": 8, "puzzle": "{GOOD}", "by": null}}]"#
+        ),
+        format!(r#"{{"id": [7, 8], "puzzle": ["{GOOD}", "{GOOD}"], "by": ["Ann", null]}}"#),
+        format!(
+            r#"{{"id": {{"0": 7, "1": 8}}, "puzzle": {{"0": "{GOOD}", "1": "{GOOD}"}}, "by": {{"0": "Ann", "1": null}}}}"#
+        ),
+    ];
+    for document in documents {
+        let ran = Scratch::with("a.json", &document).run("clean a.json --to csv");
+        assert_eq!(
+            ran.exits(0).rows("note"),
+            [r#"{"id": 7, "by": "Ann"}"#, r#"{"id": 8, "by": null}"#],
+            "{document}"
+        );
+    }
+}

@@ -15,4 +15,4 @@ pub(crate) use syntax::{
     Json, Member, Members, Node, error_in_item, starts_as_json, syntax_error, value_end,
 };
 pub(crate) use table::JsonTable;
-pub(crate) use values::{each_member, note, offer_values};
+pub(crate) use values::{each_member, note, note_of_columns, offer_values};

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::record::JsonRow;
 use super::syntax::{Json, Node};
 use crate::format::Wanted;
-use crate::format::names::first_part;
+use crate::format::names::{dotted, first_part};
 use crate::format::own::OwnRow;
 use crate::format::table::Roles;
 use crate::format::value::Value;
@@ -78,6 +78,26 @@ pub(crate) fn note<'j>(
     let substitutes = members.filter(|member| wanted.is_substitute(&member.name()));
     boards.extend(substitutes.map(|member| member.node.at()));
     without(record, &boards)
+}
+
+/// The same for a row of a table in columns, whose values make no record in the text.
+pub(crate) fn note_of_columns(
+    row: &JsonRow<'_>,
+    boards: &[Range<usize>],
+    wanted: &Wanted,
+) -> Vec<u8> {
+    let mut members = Vec::new();
+    for leaf in row.leaves.iter().flatten() {
+        let text = without(leaf.node, boards);
+        if !text.is_empty() && !wanted.is_substitute(&leaf.path) {
+            let key = serde_json::Value::from(dotted(&leaf.path)).to_string();
+            members.push([key.as_bytes(), &text].join(&b": "[..]));
+        }
+    }
+    if members.is_empty() {
+        return Vec::new();
+    }
+    [&b"{"[..], &members.join(&b", "[..]), b"}"].concat()
 }
 
 /// A value less those within it that hold boards, or nothing if that is all it has.

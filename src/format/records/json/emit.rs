@@ -9,6 +9,15 @@ use crate::format::records::packer::{LineCounter, Packer};
 use crate::format::strays::{Standing, Stray, StraySearch, Strays};
 use crate::format::{Field, Fields, ReadOptions, Role};
 
+/// Where a row stands in its document.
+#[derive(Clone, Copy)]
+pub(super) enum RowPlace<'j> {
+    /// It is one object or list.
+    Record(Node<'j>),
+    /// It has a value in each of several columns.
+    Columns { first: Node<'j> },
+}
+
 pub(super) struct Emitter<'e, 'j, 'p> {
     text: &'j [u8],
     options: &'e ReadOptions,
@@ -61,13 +70,13 @@ impl<'e, 'j, 'p> Emitter<'e, 'j, 'p> {
         Ok(())
     }
 
-    /// Emits a row that starts at `start`. That is all of the row, unless its table is in columns.
     pub(super) fn row(
         &mut self,
-        start: Node<'j>,
+        place: RowPlace<'j>,
         table: &JsonTable,
         row: &JsonRow<'j>,
     ) -> Result<(), ReadError> {
+        let (RowPlace::Record(start) | RowPlace::Columns { first: start }) = place;
         let roles = &table.roles;
         // The first table describes the file.
         if self.packer.entries() == 0 {
@@ -101,7 +110,11 @@ impl<'e, 'j, 'p> Emitter<'e, 'j, 'p> {
                         .map(|field| field.at.clone()),
                 );
             }
-            note = json::note(start, boards.concat(), wanted);
+            let boards = boards.concat();
+            note = match place {
+                RowPlace::Record(record) => json::note(record, boards, wanted),
+                RowPlace::Columns { .. } => json::note_of_columns(row, &boards, wanted).into(),
+            };
         }
         self.packer.push(line, fields, &note);
         if wanted.needs_values(&roles.names) {

@@ -12,7 +12,7 @@ use std::cell::LazyCell;
 use std::collections::HashSet;
 
 use super::columns::ColumnTable;
-use super::emit::Emitter;
+use super::emit::{Emitter, RowPlace};
 use super::template::RecordTemplate;
 use crate::error::ReadError;
 use crate::format::json::{
@@ -174,7 +174,7 @@ impl<'j> TableFinder<'_, 'j, '_> {
                     .any(|inner| inner.at().contains(&leaf.node.at().start))
             });
         }
-        self.emitter.row(record, table, &row)?;
+        self.emitter.row(RowPlace::Record(record), table, &row)?;
         if collections.is_empty() {
             self.emitter.mark_used(record.at());
         }
@@ -264,7 +264,9 @@ impl<'j> TableFinder<'_, 'j, '_> {
         {
             let row = table.row(json::flatten(values.iter().cloned()), false);
             if !table.has_collection_for_puzzle(&row) {
-                self.emitter.row(values[0].node, &table, &row)?;
+                let first = values[0].node;
+                self.emitter
+                    .row(RowPlace::Columns { first }, &table, &row)?;
                 continue;
             }
             // `{"puzzles": {"easy": […]}, "solutions": {"easy": […]}}`: the row is a table too.
@@ -306,8 +308,9 @@ impl<'j> TableFinder<'_, 'j, '_> {
         };
         self.has_met_flags = true;
         for row in rows.members() {
+            let values = table.row(leaves_of(row), true);
             self.emitter
-                .row(row.node, &table, &table.row(leaves_of(row), true))?;
+                .row(RowPlace::Record(row.node), &table, &values)?;
             self.emitter.mark_used(row.node.at());
         }
         Ok(true)
