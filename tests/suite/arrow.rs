@@ -363,6 +363,14 @@ fn a_json_column_stays_json_and_an_interval_keeps_its_months() {
 }
 
 #[test]
+fn notes_have_lists() {
+    let tags = lists(strings(["daily", "kids"]), 2);
+    let scratch = parquet_with([("puzzle", strings([GOOD])), ("tags", tags)]);
+    let converted = scratch.run("clean a.parquet --to csv").exits(0);
+    assert_eq!(converted.rows("note"), [r#"["daily","kids"]"#]);
+}
+
+#[test]
 fn notes_have_dates_and_decimals_as_they_read() {
     let price = Decimal128Array::from(vec![125]).with_precision_and_scale(5, 2);
     let scratch = parquet_with([

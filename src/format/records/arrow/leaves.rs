@@ -57,10 +57,6 @@ impl LeafKind {
         }
     }
 
-    pub(crate) fn is_plain(self) -> bool {
-        matches!(self, Self::Text | Self::Number | Self::Scalar)
-    }
-
     pub(crate) fn can_hold_board(self) -> bool {
         !matches!(self, Self::Number | Self::Scalar)
     }

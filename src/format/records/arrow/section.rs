@@ -8,7 +8,7 @@ use arrow_schema::FieldRef;
 
 use super::file::Portion;
 use super::guard::{corrupt, guarded};
-use super::leaves::{Leaf, LeafArrays, LeafKind};
+use super::leaves::{LeafArrays, LeafKind};
 use super::plain::RowBlock;
 use super::row::{ArrowRow, JoinedGroup};
 use super::table::{Adoption, ArrowRows, ArrowTable, RowNumbers, Spot, TypedArray};
@@ -52,10 +52,11 @@ impl ArrowReading {
         let roles = &source.roles;
         let mut note_leaves = Vec::new();
         if wanted.notes {
-            note_leaves.extend((0..leaves.len()).filter(|&leaf| {
-                let Leaf { kind, name, .. } = &leaves[leaf];
-                kind.is_plain() && !roles.is_used(leaf) && !wanted.is_substitute(name)
-            }));
+            note_leaves.extend(
+                (0..leaves.len()).filter(|&leaf| {
+                    !roles.is_used(leaf) && !wanted.is_substitute(&leaves[leaf].name)
+                }),
+            );
         }
         let searched = roles.slots().flat_map(|slot| &slot.columns);
         let searched = searched.chain(&note_leaves).map(|&leaf| &leaves[leaf]);
