@@ -106,3 +106,14 @@ fn show_counts_the_solutions_of_an_ambiguous_puzzle() {
         .prints("it has 72 solutions");
     show("--board 6x6", "123456456123214365365214", 36).prints("but 8 solutions");
 }
+
+#[test]
+fn an_input_that_cannot_be_read_is_not_said_to_have_too_few_entries() {
+    for command in [
+        "split gone.txt --into a=9 --into b=1",
+        "clean gone.txt --sample 5",
+    ] {
+        let ran = Scratch::new().run(command).exits(2).says("gone.txt");
+        assert!(!ran.err.contains("warning"), "{}", ran.err);
+    }
+}

@@ -138,8 +138,10 @@ impl<'w> CleanSink<'w> {
             summary.parts = self.sizes.clone();
             let rows_per_entry = u64::from(self.renderer.changes.disguises) + 1;
             let originals = self.sizes.iter().map(|size| size / rows_per_entry);
-            for warning in splitter.warnings(&Vec::from_iter(originals), self.spread) {
-                summary.add_warning(warning);
+            if summary.complete {
+                for warning in splitter.warnings(&Vec::from_iter(originals), self.spread) {
+                    summary.add_warning(warning);
+                }
             }
         }
         Ok(())
@@ -150,7 +152,9 @@ impl<'w> CleanSink<'w> {
         if let Some(grouping) = grouping.filter(|_| !sampler.has_column() && summary.complete) {
             return Err(grouping.unknown());
         }
-        self.warnings.extend(sampler.warning(grouping));
+        if summary.complete {
+            self.warnings.extend(sampler.warning(grouping));
+        }
         let mut spooled = 0;
         for batch in sampler.into_batches()? {
             self.render_and_write(&batch, 0, &batch.entries.indices(|_| true))?;
