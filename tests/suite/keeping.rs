@@ -239,3 +239,12 @@ fn the_other_columns_of_json_are_a_note_however_they_are_stored() {
         );
     }
 }
+
+#[test]
+fn minlex_warns_of_a_board_that_it_leaves_behind() {
+    let row = format!(r#"{{"puzzle": "{GOOD}", "prompt": "Solve: {GOOD}"}}"#);
+    let scratch = Scratch::with("a.jsonl", lines([&row, &row]));
+    let whole = scratch.run("clean a.jsonl --minlex -q").exits(0);
+    whole.says("--minlex does not move");
+    assert_eq!(scratch.run("clean a.jsonl --minlex --to lines -q").err, "");
+}

@@ -43,7 +43,7 @@ pub(super) struct Changes {
     /// Those that follow each kept entry.
     pub(super) disguises: u32,
     disguise_seed: u64,
-    /// For the boards that disguises leave as they are, if there are disguises.
+    /// For the boards that stay as they are, if the puzzles are moved.
     pub(super) board_search: Option<StraySearch>,
     pub(super) adds_solutions: bool,
     pub(super) adds_ratings: bool,
@@ -95,7 +95,8 @@ impl Changes {
             true => columns.wanted(),
             false => Wanted::default(),
         };
-        wanted.notes |= options.disguises > 0;
+        let moves_boards = options.minlex || options.disguises > 0;
+        wanted.notes |= moves_boards;
         wanted.whole_rows = target.is_none() && promised.is_none_or(|own| own.format().is_binary());
         wanted.solutions_in_advance = promised.is_none() && !options.solves && !settings.rates;
         Ok(Self {
@@ -117,10 +118,10 @@ impl Changes {
             minlex: options.minlex,
             disguises: options.disguises,
             disguise_seed: seed_for("disguises", options.seed),
-            board_search: (options.disguises > 0).then(|| StraySearch::new(&settings.read)),
+            board_search: moves_boards.then(|| StraySearch::new(&settings.read)),
             adds_solutions: options.solves,
             adds_ratings: settings.rates,
-            reads_solutions: settings.checks_solutions || options.minlex || options.disguises > 0,
+            reads_solutions: settings.checks_solutions || moves_boards,
         })
     }
 
@@ -161,10 +162,11 @@ impl Changes {
         computed.any(|column| RATING.contains(&column))
     }
 
-    /// Whether a converted entry has the other values of its row.
-    pub(super) fn writes_rest_of_row(&self) -> bool {
-        let has_columns = self.target.or(self.ensured).is_none_or(Target::has_columns);
-        has_columns && (self.has_usual_columns || self.wanted.other_columns)
+    /// Whether a file's entries are written with the other values of their rows.
+    pub(super) fn writes_rest_of_row(&self, file: &FileInfo) -> bool {
+        let has_other_columns = self.has_usual_columns || self.wanted.other_columns;
+        self.target_for(file)
+            .is_none_or(|target| target.has_columns() && has_other_columns)
     }
 
     pub(super) fn adds_columns(&self) -> bool {

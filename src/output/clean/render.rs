@@ -195,23 +195,26 @@ impl CleanRenderer {
         Ok(())
     }
 
-    /// A warning if a row that gets disguises has a board besides its puzzle and its solution.
+    /// A warning if a row whose puzzle is moved has a board besides its puzzle and its solution.
     fn unmoved_board(&self, batch: &Batch<'_>, parts: &[Vec<Pick>]) -> Option<Warning> {
         let search = self.changes.board_search.as_ref()?;
         let wanted = &self.changes.wanted;
-        let is_converted = self.changes.target_for(&batch.file).is_some();
-        if is_converted && !self.changes.writes_rest_of_row() {
+        if !self.changes.writes_rest_of_row(&batch.file) {
             return None;
         }
-        let mut firsts = parts.iter().flatten().filter(|pick| pick.disguise == 1);
+        let (first_moved, fate) = match self.changes.minlex {
+            true => (0, "--minlex does not move with the puzzle"),
+            false => (1, "--augment repeats without a disguise"),
+        };
+        let picks = parts.iter().flatten();
+        let mut firsts = picks.filter(|pick| pick.disguise == first_moved);
         let has_board = firsts.any(|pick| {
             !search
                 .find(&batch.note(pick.index(), true, wanted))
                 .is_empty()
         });
-        let text = "a row has a further board, which --augment repeats without a disguise; \
-                    --columns can leave it out";
-        has_board.then(|| Warning::new(&batch.file.name.path, WarningKind::Output, text))
+        let text = format!("a row has a further board, which {fate}; --columns can leave it out");
+        has_board.then(|| Warning::new(&batch.file.name.path, WarningKind::Output, &text))
     }
 
     /// Tells which of the wanted columns a batch has, and warns of any that its note will not hold.
