@@ -248,3 +248,15 @@ fn minlex_warns_of_a_board_that_it_leaves_behind() {
     whole.says("--minlex does not move");
     assert_eq!(scratch.run("clean a.jsonl --minlex --to lines -q").err, "");
 }
+
+#[cfg(feature = "npy")]
+#[test]
+fn an_array_of_tokens_is_not_renumbered_in_silence() {
+    let scratch = Scratch::with("a.txt", lines(&proper()[..20]));
+    scratch.run("clean a.txt --tokens -o t.npy").exits(0);
+    let solve = "clean t.npy --solve -q -o x.npy --solution-output y.npy";
+    scratch.run(solve).exits(0).says("--tokens keeps them");
+    for flag in ["--tokens", "--to npy"] {
+        assert_eq!(scratch.run(&format!("{solve} {flag}")).exits(0).err, "");
+    }
+}

@@ -9,7 +9,7 @@ use crate::error::Error;
 use crate::format::cells::MARKS;
 use crate::format::rows::Syntax;
 use crate::format::strays::StraySearch;
-use crate::format::{Format, Wanted};
+use crate::format::{Format, Role, Symbols, Wanted};
 use crate::output::columns::{Computed, OutColumns, RATING};
 use crate::output::convert::OutFormat;
 use crate::output::spelling::BlankMark;
@@ -31,6 +31,8 @@ pub(super) struct Changes {
     /// Otherwise, the one for the inputs that would not have it anyway.
     pub(super) ensured: Option<Target>,
     tokens: bool,
+    /// Whether a flag, and not only the output's name, asks for a new array.
+    asks_for_array: bool,
     shape: Option<Shape>,
     /// Those of an output that has columns.
     columns: OutColumns,
@@ -105,6 +107,7 @@ impl Changes {
             target,
             ensured: options.ensured.filter(|_| target.is_none()),
             tokens: options.tokens,
+            asks_for_array: options.tokens || options.target == Some(Target::Npy),
             shape: settings.read.sizes.fixed(),
             columns,
             has_usual_columns: options.columns.is_none(),
@@ -167,6 +170,13 @@ impl Changes {
         let has_other_columns = self.has_usual_columns || self.wanted.other_columns;
         self.target_for(file)
             .is_none_or(|target| target.has_columns() && has_other_columns)
+    }
+
+    /// Whether an array of tokens becomes one of digits, although no flag says so.
+    pub(super) fn drops_tokens(&self, file: &FileInfo) -> bool {
+        let has_tokens = file.decoder.symbols.of(Role::Puzzle, 9) == Symbols::Tokens;
+        let is_new_array = self.target_for(file) == Some(Target::Npy);
+        file.format == Format::Npy && has_tokens && is_new_array && !self.asks_for_array
     }
 
     pub(super) fn adds_columns(&self) -> bool {

@@ -173,6 +173,12 @@ impl CleanRenderer {
                 .warnings
                 .push(Warning::new("", WarningKind::Output, text));
         }
+        if holding == Holding::Kept && self.changes.drops_tokens(&batch.file) {
+            let text = "its tokens become digits with 0 for a blank; \
+                        --tokens keeps them, and --to npy asks for digits";
+            let warning = Warning::new(&batch.file.name.path, WarningKind::Output, text);
+            cleaned.warnings.push(warning);
+        }
         let names_solutions = columns
             .named
             .iter()
