@@ -123,7 +123,7 @@ impl Filter {
             }
         }
         run.finish(&totals, finished)?;
-        self.print_summary(kept, &totals);
+        self.print_summary(kept, formats, &totals);
         for name in unwritten {
             terminal::error(&format!(
                 "{name} was not written, because of the trouble above"
@@ -208,7 +208,7 @@ impl Filter {
         Ok(run.sieve.clean(run.inputs(), cleaning)?)
     }
 
-    fn print_summary(&self, kept: &Kept<'_>, totals: &Summary) {
+    fn print_summary(&self, kept: &Kept<'_>, formats: Formats, totals: &Summary) {
         let verdicts = match kept {
             Kept::Together {
                 sample: Some(_), ..
@@ -217,6 +217,7 @@ impl Filter {
         };
         let mut lines = summary::describe(totals, verdicts, &self.dataset.settings);
         lines.extend(rate::hint(self.writing.rate, totals));
+        lines.extend(hint_for_bare_lines(formats, totals));
         if let (Kept::Together { .. }, Some(entries)) = (kept, totals.output_entries)
             && totals.complete
         {
@@ -236,6 +237,15 @@ impl Filter {
         }
         self.dataset.print_summary(totals, &lines);
     }
+}
+
+/// Documents and sheets become bare lines, although they may have other columns.
+fn hint_for_bare_lines(formats: Formats, totals: &Summary) -> Option<String> {
+    let is_asked_for = formats.told.or(formats.named).is_some();
+    let is_converted = totals.written == Some(Format::Lines)
+        && totals.files.iter().any(|file| file.format != Format::Lines);
+    (totals.complete && is_converted && !is_asked_for)
+        .then(|| "wrote only the puzzles; --to csv keeps labels and other columns".into())
 }
 
 impl Kept<'_> {

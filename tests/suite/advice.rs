@@ -117,3 +117,13 @@ fn an_input_that_cannot_be_read_is_not_said_to_have_too_few_entries() {
         assert!(!ran.err.contains("warning"), "{}", ran.err);
     }
 }
+
+#[test]
+fn a_document_that_becomes_bare_lines_says_how_to_keep_its_columns() {
+    let scratch = Scratch::with("a.json", format!(r#"[{{"id": 7, "puzzle": "{GOOD}"}}]"#));
+    scratch.write("a.txt", lines([GOOD]));
+    scratch.run("clean a.json").exits(0).says("--to csv keeps");
+    for asked in ["clean a.json --to lines", "clean a.txt"] {
+        assert!(!scratch.run(asked).exits(0).err.contains("--to csv"));
+    }
+}
