@@ -192,7 +192,12 @@ pub fn hold(data: &[u8], formats: &[Option<Format>]) {
             (count_lines(&kept), count_lines(&rejects)),
             (1 + summary.valid, 1 + summary.invalid)
         );
-        let (faults, cleaned) = check(&SIEVE, Input::slice("cleaned", &kept));
+        // An unchecked full grid is now in `note`, where it would stand in for a missing solution.
+        let reader = match summary.unchecked {
+            0 => SIEVE.clone(),
+            _ => SIEVE.clone().solution_column("solution"),
+        };
+        let (faults, cleaned) = check(&reader, Input::slice("cleaned", &kept));
         assert_eq!((faults, cleaned.entries), (Vec::new(), summary.valid));
     }
 }

@@ -348,6 +348,20 @@ fn a_full_grid_in_a_comment_after_a_puzzle_is_no_solution() {
 }
 
 #[test]
+fn a_comments_full_grid_becomes_a_note_that_stands_in_for_a_solution() {
+    let scratch = Scratch::with("a.txt", format!("{GOOD} #after {}\n", other_grid()));
+    scratch
+        .run("clean a.txt --to csv -o a.csv")
+        .exits(0)
+        .says("a board in a comment");
+    let ran = scratch.run("check a.csv");
+    assert_eq!(ran.exits(1).rows("problem"), ["bad_solution"]);
+    scratch
+        .run("check a.csv --solution-column solution")
+        .exits(0);
+}
+
+#[test]
 fn text_after_a_json_line_makes_it_invalid() {
     let line = format!(r#"{{"puzzle": "{GOOD}"}}"#);
     let text = format!("{line}\n{line}\n{line} x\n{line}\n");
