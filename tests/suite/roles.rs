@@ -306,3 +306,21 @@ fn a_record_with_too_many_keys_is_refused_by_the_limit() {
     let ran = Scratch::with("a.jsonl", lines(records)).run("check a.jsonl");
     ran.exits(2).says("line 3").says("4,096 columns");
 }
+
+#[test]
+fn a_board_here_and_there_does_not_displace_full_grids_where_the_solutions_are_named() {
+    let text = format!("puzzle,solution,note\n{SOLVED},,\n{SOLVED},,{GOOD}\n{SOLVED},,\n");
+    let ran = Scratch::with("a.csv", text).run("check a.csv");
+    ran.exits(0)
+        .says(r#"puzzles in "puzzle""#)
+        .says(r#"a board in the column "note""#);
+
+    // Without that name, the full grids are the solutions of puzzles that were lost.
+    let text = format!("grid,task\n{SOLVED},\n{SOLVED},{GOOD}\n{SOLVED},\n");
+    let ran = Scratch::with("a.csv", text).run("check a.csv");
+    assert_eq!(ran.exits(1).rows("line"), ["2", "4"]);
+
+    let text = format!("grid,task,answer\n{SOLVED},{BAD},{SOLVED}\n");
+    let ran = Scratch::with("a.csv", text).run("check a.csv");
+    ran.exits(1).says(r#"puzzles in "task""#);
+}

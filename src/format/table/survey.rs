@@ -178,9 +178,18 @@ impl Survey<'_> {
             // `question,start`, where the question is "Solve it."
             (Likeness::None, Some(_)) => None,
             // `grid,task`, where the grid is the solution.
-            (Likeness::FullGrids, Some(other)) if self.profiles[other].whole > 0 => None,
+            (Likeness::FullGrids, Some(other)) if self.may_be_solutions(named, other) => None,
             _ => Some(named),
         }
+    }
+
+    /// Whether full grids with a puzzle's name may be the solutions of another slot's boards. If the
+    /// solutions have a column by name, it takes more than a board here and there.
+    fn may_be_solutions(&self, grids: usize, puzzles: usize) -> bool {
+        let [grids, puzzles] = [grids, puzzles].map(|index| &self.profiles[index]);
+        let are_few = 2 * puzzles.boards() <= grids.boards();
+        let has_named_solutions = self.profiles.iter().any(Profile::has_solution_name);
+        puzzles.whole > 0 && !(are_few && has_named_solutions)
     }
 
     fn puzzle_by_content(&self, taken: Option<usize>) -> Option<usize> {
