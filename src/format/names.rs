@@ -28,6 +28,11 @@ pub(crate) fn is_solution_name(name: &[u8]) -> bool {
     is_one_of(name, &SOLUTION_NAMES)
 }
 
+/// Whether it is the name under which converting keeps the rest of an entry's text.
+pub(crate) fn is_note_name(name: &[u8]) -> bool {
+    is_one_of(name, &["note"])
+}
+
 fn is_one_of(name: &[u8], known: &[&str]) -> bool {
     let name = last_part(name);
     known

@@ -308,19 +308,29 @@ fn a_record_with_too_many_keys_is_refused_by_the_limit() {
 }
 
 #[test]
-fn a_board_here_and_there_does_not_displace_full_grids_where_the_solutions_are_named() {
+fn boards_in_a_note_do_not_displace_full_grids_with_a_puzzles_name() {
     let text = format!("puzzle,solution,note\n{SOLVED},,\n{SOLVED},,{GOOD}\n{SOLVED},,\n");
     let ran = Scratch::with("a.csv", text).run("check a.csv");
     ran.exits(0)
         .says(r#"puzzles in "puzzle""#)
         .says(r#"a board in the column "note""#);
 
-    // Without that name, the full grids are the solutions of puzzles that were lost.
+    // Under another name, the full grids are the solutions of puzzles that were lost.
     let text = format!("grid,task\n{SOLVED},\n{SOLVED},{GOOD}\n{SOLVED},\n");
     let ran = Scratch::with("a.csv", text).run("check a.csv");
     assert_eq!(ran.exits(1).rows("line"), ["2", "4"]);
 
-    let text = format!("grid,task,answer\n{SOLVED},{BAD},{SOLVED}\n");
+    let text = format!("grid,task,note\n{SOLVED},{BAD},{GOOD}\n");
     let ran = Scratch::with("a.csv", text).run("check a.csv");
     ran.exits(1).says(r#"puzzles in "task""#);
+}
+
+#[test]
+fn a_full_grid_with_an_extra_board_is_still_the_puzzle_after_converting() {
+    let scratch = Scratch::with("a.txt", format!("{SOLVED} # {BAD}\n"));
+    scratch.run("clean a.txt -o a.csv --to csv").exits(0);
+    let ran = scratch.run("check a.csv");
+    ran.exits(0)
+        .says(r#"puzzles in "puzzle""#)
+        .says(r#"a board in the column "note""#);
 }

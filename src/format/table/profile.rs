@@ -4,7 +4,7 @@ use super::row::TableRow;
 use super::slots::Slot;
 use crate::format::Field;
 use crate::format::classify::{Class, Classifier, Fill, is_rating, keeps_most_clues};
-use crate::format::names::{is_puzzle_name, is_solution_name};
+use crate::format::names::{is_note_name, is_puzzle_name, is_solution_name};
 use crate::format::strays::StraySearch;
 use crate::text::count_bytes;
 
@@ -129,6 +129,10 @@ impl Profile {
 
     pub(super) fn has_solution_name(&self) -> bool {
         is_solution_name(&self.slot.name)
+    }
+
+    pub(super) fn has_note_name(&self) -> bool {
+        is_note_name(&self.slot.name)
     }
 
     pub(super) fn likeness(&self) -> Likeness {

@@ -171,25 +171,18 @@ impl Survey<'_> {
 
     fn puzzle_by_name(&self, taken: Option<usize>) -> Option<usize> {
         let named = self.best(taken, Profile::has_puzzle_name)?;
-        let with_blanks = self.best(taken, |own| {
-            own.likeness() >= Likeness::NearlyFullGrids && !own.has_solution_name()
-        });
-        match (self.profiles[named].likeness(), with_blanks) {
+        let has_blanks =
+            |own: &Profile| own.likeness() >= Likeness::NearlyFullGrids && !own.has_solution_name();
+        let is_misnamed = match self.profiles[named].likeness() {
             // `question,start`, where the question is "Solve it."
-            (Likeness::None, Some(_)) => None,
-            // `grid,task`, where the grid is the solution.
-            (Likeness::FullGrids, Some(other)) if self.may_be_solutions(named, other) => None,
-            _ => Some(named),
-        }
-    }
-
-    /// Whether full grids with a puzzle's name may be the solutions of another slot's boards. If the
-    /// solutions have a column by name, it takes more than a board here and there.
-    fn may_be_solutions(&self, grids: usize, puzzles: usize) -> bool {
-        let [grids, puzzles] = [grids, puzzles].map(|index| &self.profiles[index]);
-        let are_few = 2 * puzzles.boards() <= grids.boards();
-        let has_named_solutions = self.profiles.iter().any(Profile::has_solution_name);
-        puzzles.whole > 0 && !(are_few && has_named_solutions)
+            Likeness::None => self.best(taken, has_blanks).is_some(),
+            // `grid,task`, where the grid is the solution. A note only holds extra boards.
+            Likeness::FullGrids => self
+                .best(taken, |own| has_blanks(own) && !own.has_note_name())
+                .is_some_and(|other| self.profiles[other].whole > 0),
+            _ => false,
+        };
+        (!is_misnamed).then_some(named)
     }
 
     fn puzzle_by_content(&self, taken: Option<usize>) -> Option<usize> {
