@@ -320,6 +320,10 @@ fn boards_in_a_note_do_not_displace_full_grids_with_a_puzzles_name() {
     let ran = Scratch::with("a.csv", text).run("check a.csv");
     assert_eq!(ran.exits(1).rows("line"), ["2", "4"]);
 
+    let text = format!("grid,task,answer\n{SOLVED},{BAD},{SOLVED}\n");
+    let ran = Scratch::with("a.csv", text).run("check a.csv");
+    ran.exits(1).says(r#"puzzles in "task""#);
+
     let text = format!("grid,task,note\n{SOLVED},{BAD},{GOOD}\n");
     let ran = Scratch::with("a.csv", text).run("check a.csv");
     ran.exits(1).says(r#"puzzles in "task""#);
