@@ -49,7 +49,7 @@ pub const MATCHES: &[Choice<Match>] = &[
     explained(
         "solution",
         Match::Solution,
-        "Their solutions are equivalent",
+        "Also any two whose solutions are equivalent",
     ),
 ];
 

@@ -53,7 +53,7 @@ pub struct Selection {
     /// Only puzzles that are not in INPUT; repeatable
     #[arg(long, value_name = "INPUT")]
     pub against: Vec<PathBuf>,
-    /// What counts as being there [default: equivalent, or exact if --board is not 9x9]
+    /// What counts as being there [default: solution; boards that are not 9x9 must be exact copies]
     #[arg(long, value_name = "MATCH", requires = "against", value_parser = one_of(MATCHES))]
     pub against_match: Option<Match>,
 }
@@ -89,11 +89,9 @@ impl Selection {
         if self.against.is_empty() {
             return Ok(sieve);
         }
-        // Only 9x9 boards can be matched as equivalent.
-        let usual = if boards.are_all_nine() {
-            Match::Equivalent
-        } else {
-            Match::Exact
+        let usual = match boards.shape()? {
+            Some(shape) if shape != Shape::NINE => Match::Exact,
+            _ => Match::Solution,
         };
         sieve
             .against(

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use super::copies::Keys;
 use super::entries::{Entries, Listed};
 use super::file::FileInfo;
 use crate::error::ReadError;
@@ -13,7 +14,6 @@ use crate::format::rows::RowContent;
 use crate::format::{Field, Format, Role, Wanted};
 use crate::input::Chunk;
 use crate::place::Place;
-use crate::table::ShardedKeys;
 
 pub(super) enum Source<'a> {
     /// Rows, which the file's reader scans.
@@ -40,7 +40,8 @@ pub(crate) struct Batch<'a> {
     pub(super) error: Option<ReadError>,
     /// What a spool has for its entries.
     pub(super) spooled: Vec<u8>,
-    pub(super) keys: ShardedKeys,
+    pub(super) keys: Keys,
+    pub(super) split_keys: Keys,
 }
 
 impl<'a> Batch<'a> {
@@ -56,7 +57,8 @@ impl<'a> Batch<'a> {
             unfinished: None,
             error: None,
             spooled: Vec::new(),
-            keys: ShardedKeys::default(),
+            keys: Keys::default(),
+            split_keys: Keys::default(),
         }
     }
 

@@ -32,14 +32,18 @@ pub(super) fn check(plan: &Plan, entries: &mut Entries) {
         search_grids(plan, entries);
         search_boards(plan, entries);
     }
+    if plan.level >= Level::Unique {
+        for entry in entries.listed_mut() {
+            entry.is_proper = entry.is_sound();
+        }
+    } else if plan.finds_proper {
+        find_proper(plan, entries);
+    }
     if plan.level == Level::Minimal {
         find_spare_clues(plan, entries);
     }
     if plan.rates {
         rate(plan, entries);
-    }
-    if plan.matches_solutions && plan.level < Level::Unique {
-        find_only_solutions(plan, entries);
     }
 }
 
@@ -133,7 +137,7 @@ fn find_spare_clues(plan: &Plan, entries: &mut Entries) {
 }
 
 fn rate(plan: &Plan, entries: &mut Entries) {
-    let mut indices = entries.grid_indices(Listed::is_sound);
+    let mut indices = entries.grid_indices(|entry| entry.is_sound() && entry.is_proper);
     let ratings = match plan.ceiling {
         Some(ceiling) => rate_up_to(plan, ceiling, entries, &mut indices),
         None => {
@@ -177,17 +181,21 @@ fn rate_up_to(
     ratings
 }
 
-/// Finds the solution of each puzzle that came without one and has exactly one. No other is at fault.
-fn find_only_solutions(plan: &Plan, entries: &mut Entries) {
-    let indices = entries.grid_indices(|entry| entry.is_sound() && entry.known != Known::Verified);
+/// Marks the puzzles that have exactly one solution, and keeps it. No other is at fault.
+fn find_proper(plan: &Plan, entries: &mut Entries) {
+    let indices = entries.grid_indices(Listed::is_sound);
     let mut found = vec![Grid::EMPTY; indices.len()];
     let mut is_proper = vec![true; indices.len()];
-    let puzzles = entries.puzzle_grids(&indices);
-    solver::solve_each(plan.kernel, &puzzles, true, &mut found, |at, _| {
-        is_proper[at] = false
-    });
+    if !plan.are_proper {
+        let puzzles = entries.puzzle_grids(&indices);
+        solver::solve_each(plan.kernel, &puzzles, true, &mut found, |at, _| {
+            is_proper[at] = false
+        });
+    }
     for ((index, solution), is_proper) in indices.into_iter().zip(found).zip(is_proper) {
-        if is_proper {
+        let entry = &mut entries.listed_mut()[index as usize];
+        entry.is_proper = is_proper;
+        if is_proper && entry.known != Known::Verified {
             entries.set_solution(index as usize, solution.into(), Known::Only);
         }
     }

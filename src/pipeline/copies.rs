@@ -13,9 +13,10 @@ use super::settings::Match;
 use crate::error::Error;
 use crate::place::Place;
 use crate::problem::Problem;
+use crate::simd::Kernel;
 use crate::sudoku::grid::Grid;
 use crate::sudoku::{canonical, solution_form};
-use crate::table::{Owner, SHARDS, Shard, ShardedKeys};
+use crate::table::{Original, Owner, SHARDS, Shard, ShardedKeys, insert_whole_entries};
 
 /// Boards of a run-time size by their cells, with the place where each was first seen.
 pub(super) type SeenBoards = HashMap<Box<[u8]>, Place, RandomState>;
@@ -33,48 +34,85 @@ pub(super) struct Keying {
     hasher: RandomState,
 }
 
-/// Whether an entry is matched by its solution, and not by its puzzle.
-pub(crate) fn has_matching_solution(entry: &Listed) -> bool {
+/// The keys of a batch. Under [`Match::Solution`], an ambiguous puzzle with a solution has both kinds.
+#[derive(Default)]
+pub(super) struct Keys {
+    pub(super) puzzles: ShardedKeys,
+    pub(super) solutions: ShardedKeys,
+}
+
+/// Whether an entry is matched by its solution.
+pub(super) fn has_matching_solution(entry: &Listed) -> bool {
     matches!(entry.known, Known::Verified | Known::Only)
 }
 
 impl Keying {
+    pub(super) fn new(matching: Match) -> Self {
+        let hasher = RandomState::default();
+        Self { matching, hasher }
+    }
+
     /// The keys of a batch's sound entries.
-    pub(super) fn keys(&self, batch: &Batch<'_>, plan: &Plan) -> ShardedKeys {
+    pub(super) fn keys(&self, batch: &Batch<'_>, kernel: Kernel) -> Keys {
         let entries = &batch.entries;
-        let by_solution =
-            |entry: &Listed| self.matching == Match::Solution && has_matching_solution(entry);
-        let puzzles = entries.grid_indices(|entry| entry.is_sound() && !by_solution(entry));
-        let solutions = match self.matching {
-            Match::Solution => entries.indices(|entry| entry.is_sound() && by_solution(entry)),
-            _ => Vec::new(),
+        let by_solution = self.matching == Match::Solution;
+        // Equivalent proper puzzles have equivalent solutions, so those need no second key.
+        let puzzles =
+            entries.grid_indices(|entry| entry.is_sound() && !(by_solution && entry.is_proper));
+        let mut keys = Keys {
+            puzzles: self.of_puzzles(batch, kernel, &puzzles, |_, symmetry| symmetry),
+            ..Keys::default()
         };
-        let mut keys = ShardedKeys::with_capacity(puzzles.len() + solutions.len());
-        let mut owners = puzzles.iter().chain(&solutions);
-        let mut add = |form: &Grid, code: u64| {
-            let Some(&index) = owners.next() else { return };
-            let entry = &entries.listed()[index as usize];
-            let owner = Owner {
-                index,
-                line: batch.line(entry),
-                entry: batch.number(entry),
-            };
-            keys.add(form, code, owner, &self.hasher);
-        };
-        let grids = entries.puzzle_grids(&puzzles);
-        match self.matching {
-            Match::Exact => grids.iter().for_each(|grid| add(grid, 0)),
-            _ => canonical::each(plan.kernel, &grids, &mut add),
-        }
-        if !solutions.is_empty() {
-            solution_form::each(plan.kernel, &entries.solution_grids(&solutions), |form| {
-                add(form, 0)
-            });
+        if by_solution {
+            let solved =
+                entries.grid_indices(|entry| entry.is_sound() && has_matching_solution(entry));
+            keys.solutions = self.of_solutions(batch, kernel, &solved, |_| 0);
         }
         keys
     }
 
-    /// Stores the new puzzles of one shard, and blames the later copies.
+    /// `code` takes an entry's index, and the symmetry that gave its puzzle the form of the key.
+    #[inline]
+    pub(super) fn of_puzzles(
+        &self,
+        batch: &Batch<'_>,
+        kernel: Kernel,
+        indices: &[u32],
+        code: impl Fn(u32, u64) -> u64,
+    ) -> ShardedKeys {
+        let mut keys = ShardedKeys::with_capacity(indices.len());
+        let mut owners = indices.iter().map(|&index| owner(batch, index));
+        let mut add = |form: &Grid, symmetry: u64| {
+            if let Some(owner) = owners.next() {
+                keys.add(form, code(owner.index, symmetry), owner, &self.hasher);
+            }
+        };
+        let grids = batch.entries.puzzle_grids(indices);
+        match self.matching {
+            Match::Exact => grids.iter().for_each(|grid| add(grid, 0)),
+            _ => canonical::each(kernel, &grids, &mut add),
+        }
+        keys
+    }
+
+    pub(super) fn of_solutions(
+        &self,
+        batch: &Batch<'_>,
+        kernel: Kernel,
+        indices: &[u32],
+        code: impl Fn(u32) -> u64,
+    ) -> ShardedKeys {
+        let mut keys = ShardedKeys::with_capacity(indices.len());
+        let mut owners = indices.iter().map(|&index| owner(batch, index));
+        solution_form::each(kernel, &batch.entries.solution_grids(indices), |form| {
+            if let Some(owner) = owners.next() {
+                keys.add(form, code(owner.index), owner, &self.hasher);
+            }
+        });
+        keys
+    }
+
+    /// Stores the new keys of one shard, and blames the later copies.
     pub(super) fn blame_copies(
         &self,
         shard: &mut Shard,
@@ -82,29 +120,56 @@ impl Keying {
         batch: &mut Batch<'_>,
     ) -> Result<(), Error> {
         let entries = &mut batch.entries;
-        shard.insert(
-            number,
-            &batch.keys,
-            &batch.file.name.path,
-            |index, original| {
-                let problem = match self.matching {
-                    Match::Solution => Problem::SameSolution,
-                    _ if original.has_same_cells => Problem::Duplicate,
-                    _ => Problem::Equivalent,
-                };
-                entries.blame(index, Fault::Copy(problem, Box::new(original.place)));
-            },
-        )
+        for keys in [&batch.keys.puzzles, &batch.keys.solutions] {
+            shard.insert(number, keys, &batch.file.name.path, |index, original| {
+                entries.blame(index, self.fault(original));
+            })?;
+        }
+        Ok(())
+    }
+
+    /// The same for all shards, where an entry may have two keys. A copy leaves neither of them, so
+    /// that no later entry is dropped for matching only a dropped one.
+    pub(super) fn blame_copies_by_solution(
+        &self,
+        shards: &mut [Shard; SHARDS],
+        batch: &mut Batch<'_>,
+    ) -> Result<(), Error> {
+        if batch.keys.puzzles.is_empty() {
+            let mut shards = shards.iter_mut().enumerate();
+            return shards.try_for_each(|(number, shard)| self.blame_copies(shard, number, batch));
+        }
+        let keys = [&batch.keys.puzzles, &batch.keys.solutions];
+        insert_whole_entries(shards, keys, &batch.file.name.path, |index, original| {
+            batch.entries.blame(index, self.fault(original));
+            true
+        })
+    }
+
+    fn fault(&self, original: Original) -> Fault {
+        let problem = match self.matching {
+            Match::Solution => Problem::SameSolution,
+            _ if original.has_same_code => Problem::Duplicate,
+            _ => Problem::Equivalent,
+        };
+        Fault::Copy(problem, Box::new(original.place))
+    }
+}
+
+#[inline]
+fn owner(batch: &Batch<'_>, index: u32) -> Owner {
+    let entry = &batch.entries.listed()[index as usize];
+    Owner {
+        index,
+        line: batch.line(entry),
+        entry: batch.number(entry),
     }
 }
 
 impl Seen {
     pub(crate) fn new(matching: Match) -> Self {
         Self {
-            keying: Keying {
-                matching,
-                hasher: RandomState::default(),
-            },
+            keying: Keying::new(matching),
             shards: Default::default(),
             boards: SeenBoards::default(),
         }
@@ -124,14 +189,15 @@ impl Seen {
                 );
             }
         }
-        let keys = self.keying.keys(batch, plan);
-        for (number, shard) in self.shards.iter().enumerate() {
-            shard.look_up(number, &keys, |index, original| {
-                batch.entries.blame(
-                    index,
-                    Fault::Copy(Problem::Overlap, Box::new(original.place)),
-                );
-            });
+        let keys = self.keying.keys(batch, plan.kernel);
+        // Where both match, the report names the entry with the same puzzle.
+        for keys in [keys.solutions, keys.puzzles] {
+            for (number, shard) in self.shards.iter().enumerate() {
+                shard.look_up(number, &keys, |index, original| {
+                    let fault = Fault::Copy(Problem::Overlap, Box::new(original.place));
+                    batch.entries.blame(index, fault);
+                });
+            }
         }
     }
 }

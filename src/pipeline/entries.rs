@@ -60,6 +60,8 @@ pub(crate) struct Listed {
     /// Empty if its text has none.
     pub(crate) solution: Span,
     pub(crate) known: Known,
+    /// Whether its puzzle is known to have exactly one solution.
+    pub(crate) is_proper: bool,
     /// Whether its puzzle is no longer what its text says, as after a repair.
     pub(crate) is_changed: bool,
     pub(crate) fault: Option<Fault>,
@@ -244,6 +246,8 @@ pub(crate) struct Entries {
     puzzles: BoardColumn,
     solutions: BoardColumn,
     ratings: Vec<Option<Rating>>,
+    /// In a split, the part of each listed entry.
+    pub(crate) parts: Vec<usize>,
     /// Two solutions of each 9x9 puzzle that has several.
     pub(crate) two_grids: Vec<[Grid; 2]>,
     /// In a run that grades: the faults of solutions while their puzzles are checked, and then the

@@ -25,6 +25,7 @@ mod scan;
 mod sequence;
 pub(crate) mod settings;
 pub(crate) mod sink;
+pub(crate) mod split;
 pub(crate) mod spool;
 pub(crate) mod supply;
 mod tally;
@@ -39,13 +40,14 @@ use copies::{Keying, Seen};
 use job::{Event, Job};
 use plan::{Plan, RunContext};
 use sequence::Sequencer;
-use settings::Settings;
+use settings::{Match, Settings};
 use sink::{Flow, GO_ON, Render, Sink};
 use spool::{Purpose, SpoolReader};
 use supply::Supply;
 use tally::Tally;
 
 use crate::error::{Error, InputError, ReadError};
+use crate::format::ReadFor;
 use crate::input::Input;
 use crate::pool::{Stage, Workers, lock};
 use crate::summary::Summary;
@@ -102,6 +104,7 @@ struct DeeperChecks<'d> {
     purpose: Option<Purpose>,
     reference: Option<&'d Seen>,
     keying: Option<&'d Keying>,
+    split_keying: Keying,
 }
 
 impl DeeperChecks<'_> {
@@ -114,7 +117,10 @@ impl DeeperChecks<'_> {
             reference.blame_overlaps(batch, self.plan);
         }
         if let Some(keying) = self.keying {
-            batch.keys = keying.keys(batch, self.plan);
+            batch.keys = keying.keys(batch, self.plan.kernel);
+        }
+        if let Some(splitter) = &self.plan.splitter {
+            batch.split_keys = splitter.assign(&self.split_keying, self.plan, batch);
         }
     }
 }
@@ -158,6 +164,7 @@ impl<'r> Run<'r> {
             purpose: self.spool.as_ref().map(|spool| spool.purpose),
             reference: self.reference,
             keying: None,
+            split_keying: Keying::new(Match::Solution),
         };
         let mut sequencer = Sequencer::new(plan, self.spool.as_mut());
         let mut copy_stages = Vec::new();
@@ -182,6 +189,17 @@ impl<'r> Run<'r> {
             }));
         }
         stages.append(&mut copy_stages);
+        if plan.splitter.is_some() {
+            let mut seen = Default::default();
+            stages.push(Stage::ordered(move |work: &mut Work<'a, _>| {
+                for batch in work.job.batches() {
+                    if let Err(error) = split::blame_leaks(&mut seen, batch) {
+                        halt.end(Some(error));
+                    }
+                }
+                None
+            }));
+        }
         stages.push(Stage::parallel(|work: &mut Work<'a, _>| {
             for batch in work.job.batches() {
                 scan::list_hopefuls(plan, batch);
@@ -255,6 +273,18 @@ fn add_copy_stages<'s, 'a, R>(
             }
             None
         }));
+    }
+    // A reference needs every key, and nobody hears of its copies.
+    if plan.duplicates == Some(Match::Solution) && plan.read.read_for != ReadFor::Reference {
+        stages.push(Stage::ordered(move |work: &mut Work<'a, R>| {
+            for batch in work.job.batches() {
+                if let Err(error) = keying.blame_copies_by_solution(shards, batch) {
+                    halt.end(Some(error));
+                }
+            }
+            None
+        }));
+        return keying;
     }
     // With few workers, shards share a stage: each stage costs a turn at the pool's lock.
     let per_stage = SHARDS.div_ceil(2 * plan.threads - 1);

@@ -7,6 +7,7 @@ use super::lottery::Lottery;
 use super::pace::Pace;
 use super::settings::{Level, Match, Settings};
 use super::sink::{Listing, Needs};
+use super::split::Splitter;
 use crate::board::Shape;
 use crate::board::pattern::PatternSymmetry;
 use crate::error::Error;
@@ -66,8 +67,11 @@ pub(crate) struct Plan {
     pub(crate) keeps_unchecked_solutions: bool,
     /// Whether the search for solutions keeps what it finds.
     pub(crate) solves: bool,
-    /// Whether each puzzle without a solution is asked if it has exactly one.
-    pub(crate) matches_solutions: bool,
+    /// Whether each puzzle is asked if it has exactly one solution, whatever the level.
+    pub(crate) finds_proper: bool,
+    /// Whether the output has the solutions that are found.
+    pub(super) adds_solutions: bool,
+    pub(super) splitter: Option<Splitter>,
     /// Whether the output is minlex forms.
     minlex: bool,
     most_per_job: Option<usize>,
@@ -87,7 +91,7 @@ impl Plan {
         }
         let matchings = [settings.duplicates, context.overlap];
         let matches_solutions =
-            needs.matches_solutions || matchings.contains(&Some(Match::Solution));
+            needs.splitter.is_some() || matchings.contains(&Some(Match::Solution));
         let solves = needs.solves || rates || level == Level::Minimal || matches_solutions;
         let most_cells = settings.read.sizes.nearest(usize::MAX).cells();
         let counts_clues = settings.min_clues > 0 || settings.max_clues < most_cells;
@@ -139,14 +143,16 @@ impl Plan {
             keeps_solutions: needs.solutions || solves || context.has_spool,
             keeps_unchecked_solutions: needs.moves_boards,
             solves,
-            matches_solutions,
+            finds_proper: matches_solutions,
+            adds_solutions: needs.solves,
+            splitter: needs.splitter,
             minlex: needs.minlex,
             most_per_job: needs.most_per_job,
         };
         match bounds
             .objection(settings.rating_ceiling)
             .or_else(|| plan.objection())
-            .or_else(|| plan.objection_to_size(needs.matches_solutions))
+            .or_else(|| plan.objection_to_size())
         {
             Some(objection) => Err(Error::Usage(objection)),
             None => Ok(plan),
@@ -178,7 +184,7 @@ impl Plan {
     }
 
     /// Why the settings cannot work with this size of board.
-    fn objection_to_size(&self, splits: bool) -> Option<String> {
+    fn objection_to_size(&self) -> Option<String> {
         let sizes = self.read.sizes;
         if let Some(boxes) = sizes.boxes().find(|boxes| !sizes.size.allows(boxes.side())) {
             let (rows, columns) = (boxes.box_rows(), boxes.box_columns());
@@ -190,8 +196,13 @@ impl Plan {
             let has_letters = matches!(self.read.symbols, Some(Symbols::Letters | Symbols::Hex));
             return has_letters.then(|| "those symbols need another size; add --board".into());
         }
-        let mut matchings = self.duplicates.into_iter().chain(self.overlap);
-        let what = if splits {
+        // Among boards of any size, a reference still finds the leaks of those that are 9x9.
+        let has_grids = sizes.fixed().is_none();
+        let is_reference = self.read.read_for == ReadFor::Reference;
+        let duplicates = self.duplicates.filter(|_| !(has_grids && is_reference));
+        let overlap = self.overlap.filter(|_| !has_grids);
+        let mut matchings = duplicates.into_iter().chain(overlap);
+        let what = if self.splitter.is_some() {
             "splitting works"
         } else if self.rates {
             "ratings work"
@@ -231,7 +242,7 @@ impl Plan {
     }
 
     fn is_slow(&self) -> bool {
-        self.level > Level::Rules || self.minlex || self.matches_solutions
+        self.level > Level::Rules || self.minlex || self.finds_proper
     }
 
     /// Enough entries to keep the solver's lanes full, and few enough to share hard ones out evenly.

@@ -33,8 +33,7 @@ pub enum Match {
     /// Relabelling digits, transposing, and reordering bands, stacks and the lines within them can
     /// turn one puzzle into the other.
     Equivalent,
-    /// Their solutions are equivalent: the one given, or else the only one. Entries with neither
-    /// match if their puzzles are equivalent.
+    /// Their puzzles are equivalent, or their solutions are: the one given, or else the only one.
     Solution,
 }
 

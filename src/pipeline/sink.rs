@@ -7,6 +7,7 @@ use super::batch::Batch;
 use super::file::FileInfo;
 use super::lottery::Lottery;
 use super::plan::Plan;
+use super::split::Splitter;
 use crate::error::Error;
 use crate::format::{Format, Wanted};
 use crate::summary::Summary;
@@ -34,8 +35,8 @@ pub(crate) struct Needs {
     pub(crate) solutions: bool,
     /// A solution for every valid entry.
     pub(crate) solves: bool,
-    /// The solution by which each valid entry matches others.
-    pub(crate) matches_solutions: bool,
+    /// A part for each valid entry.
+    pub(crate) splitter: Option<Splitter>,
     /// The ratings themselves, where bounds alone would need only to be decided.
     pub(crate) ratings: bool,
     /// To know which puzzles pass the checks, whatever their solutions.

@@ -162,6 +162,9 @@ impl Sieve {
     /// replaces the first. Only settings made before this call apply to the reading. Of the format
     /// settings, only the size, the symbols and the columns do, where a file has those columns.
     ///
+    /// [`Match::Solution`] finds the most leaks. Under [`BoardSize::Any`], boards that are not 9x9
+    /// match only their exact copies.
+    ///
     /// Anything unreadable or malformed in them is an [`Error::Input`], since it could hide a match.
     pub fn against<'a>(
         mut self,

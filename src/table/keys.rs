@@ -21,7 +21,7 @@ pub(crate) struct Owner {
 pub(super) struct Key {
     /// The cells, or those of the canonical form, two to a byte.
     pub(super) cells: [u8; 41],
-    /// The symmetry that led to `cells`, which tells an exact copy from a disguised one.
+    /// What tells entries with one key apart: the symmetry that led to `cells`, or a split's part.
     pub(super) code: [u8; 6],
     pub(super) tag: NonZeroU32,
     pub(super) index: u32,
@@ -40,6 +40,23 @@ impl ShardedKeys {
         Self(std::array::from_fn(|_| {
             Vec::with_capacity(keys / SHARDS * 5 / 4)
         }))
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.iter().all(Vec::is_empty)
+    }
+
+    /// Keeps the keys of the entries whose indices pass a test.
+    pub(crate) fn retain(&mut self, is_wanted: impl Fn(usize) -> bool) {
+        for keys in &mut self.0 {
+            keys.retain(|key| is_wanted(key.index as usize));
+        }
+    }
+
+    /// Each key, after the number of its shard.
+    pub(super) fn with_shards(&self) -> impl Iterator<Item = (usize, &Key)> {
+        let shards = self.0.iter().enumerate();
+        shards.flat_map(|(number, keys)| keys.iter().map(move |key| (number, key)))
     }
 
     #[inline(always)]

@@ -37,7 +37,8 @@ struct Base {
 /// An earlier entry with the same key.
 pub(crate) struct Original {
     pub(crate) place: Place,
-    pub(crate) has_same_cells: bool,
+    /// Whether it was stored with the code of the key that found it.
+    pub(crate) has_same_code: bool,
 }
 
 #[derive(Default)]
@@ -76,7 +77,7 @@ impl Shard {
         };
         Original {
             place,
-            has_same_cells: stored[41..47] == key.code,
+            has_same_code: stored[41..47] == key.code,
         }
     }
 
@@ -101,9 +102,18 @@ impl Shard {
         number: usize,
         keys: &ShardedKeys,
         file: &Arc<str>,
+        found: impl FnMut(usize, Original),
+    ) -> Result<(), Error> {
+        self.insert_keys(&keys.0[number], file, found)
+    }
+
+    #[inline]
+    fn insert_keys(
+        &mut self,
+        keys: &[Key],
+        file: &Arc<str>,
         mut found: impl FnMut(usize, Original),
     ) -> Result<(), Error> {
-        let keys = &keys.0[number];
         self.index.make_room(self.count as usize + keys.len())?;
         for (at, key) in keys.iter().enumerate() {
             match self.find(keys, at) {
@@ -157,6 +167,32 @@ impl Shard {
             .push(memory::pages(HUGE_PAGE, !self.blocks.is_empty())?);
         Ok(())
     }
+}
+
+/// Stores entries that may have two keys, one entry at a time. If `clashes` says so of an earlier
+/// entry with one of its keys, neither is stored. It is asked about the `first` key first.
+pub(crate) fn insert_whole_entries(
+    shards: &mut [Shard; SHARDS],
+    [first, second]: [&ShardedKeys; 2],
+    file: &Arc<str>,
+    mut clashes: impl FnMut(usize, Original) -> bool,
+) -> Result<(), Error> {
+    let mut keys: Vec<(usize, &Key)> = first.with_shards().chain(second.with_shards()).collect();
+    keys.sort_by_key(|(_, key)| key.index);
+    for of_entry in keys.chunk_by(|(_, key), (_, next)| key.index == next.index) {
+        let has_clash = of_entry.iter().any(|&(number, key)| {
+            let shard = &shards[number];
+            let found = shard.find(std::slice::from_ref(key), 0);
+            found.is_ok_and(|found| clashes(key.index as usize, shard.original(found, key)))
+        });
+        if has_clash {
+            continue;
+        }
+        for &(number, key) in of_entry {
+            shards[number].insert_keys(std::slice::from_ref(key), file, |_, _| {})?;
+        }
+    }
+    Ok(())
 }
 
 #[cfg(test)]

@@ -65,32 +65,6 @@ fn rejects_that_are_lines_are_not_named_as_an_array() {
 }
 
 #[test]
-fn an_empty_part_is_told_with_its_cause() {
-    let scratch = Scratch::with("all.txt", lines(proper()));
-    let split = |input: &str| {
-        scratch
-            .run(&format!("split {input} --into a=9 --into b=1"))
-            .exits(0)
-    };
-    scratch
-        .run("split all.txt --into train=9 --into test=1")
-        .exits(0);
-    split("train").says("part 2 is empty").says("--seed");
-    assert!(!split("train --seed 1").err.contains("warning"));
-    scratch.write("one.txt", lines([GOOD]));
-    split("one.txt").says("is empty");
-    let in_three = split("one.txt --into c=1");
-    assert_eq!(in_three.err.matches("is empty").count(), 2);
-    scratch.write("same.txt", lines([GOOD; 500]));
-    assert!(
-        !split("same.txt")
-            .says("the same solution")
-            .err
-            .contains("--seed")
-    );
-}
-
-#[test]
 fn show_counts_the_solutions_of_an_ambiguous_puzzle() {
     let scratch = Scratch::new();
     let show =

@@ -284,8 +284,10 @@ fn an_ambiguous_puzzle_matches_by_its_given_solution_or_else_by_its_cells() {
 fn a_puzzle_made_by_adding_clues_leaks_only_by_solution() {
     let scratch = Scratch::with("train.txt", lines([&proper()[0], GOOD]));
     scratch.write("test.txt", lines([&with_extra_clue(GOOD), &proper()[1]]));
-    scratch.run("check test.txt --against train.txt").exits(0);
-    let ran = scratch.run("check test.txt --against train.txt --against-match solution");
+    scratch
+        .run("check test.txt --against train.txt --against-match equivalent")
+        .exits(0);
+    let ran = scratch.run("check test.txt --against train.txt");
     assert_eq!(
         ran.exits(1).rows("line problem match_file match_line"),
         ["1 overlap train.txt 2"]

@@ -265,8 +265,6 @@ fn what_needs_9x9_is_a_usage_error() {
     for arguments in [
         "check --duplicates equivalent",
         "check --duplicates solution",
-        "check --against a.txt --against-match equivalent",
-        "check --against a.txt --against-match solution",
         "check --min-rating 2",
         "stats --rate",
         "clean --rate -o out",
@@ -281,6 +279,10 @@ fn what_needs_9x9_is_a_usage_error() {
             assert_eq!(scratch.names(), ["a.txt"], "{arguments}");
         }
     }
+    scratch
+        .run("check a.txt --board 6x6 --against a.txt --against-match solution")
+        .exits(2)
+        .says("9x9");
     scratch.run("check a.txt --board 5x5").exits(2).says("5x5");
 }
 

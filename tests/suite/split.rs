@@ -1,6 +1,7 @@
 //! `split`: parts that cannot leak, and that stay as they are.
 
 use fastrand::Rng;
+use sudoku_sieve::{Grid, Solutions};
 
 use crate::scratch::*;
 
@@ -101,21 +102,118 @@ fn the_shares_follow_the_weights() {
 }
 
 #[test]
-fn one_solution_for_all_gets_a_warning() {
+fn an_empty_part_is_an_error() {
     let mut rng = Rng::with_seed(4);
     let copies = (0..100).map(|_| disguise(GOOD, &mut rng));
     let scratch = Scratch::with("input.txt", lines(copies));
     scratch
-        .run(&format!("split input.txt {HALVES} --strict"))
-        .exits(2);
-    assert_eq!(scratch.names(), ["input.txt"]);
-    scratch
         .run(&format!("split input.txt {HALVES}"))
-        .exits(0)
-        .says("of the weight");
-    let mut sizes = ["a", "b"].map(|name| scratch.read(name).lines().count());
-    sizes.sort();
-    assert_eq!(sizes, [0, 100]);
+        .exits(2)
+        .says("none of the 100 entries")
+        .says("--seed");
+    assert_eq!(scratch.names(), ["input.txt"]);
+}
+
+/// Rows of `puzzle,solution`. Each of some solutions has a proper puzzle and ambiguous ones, which
+/// come in disguises: without a solution, with that one, and with another of theirs.
+fn mixed_rows(rng: &mut Rng) -> Vec<String> {
+    let mut rows = Vec::new();
+    for puzzle in rng.choose_multiple(proper(), 60) {
+        let solution = solution_of(&puzzle);
+        let one_clue_less = puzzle.replacen(|cell| cell != '.', ".", 1);
+        let upper_rows = format!("{:.<81}", &solution[..54]);
+        for puzzle in [puzzle, one_clue_less, upper_rows] {
+            let mut labels = vec![String::new(), solution.clone()];
+            if let Solutions::Multiple(one, other) = puzzle.parse::<Grid>().unwrap().solve() {
+                labels.extend([one.to_string(), other.to_string()]);
+            }
+            for _ in 0..rng.usize(..4) {
+                let label = rng.choice(&labels).unwrap();
+                let seed = rng.u64(..);
+                let [puzzle, label] = [&puzzle, label].map(|board| match board.is_empty() {
+                    true => String::new(),
+                    false => disguise(board, &mut Rng::with_seed(seed)),
+                });
+                rows.push(format!("{puzzle},{label}"));
+            }
+        }
+    }
+    rng.shuffle(&mut rows);
+    rows
+}
+
+#[test]
+fn no_split_leaks_under_any_match() {
+    let flags = [
+        "",
+        "--duplicates exact",
+        "--solve --require solvable",
+        "--augment 2",
+    ];
+    for (seed, flags) in flags.iter().cycle().take(12).enumerate() {
+        let rows = mixed_rows(&mut Rng::with_seed(seed as u64));
+        let scratch = Scratch::with("all.csv", format!("puzzle,solution\n{}", lines(&rows)));
+        let parts = "--into a=2 --into b=1 --into c=1 --report dropped.csv";
+        scratch
+            .summarise(&format!("split all.csv {parts} --seed {seed} {flags}"))
+            .exits(0);
+        assert!(scratch.summary()["problems"]["overlap"].as_u64() > Some(0));
+        for matching in ["exact", "equivalent", "solution"] {
+            for pair in ["a --against b", "b --against c", "c --against a"] {
+                scratch
+                    .run(&format!("check {pair} --against-match {matching}"))
+                    .exits(0);
+            }
+        }
+        // Nothing is lost: whatever was dropped matches something that was kept.
+        let [entries] = scratch.counts("entries")[..] else {
+            panic!()
+        };
+        if flags.is_empty() {
+            scratch
+                .summarise("check all.csv --against a --against b --against c")
+                .exits(1);
+            assert_eq!(scratch.summary()["problems"]["overlap"], entries);
+        }
+    }
+}
+
+#[test]
+fn copies_by_solution_match_an_entry_that_was_kept() {
+    for seed in 0..5 {
+        let rows = mixed_rows(&mut Rng::with_seed(seed));
+        let scratch = Scratch::with("all.csv", format!("puzzle,solution\n{}", lines(&rows)));
+        let report = scratch.run("check all.csv --duplicates solution").exits(1);
+        let dropped = report.rows("line");
+        assert!(
+            report
+                .rows("match_line")
+                .iter()
+                .all(|line| !dropped.contains(line))
+        );
+        scratch
+            .run("clean all.csv --duplicates solution -o kept.csv")
+            .exits(0);
+        for matching in ["equivalent", "solution"] {
+            scratch
+                .run(&format!("check kept.csv --duplicates {matching}"))
+                .exits(0);
+        }
+    }
+}
+
+#[test]
+fn one_clue_more_is_an_overlap_by_default() {
+    let scratch = Scratch::with("train.txt", GOOD);
+    let relative = disguise(&with_extra_clue(GOOD), &mut Rng::with_seed(1));
+    scratch.write("test.txt", relative);
+    for flags in ["", "--board any"] {
+        let ran = scratch.run(&format!("check test.txt --against train.txt {flags}"));
+        assert_eq!(ran.exits(1).rows("problem"), ["overlap"]);
+    }
+    scratch
+        .run("check test.txt --against train.txt --against-match equivalent")
+        .exits(0);
 }
 
 #[test]

@@ -385,28 +385,6 @@ fn the_summary_counts_solutions_and_strays() {
 }
 
 #[test]
-fn the_summary_says_when_shared_solutions_were_not_checked() {
-    const REMINDER: &str = "shared solutions not checked (--against-match solution)";
-    let scratch = Scratch::with("test.txt", GOOD);
-    scratch.write("train.txt", &proper()[0]);
-    scratch.write("six.txt", SIX);
-    scratch.write("other.txt", SIX.replacen('2', ".", 1));
-    scratch
-        .run("check test.txt --against train.txt")
-        .exits(0)
-        .says("against 1 entry in\n  train.txt: lines")
-        .says(REMINDER);
-    for (arguments, code) in [
-        ("test.txt --against train.txt --against-match solution", 0),
-        ("test.txt --against test.txt", 1),
-        ("six.txt --against other.txt --board 6x6", 0),
-    ] {
-        let ran = scratch.run(&format!("check {arguments}")).exits(code);
-        assert!(!ran.err.contains(REMINDER), "{arguments}");
-    }
-}
-
-#[test]
 fn suggested_commands_carry_the_flags_that_decide_verdicts() {
     let scratch = Scratch::with("a.txt", SIX);
     let flags = "--require-solutions --strict --board 6x6 --box 2x3 --symbols digits";

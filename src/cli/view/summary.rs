@@ -1,7 +1,7 @@
 //! The closing summary, in words.
 
 use console::style;
-use sudoku_sieve::{FileSummary, Problem, Summary};
+use sudoku_sieve::{FileSummary, Summary};
 
 use super::terminal::{self, brief, count, counted, harmless};
 use crate::cli::options::{BoardOptions, RunOptions};
@@ -89,10 +89,6 @@ pub fn describe(totals: &Summary, verdicts: Verdicts, settings: &RunOptions) -> 
     lines.extend(other_boxes(totals));
     lines.extend(solutions_and_strays(totals));
     lines.push(checks(totals));
-    if settings.boards.are_all_nine() && could_share_solutions(totals) {
-        lines
-            .push("no overlap, but shared solutions not checked (--against-match solution)".into());
-    }
     lines.extend(exact_overlaps_only(totals, &settings.boards));
     lines.extend(incompleteness(totals));
     lines
@@ -243,15 +239,8 @@ fn solutions_and_strays(totals: &Summary) -> Vec<String> {
 
 /// A disguised copy of a board of another size goes unnoticed.
 pub fn exact_overlaps_only(totals: &Summary, boards: &BoardOptions) -> Option<String> {
-    let text =
-        "--against sought only exact copies; disguised ones are found only if all boards are 9x9";
+    let text = "--against sought only exact copies of boards that are not 9x9";
     (ran(totals, "overlap") && !boards.are_all_nine()).then(|| text.into())
-}
-
-/// Whether finding no overlap might be taken for more than it proves.
-fn could_share_solutions(totals: &Summary) -> bool {
-    let overlaps = totals.problems.get(&Problem::Overlap).copied().unwrap_or(0);
-    ran(totals, "overlap") && !ran(totals, "shared_solutions") && overlaps == 0
 }
 
 /// What "valid" means for this run.

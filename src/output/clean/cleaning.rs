@@ -74,8 +74,10 @@ impl<'w> Cleaning<'w> {
 
     /// Shares the valid entries out among several writers, by their weights.
     ///
-    /// Entries that match by [`Match::Solution`](crate::Match::Solution) always go to the same one.
-    /// An entry's part depends only on it, the weights and the seed, in every release.
+    /// No two entries that match by [`Match::Solution`](crate::Match::Solution) end in different
+    /// parts. An entry's part depends only on it, the weights and the seed, in every release. So an
+    /// ambiguous puzzle that comes again with another solution may be due for another part, and is
+    /// then dropped as an overlap. An empty part is an error of the run.
     ///
     /// ```
     /// use sudoku_sieve::{Cleaning, Input, Sieve};

@@ -13,7 +13,6 @@ mod respell;
 mod rewrite;
 mod sample;
 mod sink;
-mod split;
 
 pub use cleaning::{Blank, Cleaning};
 pub(crate) use sink::CleanSink;

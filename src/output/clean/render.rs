@@ -6,7 +6,6 @@ use super::grouping::{Grouping, Groups};
 use super::outlet::Addition;
 use super::pick::Pick;
 use super::rewrite::Rewriter;
-use super::split::{Splitter, Spread};
 use crate::error::Error;
 use crate::format::names::is_solution_name;
 use crate::format::own::OwnColumns;
@@ -19,6 +18,7 @@ use crate::output::target::Target;
 use crate::pipeline::batch::Batch;
 use crate::pipeline::entries::Listed;
 use crate::pipeline::sink::Render;
+use crate::pipeline::split::Splitter;
 use crate::pipeline::spool::{push_gap, push_item};
 use crate::warning::{Warning, WarningKind};
 
@@ -48,7 +48,6 @@ pub(crate) struct Cleaned {
     /// The entries of each part, if they are not among `contents`, and the sink is to render them.
     pub(super) put_off: Vec<Vec<u32>>,
     pub(super) groups: Option<Groups>,
-    pub(super) spread: Spread,
     /// Why the run cannot go on.
     pub(super) error: Option<Error>,
     pub(super) warnings: Vec<Warning>,
@@ -66,12 +65,10 @@ impl Render for CleanRenderer {
 
     fn render(&self, batch: &Batch<'_>) -> Cleaned {
         let dropped = Pick::plain(&batch.entries.indices(|entry| !entry.is_sound()));
-        let mut spread = Spread::default();
         let mut cleaned = match self.samples {
             true => self.render_for_sample(batch, &dropped),
-            false => self.render_parts(batch, self.share_out(batch, &mut spread), &dropped),
+            false => self.render_parts(batch, self.share_out(batch), &dropped),
         };
-        cleaned.spread = spread;
         if self.has_report {
             cleaned.report = ReportRenderer(self.changes.kernel).render(batch);
         }
@@ -279,16 +276,14 @@ impl CleanRenderer {
     }
 
     /// The indices of the sound listed entries in each part.
-    fn share_out(&self, batch: &Batch<'_>, spread: &mut Spread) -> Vec<Vec<u32>> {
+    fn share_out(&self, batch: &Batch<'_>) -> Vec<Vec<u32>> {
         let sound = batch.entries.indices(Listed::is_sound);
-        let Some(splitter) = &self.splitter else {
+        if self.splitter.is_none() {
             return vec![sound];
-        };
+        }
         let mut parts = vec![Vec::new(); self.parts];
         for index in sound {
-            let point = splitter.point_of(self.changes.kernel, &batch.entries, index as usize);
-            spread.add(point);
-            parts[splitter.part_at(point)].push(index);
+            parts[batch.entries.parts[index as usize]].push(index);
         }
         parts
     }

@@ -11,7 +11,6 @@ use super::outlet::Outlet;
 use super::pick::Pick;
 use super::render::{CleanRenderer, Cleaned, ROWS_AT_ONCE};
 use super::sample::Sampler;
-use super::split::{Splitter, Spread};
 use crate::error::Error;
 use crate::format::Format;
 use crate::format::rows::Syntax;
@@ -24,6 +23,7 @@ use crate::pipeline::file::FileInfo;
 use crate::pipeline::plan::Plan;
 use crate::pipeline::settings::Settings;
 use crate::pipeline::sink::{Flow, GO_ON, Listing, Needs, Sink};
+use crate::pipeline::split::Splitter;
 use crate::pipeline::spool::{SpoolWriter, push_gap};
 use crate::summary::Summary;
 use crate::warning::Warning;
@@ -39,7 +39,6 @@ pub(crate) struct CleanSink<'w> {
     outlets: Vec<Outlet<'w>>,
     report: Option<Writer<'w>>,
     sizes: Vec<u64>,
-    spread: Spread,
     warnings: Vec<Warning>,
     /// For each of the inputs' own columns that are wanted, whether some input has had it.
     has_column: Vec<bool>,
@@ -98,7 +97,6 @@ impl<'w> CleanSink<'w> {
                 .collect(),
             renderer,
             sampler: options.sample.map(|size| Sampler::new(size, options.seed)),
-            spread: Spread::default(),
             quota: None,
             repairs: options.repairs,
             joiner: Joiner::new(&options),
@@ -139,9 +137,7 @@ impl<'w> CleanSink<'w> {
             let rows_per_entry = u64::from(self.renderer.changes.disguises) + 1;
             let originals = self.sizes.iter().map(|size| size / rows_per_entry);
             if summary.complete {
-                for warning in splitter.warnings(&Vec::from_iter(originals), self.spread) {
-                    summary.add_warning(warning);
-                }
+                splitter.judge_sizes(&Vec::from_iter(originals), summary);
             }
         }
         Ok(())
@@ -194,7 +190,6 @@ impl<'w> CleanSink<'w> {
             return Err(error);
         }
         add_new(cleaned.warnings, &mut self.warnings);
-        self.spread.join(cleaned.spread);
         if let Some(report) = &mut self.report {
             report.write_all(&cleaned.report)?;
         }
@@ -268,7 +263,7 @@ impl Sink for CleanSink<'_> {
                 || changes.misses_solutions
                 || self.renderer.holdings.contains(&Holding::Solutions),
             solves: changes.adds_solutions,
-            matches_solutions: self.renderer.splitter.is_some(),
+            splitter: self.renderer.splitter.clone(),
             ratings: changes.shows_ratings(),
             grades: false,
             repairs: self.repairs,

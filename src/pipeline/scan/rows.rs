@@ -329,6 +329,7 @@ impl Scanner<'_> {
                 puzzle: group.puzzle(member).into(),
                 solution: group.solution(member).into(),
                 known,
+                is_proper: false,
                 is_changed: false,
                 fault: (faulty >> member & 1 == 1).then_some(Fault::Repeat),
             }
