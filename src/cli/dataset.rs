@@ -10,7 +10,7 @@ use sudoku_sieve::{Input, Sieve, Summary};
 
 use super::hint;
 use super::options::{self, RunOptions, standard_stream};
-use super::output::{Ancestry, Contents, Destination, Outputs};
+use super::output::{Contents, Destination, Outputs};
 use super::view::{progress, summary, terminal};
 
 /// More warnings than this would push the errors and the summary off the screen.
@@ -68,13 +68,9 @@ impl Dataset {
     /// The second step: adds the shared settings to the command's own, which are in `sieve`.
     pub fn start(&self, mut outputs: Outputs<'_>, mut sieve: Sieve) -> anyhow::Result<OpenRun<'_>> {
         let summary_file = outputs.open_optional(self.summary.as_deref(), Contents::Report)?;
-        let mut reader = self.settings.reader()?;
         for path in outputs.paths_to_pass_over() {
             sieve = sieve.exclude_file(path);
-            reader = reader.exclude_file(path);
         }
-        let inputs = self.paths();
-        let warnings = outputs.check_replaced(&Ancestry { reader, inputs })?;
         let bar = progress::reading_bar(&self.settings.messages, &self.paths());
         sieve = self.settings.apply(sieve)?;
         if !bar.is_hidden() {
@@ -85,7 +81,7 @@ impl Dataset {
             sieve,
             bar,
             summary_file,
-            warnings,
+            warnings: Vec::new(),
         })
     }
 

@@ -166,7 +166,7 @@ impl Filter {
         }
         Ok(Files {
             kept: kept_files,
-            solutions: outputs.open_optional(kept.solutions(), Contents::Solutions)?,
+            solutions: outputs.open_optional(kept.solutions(), Contents::Entries)?,
             rejects: outputs.open_optional(self.rejects.as_deref(), Contents::Entries)?,
             report: outputs.open_optional(self.report.as_deref(), Contents::Report)?,
         })

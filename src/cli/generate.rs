@@ -10,7 +10,7 @@ use sudoku_sieve::{Cleaning, Format, Generator, Summary};
 
 use super::dataset::print_warnings;
 use super::options::{BoardOptions, Messages, Speed, standard_stream};
-use super::output::{Ancestry, Contents, Destination, Outputs, names};
+use super::output::{Contents, Destination, Outputs, names};
 use super::process::Outcome;
 use super::selection::Selection;
 use super::view::progress::{self, AboveBar};
@@ -145,18 +145,13 @@ impl Generate {
         let mut outputs = Outputs::new(self.selection.references().collect(), self.speed.threads());
         let mut output = outputs.open(self.path(), Contents::Entries)?;
         let mut solutions =
-            outputs.open_optional(self.solution_output.as_deref(), Contents::Solutions)?;
+            outputs.open_optional(self.solution_output.as_deref(), Contents::Entries)?;
         let mut sieve = self
             .speed
             .apply(self.boards.apply(rate::sieve_for(self.writing.rate))?);
         for path in outputs.paths_to_pass_over() {
             sieve = sieve.exclude_file(path);
         }
-        let ancestry = Ancestry {
-            reader: sieve.clone(),
-            inputs: Vec::new(),
-        };
-        let mut warnings = outputs.check_replaced(&ancestry)?;
         let moved_bar = bar.clone();
         let sieve = self.selection.apply(sieve, &self.boards)?;
         let sieve = sieve.on_progress(move |totals| moved_bar.set_position(totals.valid));
@@ -178,7 +173,9 @@ impl Generate {
         let paths = [self.path()]
             .into_iter()
             .chain(self.solution_output.as_deref());
-        warnings.extend(paths.filter_map(|path| names::warn_if_misleading(path, totals.written?)));
+        let mut warnings = Vec::from_iter(
+            paths.filter_map(|path| names::warn_if_misleading(path, totals.written?)),
+        );
         warnings.extend_from_slice(&totals.warnings);
         let mut remark = share_that_passed(&totals);
         remark.extend(

@@ -53,17 +53,6 @@ impl RunOptions {
         self.speed.threads()
     }
 
-    /// A sieve that finds the same puzzles, and checks nothing but the rules.
-    pub fn reader(&self) -> anyhow::Result<Sieve> {
-        let mut reading = self.reading.clone();
-        // It is a column of that file, and the inputs lack it.
-        reading
-            .solution_column
-            .take_if(|_| self.checks.solution_file.is_some());
-        let sieve = reading.apply(self.boards.apply(Sieve::new())?)?;
-        Ok(self.speed.apply(sieve))
-    }
-
     /// Adds these settings to a sieve. This reads the inputs of `--against`, so whatever else
     /// affects reading must be set already.
     pub fn apply(&self, mut sieve: Sieve) -> anyhow::Result<Sieve> {
@@ -164,7 +153,7 @@ impl BoardOptions {
     }
 }
 
-#[derive(Args, Clone)]
+#[derive(Args)]
 #[command(next_help_heading = "Reading (detected unless given)")]
 pub struct Reading {
     /// The format of the inputs

@@ -111,24 +111,16 @@ fn arrays_of_puzzles_and_solutions_come_from_any_input() {
 }
 
 #[test]
-fn a_bank_in_an_input_folder_is_not_replaced_by_the_other_files() {
+fn a_bank_in_an_input_folder_is_never_replaced() {
     let puzzles = proper();
     let bank = lines(&puzzles[..50]);
     let scratch = Scratch::with("m/bank.txt", &bank);
-    scratch.write("m/new.txt", lines(&puzzles[50..53]));
+    scratch.write("m/preview.txt", lines(&puzzles[..49]));
     scratch
         .run("clean m -o m/bank.txt")
         .exits(2)
         .says("bank.txt");
     assert_eq!(scratch.read("m/bank.txt"), bank);
-}
-
-#[test]
-fn a_result_in_an_input_folder_is_replaced_even_if_it_is_disguised() {
-    let scratch = Scratch::with("m/new.txt", lines(&proper()[..5]));
-    scratch.run("clean m --minlex -o m/out.txt").exits(0);
-    scratch.run("clean m -o m/out.txt").exits(0);
-    assert_eq!(scratch.read("m/out.txt"), scratch.read("m/new.txt"));
 }
 
 #[test]

@@ -4,19 +4,17 @@ use std::fs::{self, Metadata};
 use std::path::{Path, PathBuf};
 
 use anyhow::bail;
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use super::destination::{Destination, display_name, is_same_file, resolve};
-use super::replacing::{Ancestry, is_report_or_empty, may_hold_entries};
-use crate::cli::options::{is_stream, standard_stream};
+use super::reports::{is_report_or_empty, may_hold_entries};
+use crate::cli::options::standard_stream;
 
 /// What an output is to hold, which decides what it may replace.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Contents {
-    /// In an input directory, only an earlier result, so that a command can be run again.
+    /// They never replace a file in an input directory.
     Entries,
-    /// The solutions of the first output's entries. Likewise.
-    Solutions,
     /// A report or a summary. It never replaces entries, and in an input directory only its like.
     Report,
 }
@@ -27,10 +25,6 @@ pub struct Outputs<'p> {
     opened: Vec<Identity>,
     /// Every name under which an output could turn up in an input directory.
     names: Vec<PathBuf>,
-    /// The files in input directories that entries are to replace.
-    replaced: Vec<(PathBuf, Contents)>,
-    /// The file that the first output of entries replaces, if there is one.
-    puzzles: Option<PathBuf>,
     /// Those that may compress an output.
     threads: usize,
 }
@@ -43,8 +37,6 @@ impl<'p> Outputs<'p> {
             opened: Vec::new(),
             // The shell may have redirected standard output into an input directory.
             names: vec!["/dev/stdout".into()],
-            replaced: Vec::new(),
-            puzzles: None,
             threads,
         }
     }
@@ -57,9 +49,6 @@ impl<'p> Outputs<'p> {
         }
         if output.metadata.as_ref().is_some_and(Metadata::is_file) {
             self.refuse_named_input(path, &output)?;
-            if contents == Contents::Entries {
-                self.puzzles.get_or_insert_with(|| path.to_owned());
-            }
             if let Some(target) = &output.target {
                 self.guard_old_file(path, target, contents)?;
             }
@@ -86,37 +75,6 @@ impl<'p> Outputs<'p> {
         &self.names
     }
 
-    /// Refuses to replace a file in an input directory that is no earlier result of these inputs.
-    /// Gives a warning for each that is.
-    pub fn check_replaced(&self, ancestry: &Ancestry<'_>) -> anyhow::Result<Vec<String>> {
-        let mut warnings = Vec::new();
-        for (path, contents) in &self.replaced {
-            let name = path.display();
-            if ancestry.inputs.iter().any(|input| is_stream(input)) {
-                bail!(
-                    "{name} is in an input directory, and a pipe cannot show that it is an earlier \
-                     result; write to another file, or remove it first"
-                );
-            }
-            let is_result = match contents {
-                Contents::Solutions => self.puzzles.as_ref().is_some_and(|puzzles| {
-                    ancestry.could_be_result(puzzles) && ancestry.could_be_solutions(path, puzzles)
-                }),
-                _ => ancestry.could_be_result(path),
-            };
-            if !is_result {
-                bail!(
-                    "{name} is in an input directory, and would be lost, since it is no earlier \
-                     result of these inputs; write to another file"
-                );
-            }
-            warnings.push(format!(
-                "{name}: not read, because it is an output of this run"
-            ));
-        }
-        Ok(warnings)
-    }
-
     fn refuse_named_input(&self, path: &Path, output: &Identity) -> anyhow::Result<()> {
         for input in &self.inputs {
             let input = Identity::of(file_that_holds(input), "/dev/stdin");
@@ -128,40 +86,25 @@ impl<'p> Outputs<'p> {
         Ok(())
     }
 
-    /// Refuses to replace `target`, an existing file, or leaves it to [`Self::check_replaced`].
-    fn guard_old_file(
-        &mut self,
-        path: &Path,
-        target: &Path,
-        contents: Contents,
-    ) -> anyhow::Result<()> {
+    /// Refuses to replace `target`, an existing file, if puzzles could be lost with it.
+    fn guard_old_file(&self, path: &Path, target: &Path, contents: Contents) -> anyhow::Result<()> {
+        let name = path.display();
         if contents == Contents::Report && is_report_or_empty(path) {
             return Ok(());
         }
         let mut directories = self.inputs.iter().filter(|input| input.is_dir());
-        let Some(found) = directories.find_map(|directory| find_in(directory, target)) else {
-            if contents == Contents::Report && may_hold_entries(path) {
-                bail!(
-                    "{} holds entries, which a report or summary never replaces; write to another \
-                 file, or use `clean` to write entries",
-                    path.display()
-                );
-            }
-            return Ok(());
-        };
-        let name = path.display();
-        if contents == Contents::Report {
+        if let Some(directory) = directories.find(|directory| holds(directory, target)) {
+            let directory = directory.display();
             bail!(
-                "{name} is in an input directory, and is no earlier report or summary; \
-                 write to another file"
+                "{name} is in the input directory {directory}, and is never replaced; remove it first, or write elsewhere"
             );
         }
-        // Outputs are passed over by name, so a link with another name would be read.
-        if found.file_name() != target.file_name() {
-            let link = found.display();
-            bail!("{name} is also an input, as {link}; write to another file");
+        if contents == Contents::Report && may_hold_entries(path) {
+            bail!(
+                "{name} holds entries, which a report or summary never replaces; write to another \
+                 file, or use `clean` to write entries"
+            );
         }
-        self.replaced.push((path.to_owned(), contents));
         Ok(())
     }
 }
@@ -216,18 +159,20 @@ fn file_that_holds(input: &Path) -> &Path {
     file.unwrap_or(input)
 }
 
-/// A path in `directory` that leads to `target`, which has no links in it.
-fn find_in(directory: &Path, target: &Path) -> Option<PathBuf> {
-    if target.starts_with(directory.canonicalize().ok()?) {
-        return Some(target.to_owned());
+/// Whether a path in `directory` leads to `target`, which has no links in it.
+fn holds(directory: &Path, target: &Path) -> bool {
+    if directory
+        .canonicalize()
+        .is_ok_and(|directory| target.starts_with(directory))
+    {
+        return true;
     }
     // A run follows links, so a file elsewhere can belong to the directory too.
     let entries = WalkDir::new(directory).follow_links(true).into_iter();
-    for entry in entries.flatten() {
-        let may_match = entry.path_is_symlink() || Some(entry.file_name()) == target.file_name();
-        if may_match && entry.path().canonicalize().is_ok_and(|path| path == target) {
-            return Some(entry.into_path());
-        }
-    }
-    None
+    let mut links = entries.flatten().filter(DirEntry::path_is_symlink);
+    links.any(|link| {
+        link.path()
+            .canonicalize()
+            .is_ok_and(|path| target.starts_with(path))
+    })
 }

@@ -5,9 +5,8 @@ mod compression;
 mod destination;
 pub mod names;
 mod pending;
-mod replacing;
+mod reports;
 mod write_behind;
 
 pub use clashes::{Contents, Outputs};
 pub use destination::Destination;
-pub use replacing::Ancestry;

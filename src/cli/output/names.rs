@@ -30,11 +30,6 @@ pub fn target_of(path: &Path) -> Option<Target> {
     Target::for_extension(&inner_extension(path))
 }
 
-/// Whether it is the name of a format that has a head even without entries.
-pub fn is_table(path: &Path) -> bool {
-    target_of(path).is_some() || matches!(inner_extension(path).as_str(), "csv" | "tsv")
-}
-
 /// The format that a file must have to be given this name.
 pub fn required_format(path: &Path) -> Option<Format> {
     match inner_extension(path).as_str() {
