@@ -1,6 +1,6 @@
 //! The help, and what is said to someone who has made a common slip.
 
-use crate::scratch::{GOOD, Scratch, lines, proper};
+use crate::scratch::{GOOD, Scratch, lines};
 
 #[test]
 fn the_short_help_fits_a_narrow_terminal() {

@@ -241,3 +241,63 @@ fn an_unreadable_file_is_trouble() {
         ["a.txt"]
     );
 }
+
+#[test]
+fn old_files_come_back_if_one_output_cannot_get_its_name() {
+    let scratch = Scratch::with("a.txt", "old\n");
+    std::fs::create_dir(scratch.path("sub")).unwrap();
+    let parts = "--into a.txt=1 --into new.txt=1 --into sub/b.txt=1";
+    let mut command = scratch.command(&format!("split - {parts}"));
+    let mut child = command.stdin(Stdio::piped()).spawn().unwrap();
+    let mut pipe = child.stdin.take().unwrap();
+    // This is more than a pipe holds, so the outputs are open once it has been written.
+    let puzzles = crate::scratch::sample("puzzles.txt").repeat(20);
+    pipe.write_all(&puzzles).unwrap();
+    std::fs::remove_dir_all(scratch.path("sub")).unwrap();
+    drop(pipe);
+    Ran::from(child.wait_with_output().unwrap())
+        .exits(2)
+        .says("sub/b.txt");
+    assert_eq!(scratch.read("a.txt"), "old\n");
+    assert_eq!(scratch.names(), ["a.txt"]);
+}
+
+#[test]
+fn a_replaced_file_keeps_its_own_acl_and_not_that_of_its_folder() {
+    use rustix::fs::{XattrFlags, getxattr, setxattr};
+    const OF_FILE: &str = "system.posix_acl_access";
+    // The version, then a tag, rights and an id for the owner, one reader, the group, the mask and others.
+    let acl_for = |reader: u32| {
+        let rights = [
+            (1, 6, !0),
+            (2, 4, reader),
+            (4, 0, !0),
+            (16, 4, !0),
+            (32, 0, !0),
+        ];
+        let words = rights.map(|(tag, rights, id): (u32, u32, u32)| [tag | rights << 16, id]);
+        let words = [2].into_iter().chain(words.concat());
+        Vec::from_iter(words.flat_map(u32::to_le_bytes))
+    };
+    let scratch = Scratch::with("in.txt", GOOD);
+    scratch.write("d/plain.txt", "old");
+    scratch.write("d/shared.txt", "old");
+    let set = |path, name, reader| {
+        setxattr(
+            scratch.path(path),
+            name,
+            &acl_for(reader),
+            XattrFlags::empty(),
+        )
+    };
+    if set("d", "system.posix_acl_default", 1234) == Err(rustix::io::Errno::NOTSUP) {
+        return;
+    }
+    set("d/shared.txt", OF_FILE, 5678).unwrap();
+    for (path, expected) in [("d/plain.txt", None), ("d/shared.txt", Some(acl_for(5678)))] {
+        scratch.run(&format!("clean in.txt -o {path}")).exits(0);
+        let mut acl = [0; 256];
+        let length = getxattr(scratch.path(path), OF_FILE, &mut acl[..]).ok();
+        assert_eq!(length.map(|length| acl[..length].to_vec()), expected);
+    }
+}

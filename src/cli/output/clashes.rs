@@ -1,12 +1,13 @@
 //! Keeps a run from writing over what it reads, and from writing twice to one place.
 
-use std::fs::{self, Metadata};
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use anyhow::bail;
+use same_file::Handle;
 use walkdir::{DirEntry, WalkDir};
 
-use super::destination::{Destination, display_name, is_same_file, resolve};
+use super::destination::{Destination, display_name, resolve};
 use super::reports::{is_report_or_empty, may_hold_entries};
 use crate::cli::options::standard_stream;
 
@@ -42,16 +43,14 @@ impl<'p> Outputs<'p> {
     }
 
     pub fn open(&mut self, path: &Path, contents: Contents) -> anyhow::Result<Destination> {
-        let output = Identity::of(path, "/dev/stdout");
+        let output = Identity::of(path, Handle::stdout);
         if self.opened.iter().any(|other| other.clashes_with(&output)) {
             let name = display_name(path);
             bail!("two outputs would both go to {name}; name another file for one of them");
         }
-        if output.metadata.as_ref().is_some_and(Metadata::is_file) {
-            self.refuse_named_input(path, &output)?;
-            if let Some(target) = &output.target {
-                self.guard_old_file(path, target, contents)?;
-            }
+        self.refuse_named_input(path, &output)?;
+        if let Some(target) = output.target.as_ref().filter(|target| target.exists()) {
+            self.guard_old_file(path, target, contents)?;
         }
         let destination = Destination::open(path, self.threads)?;
         self.opened.push(output);
@@ -76,8 +75,11 @@ impl<'p> Outputs<'p> {
     }
 
     fn refuse_named_input(&self, path: &Path, output: &Identity) -> anyhow::Result<()> {
+        if output.file.is_none() {
+            return Ok(());
+        }
         for input in &self.inputs {
-            let input = Identity::of(file_that_holds(input), "/dev/stdin");
+            let input = Identity::of(file_that_holds(input), Handle::stdin);
             if output.is_same_file(&input) {
                 let name = display_name(path);
                 bail!("{name} is also an input; write to another file");
@@ -109,30 +111,33 @@ impl<'p> Outputs<'p> {
     }
 }
 
-/// What is known of a path that tells whether another leads to the same place.
+/// What is known of a path that tells whether another leads to the same place. Devices and pipes
+/// have neither a file nor a target: any number of outputs may go to `/dev/null`.
 struct Identity {
     is_standard_stream: bool,
-    /// `None` if nothing is there yet.
-    metadata: Option<Metadata>,
-    /// The path without links. `None` for a stream.
+    /// The regular file that is there now.
+    file: Option<Handle>,
+    /// The path without links.
     target: Option<PathBuf>,
 }
 
 impl Identity {
-    /// `-` is taken for the device `stream`.
-    fn of(path: &Path, stream: &str) -> Self {
-        if path == standard_stream() {
-            return Self {
-                is_standard_stream: true,
-                metadata: fs::metadata(stream).ok(),
-                target: None,
-            };
+    /// `-` is taken for `stream`.
+    fn of(path: &Path, stream: fn() -> io::Result<Handle>) -> Self {
+        let mut identity = Self {
+            is_standard_stream: path == standard_stream(),
+            file: None,
+            target: None,
+        };
+        if identity.is_standard_stream {
+            let is_file =
+                |handle: &Handle| handle.as_file().metadata().is_ok_and(|own| own.is_file());
+            identity.file = stream().ok().filter(is_file);
+        } else if fs::metadata(path).map_or(true, |metadata| metadata.is_file()) {
+            identity.file = Handle::from_path(path).ok();
+            identity.target = resolve(path).ok().flatten();
         }
-        Self {
-            is_standard_stream: false,
-            metadata: fs::metadata(path).ok(),
-            target: resolve(path).ok().flatten(),
-        }
+        identity
     }
 
     /// Whether two outputs would spoil each other.
@@ -140,13 +145,9 @@ impl Identity {
         (self.is_standard_stream && other.is_standard_stream) || self.is_same_file(other)
     }
 
-    /// Devices and pipes do not count: any number of outputs may go to `/dev/null`.
     fn is_same_file(&self, other: &Self) -> bool {
-        match (&self.metadata, &other.metadata) {
-            (Some(own), _) if !own.is_file() => false,
-            (Some(own), Some(other)) if is_same_file(own, other) => true,
-            _ => self.target.is_some() && self.target == other.target,
-        }
+        self.file.is_some() && self.file == other.file
+            || self.target.is_some() && self.target == other.target
     }
 }
 

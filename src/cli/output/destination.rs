@@ -4,10 +4,11 @@ use std::fs::{self, File, Metadata};
 use std::io::{self, BufWriter, ErrorKind, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
+use anyhow::{Context, bail};
+use same_file::{Handle, is_same_file};
 
 use super::compression::Encoder;
-use super::pending::Pending;
+use super::pending::{Pending, Published};
 use super::write_behind::WrittenBehind;
 use crate::cli::options::standard_stream;
 
@@ -18,33 +19,23 @@ const MOST_LINKS: usize = 40;
 /// Standard output, a device or pipe, or a file that is to replace its path.
 pub struct Destination {
     name: String,
-    writer: Encoder<BufWriter<WrittenBehind>>,
+    writer: Encoder<BufWriter<Box<dyn Write + Send>>>,
     /// `None` if it is written directly.
     pending: Option<Pending>,
     is_terminal: bool,
-}
-
-/// An output that has all its bytes, and lacks only its name.
-struct Complete {
-    name: String,
-    file: File,
-    pending: Option<Pending>,
 }
 
 impl Destination {
     /// `-` is standard output. `threads` may compress it, where zero means one for each core.
     pub fn open(path: &Path, threads: usize) -> anyhow::Result<Self> {
         let name = display_name(path);
-        let (file, pending) = create(path).with_context(|| cannot_write(&name))?;
-        let is_terminal = file.is_terminal();
-        let file = WrittenBehind::new(file, pending.is_some());
-        let writer =
-            Encoder::for_name(path, BufWriter::with_capacity(BUFFER_BYTES, file), threads)?;
+        let opened = Opened::at(path).with_context(|| cannot_write(&name))?;
+        let buffered = BufWriter::with_capacity(BUFFER_BYTES, opened.writer);
         Ok(Self {
             name,
-            writer,
-            pending,
-            is_terminal,
+            writer: Encoder::for_name(path, buffered, threads)?,
+            pending: opened.pending,
+            is_terminal: opened.is_terminal,
         })
     }
 
@@ -78,32 +69,29 @@ impl Destination {
         Self::commit_all(vec![self])
     }
 
-    /// Makes all the outputs complete, and only then gives any of them its name.
+    /// Makes all the outputs complete, and only then gives them their names. If one cannot get its
+    /// name, the old files are put back.
     pub fn commit_all(outputs: Vec<Self>) -> anyhow::Result<()> {
-        let mut completed = Vec::new();
+        let mut files = Vec::new();
         for output in outputs {
-            let context = cannot_write(&output.name);
-            completed.push(output.complete().context(context)?);
+            let name = output.name.clone();
+            let pending = output.complete().with_context(|| cannot_write(&name))?;
+            files.extend(pending.map(|pending| (name, pending)));
         }
-        for output in completed {
-            if let Some(pending) = output.pending {
-                let published = pending.publish(&output.file);
-                published.with_context(|| cannot_write(&output.name))?;
-            }
+        let mut published = Vec::new();
+        let result = publish_all(files, &mut published);
+        if result.is_err() {
+            published.into_iter().rev().for_each(Published::undo);
         }
-        Ok(())
+        result
     }
 
-    fn complete(self) -> io::Result<Complete> {
-        let file = self.writer.finish()?.into_inner()?.file;
-        if self.pending.is_some() {
-            file.sync_data()?;
+    fn complete(self) -> io::Result<Option<Pending>> {
+        self.writer.finish()?.flush()?;
+        if let Some(pending) = &self.pending {
+            pending.sync()?;
         }
-        Ok(Complete {
-            name: self.name,
-            file,
-            pending: self.pending,
-        })
+        Ok(self.pending)
     }
 
     fn with_name(&self, error: &io::Error) -> io::Error {
@@ -140,47 +128,82 @@ fn cannot_write(name: &str) -> String {
     format!("cannot write {name}")
 }
 
-fn create(path: &Path) -> io::Result<(File, Option<Pending>)> {
-    if path.as_os_str().as_encoded_bytes().ends_with(b"/") {
-        return Err(ErrorKind::IsADirectory.into());
+fn publish_all(
+    files: Vec<(String, Pending)>,
+    published: &mut Vec<Published>,
+) -> anyhow::Result<()> {
+    let has_several = files.len() > 1;
+    for (name, pending) in files {
+        // `a.txt` and `A.TXT` may be one name, which shows only once the first of them exists.
+        let mut earlier = published.iter().map(|file| &file.target);
+        if earlier.any(|earlier| is_same_file(earlier, &pending.target).unwrap_or(false)) {
+            bail!("two outputs would both go to {name}; name another file for one of them");
+        }
+        let file = pending.publish(has_several);
+        published.push(file.with_context(|| cannot_write(&name))?);
     }
-    if path == standard_stream() {
-        return Ok((standard_output()?, None));
-    }
-    let old = fs::metadata(path).ok();
-    if let Some(target) = resolve(path)?
-        && old.as_ref().is_none_or(Metadata::is_file)
-    {
-        let (file, pending) = Pending::create(target, old.as_ref())?;
-        return Ok((file, Some(pending)));
-    }
-    Ok((open_directly(path, old.as_ref())?, None))
+    Ok(())
 }
 
-/// Opens a device, a pipe or a descriptor. Standard output is not opened again under another name,
-/// since that would lose its position.
-fn open_directly(path: &Path, metadata: Option<&Metadata>) -> io::Result<File> {
-    if let Some(metadata) = metadata
-        && let Ok(stdout) = standard_output()
-        && let Ok(stdout_metadata) = stdout.metadata()
-        && is_same_file(metadata, &stdout_metadata)
-    {
-        return Ok(stdout);
+/// What a path has been opened as.
+struct Opened {
+    writer: Box<dyn Write + Send>,
+    pending: Option<Pending>,
+    is_terminal: bool,
+}
+
+impl Opened {
+    fn at(path: &Path) -> io::Result<Self> {
+        if path.as_os_str().as_encoded_bytes().ends_with(b"/") {
+            return Err(ErrorKind::IsADirectory.into());
+        }
+        if path == standard_stream() {
+            return Self::standard_output();
+        }
+        let old = fs::metadata(path).ok();
+        if let Some(target) = resolve(path)?
+            && old.as_ref().is_none_or(Metadata::is_file)
+        {
+            let pending = Pending::create(target)?;
+            return Ok(Self {
+                writer: Box::new(WrittenBehind::new(pending.file.try_clone()?)),
+                pending: Some(pending),
+                is_terminal: false,
+            });
+        }
+        // Standard output is not opened again under another name, since that would lose its position.
+        if path == Path::new("/dev/stdout") {
+            return Self::standard_output();
+        }
+        let file = File::options().append(true).open(path)?;
+        let handle = Handle::from_file(file.try_clone()?);
+        if handle.is_ok_and(|handle| Handle::stdout().is_ok_and(|stdout| stdout == handle)) {
+            return Self::standard_output();
+        }
+        Ok(Self::direct(file))
     }
-    File::options().append(true).open(path)
-}
 
-/// Standard output without Rust's line buffer.
-#[cfg(unix)]
-fn standard_output() -> io::Result<File> {
-    use std::os::fd::AsFd;
-    Ok(io::stdout().as_fd().try_clone_to_owned()?.into())
-}
+    fn direct(writer: impl Write + IsTerminal + Send + 'static) -> Self {
+        Self {
+            is_terminal: writer.is_terminal(),
+            writer: Box::new(writer),
+            pending: None,
+        }
+    }
 
-#[cfg(windows)]
-fn standard_output() -> io::Result<File> {
-    use std::os::windows::io::AsHandle;
-    Ok(io::stdout().as_handle().try_clone_to_owned()?.into())
+    /// A descriptor of its own has no line buffer.
+    #[cfg(unix)]
+    fn standard_output() -> io::Result<Self> {
+        use std::os::fd::AsFd;
+        let descriptor = io::stdout().as_fd().try_clone_to_owned()?;
+        Ok(Self::direct(File::from(descriptor)))
+    }
+
+    /// The standard library converts text for a Windows console.
+    #[cfg(not(unix))]
+    fn standard_output() -> io::Result<Self> {
+        Ok(Self::direct(io::stdout()))
+    }
 }
 
 /// The path that writing to `path` would write, following links even to a file that is not there
@@ -202,15 +225,4 @@ pub(super) fn resolve(path: &Path) -> io::Result<Option<PathBuf>> {
         path = folder.join(link);
     }
     Err(io::Error::other("too many levels of symbolic links"))
-}
-
-#[cfg(unix)]
-pub(super) fn is_same_file(a: &Metadata, b: &Metadata) -> bool {
-    use std::os::unix::fs::MetadataExt;
-    a.dev() == b.dev() && a.ino() == b.ino()
-}
-
-#[cfg(not(unix))]
-pub(super) fn is_same_file(_: &Metadata, _: &Metadata) -> bool {
-    false
 }

@@ -1,5 +1,7 @@
 //! The files that commands write: whole or not at all, and never over an input.
 
+#[cfg(unix)]
+mod access;
 mod clashes;
 mod compression;
 mod destination;

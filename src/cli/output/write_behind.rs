@@ -5,22 +5,16 @@ use std::io::{self, Write};
 
 const STEP_BYTES: usize = 8 << 20;
 
-#[derive(Debug)]
+/// A file that will be synced.
 pub(super) struct WrittenBehind {
-    pub(super) file: File,
-    /// Whether the run will wait for the file to reach the disk.
-    will_sync: bool,
+    file: File,
     /// The bytes since the disk was last set to work.
     waiting: usize,
 }
 
 impl WrittenBehind {
-    pub(super) fn new(file: File, will_sync: bool) -> Self {
-        Self {
-            file,
-            will_sync,
-            waiting: 0,
-        }
+    pub(super) fn new(file: File) -> Self {
+        Self { file, waiting: 0 }
     }
 }
 
@@ -30,9 +24,7 @@ impl Write for WrittenBehind {
         self.waiting += length;
         if self.waiting >= STEP_BYTES {
             self.waiting = 0;
-            if self.will_sync {
-                start_writing(&self.file);
-            }
+            start_writing(&self.file);
         }
         Ok(length)
     }
