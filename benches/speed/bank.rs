@@ -33,7 +33,7 @@ const STRATEGIES: [Strategy; 11] = [
 ];
 
 fn puzzles(set: &str, count: u64) -> String {
-    let proper = Generator::new(1).unique(true);
+    let proper = Generator::new(1);
     match set {
         "easy" => generate(proper.clues(36), count),
         _ => generate(proper, count),

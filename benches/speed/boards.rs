@@ -20,7 +20,7 @@ fn sieve(side: usize) -> Sieve {
 }
 
 fn sixteens() -> String {
-    generate(Generator::new(1).board(shape(16)), TILE).repeat((LINES / TILE) as usize)
+    generate(Generator::new(1).unique(false).board(shape(16)), TILE).repeat((LINES / TILE) as usize)
 }
 
 #[divan::bench]
@@ -40,7 +40,7 @@ fn rules_16x16_sieve(bencher: Bencher<'_, '_>) {
 /// Minimal puzzles with their solutions: the side, and how many.
 #[divan::bench(args = [(4, 1_000_000), (6, 20_000), (12, 200), (16, 10)])]
 fn unique_sieve(bencher: Bencher<'_, '_>, (side, count): (usize, u64)) {
-    let proper = Generator::new(1).board(shape(side)).unique(true);
+    let proper = Generator::new(1).board(shape(side));
     let text = generate(proper.solutions(true), count);
     time(bencher, count, count, || {
         let input = Input::slice("pairs", text.as_bytes());

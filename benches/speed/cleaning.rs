@@ -25,13 +25,13 @@ fn kept(sieve: Sieve, text: &str, minlex: bool) -> u64 {
 
 #[divan::bench]
 fn plain_newline_count(bencher: Bencher<'_, '_>) {
-    let text = generate(Generator::new(1), MANY);
+    let text = generate(Generator::new(1).unique(false), MANY);
     time(bencher, MANY, MANY, || count_newlines(text.as_bytes()));
 }
 
 #[divan::bench]
 fn plain_sieve(bencher: Bencher<'_, '_>) {
-    let text = generate(Generator::new(1).invalid(0.001), MANY);
+    let text = generate(Generator::new(1).unique(false).invalid(0.001), MANY);
     time(bencher, MANY, MANY - MANY / 1000, || {
         kept(one_thread(), &text, false)
     });
@@ -39,7 +39,7 @@ fn plain_sieve(bencher: Bencher<'_, '_>) {
 
 #[divan::bench]
 fn exact_sieve(bencher: Bencher<'_, '_>) {
-    let text = generate(Generator::new(1), MANY);
+    let text = generate(Generator::new(1).unique(false), MANY);
     time(bencher, MANY, MANY, || {
         kept(one_thread().duplicates(Match::Exact), &text, false)
     });
@@ -48,7 +48,7 @@ fn exact_sieve(bencher: Bencher<'_, '_>) {
 #[divan::bench(sample_count = 3)]
 fn exact_sort(bencher: Bencher<'_, '_>) {
     let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, generate(Generator::new(1), MANY)).unwrap();
+    std::fs::write(&file, generate(Generator::new(1).unique(false), MANY)).unwrap();
     time(bencher, MANY, MANY, || {
         let sorted = Command::new("sort")
             .args(["-u", "--parallel=1"])
@@ -61,7 +61,7 @@ fn exact_sort(bencher: Bencher<'_, '_>) {
 
 /// `count` entries, and how many classes they fall into.
 fn set(name: &str, count: u64) -> (String, u64) {
-    let proper = |count| generate(Generator::new(1).unique(true), count);
+    let proper = |count| generate(Generator::new(1), count);
     let disguised = |text: &str| -> String {
         for_the_crate(text)
             .map(|board| format!("{}\n", &*board.shuffled().to_str_line()))

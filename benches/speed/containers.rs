@@ -22,7 +22,10 @@ pub(crate) const ENTRIES: u64 = 300_000;
 const FILES: u64 = 100_000;
 
 fn pack(codec: &str) -> Vec<u8> {
-    let (text, mut packed) = (generate(Generator::new(1), ENTRIES), Vec::new());
+    let (text, mut packed) = (
+        generate(Generator::new(1).unique(false), ENTRIES),
+        Vec::new(),
+    );
     let text = text.as_bytes();
     let mut encoder: Box<dyn Read> = match codec {
         "gzip" => Box::new(flate2::read::GzEncoder::new(text, Default::default())),
@@ -65,7 +68,7 @@ fn compressed_zip_sieve(bencher: Bencher<'_, '_>) {
     let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
     let options = zip::write::SimpleFileOptions::default();
     archive.start_file("puzzles.txt", options).unwrap();
-    let text = generate(Generator::new(1), ENTRIES);
+    let text = generate(Generator::new(1).unique(false), ENTRIES);
     archive.write_all(text.as_bytes()).unwrap();
     let mut file = tempfile::NamedTempFile::new().unwrap();
     file.write_all(archive.finish().unwrap().get_ref()).unwrap();
@@ -79,7 +82,7 @@ const ARRAY_ROWS: u64 = 10 * ENTRIES;
 #[divan::bench]
 fn npy_newline_count(bencher: Bencher<'_, '_>) {
     let mut file = tempfile::tempfile().unwrap();
-    let text = generate(Generator::new(1), ENTRIES).repeat(10);
+    let text = generate(Generator::new(1).unique(false), ENTRIES).repeat(10);
     file.write_all(text.as_bytes()).unwrap();
     time(bencher, ARRAY_ROWS, ARRAY_ROWS, || {
         // SAFETY: the file has no name, so nothing else can change it.
@@ -91,7 +94,7 @@ fn npy_newline_count(bencher: Bencher<'_, '_>) {
 #[divan::bench]
 fn npy_sieve(bencher: Bencher<'_, '_>) {
     let header = format!("{{'descr': '|u1', 'fortran_order': False, 'shape': ({ARRAY_ROWS}, 81)}}");
-    let text = generate(Generator::new(1), ENTRIES).replace('\n', "");
+    let text = generate(Generator::new(1).unique(false), ENTRIES).replace('\n', "");
     let cells: Vec<u8> = text.bytes().map(|c| c.saturating_sub(b'0')).collect();
     let mut file = tempfile::NamedTempFile::new().unwrap();
     // Version 1, with a header of 118 bytes.
@@ -105,7 +108,7 @@ fn npy_sieve(bencher: Bencher<'_, '_>) {
 
 fn int64_file() -> tempfile::NamedTempFile {
     let header = format!("{{'descr': '<i8', 'fortran_order': False, 'shape': ({ENTRIES}, 81)}}");
-    let text = generate(Generator::new(1), ENTRIES).replace('\n', "");
+    let text = generate(Generator::new(1).unique(false), ENTRIES).replace('\n', "");
     let cells = text
         .bytes()
         .map(|cell| i64::from(cell.saturating_sub(b'0')));
@@ -119,7 +122,7 @@ fn int64_file() -> tempfile::NamedTempFile {
 
 fn arrow_file() -> tempfile::NamedTempFile {
     let mut file = tempfile::NamedTempFile::new().unwrap();
-    let pairs = generate(Generator::new(1).solutions(true), ENTRIES);
+    let pairs = generate(Generator::new(1).unique(false).solutions(true), ENTRIES);
     let cleaning = Cleaning::new(&mut file)
         .to(Target::Arrow)
         .columns(["puzzle", "solution"]);
@@ -158,7 +161,7 @@ fn binary_sieve(bencher: Bencher<'_, '_>, kind: &str) {
 pub(crate) fn parquet_file() -> tempfile::NamedTempFile {
     let (file, table) = (
         tempfile::NamedTempFile::new().unwrap(),
-        generate(Generator::new(1).solutions(true), ENTRIES),
+        generate(Generator::new(1).unique(false).solutions(true), ENTRIES),
     );
     let schema =
         "message m { required binary puzzle (STRING); required binary solution (STRING); }";
@@ -222,7 +225,10 @@ fn parquet_sieve(bencher: Bencher<'_, '_>) {
 /// One nine-row grid to a file.
 fn folder() -> tempfile::TempDir {
     let folder = tempfile::Builder::new().prefix("grids").tempdir().unwrap();
-    for (n, puzzle) in generate(Generator::new(1), FILES).lines().enumerate() {
+    for (n, puzzle) in generate(Generator::new(1).unique(false), FILES)
+        .lines()
+        .enumerate()
+    {
         let rows: String = (0..9)
             .flat_map(|row| [&puzzle[9 * row..][..9], "\n"])
             .collect();

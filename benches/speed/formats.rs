@@ -59,7 +59,7 @@ fn text(shape: &str) -> String {
             }),
         }
     };
-    let table = generate(Generator::new(1).solutions(true), TILE);
+    let table = generate(Generator::new(1).unique(false).solutions(true), TILE);
     let text = table
         .lines()
         .skip(1)

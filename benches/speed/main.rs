@@ -41,7 +41,7 @@ fn generate(generator: Generator, count: u64) -> String {
 fn full_grids(count: u64) -> String {
     let mut forms = HashSet::new();
     let is_new = |line: &&str| forms.insert(line.parse::<Grid>().expect("81 cells").minlex());
-    let random = generate(Generator::new(1).clues(81), 2 * count);
+    let random = generate(Generator::new(1).unique(false).clues(81), 2 * count);
     let distinct = random.lines().filter(is_new).take(count as usize);
     distinct.flat_map(|line| [line, "\n"]).collect()
 }

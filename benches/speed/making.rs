@@ -27,7 +27,7 @@ fn generate_sieve(bencher: Bencher<'_, '_>, kind: &str) {
     };
     time(bencher, MADE, MADE, || {
         let mut text = Vec::new();
-        let generator = Generator::new(1).unique(true);
+        let generator = Generator::new(1);
         sieve
             .generate(&generator, MADE, Cleaning::new(&mut text))
             .expect("common puzzles");
@@ -50,7 +50,7 @@ fn generate_sudoku_crate(bencher: Bencher<'_, '_>, kind: &str) {
 
 #[divan::bench]
 fn augment_sieve(bencher: Bencher<'_, '_>) {
-    let text = generate(Generator::new(1), ORIGINALS);
+    let text = generate(Generator::new(1).unique(false), ORIGINALS);
     let mut out = Vec::new();
     time(bencher, ORIGINALS * COPIES, ORIGINALS * COPIES, || {
         out.clear();
@@ -64,7 +64,7 @@ fn augment_sieve(bencher: Bencher<'_, '_>) {
 
 #[divan::bench]
 fn augment_sudoku_crate(bencher: Bencher<'_, '_>) {
-    let text = generate(Generator::new(1), ORIGINALS);
+    let text = generate(Generator::new(1).unique(false), ORIGINALS);
     let mut out = Vec::new();
     time(bencher, ORIGINALS * COPIES, ORIGINALS * COPIES, || {
         out.clear();
@@ -80,7 +80,7 @@ fn augment_sudoku_crate(bencher: Bencher<'_, '_>) {
 
 #[divan::bench]
 fn sample_sieve(bencher: Bencher<'_, '_>) {
-    let text = generate(Generator::new(1), 1000).repeat(LINES as usize / 1000);
+    let text = generate(Generator::new(1).unique(false), 1000).repeat(LINES as usize / 1000);
     time(bencher, LINES, 1000, || {
         let mut kept = Vec::new();
         let cleaning = Cleaning::new(&mut kept).sample(1000);
@@ -93,6 +93,6 @@ fn sample_sieve(bencher: Bencher<'_, '_>) {
 
 #[divan::bench]
 fn sample_limit(bencher: Bencher<'_, '_>) {
-    let text = generate(Generator::new(1), 1000).repeat(LINES as usize / 1000);
+    let text = generate(Generator::new(1).unique(false), 1000).repeat(LINES as usize / 1000);
     time(bencher, LINES, LINES, || count_newlines(text.as_bytes()));
 }

@@ -14,7 +14,8 @@ const TILE: u64 = 100_000;
 const TILES: u64 = 30;
 
 fn measure(bencher: Bencher<'_, '_>, share: f64, tiles: u64, valid_lines: impl Fn(&[u8]) -> u64) {
-    let text = generate(Generator::new(1).invalid(share), TILE).repeat(tiles as usize);
+    let text =
+        generate(Generator::new(1).unique(false).invalid(share), TILE).repeat(tiles as usize);
     let valid = TILE - (share * TILE as f64).round() as u64;
     time(bencher, TILE * tiles, valid * tiles, || {
         valid_lines(text.as_bytes())

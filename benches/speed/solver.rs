@@ -19,9 +19,9 @@ fn sets() -> Vec<String> {
 /// A set as bare lines.
 fn puzzles(set: &str) -> String {
     let generator = match set {
-        "easy" => Generator::new(1).unique(true).clues(36),
-        "minimal" => Generator::new(1).unique(true),
-        "ambiguous" => Generator::new(1).clues(26),
+        "easy" => Generator::new(1).clues(36),
+        "minimal" => Generator::new(1),
+        "ambiguous" => Generator::new(1).unique(false).clues(26),
         path => {
             let mut lines = Vec::new();
             let summary = Sieve::new().clean(
@@ -74,7 +74,7 @@ const MINIMAL: u64 = 3000;
 
 #[divan::bench]
 fn minimal_sieve(bencher: Bencher<'_, '_>) {
-    let text = generate(Generator::new(1).unique(true), MINIMAL);
+    let text = generate(Generator::new(1), MINIMAL);
     time(bencher, MINIMAL, MINIMAL, || {
         count_at(Level::Minimal, &text)
     });
@@ -82,7 +82,7 @@ fn minimal_sieve(bencher: Bencher<'_, '_>) {
 
 #[divan::bench]
 fn minimal_sudoku_crate(bencher: Bencher<'_, '_>) {
-    let text = generate(Generator::new(1).unique(true), MINIMAL);
+    let text = generate(Generator::new(1), MINIMAL);
     let needs_every_clue = |board: &sudoku::Sudoku| {
         (0..81).all(|cell| {
             let mut cells = board.to_bytes();

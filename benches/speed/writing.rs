@@ -18,7 +18,7 @@ use crate::{generate, time};
 const CODECS: [&str; 2] = ["gzip", "zstd"];
 
 fn pairs() -> Vec<u8> {
-    generate(Generator::new(1).solutions(true), ENTRIES).into_bytes()
+    generate(Generator::new(1).unique(false).solutions(true), ENTRIES).into_bytes()
 }
 
 fn size_at_level_3(codec: &str, text: &[u8]) -> u64 {

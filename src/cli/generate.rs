@@ -22,9 +22,19 @@ pub const HELP: &str = "\
 Examples:
   sudoku-sieve generate -n 500 --level hard --symmetry half-turn -o hard.sdm
   sudoku-sieve generate -n 200 --min-rating 8 --against train.csv --rate
-  sudoku-sieve generate -n 1000 --unique --solutions --seed 7 -o proper.csv
+  sudoku-sieve generate -n 1000 --solutions --seed 7 -o proper.csv
 
 Exit codes: 0 done, 2 error.";
+
+const ONLY_WITH_ONE_SOLUTION: [&str; 7] = [
+    "unique",
+    "level",
+    "technique",
+    "min_rating",
+    "max_rating",
+    "solve",
+    "rate",
+];
 
 /// Entries with planted faults are written as they are made.
 const NOT_WITH_FAULTS: [&str; 14] = [
@@ -57,14 +67,15 @@ pub struct Generate {
     /// The default is standard output.
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// Make puzzles with exactly one solution
-    ///
-    /// They are minimal, unless there is --clues. Any flag about ratings implies this.
+    /// Make puzzles with exactly one solution, which is the default
     #[arg(long)]
     unique: bool,
+    /// Make puzzles quickly, most with several solutions, as for timing a checker
+    #[arg(long, conflicts_with_all = ONLY_WITH_ONE_SOLUTION)]
+    no_unique: bool,
     /// Clues in each puzzle
     ///
-    /// On 9x9 the default is 30, and puzzles with one solution need at least 21.
+    /// By default no clue can be spared. On 9x9, puzzles with one solution need at least 21.
     #[arg(long, value_name = "N")]
     clues: Option<usize>,
     /// Write a `puzzle,solution` table
@@ -125,7 +136,7 @@ impl Generate {
 
     fn generator(&self, seed: u64) -> anyhow::Result<Generator> {
         let mut generator = Generator::new(seed)
-            .unique(self.unique)
+            .unique(!self.no_unique)
             .solutions(self.solutions);
         if let Some(shape) = self.boards.shape()? {
             generator = generator.board(shape);

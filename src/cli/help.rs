@@ -23,7 +23,7 @@ const COMMON_FLAGS: [(&str, &str); 7] = [
     ("show", "line entry rate steps require board"),
     (
         "generate",
-        "count output unique clues solutions seed level min_rating symmetry against rate board",
+        "count output clues solutions seed level min_rating symmetry against rate board",
     ),
     ("bench", "threads require seconds plot json"),
 ];

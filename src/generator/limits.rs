@@ -15,12 +15,6 @@ impl Generator {
     pub(super) fn validate(&self) -> Result<(), String> {
         if let Some(clues) = self.clues {
             self.validate_clues(clues)?;
-        } else if self.unique && self.shape.side() > LARGEST_MINIMAL_SIDE {
-            return Err(format!(
-                "minimal {} puzzles take too long to make; ask for unique ones with --clues {} or more",
-                self.shape,
-                self.fewest_unique_clues()
-            ));
         }
         let share = self.invalid;
         if !(0.0..=1.0).contains(&share) {
@@ -43,20 +37,28 @@ impl Generator {
         if !self.unique || clues >= fewest {
             return Ok(());
         }
-        Err(if shape != Shape::NINE {
+        let cause = if shape != Shape::NINE {
             format!(
                 "unique {shape} puzzles with {clues} clues cannot be found at random; ask for --clues {fewest} or more"
             )
         } else if clues < FEWEST_PROPER_CLUES {
-            format!("no unique puzzle has {clues} clues; this generator needs at least {fewest}")
+            format!("no unique puzzle has {clues} clues; ask for at least {fewest} clues")
         } else {
             format!(
                 "unique puzzles with {clues} clues are too rare to find at random; ask for at least {fewest} clues"
             )
-        })
+        };
+        Err(format!(
+            "{cause}, or for puzzles with several solutions, --no-unique"
+        ))
     }
 
-    /// The clues of a puzzle that need not be unique, unless a count is set. That is about three
+    /// Whether clues are removed for as long as that is possible, unless a count is set.
+    pub(super) fn makes_minimal(&self) -> bool {
+        self.unique && self.shape.side() <= LARGEST_MINIMAL_SIDE
+    }
+
+    /// The clues of a puzzle that is not minimal, unless a count is set. That is about three
     /// cells in eight. Larger boards get more, or they would be very hard to solve.
     pub(super) fn usual_clues(&self) -> usize {
         match self.shape.side() {
@@ -78,7 +80,7 @@ impl Generator {
                     "puzzles of {clues} clues cannot pass --min-clues and --max-clues"
                 ));
             }
-            None if !self.unique => {
+            None if !self.makes_minimal() => {
                 self.clues = Some(self.usual_clues().max(fewest).min(most))
                     .filter(|&clues| clues != self.usual_clues())
             }

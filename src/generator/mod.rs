@@ -28,7 +28,7 @@ use crate::output::target::Target;
 /// use sudoku_sieve::{Generator, Grid, Solutions};
 ///
 /// let mut text = Vec::new();
-/// Generator::new(7).unique(true).write(3, &mut text)?;
+/// Generator::new(7).write(3, &mut text)?;
 /// for line in String::from_utf8(text)?.lines() {
 ///     assert!(matches!(line.parse::<Grid>()?.solve(), Solutions::Unique(_)));
 /// }
@@ -50,13 +50,13 @@ pub struct Generator {
 }
 
 impl Generator {
-    /// Makes solvable 9x9 puzzles of 30 clues, on all cores.
+    /// Makes minimal 9x9 puzzles with one solution each, on all cores.
     pub fn new(seed: u64) -> Self {
         Self {
             seed,
             shape: Shape::NINE,
             clues: None,
-            unique: false,
+            unique: true,
             symmetry: None,
             solutions: false,
             invalid: 0.0,
@@ -70,7 +70,7 @@ impl Generator {
     ///
     /// | Board | 4x4 | 6x6 | 8x8 | 9x9 | 12x12 | 16x16 | 25x25 |
     /// |---|--:|--:|--:|--:|--:|--:|--:|
-    /// | Clues, unless set | 6 | 14 | 24 | 30 | 56 | 110 | 350 |
+    /// | Clues, unless set or minimal | 6 | 14 | 24 | 30 | 56 | 110 | 350 |
     /// | The fewest for unique puzzles | 4 | 9 | 17 | 21 | 45 | 92 | 290 |
     ///
     /// Unique puzzles with boxes of 2x6 need 48 clues, and with boxes of 2x8, 100.
@@ -87,8 +87,9 @@ impl Generator {
         }
     }
 
-    /// Whether each puzzle has exactly one solution. Unless a clue count is set, they are minimal.
-    /// At 25x25 that would take too long, so a count must be set.
+    /// Whether each puzzle has exactly one solution, as it has by default. Unless a clue count is set,
+    /// they are then minimal, except at 25x25, where that would take too long. Others are far quicker
+    /// to make, and most have several solutions.
     pub fn unique(self, unique: bool) -> Self {
         Self { unique, ..self }
     }

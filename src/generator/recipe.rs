@@ -56,7 +56,7 @@ impl Recipe {
         let mut symmetries = Vec::from_iter(orbits);
         let is_possible = |&clues: &usize| symmetries.iter().any(|orbits| orbits.can_make(clues));
         let next_possible = |clues| (clues..=shape.cells()).find(is_possible);
-        if !unique {
+        if !generator.makes_minimal() {
             clues = clues.or(next_possible(generator.usual_clues()));
         }
         if let Some((clues, kind)) = clues.zip(symmetry) {

@@ -35,7 +35,11 @@ fn usage_error(generator: Generator) -> String {
 #[test]
 fn exactly_the_share_asked_for_has_a_fault() {
     for shape in shapes() {
-        let generator = Generator::new(1).board(shape).solutions(true).invalid(0.75);
+        let generator = Generator::new(1)
+            .unique(false)
+            .board(shape)
+            .solutions(true)
+            .invalid(0.75);
         let text = text(&generator, 16);
         let sound: Vec<_> = text
             .lines()
@@ -52,7 +56,7 @@ fn exactly_the_share_asked_for_has_a_fault() {
 #[test]
 fn unique_puzzles_are_minimal_unless_clues_are_set() {
     for shape in shapes().into_iter().filter(|shape| shape.side() <= 12) {
-        let generator = Generator::new(2).board(shape).unique(true).solutions(true);
+        let generator = Generator::new(2).board(shape).solutions(true);
         for line in text(&generator, 3).lines().skip(1) {
             let (puzzle, solution) = sound_pair(shape, line).unwrap();
             let spare = Solver::default().first_spare_clue(Kernel::best(), &puzzle, &solution);
@@ -66,7 +70,7 @@ fn unique_puzzles_are_minimal_unless_clues_are_set() {
 fn unique_puzzles_have_the_clues_asked_for() {
     for shape in shapes() {
         let clues = shape.cells() / 2;
-        let generator = Generator::new(3).board(shape).unique(true).clues(clues);
+        let generator = Generator::new(3).board(shape).clues(clues);
         let puzzle = read(shape, &text(&generator, 1)).unwrap();
         assert_eq!(puzzle.clues(), clues);
         assert!(matches!(puzzle.solve(), Ok(BoardSolutions::Unique(_))));
@@ -76,7 +80,7 @@ fn unique_puzzles_have_the_clues_asked_for() {
 #[test]
 fn the_bytes_do_not_depend_on_the_threads() {
     let shape = Shape::usual(6).unwrap();
-    let generator = Generator::new(4).board(shape).unique(true).invalid(0.1);
+    let generator = Generator::new(4).board(shape).invalid(0.1);
     assert_eq!(
         text(&generator.clone().threads(1), 700),
         text(&generator.threads(3), 700)
@@ -85,10 +89,8 @@ fn the_bytes_do_not_depend_on_the_threads() {
 
 #[test]
 fn a_usage_error_says_what_would_work() {
-    let largest = Generator::new(5)
-        .board(Shape::usual(25).unwrap())
-        .unique(true);
-    assert!(usage_error(largest.clone()).contains("--clues 290 or more"));
-    assert!(usage_error(largest.clone().clues(289)).contains("--clues 290 or more"));
+    let largest = Generator::new(5).board(Shape::usual(25).unwrap());
+    let too_few = usage_error(largest.clone().clues(289));
+    assert!(too_few.contains("--clues 290 or more") && too_few.contains("--no-unique"));
     assert!(usage_error(largest.clues(626)).contains("625 cells"));
 }

@@ -13,7 +13,10 @@ const DIGITS: &str = "123456789ABCDEFGHIJKLMNOP";
 
 fn pairs_of(side: usize, count: u64) -> Vec<(String, String)> {
     let shape = Shape::usual(side).unwrap();
-    let table = generated(Generator::new(2).board(shape).solutions(true), count);
+    let table = generated(
+        Generator::new(2).unique(false).board(shape).solutions(true),
+        count,
+    );
     let rows = table.lines().skip(1);
     rows.map(|row| row.split_once(',').unwrap())
         .map(|(puzzle, solution)| (puzzle.into(), solution.into()))
@@ -186,7 +189,7 @@ fn solutions_are_checked_at_each_size() {
 #[test]
 fn every_level_and_the_clue_count_apply() {
     let shape = Shape::usual(4).unwrap();
-    let minimal = generated(Generator::new(1).board(shape).unique(true), 1);
+    let minimal = generated(Generator::new(1).board(shape), 1);
     let unsolvable = "12....3.......4.";
     let ambiguous = "12..............";
     let one_blank = ".234341221434321";
@@ -291,6 +294,7 @@ fn the_summary_names_boxes_that_stand_the_other_way() {
     let upright = |rows, columns| {
         let table = generated(
             Generator::new(2)
+                .unique(false)
                 .board(Shape::new(rows, columns).unwrap())
                 .solutions(true),
             1,

@@ -81,7 +81,7 @@ fn chunk_size_threads_kernel_and_mapping_never_change_the_report() {
                 .choice(["\n", "\n", "\n", "\r\n", "\r", "\n\n", " x\n"])
                 .unwrap()
     };
-    let text: String = generated(Generator::new(2).invalid(0.2), 5000)
+    let text: String = generated(Generator::new(2).unique(false).invalid(0.2), 5000)
         .lines()
         .map(ended)
         .collect();

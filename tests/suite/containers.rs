@@ -65,7 +65,7 @@ fn tar(members: &[(&str, &[u8])]) -> Vec<u8> {
 
 #[test]
 fn every_member_of_a_compressed_stream_is_read() {
-    let text = generated(Generator::new(3).invalid(0.01), 5000);
+    let text = generated(Generator::new(3).unique(false).invalid(0.01), 5000);
     let scratch = Scratch::new();
     let expected = scratch.pipe("", &text).exits(1).out;
     for (name, pack) in CODECS {

@@ -13,6 +13,23 @@ fn made(scratch: &Scratch, count: u64, flags: &str) -> Ran {
 }
 
 #[test]
+fn puzzles_are_proper_unless_that_is_declined() {
+    let scratch = Scratch::new();
+    for flags in ["", "--clues 30", "--solutions"] {
+        let puzzles = made(&scratch, 100, flags).out;
+        scratch.pipe("check --require unique", puzzles).exits(0);
+    }
+    let largest = made(&scratch, 1, "--board 25x25").out;
+    let checks = "check --board 25x25 --require unique --min-clues 350 --max-clues 350";
+    scratch.pipe(checks, largest).exits(0);
+    let quick = made(&scratch, 100, "--no-unique").out;
+    let ambiguous = scratch
+        .pipe("check --require unique", quick)
+        .rows("problem");
+    assert!(ambiguous.len() > 80);
+}
+
+#[test]
 fn what_is_written_passes_the_same_checks() {
     let scratch = Scratch::new();
     for flags in [
@@ -97,7 +114,7 @@ fn other_settings_share_no_solution_but_other_outputs_have_the_same_puzzles() {
             assert!(solutions.insert(solution), "{flags}");
         }
     }
-    let puzzles = generated(Generator::new(1).unique(true), 20);
+    let puzzles = generated(Generator::new(1), 20);
     assert_eq!(made(&scratch, 20, "--unique").out, puzzles);
     let rated = made(&scratch, 20, "--rate --solve");
     assert!(

@@ -280,7 +280,7 @@ pub struct Case {
 fn pair(number: usize) -> (&'static str, &'static str) {
     static ROWS: LazyLock<Vec<String>> = LazyLock::new(|| {
         let mut table = Vec::new();
-        let generator = Generator::new(1).solutions(true).threads(1);
+        let generator = Generator::new(1).unique(false).solutions(true).threads(1);
         generator.write(256, &mut table).unwrap();
         let table = String::from_utf8(table).unwrap();
         table.lines().skip(1).map(String::from).collect()

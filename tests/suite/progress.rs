@@ -17,7 +17,7 @@ const TARGETS: [Target; 7] = [
 
 fn puzzles(count: u64) -> Vec<u8> {
     let mut text = Vec::new();
-    let generator = Generator::new(1).unique(true).clues(40);
+    let generator = Generator::new(1).clues(40);
     generator.write(count, &mut text).unwrap();
     text
 }

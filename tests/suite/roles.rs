@@ -181,6 +181,7 @@ fn a_saved_dataset_is_read_without_its_caches() {
 fn large_boards_with_few_clues_or_few_blanks_are_in_digits() {
     let full = generated(
         Generator::new(1)
+            .unique(false)
             .board(Shape::new(4, 4).unwrap())
             .clues(256),
         1,
@@ -287,7 +288,9 @@ fn long_lists_of_unequal_lengths_get_their_warning() {
 
 #[test]
 fn the_symbols_of_a_document_do_not_depend_on_the_checks() {
-    let sixteen = Generator::new(1).board(Shape::new(4, 4).unwrap());
+    let sixteen = Generator::new(1)
+        .unique(false)
+        .board(Shape::new(4, 4).unwrap());
     let full = generated(sixteen.clues(256), 24);
     let mut boards: Vec<String> = full.lines().map(String::from).collect();
     for board in &mut boards[..4] {

@@ -72,7 +72,7 @@ pub fn generated(generator: Generator, count: u64) -> String {
 
 /// Puzzles with their solutions.
 pub fn pairs(count: u64) -> Vec<(String, String)> {
-    let table = generated(Generator::new(1).solutions(true), count);
+    let table = generated(Generator::new(1).unique(false).solutions(true), count);
     table
         .lines()
         .skip(1)

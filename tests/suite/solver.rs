@@ -56,7 +56,10 @@ fn clue_bounds_are_inclusive() {
 
 #[test]
 fn the_report_is_the_same_with_any_kernel_and_thread_count() {
-    let text = generated(Generator::new(5).clues(38).invalid(0.05), 5000) + &proper().join("\n");
+    let text = generated(
+        Generator::new(5).unique(false).clues(38).invalid(0.05),
+        5000,
+    ) + &proper().join("\n");
     let scratch = Scratch::with("a.txt", text);
     let expected = scratch
         .run("a.txt --require minimal -j1 --kernel scalar")
@@ -96,7 +99,12 @@ fn generate_makes_proper_puzzles_or_says_why_not() {
 
 #[test]
 fn the_rows_of_the_report_say_what_the_findings_say() {
-    let puzzles = |clues| generated(Generator::new(3).clues(clues).invalid(0.2), 150);
+    let puzzles = |clues| {
+        generated(
+            Generator::new(3).unique(false).clues(clues).invalid(0.2),
+            150,
+        )
+    };
     let text = puzzles(12) + &puzzles(26) + &puzzles(45);
     let sieve = Sieve::new().require(Level::Unique);
     let (found, _) = findings(&sieve, Input::slice("a.txt", text.as_bytes()));

@@ -291,7 +291,7 @@ fn a_terminal_gets_no_binary_output() {
 
 #[test]
 fn an_even_spread_of_clues_gets_one_shade() {
-    let scratch = Scratch::with("even.txt", generated(Generator::new(1), 5000));
+    let scratch = Scratch::with("even.txt", generated(Generator::new(1).unique(false), 5000));
     scratch.write("uneven.txt", format!("{GOOD}\n").repeat(5000));
     let even = scratch.run("stats even.txt").exits(0).out;
     // The legend has one of each.
