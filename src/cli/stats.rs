@@ -36,12 +36,12 @@ pub struct StatsCommand {
     json: bool,
     /// Count ratings: up to 5.4, or X, or in full
     ///
-    /// This implies --require unique.
+    /// This implies --require unique, except with --grade.
     #[arg(long, value_name = "full|X", require_equals = true, value_parser = rate::parse_ceiling)]
     rate: Option<Option<f64>>,
     /// Score the solutions as a model's answers
     ///
-    /// This implies --require-solutions. Name their column with --solution-column.
+    /// This implies --require-solutions. Among several columns, name theirs with --solution-column.
     #[arg(long, conflicts_with = "ignore_solutions")]
     grade: bool,
     /// Count for each value of this column

@@ -148,11 +148,13 @@ impl SymbolCounts {
             let has_higher = self.written[side + 1..].iter().any(|&count| count > 0);
             return (has_higher || self.letters >= side).then_some(Symbols::Letters);
         }
-        // `6 4 1 1 8 1 10 …`. One ten among few ones is a slip of the hand.
-        if side == 9 && zeros + self.marks + self.letters == 0 {
+        // `6 4 1 1 8 1 10 …`, where a model may have put 0 or -1, its padding, in any cell.
+        if side == 9 && self.letters == 0 {
+            let is_padded = zeros + self.marks > 0;
             match (self.written[10], self.written[1] >= 2 * side) {
                 (2.., _) | (1, true) => return Some(Symbols::Tokens),
                 (0, true) => return None,
+                (1, false) if is_padded => return None,
                 _ => {}
             }
         }

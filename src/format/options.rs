@@ -16,6 +16,8 @@ pub(crate) struct ReadOptions {
     pub(crate) sizes: Sizes,
     pub(crate) symbols: Option<Symbols>,
     pub(crate) read_for: ReadFor,
+    /// Whether the file has answers to be graded, and no flag says where. They are never guessed.
+    pub(crate) seeks_answers: bool,
     pub(crate) wanted: Wanted,
     /// Those that may decode one file at a time.
     #[cfg_attr(not(feature = "parquet"), allow(dead_code))]

@@ -47,7 +47,7 @@ pub(super) fn check(plan: &Plan, entries: &mut Entries) {
     }
 }
 
-fn forgive_solutions(entries: &mut Entries) {
+pub(super) fn forgive_solutions(entries: &mut Entries) {
     for entry in entries.listed_mut() {
         if matches!(
             entry.fault,

@@ -86,7 +86,9 @@ impl Plan {
         let bounds = &settings.bounds;
         let rates = settings.rates || bounds.are_set();
         let mut level = settings.level;
-        if rates || needs.solves && level == Level::Rules {
+        // A puzzle without a rating still has an answer to grade.
+        let needs_ratings = bounds.are_set() || rates && !needs.grades;
+        if needs_ratings || needs.solves && level == Level::Rules {
             level = level.max(Level::Unique);
         }
         let matchings = [settings.duplicates, context.overlap];
@@ -113,6 +115,8 @@ impl Plan {
             },
             read: ReadOptions {
                 wanted: needs.wanted,
+                seeks_answers: settings.read.seeks_answers
+                    || needs.grades && !context.has_spool && settings.read.solution.is_none(),
                 threads: settings.threads,
                 ..settings.read.clone()
             },
@@ -143,7 +147,7 @@ impl Plan {
             keeps_solutions: needs.solutions || solves || context.has_spool,
             keeps_unchecked_solutions: needs.moves_boards,
             solves,
-            finds_proper: matches_solutions,
+            finds_proper: matches_solutions || rates,
             adds_solutions: needs.solves,
             splitter: needs.splitter,
             minlex: needs.minlex,

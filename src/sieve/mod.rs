@@ -207,11 +207,15 @@ impl Sieve {
 impl Sieve {
     /// Whether the given solutions get a [`Grade`](crate::Grade). An entry without one is then invalid.
     /// Every other check applies to a puzzle whatever its answer, and one that fails is not graded.
+    /// [`Self::rate`] is no check here, so ambiguous puzzles are graded without a rating.
+    ///
+    /// A table with several columns beside its puzzles needs [`Self::solution_column`] or
+    /// [`Self::solution_file`], since the answers are never guessed.
     ///
     /// ```
     /// use sudoku_sieve::{Input, Sieve};
     ///
-    /// let sieve = Sieve::new().grade(true).group_by("clues");
+    /// let sieve = Sieve::new().grade(true).solution_column("solution").group_by("clues");
     /// let stats = sieve.stats([Input::path("data/faults.csv")])?;
     /// let answers = stats.groups.values().filter_map(|group| Some(group.grade?.answers));
     /// assert_eq!(Some(answers.sum()), stats.grade.map(|grade| grade.answers));

@@ -188,7 +188,7 @@ impl Sieve {
                 "the solutions of --solution-file cannot be ignored".into(),
             ));
         }
-        let (spool, solutions) = self.read_solution_file(path)?;
+        let (spool, solutions) = self.read_solution_file(path, sink.needs().grades)?;
         let mut settings = self.settings.clone();
         settings.read.solution = None;
         let supply = Supply::Inputs(&mut [input].into_iter());
@@ -241,9 +241,14 @@ impl Sieve {
     }
 
     /// Without all of its solutions, no puzzle can be paired with certainty.
-    fn read_solution_file(&self, path: &Path) -> Result<(SpoolReader, Summary), Error> {
+    fn read_solution_file(
+        &self,
+        path: &Path,
+        grades: bool,
+    ) -> Result<(SpoolReader, Summary), Error> {
         let mut sink = SolutionSink(SpoolWriter::new());
-        let settings = self.solution_file_settings();
+        let mut settings = self.solution_file_settings();
+        settings.read.seeks_answers = grades && settings.read.puzzle.is_none();
         let summary = Run::new(&settings).over(&mut [Input::path(path)].into_iter(), &mut sink)?;
         if let Some(error) = summary.errors.first() {
             return Err(Error::Input(format!("--solution-file: {error}")));

@@ -139,3 +139,81 @@ fn a_misspelt_key_is_an_error_in_every_kind_of_json() {
         }
     }
 }
+
+#[test]
+fn the_answers_are_never_guessed() {
+    let named = format!("puzzle,prediction,solution\n{GOOD},I give up,{SOLVED}\n");
+    let unnamed = format!("{GOOD},{},{SOLVED}\n", SOLVED.replace('5', "4"));
+    for (table, column) in [(named, "prediction"), (unnamed, "2")] {
+        let scratch = Scratch::with("a.csv", table);
+        scratch
+            .run("stats a.csv --grade")
+            .exits(2)
+            .says("--solution-column");
+        let told = stats(&scratch, &format!("--grade --solution-column {column}"));
+        assert_eq!([&told["grade"]["answers"], &told["grade"]["right"]], [1, 0]);
+    }
+}
+
+#[test]
+fn a_file_of_answers_is_graded_whatever_solutions_the_input_has() {
+    let scratch = Scratch::with(
+        "a.csv",
+        format!("puzzle,guess\n{GOOD},{}\n", SOLVED.replace('5', "4")),
+    );
+    scratch.write("b.csv", format!("id,answer\n7,{SOLVED}\n"));
+    assert_eq!(
+        stats(&scratch, "--grade --solution-file b.csv")["grade"]["right"],
+        1
+    );
+    scratch.write("b.csv", format!("guess,answer\n{SOLVED},{SOLVED}\n"));
+    scratch
+        .run("stats a.csv --grade --solution-file b.csv")
+        .exits(2)
+        .says("--solution-column");
+}
+
+#[test]
+fn no_answer_is_dropped_for_lack_of_a_rating_or_a_readable_puzzle() {
+    let ambiguous = format!("{:.<81}", &SOLVED[..27]);
+    let rows = [GOOD, &ambiguous, &GOOD[..60]].map(|puzzle| format!("{puzzle},{SOLVED}"));
+    let scratch = Scratch::with("a.csv", format!("puzzle,guess\n{}", lines(rows)));
+    let expected = grade([3, 2, 1, 105, 105]);
+    assert_eq!(stats(&scratch, "--grade")["grade"], expected);
+    let by_level = stats(&scratch, "--grade --rate --by se_level");
+    assert_eq!(by_level["grade"], expected);
+    assert_eq!(by_level["groups"][""]["grade"], grade([2, 1, 1, 54, 54]));
+}
+
+#[test]
+fn each_group_has_its_ratings() {
+    let rows = [(SOLVED, "a"), (GOOD, "a"), (GOOD, "a"), (BAD, "b")];
+    let rows = rows.map(|(puzzle, label)| format!("{puzzle},{label}"));
+    let scratch = Scratch::with("a.csv", format!("puzzle,label\n{}", lines(rows)));
+    let group = &stats(&scratch, "--rate --by label")["groups"]["a"];
+    assert_eq!(group["ratings"], json!({"1.0": 1, "1.2": 2}));
+    assert_eq!(group["levels"], json!({"easy": 3}));
+    let table = scratch
+        .run("stats a.csv --rate --by label")
+        .prints("lowest  median  highest");
+    table.prints("1.0     1.2      1.2");
+}
+
+#[cfg(feature = "npy")]
+#[test]
+fn padding_among_tokens_spoils_only_its_own_rows() {
+    let scratch = Scratch::with("a.txt", lines(proper()));
+    scratch
+        .run("clean a.txt --solve --tokens -o x.npy --solution-output y.npy")
+        .exits(0);
+    let sound = std::fs::read(scratch.path("y.npy")).unwrap();
+    for padded_cells in [5..6, 20..81, 0..81] {
+        let mut answers = sound.clone();
+        for row in answers[sound.len() - 81_000..].chunks_mut(81).take(700) {
+            row[padded_cells.clone()].fill(0);
+        }
+        scratch.write("y.npy", answers);
+        let ran = scratch.run("stats x.npy --solution-file y.npy --grade");
+        ran.exits(0).prints("right                 300 of 1,000");
+    }
+}

@@ -41,16 +41,22 @@ pub fn score(grade: Grade) -> Vec<String> {
 pub fn table(column: &str, groups: &BTreeMap<String, GroupStats>) -> Vec<String> {
     let mut groups = Vec::from_iter(groups);
     groups.sort_by(|(one, _), (other, _)| natural_order(one, other));
-    let names: &[&str] = match groups.iter().any(|(_, group)| group.grade.is_some()) {
-        true => &["entries", "answers", "right", "malformed", "blanks right"],
-        false => &["entries", "valid", "invalid"],
+    let mut names = match groups.iter().any(|(_, group)| group.grade.is_some()) {
+        true => vec!["entries", "answers", "right", "malformed", "blanks right"],
+        false => vec!["entries", "valid", "invalid"],
     };
+    let has_ratings = groups.iter().any(|(_, group)| !group.ratings.is_empty());
+    if has_ratings {
+        names.extend(["lowest", "median", "highest"]);
+    }
     let mut rows = vec![row(column, names.iter().map(|&name| name.into()).collect())];
-    rows.extend(
-        groups
-            .iter()
-            .map(|(value, group)| row(value, figures(group))),
-    );
+    for (value, group) in groups {
+        let mut figures = figures(group);
+        if has_ratings {
+            figures.extend(spread_of_ratings(group));
+        }
+        rows.push(row(value, figures));
+    }
 
     let mut lines = vec![String::new(); rows.len()];
     for column in 0..=names.len() {
@@ -87,6 +93,19 @@ fn figures(group: &GroupStats) -> Vec<String> {
         percent(grade.malformed, grade.answers),
         percent(grade.blanks_right, grade.blanks),
     ]
+}
+
+/// The lowest, the median and the highest. Of an even number, the median is the lower middle one.
+fn spread_of_ratings(group: &GroupStats) -> [String; 3] {
+    let rated: u64 = group.ratings.values().sum();
+    [1, rated.div_ceil(2), rated].map(|rank| {
+        let mut passed = 0;
+        let found = group.ratings.iter().find(|&(_, count)| {
+            passed += count;
+            passed >= rank
+        });
+        found.map_or("-".into(), |(rating, _)| rating.to_string())
+    })
 }
 
 /// Levels from the easiest, then numbers by their size, then other text, and the empty value last.

@@ -59,6 +59,9 @@ impl Roles {
         options: &ReadOptions,
     ) -> Self {
         let spare = (0..slots.len()).filter(|&index| index != puzzle && Some(index) != solution);
+        let mut search = StraySearch::new(options);
+        // No other column fills in for an empty answer.
+        search.adopts &= !options.seeks_answers;
         Self {
             puzzle: slots[puzzle].clone(),
             solution: solution.map(|index| slots[index].clone()),
@@ -69,7 +72,7 @@ impl Roles {
             other_boards: Vec::new(),
             width,
             has_told_solution: options.solution.is_some(),
-            search: StraySearch::new(options),
+            search,
         }
     }
 

@@ -66,7 +66,10 @@ impl Survey<'_> {
         let Some(mut puzzle) = named.or_else(|| self.puzzle_by_content(told_solution)) else {
             return Ok(None);
         };
-        let mut solution = told_solution.or_else(|| self.solution_of(puzzle));
+        let mut solution = match told_solution {
+            None if self.options.seeks_answers => self.answers_to(puzzle)?,
+            _ => told_solution.or_else(|| self.solution_of(puzzle)),
+        };
         if solution == Some(puzzle) {
             let both = self.label(puzzle);
             return Err(ReadError::Settings(format!(
@@ -222,6 +225,30 @@ impl Survey<'_> {
         });
         let best = claims.max_by_key(|&(claim, agrees, _)| (claim, agrees));
         best.map(|(_, _, index)| index)
+    }
+
+    /// The one slot that can hold a model's answers. In `puzzle,prediction,solution`, names and
+    /// content both point to the wrong one.
+    fn answers_to(&self, puzzle: usize) -> Result<Option<usize>, ReadError> {
+        let others = (0..self.profiles.len()).filter(|&index| index != puzzle);
+        let is_named = |index: usize| !self.profiles[index].slot.name.is_empty();
+        let has_boards = |index: usize| self.profiles[index].boards() > 0;
+        let mut candidates: Vec<usize> = others
+            .filter(|&index| is_named(index) || has_boards(index))
+            .collect();
+        if self.options.read_for == ReadFor::Solutions {
+            // That file may have an id beside its answers, and need not have puzzles.
+            let is_full = |&index: &usize| self.profiles[index].likeness() == Likeness::FullGrids;
+            candidates.retain(|&index| has_boards(index));
+            candidates.extend(Some(puzzle).filter(is_full));
+        }
+        if let [one, other, ..] = candidates[..] {
+            let (one, other) = (self.label(one), self.label(other));
+            return Err(ReadError::Settings(format!(
+                "the answers to grade could be in {one} or in {other}; name them with --solution-column"
+            )));
+        }
+        Ok(candidates.pop().filter(|&index| index != puzzle))
     }
 
     /// The other slots that could be the puzzles as well.

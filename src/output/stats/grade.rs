@@ -7,6 +7,7 @@ use serde::Serialize;
 use crate::board::Solver;
 use crate::error::Error;
 use crate::pipeline::batch::Batch;
+use crate::pipeline::entries::Listed;
 use crate::pipeline::fault::Fault;
 use crate::simd::Kernel;
 use crate::sudoku::solver;
@@ -18,11 +19,12 @@ const MOST_SOLUTIONS: u64 = 1000;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Grade {
-    /// One for each puzzle that passes the checks, whatever its answer.
+    /// One for each puzzle that passes the checks, whatever its answer, and for each entry that
+    /// cannot be read.
     pub answers: u64,
     /// Those that complete their puzzle, in any correct way.
     pub right: u64,
-    /// Those that are missing, or are no board of the puzzle's size.
+    /// Those that are missing, are no board of the puzzle's size, or are in an unreadable entry.
     pub malformed: u64,
     /// The blank cells of the puzzles.
     pub blanks: u64,
@@ -40,10 +42,14 @@ impl AddAssign for Grade {
     }
 }
 
-/// A grade for each listed entry. It is empty if the puzzle itself is at fault.
+/// A grade for each listed entry. It is empty if the puzzle is readable, but fails a check.
 pub(super) fn grade_each(kernel: Kernel, batch: &Batch<'_>) -> Result<Vec<Grade>, Error> {
     let entries = &batch.entries;
     let mut grades = vec![Grade::default(); entries.listed().len()];
+    for index in entries.indices(Listed::is_malformed) {
+        grades[index as usize].answers = 1;
+        grades[index as usize].malformed = 1;
+    }
     let mut board_solver = Solver::default();
     // The 9x9 puzzles with wrong answers, which are solved together.
     let mut grids = Vec::new();

@@ -1,13 +1,15 @@
 //! Counts the entries for each value of a column.
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use super::grade::Grade;
 use crate::format::value::{Values, text_of_bytes};
 use crate::pipeline::entries::Listed;
 use crate::pipeline::fault::Fault;
+use crate::sudoku::rating::{Difficulty, Rating};
 
 /// More would be no table for people, and would take memory without bound.
 pub(super) const MOST_GROUPS: usize = 1000;
@@ -25,6 +27,26 @@ pub struct GroupStats {
     /// The score of their answers, if the run grades.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub grade: Option<Grade>,
+    /// As [`Stats::levels`](crate::Stats::levels), for this group.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty", serialize_with = "by_name")]
+    pub levels: BTreeMap<Difficulty, u64>,
+    /// As [`Stats::ratings`](crate::Stats::ratings), for this group.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty", serialize_with = "by_name")]
+    pub ratings: BTreeMap<Rating, u64>,
+}
+
+/// Counts whose keys are spelled as they are shown.
+pub(super) fn by_name<K: Display, S: Serializer>(
+    counts: &BTreeMap<K, u64>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(counts.iter().map(|(key, count)| (key.to_string(), count)))
+}
+
+pub(super) fn add_counts<K: Ord + Copy>(totals: &mut BTreeMap<K, u64>, more: &BTreeMap<K, u64>) {
+    for (&key, count) in more {
+        *totals.entry(key).or_default() += count;
+    }
 }
 
 impl GroupStats {
@@ -35,26 +57,35 @@ impl GroupStats {
         if let Some(grade) = more.grade {
             *self.grade.get_or_insert_default() += grade;
         }
+        add_counts(&mut self.levels, &more.levels);
+        add_counts(&mut self.ratings, &more.ratings);
     }
 }
 
-/// `values` has one for each entry, and so has `grades` unless it is empty.
+/// `values` and `ratings` have one for each entry, and so has `grades` unless it is empty.
 pub(super) fn count_groups(
     listed: &[Listed],
     values: &Values,
+    ratings: &[Option<Rating>],
     grades: &[Grade],
 ) -> BTreeMap<String, GroupStats> {
     let mut groups: foldhash::HashMap<&[u8], GroupStats> = Default::default();
     let mut values = values.iter();
     for (index, entry) in listed.iter().enumerate() {
         let value = values.read().text();
-        if !matches!(entry.fault, Some(Fault::Undecided(_))) {
-            groups.entry(value).or_default().add(&GroupStats {
-                entries: 1,
-                valid: entry.is_sound().into(),
-                invalid: (!entry.is_sound()).into(),
-                grade: grades.get(index).copied(),
-            });
+        if matches!(entry.fault, Some(Fault::Undecided(_))) {
+            continue;
+        }
+        let group = groups.entry(value).or_default();
+        group.entries += 1;
+        group.valid += u64::from(entry.is_sound());
+        group.invalid += u64::from(!entry.is_sound());
+        if let Some(&grade) = grades.get(index) {
+            *group.grade.get_or_insert_default() += grade;
+        }
+        if let Some(rating) = ratings[index] {
+            *group.levels.entry(rating.level()).or_default() += 1;
+            *group.ratings.entry(rating).or_default() += 1;
         }
     }
     let mut named: BTreeMap<String, GroupStats> = BTreeMap::new();

@@ -9,13 +9,14 @@ use serde::{Serialize, Serializer};
 
 pub use grade::Grade;
 pub use groups::GroupStats;
-use groups::MOST_GROUPS;
+use groups::{MOST_GROUPS, add_counts, by_name};
 
 use super::clean::grouping::Grouping;
 use crate::board::Shape;
 use crate::board::pattern::PatternSymmetry;
 use crate::error::Error;
 use crate::pipeline::batch::Batch;
+use crate::pipeline::entries::Listed;
 use crate::pipeline::plan::Plan;
 use crate::pipeline::settings::Settings;
 use crate::pipeline::sink::{Flow, GO_ON, Listing, Needs, Render, Sink};
@@ -44,9 +45,9 @@ pub struct Stats {
     pub symmetric: u64,
     /// The same figures for each size that occurs, from the smallest.
     pub shapes: Vec<ShapeStats>,
-    /// The valid entries by rating, if the run rates them.
+    /// The valid entries by rating, if the run rates them. If it grades, wrong answers count too.
     pub ratings: BTreeMap<Rating, u64>,
-    /// The valid entries by level, if the run rates them.
+    /// The same by level.
     pub levels: BTreeMap<Difficulty, u64>,
     /// The score of the given solutions, under [`Sieve::grade`](crate::Sieve::grade).
     pub grade: Option<Grade>,
@@ -139,10 +140,10 @@ struct StatsJson<'s> {
     #[serde(flatten)]
     commonest: &'s ShapeStats,
     sizes: &'s [ShapeStats],
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    levels: BTreeMap<&'static str, u64>,
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    ratings: BTreeMap<String, u64>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty", serialize_with = "by_name")]
+    levels: &'s BTreeMap<Difficulty, u64>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty", serialize_with = "by_name")]
+    ratings: &'s BTreeMap<Rating, u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     grade: Option<Grade>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
@@ -159,16 +160,8 @@ impl Serialize for Stats {
             sizes: &self.shapes,
             grade: self.grade,
             groups: &self.groups,
-            levels: self
-                .levels
-                .iter()
-                .map(|(level, &count)| (level.name(), count))
-                .collect(),
-            ratings: self
-                .ratings
-                .iter()
-                .map(|(rating, &count)| (rating.to_string(), count))
-                .collect(),
+            levels: &self.levels,
+            ratings: &self.ratings,
         };
         json.serialize(serializer)
     }
@@ -286,11 +279,17 @@ impl Render for StatsCounter {
         for (_, board) in entries.other_sizes() {
             figures.of_shape(board.shape()).add_board(board.values());
         }
-        for (index, entry) in entries.listed().iter().enumerate() {
-            if let Some(rating) = entries.rating(index).filter(|_| entry.is_sound()) {
-                *figures.ratings.entry(rating).or_default() += 1;
-                *figures.levels.entry(rating.level()).or_default() += 1;
-            }
+        let counted = match self.grades {
+            true => entries.sound_puzzles.clone(),
+            false => entries.indices(Listed::is_sound),
+        };
+        let mut ratings = vec![None; entries.listed().len()];
+        for index in counted.into_iter().map(|index| index as usize) {
+            ratings[index] = entries.rating(index);
+        }
+        for &rating in ratings.iter().flatten() {
+            *figures.ratings.entry(rating).or_default() += 1;
+            *figures.levels.entry(rating.level()).or_default() += 1;
         }
         let mut grades = Vec::new();
         if self.grades {
@@ -300,7 +299,8 @@ impl Render for StatsCounter {
         if let Some(grouping) = &self.grouping {
             let groups = grouping.groups(batch)?;
             figures.has_column = groups.has_column;
-            figures.groups = groups::count_groups(entries.listed(), &groups.values, &grades);
+            figures.groups =
+                groups::count_groups(entries.listed(), &groups.values, &ratings, &grades);
         }
         Ok(figures)
     }
@@ -332,12 +332,8 @@ impl Sink for StatsSink {
         for (shape, more) in figures.shapes {
             self.totals.of_shape(shape).add(&more);
         }
-        for (level, count) in figures.levels {
-            *self.totals.levels.entry(level).or_default() += count;
-        }
-        for (rating, count) in figures.ratings {
-            *self.totals.ratings.entry(rating).or_default() += count;
-        }
+        add_counts(&mut self.totals.levels, &figures.levels);
+        add_counts(&mut self.totals.ratings, &figures.ratings);
         self.totals.grade += figures.grade;
         self.totals.has_column |= figures.has_column;
         for (value, more) in figures.groups {

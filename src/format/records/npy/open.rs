@@ -83,7 +83,7 @@ fn open_array(array: &Array, options: &ReadOptions) -> Result<Table, ReadError> 
             )
         }
     };
-    Ok(table_of(puzzles, solutions, options))
+    table_of(puzzles, solutions, options)
 }
 
 /// The indices of the puzzles and of their solutions. Every array has boards, however damaged.
@@ -102,10 +102,14 @@ fn choose(columns: &[Sampled], options: &ReadOptions) -> Result<(usize, Option<u
     }))
 }
 
-fn table_of(puzzles: &Sampled, solutions: Option<&Sampled>, options: &ReadOptions) -> Table {
+fn table_of(
+    puzzles: &Sampled,
+    solutions: Option<&Sampled>,
+    options: &ReadOptions,
+) -> Result<Table, ReadError> {
     let first_boards = FirstBoards {
-        puzzles: puzzles.boards.clone(),
-        solutions: solutions.map(|own| own.boards.clone()).unwrap_or_default(),
+        puzzles: puzzles.column.first_unpadded()?,
+        solutions: solutions.map_or(Ok(Vec::new()), |own| own.column.first_unpadded())?,
     };
     let mut layout = Layout {
         has_solutions: solutions.is_some(),
@@ -117,14 +121,14 @@ fn table_of(puzzles: &Sampled, solutions: Option<&Sampled>, options: &ReadOption
     let symbols = FileSymbols::detect(&first_boards, options, &mut Layout::default());
     let solutions = solutions.map(|own| own.column.clone());
     let sections = Sections::new(puzzles.column.clone(), solutions, symbols, options);
-    Table {
+    Ok(Table {
         format: Format::Npy,
         layout,
         is_rewritable: false,
         first_boards,
         mapping: sections.mapping.clone(),
         sections: Box::new(sections),
-    }
+    })
 }
 
 /// Opens an `.npz` file. An array that holds another's solutions is part of that one's table.
@@ -184,9 +188,7 @@ pub(crate) fn open_archive(
             _ if !is_chosen => Err(ReadError::OtherData(
                 "its boards are not checked, since a flag chooses another array".into(),
             )),
-            Some((puzzles, solutions)) if !is_silent => {
-                Ok(table_of(puzzles, Some(solutions), options))
-            }
+            Some((puzzles, solutions)) if !is_silent => table_of(puzzles, Some(solutions), options),
             _ => open_array(&array, &without_flags),
         });
         parts.table(Some(&name), table);

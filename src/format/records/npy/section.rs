@@ -63,6 +63,28 @@ impl ArrayColumn {
             })
             .collect())
     }
+
+    /// The first boards that can show the symbols. Padding has one number in every cell.
+    pub(super) fn first_unpadded(&self) -> Result<Vec<Vec<u8>>, ReadError> {
+        let form = &self.array.form;
+        let mut boards = Vec::new();
+        self.array.any_row(|row| {
+            let elements = row[form.place_of(self.board)].chunks_exact(form.element.size);
+            if form.element.is_text()
+                || !elements
+                    .clone()
+                    .all(|own| Some(own) == elements.clone().next())
+            {
+                boards.push(
+                    form.field(row, self.board, &mut Vec::new())
+                        .cells
+                        .into_owned(),
+                );
+            }
+            boards.len() == SAMPLE_ROWS
+        })?;
+        Ok(boards)
+    }
 }
 
 /// What the sections of one table share.
