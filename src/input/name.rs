@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use percent_encoding::percent_decode;
 
+use crate::error::ReadError;
 use crate::text::printable;
 
 const COMPRESSED_EXTENSIONS: &[&str] = &[
@@ -146,6 +147,18 @@ fn partition(folder: &OsStr) -> Option<(String, String)> {
 /// Whether a file or folder of this name is hidden. Office's lock files start with `~$`.
 pub(super) fn is_hidden(leaf: &[u8]) -> bool {
     leaf != b".." && leaf != b"." && (leaf.starts_with(b".") || leaf.starts_with(b"~$"))
+}
+
+/// Spark's folder of the attempts that were not committed.
+pub(super) const UNCOMMITTED: &str = "_temporary";
+
+/// The folder that says which files of a Delta Lake table are still part of it.
+pub(super) const DELTA_LOG: &str = "_delta_log";
+
+pub(super) fn delta_table() -> ReadError {
+    let text = "this is a Delta Lake table, whose files also hold deleted rows; \
+                export it, as with polars.read_delta(…).write_parquet(…)";
+    ReadError::Unsupported(text.into())
 }
 
 /// Whether this is one of the files that Spark and Hadoop leave beside the parts of a table.

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use globset::GlobSet;
 use walkdir::{DirEntry, WalkDir};
 
-use super::name::{display, is_bookkeeping, is_hidden};
+use super::name::{DELTA_LOG, UNCOMMITTED, delta_table, display, is_bookkeeping, is_hidden};
 use super::small_files::{FoundFile, SmallFiles};
 use super::unpack::{Context, RegularFile};
 use super::{Content, Input, Name, Origin, SMALL, Visitor};
@@ -130,13 +130,20 @@ impl<'a, V: Visitor<'a>> Walk<'_, V> {
             let is_folder = entry.as_ref().is_ok_and(|entry| entry.file_type().is_dir());
             let is_left_out = self.options.excludes(path, within)
                 || self.options.is_output(path)
+                || (is_folder && leaf == UNCOMMITTED.as_bytes())
                 || (!is_folder && (is_bookkeeping(leaf) || is_dataset_bookkeeping(path, leaf)));
             let is_hidden = is_hidden(leaf);
-            if is_folder && (is_left_out || is_hidden) {
+            let is_delta_log = is_folder && leaf == DELTA_LOG.as_bytes();
+            if is_folder && (is_left_out || is_hidden || is_delta_log) {
                 entries.skip_current_dir();
             }
             match entry {
-                _ if is_left_out || is_folder && !is_hidden => {}
+                _ if is_left_out => {}
+                _ if is_delta_log => {
+                    self.found_files(waiting.drain());
+                    self.report(&name, delta_table());
+                }
+                _ if is_folder && !is_hidden => {}
                 Ok(entry) if entry.file_type().is_file() && !is_hidden => {
                     self.found_files(waiting.push(name, entry.into_path()));
                 }

@@ -231,3 +231,12 @@ fn generated_puzzles_come_from_unrelated_grids() {
         )
         .exits(0);
 }
+
+#[test]
+fn rows_that_are_no_part_of_a_table_are_not_read_as_such() {
+    let scratch = Scratch::with("d/part-0.txt", GOOD);
+    scratch.write("d/_temporary/0/part-0.txt", BAD);
+    scratch.run("check d --strict").exits(0).says("1 entry");
+    scratch.write("d/_delta_log/0.json", "{}");
+    scratch.run("check d").exits(2).says("Delta Lake");
+}

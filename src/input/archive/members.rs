@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use crate::error::ReadError;
-use crate::input::name::{display, is_bookkeeping, is_hidden};
+use crate::input::name::{DELTA_LOG, UNCOMMITTED, delta_table, display, is_bookkeeping, is_hidden};
 use crate::input::unpack::Context;
 use crate::input::{Ending, Name, Visitor, Walk};
 
@@ -112,10 +112,15 @@ impl<'a, 'm, 'w, V: Visitor<'a>> ArchiveMembers<'m, 'w, V> {
         }
         self.has_found_wanted = true;
         let leaf = within.file_name().unwrap_or_default();
-        if is_bookkeeping(leaf.as_encoded_bytes()) {
+        let is_in = |folder: &str| within.iter().any(|name| name == folder);
+        if is_bookkeeping(leaf.as_encoded_bytes()) || is_in(UNCOMMITTED) {
             return None;
         }
         let name = self.archive.child(&shown, within);
+        if is_in(DELTA_LOG) {
+            self.walk.report(&name, delta_table());
+            return None;
+        }
         if is_hidden_member(within) {
             self.walk.pass_over(&name, "it is hidden");
             return None;
