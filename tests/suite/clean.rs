@@ -173,3 +173,18 @@ fn a_failed_input_leaves_the_old_output() {
         ("old".into(), 2)
     );
 }
+
+#[test]
+fn nothing_is_written_if_no_entry_can_be_read() {
+    let scratch = Scratch::with("small.csv", "puzzle\n1234341221434321\n");
+    scratch.write("old.csv", "old");
+    for command in [
+        "clean",
+        "clean -o old.csv",
+        "split --into old.csv=1 --into new.csv=1",
+    ] {
+        let ran = scratch.run(&format!("{command} small.csv")).exits(2);
+        assert_eq!(ran.says("--board 4x4").out, "");
+        assert_eq!(scratch.read("old.csv"), "old");
+    }
+}

@@ -65,8 +65,8 @@ pub(super) struct Outlet<'w> {
 }
 
 impl<'w> Outlet<'w> {
-    pub(super) fn new(writer: Writer<'w>, is_held: bool) -> Self {
-        let held = is_held.then(|| SpooledTempFile::new(HELD_IN_MEMORY));
+    pub(super) fn new(writer: Writer<'w>) -> Self {
+        let held = Some(SpooledTempFile::new(HELD_IN_MEMORY));
         Self {
             gate: Gate { writer, held },
             framing: Framing::None,

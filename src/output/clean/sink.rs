@@ -11,7 +11,7 @@ use super::outlet::Outlet;
 use super::pick::Pick;
 use super::render::{CleanRenderer, Cleaned, ROWS_AT_ONCE};
 use super::sample::Sampler;
-use crate::error::Error;
+use crate::error::{Error, InputError, ReadError};
 use crate::format::Format;
 use crate::format::rows::Syntax;
 use crate::output::quota::Quota;
@@ -42,6 +42,7 @@ pub(crate) struct CleanSink<'w> {
     warnings: Vec<Warning>,
     /// For each of the inputs' own columns that are wanted, whether some input has had it.
     has_column: Vec<bool>,
+    has_readable_entry: bool,
     /// Takes the solution of each kept entry, if a file of solutions is to be filtered alike.
     pub(crate) solutions: Option<SpoolWriter>,
 }
@@ -84,16 +85,14 @@ impl<'w> CleanSink<'w> {
             has_report: report.is_some(),
             spools_solutions,
         };
-        // A name that no input has must leave no output, even on a pipe.
         let has_column = vec![false; renderer.changes.wanted.columns.len()];
-        let is_held = !has_column.is_empty();
         Ok(Self {
             sizes: vec![0; kept.len()],
             outlets: kept
                 .into_iter()
                 .chain(rejects)
                 .chain(solutions)
-                .map(|writer| Outlet::new(writer, is_held))
+                .map(|writer| Outlet::new(writer))
                 .collect(),
             renderer,
             sampler: options.sample.map(|size| Sampler::new(size, options.seed)),
@@ -103,12 +102,17 @@ impl<'w> CleanSink<'w> {
             warnings: Vec::new(),
             report,
             has_column,
+            has_readable_entry: false,
             solutions: spools_solutions.then(SpoolWriter::new),
         })
     }
 
     /// Ends the outputs, and adds to the summary what is known only now.
     pub(crate) fn finish(&mut self, summary: &mut Summary) -> Result<(), Error> {
+        if summary.complete && !self.has_readable_entry {
+            let cause = "every entry is malformed, so there is nothing to write".into();
+            summary.add_error(InputError::new("", &ReadError::Settings(cause)));
+        }
         let missing = self.has_column.iter().position(|has_column| !has_column);
         if let Some(index) = missing.filter(|_| summary.complete) {
             return Err(columns::unknown(
@@ -203,7 +207,8 @@ impl<'w> CleanSink<'w> {
             *has_column |= has_it_here;
         }
         for (outlet, content) in self.outlets.iter_mut().zip(cleaned.contents) {
-            if !self.has_column.contains(&false) {
+            // A run that is sure to fail must leave no output, even on a pipe.
+            if self.has_readable_entry && !self.has_column.contains(&false) {
                 outlet.release()?;
             }
             outlet.write(batch, content)?;
@@ -305,6 +310,9 @@ impl Sink for CleanSink<'_> {
     }
 
     fn write(&mut self, batch: &Batch<'_>, mut cleaned: Cleaned) -> Flow {
+        self.has_readable_entry = self.has_readable_entry
+            || batch.entries.count > batch.entries.indices(Listed::is_malformed).len() as u64
+            || self.quota.is_some();
         if let Some(quota) = &mut self.quota {
             let sound = batch.entries.indices(Listed::is_sound);
             let share = quota.take(sound.len());
