@@ -179,7 +179,7 @@ impl Page {
             let label = rating.to_string();
             ratings.push(Bin { label, count });
         }
-        self.add_heading("Puzzles by rating (Sudoku Explainer's scale)");
+        self.add_heading("Puzzles by rating (Sukaku Explainer's scale)");
         self.add_histogram(&ratings);
     }
 

@@ -1,4 +1,4 @@
-//! How hard a puzzle is for a person, on Sudoku Explainer's scale.
+//! How hard a puzzle is for a person, on Sukaku Explainer's scale.
 //!
 //! The definition is a ladder of techniques: always take the lowest rung that makes progress, and
 //! apply all that it finds. The rating is the hardest rung taken. Up to 5.4, [`plain`] does just

@@ -133,7 +133,7 @@ impl From<Technique> for Rung {
     }
 }
 
-/// How hard a puzzle is for a person, on Sudoku Explainer's scale from 1.0 to 11.9.
+/// How hard a puzzle is for a person, on Sukaku Explainer's scale from 1.0 to 11.9.
 ///
 /// It is displayed as `2.3`, or as `beyond` if the puzzle is harder than the ceiling to which it
 /// was rated. That is 5.4, unless another was asked for.
