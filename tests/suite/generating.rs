@@ -102,11 +102,11 @@ fn other_settings_share_no_solution_but_other_outputs_have_the_same_puzzles() {
     let scratch = Scratch::new();
     let mut solutions = HashSet::new();
     for flags in [
+        "--no-unique",
+        "--no-unique --clues 36",
         "",
+        "--clues 30",
         "--clues 36",
-        "--unique",
-        "--unique --clues 30",
-        "--unique --clues 36",
         "--min-rating 1",
         "--symmetry any",
     ] {

@@ -180,14 +180,13 @@ pub fn hold(data: &[u8], formats: &[Option<Format>]) {
     } else {
         cleaning.blank(Blank::Zero).minlex(choice & 16 == 0)
     };
-    assert_eq!(
-        other
-            .clean([Input::slice("input", &text)], cleaning)
-            .unwrap()
-            .valid,
-        summary.valid
-    );
-    if converts {
+    let cleaned = other
+        .clean([Input::slice("input", &text)], cleaning)
+        .unwrap();
+    assert_eq!(cleaned.valid, summary.valid);
+    if !cleaned.complete {
+        assert_eq!((summary.valid, kept.len()), (0, 0));
+    } else if converts {
         assert_eq!(
             (count_lines(&kept), count_lines(&rejects)),
             (1 + summary.valid, 1 + summary.invalid)

@@ -13,7 +13,7 @@ fn a_report_replaces_no_data_in_an_input_directory() {
         "check c.txt --against d -o d/a.txt",
         "clean d --report d/a.txt",
     ] {
-        scratch.run(arguments).exits(2).says("no earlier report");
+        scratch.run(arguments).exits(2).says("is never replaced");
         assert_eq!(scratch.read("d/a.txt"), BAD);
     }
 }
@@ -26,7 +26,7 @@ fn a_file_linked_into_an_input_directory_is_guarded_too() {
     std::os::unix::fs::symlink("../elsewhere.txt", scratch.path("d/link.txt")).unwrap();
     for command in ["check", "clean"] {
         let ran = scratch.run(&format!("{command} d -o elsewhere.txt"));
-        ran.exits(2).says("write to another file");
+        ran.exits(2).says("is never replaced");
     }
     assert_eq!(scratch.read("elsewhere.txt"), BAD);
 }
@@ -44,18 +44,6 @@ fn a_report_or_summary_replaces_an_earlier_one() {
             scratch.run(&arguments).exits(1).says("1 entry");
         }
     }
-}
-
-#[test]
-fn clean_warns_that_it_did_not_read_the_file_that_it_replaces() {
-    let scratch = Scratch::with("d/a.txt", format!("{GOOD}\n"));
-    let arguments = "clean d -o d/clean.txt -q";
-    assert_eq!(scratch.run(arguments).exits(0).err, "");
-    scratch
-        .run(arguments)
-        .exits(0)
-        .says("d/clean.txt: not read");
-    assert_eq!(scratch.read("d/clean.txt"), format!("{GOOD}\n"));
 }
 
 #[test]
