@@ -19,27 +19,12 @@ pub enum Error {
     /// An input failed in a way that makes every result doubtful.
     #[error("{0}")]
     Input(String),
-    /// Under [`Cleaning::ensure`](crate::Cleaning::ensure), one input has the format already and
-    /// another lacks it. [`Cleaning::to`](crate::Cleaning::to) converts them all.
-    #[error("{0}")]
-    MustConvert(String),
     /// Making puzzles was given up. The message says how many were found.
     #[error("{0}")]
     TooRare(String),
     /// There is no room for another distinct puzzle.
     #[error("out of memory: finding copies takes about 64 bytes for each distinct puzzle")]
     OutOfMemory,
-}
-
-impl Error {
-    /// For inputs that cannot share an output. `difference` says what each of them is.
-    pub(crate) fn unlike_inputs(difference: &str) -> Self {
-        let difference = printable(difference.as_bytes(), MESSAGE_LIMIT);
-        Self::Usage(format!(
-            "{difference}; entries are written as they came, and one file cannot have both forms, \
-             so convert them all with --to csv or --to lines"
-        ))
-    }
 }
 
 /// The longest entry or line.

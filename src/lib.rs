@@ -44,7 +44,8 @@ pub use error::{Error, InputError, InputErrorKind};
 pub use format::{BoardSize, Column, Format, Symbols};
 pub use generator::Generator;
 pub use input::Input;
-pub use output::clean::{Blank, Cleaning};
+pub use output::changes::Blank;
+pub use output::clean::Cleaning;
 #[cfg(feature = "compression")]
 pub use output::compress::Compressor;
 pub use output::entry::{Entry, Finding};

@@ -116,7 +116,7 @@ pub const BOARDS: &[Choice<BoardChoice>] = &[
 
 pub const TARGETS: &[Choice<Target>] = &[
     explained("lines", Target::Lines, "Bare lines, one character a cell"),
-    explained("csv", Target::Csv, "puzzle,solution,note,file,line"),
+    explained("csv", Target::Csv, "The input's columns, under a header"),
     explained(
         "jsonl",
         Target::Jsonl,

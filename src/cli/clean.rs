@@ -25,11 +25,11 @@ Exit codes: 0 done, even if entries were dropped, 2 error.";
 pub struct Clean {
     /// Write them here; the name chooses the format
     ///
-    /// Such names are .json, .parquet, .npy, .sdm and .opensudoku, and .gz or .zst compresses. The
+    /// Such names are .csv, .json, .parquet, .npy, .sdm and .opensudoku, and .gz or .zst compresses. The
     /// default is standard output.
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// Write the solutions here, in step: those of --solution-file, or any with --to npy or lines
+    /// Write the solutions here, in step with the puzzles
     #[arg(long, value_name = "FILE")]
     solution_output: Option<PathBuf>,
     /// Keep N entries at random, in their order

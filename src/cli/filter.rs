@@ -4,24 +4,23 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use sudoku_sieve::{Cleaning, Error, Format, Summary};
+use sudoku_sieve::{Cleaning, Summary};
 
 use super::dataset::{Dataset, OpenRun};
-use super::options::is_stream;
-use super::output::{Contents, Destination, Outputs, names};
+use super::output::{Contents, Destination, Outputs};
 use super::process::Outcome;
 use super::rate;
 use super::view::progress::AboveBar;
 use super::view::summary;
 use super::view::terminal::{self, counted, harmless, percent};
-use super::writing::{Formats, Writing};
+use super::writing::Writing;
 
 #[derive(Args)]
 pub struct Filter {
     /// Write a CSV report of the dropped entries
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
-    /// Write the dropped entries, in the format of the kept ones
+    /// Write the dropped entries, as they were found
     #[arg(long, value_name = "FILE")]
     rejects: Option<PathBuf>,
     /// Put back lost leading zeros, where the entry's solution agrees
@@ -75,41 +74,13 @@ struct Files {
 
 impl Filter {
     pub fn run(&self, kept: &Kept<'_>) -> anyhow::Result<Outcome> {
-        let formats = self
-            .writing
-            .formats(&kept.paths(), self.rejects.as_deref())?;
-        let outcome = self.attempt(kept, formats);
-        // `clean bank.parquet new.txt -o all.parquet`: only the second input shows that the first
-        // cannot keep its own layout.
-        let error = outcome.as_ref().err().and_then(anyhow::Error::downcast_ref);
-        if matches!(error, Some(Error::MustConvert(_))) && !self.has_streams(kept) {
-            let told = formats.named;
-            return self.attempt(kept, Formats { told, ..formats });
-        }
-        outcome
-    }
-
-    fn has_streams(&self, kept: &Kept<'_>) -> bool {
-        let mut paths = [self.dataset.paths(), kept.paths()].concat();
-        paths.extend(self.dataset.settings.other_inputs());
-        paths.extend(kept.solutions());
-        paths.extend(self.rejects.as_deref());
-        paths.extend(self.report.as_deref());
-        paths.into_iter().any(is_stream)
-    }
-
-    fn attempt(&self, kept: &Kept<'_>, formats: Formats) -> anyhow::Result<Outcome> {
         let mut outputs = self.dataset.prepare()?;
         let mut files = self.open(kept, &mut outputs)?;
         let mut run = self
             .dataset
             .start(outputs, rate::sieve_for(self.writing.rate))?;
 
-        let mut totals = self.write(&run, kept, &mut files, formats)?;
-        if totals.complete {
-            run.warnings
-                .extend(self.misleading_names(kept, formats, &totals));
-        }
+        let mut totals = self.write(&run, kept, &mut files)?;
         run.stop(&mut totals);
 
         let mut finished = Vec::from_iter(files.report);
@@ -123,7 +94,7 @@ impl Filter {
             }
         }
         run.finish(&totals, finished)?;
-        self.print_summary(kept, formats, &totals);
+        self.print_summary(kept, &totals);
         for name in unwritten {
             terminal::error(&format!(
                 "{name} was not written, because of the trouble above"
@@ -134,29 +105,6 @@ impl Filter {
         } else {
             Ok(Outcome::Trouble)
         }
-    }
-
-    fn misleading_names(&self, kept: &Kept<'_>, formats: Formats, totals: &Summary) -> Vec<String> {
-        let Some(written) = totals.written else {
-            return Vec::new();
-        };
-        let mut paths = kept.paths();
-        // A file of solutions has a format of its own.
-        if self.dataset.settings.checks.solution_file.is_none() {
-            paths.extend(kept.solutions());
-        }
-        let keeps_array =
-            formats.told.is_none() && totals.files.iter().all(|file| file.format == Format::Npy);
-        let of_rejects = match written {
-            Format::Npy if !keeps_array => Format::Lines,
-            Format::Xml => Format::Lines,
-            _ => written,
-        };
-        let files = paths.into_iter().map(|path| (path, written));
-        files
-            .chain(self.rejects.as_deref().map(|path| (path, of_rejects)))
-            .filter_map(|(path, format)| names::warn_if_misleading(path, format))
-            .collect()
     }
 
     fn open(&self, kept: &Kept<'_>, outputs: &mut Outputs<'_>) -> anyhow::Result<Files> {
@@ -177,30 +125,27 @@ impl Filter {
         run: &OpenRun<'_>,
         kept: &Kept<'_>,
         files: &mut Files,
-        formats: Formats,
     ) -> anyhow::Result<Summary> {
-        let mut entries = files.kept.iter().chain(&files.solutions);
-        let has_terminal = entries.any(Destination::is_terminal);
         let mut writers: Vec<AboveBar<'_>> = files
             .kept
             .iter_mut()
             .map(|file| AboveBar::new(file, &run.bar))
             .collect();
-        let cleaning = kept.cleaning(&mut writers).text_only(has_terminal);
+        let cleaning = kept.cleaning(&mut writers).named(kept.paths());
         let mut cleaning = self
             .writing
-            .apply(formats, cleaning)
+            .apply(cleaning)
             .repair(self.repair)
             .augment(self.augment.unwrap_or(0))
             .seed(self.seed);
-        if let Some(target) = kept.solutions().and_then(names::target_of) {
-            cleaning = cleaning.ensure_for_solutions(target);
+        let above_bar = |file| AboveBar::new(file, &run.bar);
+        let mut solutions = files.solutions.as_mut().map(above_bar);
+        let mut rejects = files.rejects.as_mut().map(above_bar);
+        if let Some((file, path)) = solutions.as_mut().zip(kept.solutions()) {
+            cleaning = cleaning.solution_output(file).solutions_named(path);
         }
-        if let Some(file) = &mut files.solutions {
-            cleaning = cleaning.solution_output(file);
-        }
-        if let Some(file) = &mut files.rejects {
-            cleaning = cleaning.rejects(file);
+        if let Some((file, path)) = rejects.as_mut().zip(self.rejects.as_ref()) {
+            cleaning = cleaning.rejects(file).rejects_named(path);
         }
         if let Some(file) = &mut files.report {
             cleaning = cleaning.report(file);
@@ -208,7 +153,7 @@ impl Filter {
         Ok(run.sieve.clean(run.inputs(), cleaning)?)
     }
 
-    fn print_summary(&self, kept: &Kept<'_>, formats: Formats, totals: &Summary) {
+    fn print_summary(&self, kept: &Kept<'_>, totals: &Summary) {
         let verdicts = match kept {
             Kept::Together {
                 sample: Some(_), ..
@@ -217,7 +162,6 @@ impl Filter {
         };
         let mut lines = summary::describe(totals, verdicts, &self.dataset.settings);
         lines.extend(rate::hint(self.writing.rate, totals));
-        lines.extend(hint_for_bare_lines(formats, totals));
         if let (Kept::Together { .. }, Some(entries)) = (kept, totals.output_entries)
             && totals.complete
         {
@@ -237,15 +181,6 @@ impl Filter {
         }
         self.dataset.print_summary(totals, &lines);
     }
-}
-
-/// Documents and sheets become bare lines, although they may have other columns.
-fn hint_for_bare_lines(formats: Formats, totals: &Summary) -> Option<String> {
-    let is_asked_for = formats.told.or(formats.named).is_some();
-    let is_converted = totals.written == Some(Format::Lines)
-        && totals.files.iter().any(|file| file.format != Format::Lines);
-    (totals.complete && is_converted && !is_asked_for)
-        .then(|| "wrote only the puzzles; --to csv keeps labels and other columns".into())
 }
 
 impl Kept<'_> {

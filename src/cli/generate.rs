@@ -6,16 +6,16 @@ use std::path::{Path, PathBuf};
 use anyhow::bail;
 use clap::Args;
 use indicatif::ProgressBar;
-use sudoku_sieve::{Cleaning, Format, Generator, Summary};
+use sudoku_sieve::{Cleaning, Generator, Summary};
 
 use super::dataset::print_warnings;
 use super::options::{BoardOptions, Messages, Speed, standard_stream};
-use super::output::{Contents, Destination, Outputs, names};
+use super::output::{Contents, Destination, Outputs};
 use super::process::Outcome;
 use super::selection::Selection;
 use super::view::progress::{self, AboveBar};
 use super::view::{summary, terminal};
-use super::writing::{Formats, Writing};
+use super::writing::Writing;
 use super::{choices, rate};
 
 pub const HELP: &str = "\
@@ -36,7 +36,7 @@ const ONLY_WITH_ONE_SOLUTION: [&str; 7] = [
     "rate",
 ];
 
-/// Entries with planted faults are written as they are made.
+/// Faults are planted last, so these would describe the entries without them.
 const NOT_WITH_FAULTS: [&str; 14] = [
     "level",
     "technique",
@@ -63,7 +63,7 @@ pub struct Generate {
     count: u64,
     /// Write them here; the name chooses the format
     ///
-    /// Such names are .json, .parquet, .npy, .sdm and .opensudoku, and .gz or .zst compresses.
+    /// Such names are .csv, .json, .parquet, .npy, .sdm and .opensudoku, and .gz or .zst compresses.
     /// The default is standard output.
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -102,30 +102,28 @@ pub struct Generate {
     messages: Messages,
 }
 
-/// What was written, for the closing messages.
-struct Made {
-    /// The end of the closing line.
-    remark: String,
-    warnings: Vec<String>,
-}
-
 impl Generate {
     pub fn run(&self) -> anyhow::Result<Outcome> {
         self.messages.set_colors();
         let seed = self.seed.unwrap_or_else(random_seed);
         let generator = self.generator(seed)?;
-        let formats = self.writing.formats(&[self.path()], None)?;
         let bar = progress::counting_bar(&self.messages, self.count, "{human_pos} found,");
-        let made = match self.invalid {
-            Some(share) => self.write_with_faults(generator.invalid(share), formats, &bar),
-            None => self.write_checked(&generator, formats, &bar),
-        };
+        let totals = self.write(&generator, &bar);
         bar.finish_and_clear();
-        let Made { remark, warnings } = made?;
-        print_warnings(&warnings);
+        let totals = totals?;
+        print_warnings(&totals.warnings);
         if !self.messages.quiet {
             let entries = terminal::counted(self.count, "entry", "entries");
+            let remark = match self.invalid {
+                // Without separators, so that a script can compare it with a report's length.
+                Some(_) => format!(
+                    "; {} with a planted fault",
+                    generator.faults_among(self.count)
+                ),
+                None => share_that_passed(&totals),
+            };
             terminal::say(&format!("{entries} made from seed {seed}{remark}"));
+            summary::exact_overlaps_only(&totals, &self.boards).inspect(|line| terminal::say(line));
         }
         Ok(Outcome::Done)
     }
@@ -137,7 +135,8 @@ impl Generate {
     fn generator(&self, seed: u64) -> anyhow::Result<Generator> {
         let mut generator = Generator::new(seed)
             .unique(!self.no_unique)
-            .solutions(self.solutions);
+            .solutions(self.solutions)
+            .invalid(self.invalid.unwrap_or(0.0));
         if let Some(shape) = self.boards.shape()? {
             generator = generator.board(shape);
         }
@@ -147,12 +146,7 @@ impl Generate {
         Ok(generator)
     }
 
-    fn write_checked(
-        &self,
-        generator: &Generator,
-        formats: Formats,
-        bar: &ProgressBar,
-    ) -> anyhow::Result<Made> {
+    fn write(&self, generator: &Generator, bar: &ProgressBar) -> anyhow::Result<Summary> {
         let mut outputs = Outputs::new(self.selection.references().collect(), self.speed.threads());
         let mut output = outputs.open(self.path(), Contents::Entries)?;
         let mut solutions =
@@ -167,75 +161,20 @@ impl Generate {
         let sieve = self.selection.apply(sieve, &self.boards)?;
         let sieve = sieve.on_progress(move |totals| moved_bar.set_position(totals.valid));
 
-        let has_terminal = output.is_terminal() || solutions.iter().any(Destination::is_terminal);
         let mut writer = AboveBar::new(&mut output, bar);
         let mut cleaning = self
             .writing
-            .apply(formats, Cleaning::new(&mut writer).text_only(has_terminal));
-        if let Some(file) = &mut solutions {
-            cleaning = cleaning.solution_output(file);
+            .apply(Cleaning::new(&mut writer).named([self.path()]));
+        let mut of_solutions = solutions.as_mut().map(|file| AboveBar::new(file, bar));
+        if let Some((file, path)) = of_solutions.as_mut().zip(self.solution_output.as_ref()) {
+            cleaning = cleaning.solution_output(file).solutions_named(path);
         }
         let totals = sieve.generate(generator, self.count, cleaning)?;
         if let Some(error) = totals.errors.first() {
             bail!("{error}");
         }
         Destination::commit_all([output].into_iter().chain(solutions).collect())?;
-
-        let paths = [self.path()]
-            .into_iter()
-            .chain(self.solution_output.as_deref());
-        let mut warnings = Vec::from_iter(
-            paths.filter_map(|path| names::warn_if_misleading(path, totals.written?)),
-        );
-        warnings.extend_from_slice(&totals.warnings);
-        let mut remark = share_that_passed(&totals);
-        remark.extend(
-            summary::exact_overlaps_only(&totals, &self.boards).map(|line| format!("\n{line}")),
-        );
-        Ok(Made { remark, warnings })
-    }
-
-    fn write_with_faults(
-        &self,
-        mut generator: Generator,
-        formats: Formats,
-        bar: &ProgressBar,
-    ) -> anyhow::Result<Made> {
-        let target = formats.told.or(formats.named);
-        if let Some(target) = target {
-            generator = generator.to(target);
-        }
-        if let Some(blank) = self.writing.blank_for(formats) {
-            generator = generator.blank(blank);
-        }
-        if let Some(kind) = self.selection.symmetry {
-            generator = generator.symmetry(kind);
-        }
-        let usual = if self.solutions {
-            Format::Csv
-        } else {
-            Format::Lines
-        };
-        let format = target.map_or(usual, |target| target.format());
-        let mut output = Destination::open(self.path(), self.speed.threads())?;
-        if output.is_terminal() && format.is_binary() {
-            bail!("a terminal cannot show {format}; name a file with -o");
-        }
-        let writer = AboveBar::new(&mut output, bar);
-        let generator = generator.threads(self.speed.threads());
-        let planted =
-            generator.write_with_progress(self.count, writer, |made| bar.set_position(made))?;
-        output.commit()?;
-
-        let mut warnings = Vec::from_iter(names::warn_if_misleading(self.path(), format));
-        if self.solutions && target.is_some_and(|target| !target.has_columns()) {
-            warnings.push(format!(
-                "the solutions are left out, since {format} holds only the puzzles"
-            ));
-        }
-        // Without separators, so that a script can compare it with a report's length.
-        let remark = format!("; {planted} with a planted fault");
-        Ok(Made { remark, warnings })
+        Ok(totals)
     }
 }
 

@@ -41,12 +41,6 @@ pub struct RunOptions {
     pub messages: Messages,
 }
 
-/// Whether a path is a pipe or a device, which cannot be read or written a second time.
-pub fn is_stream(path: &Path) -> bool {
-    let is_special = |metadata: std::fs::Metadata| !metadata.is_file() && !metadata.is_dir();
-    path == standard_stream() || path.metadata().is_ok_and(is_special)
-}
-
 impl RunOptions {
     /// Zero means one for each core.
     pub fn threads(&self) -> usize {
@@ -159,6 +153,9 @@ pub struct Reading {
     /// The format of the inputs
     #[arg(long, value_name = "FORMAT", value_parser = one_of(FORMATS))]
     pub from: Option<Format>,
+    /// The encoding of text, such as windows-1252 [default: UTF-8]
+    #[arg(long, value_name = "LABEL")]
+    pub encoding: Option<String>,
     /// A table's delimiter: one character, or `tab`
     #[arg(short, long, value_name = "CHAR", value_parser = choices::parse_delimiter)]
     pub delimiter: Option<u8>,
@@ -182,6 +179,9 @@ impl Reading {
     pub fn apply(&self, mut sieve: Sieve) -> anyhow::Result<Sieve> {
         if let Some(format) = self.from {
             sieve = sieve.format(format);
+        }
+        if let Some(label) = &self.encoding {
+            sieve = sieve.encoding(label)?;
         }
         if let Some(delimiter) = self.delimiter {
             sieve = sieve.delimiter(delimiter);

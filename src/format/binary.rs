@@ -4,7 +4,7 @@ use super::options::ReadOptions;
 #[allow(unused_imports, reason = "a build may have no binary format")]
 use super::records::{self, FileParts};
 use crate::error::ReadError;
-use crate::input::{Binary, Name, Store};
+use crate::input::{Binary, Store};
 
 #[allow(
     unused_variables,
@@ -15,17 +15,16 @@ use crate::input::{Binary, Name, Store};
 pub(crate) fn open(
     kind: Binary,
     store: Store,
-    name: &Name,
     options: &ReadOptions,
     parts: &mut dyn FileParts,
 ) -> Result<(), ReadError> {
     let table = match kind {
         #[cfg(feature = "parquet")]
         Binary::Parquet => {
-            records::arrow::open::<records::arrow::parquet::ParquetFile>(store, name, options)
+            records::arrow::open::<records::arrow::parquet::ParquetFile>(store, options)
         }
         #[cfg(feature = "arrow")]
-        Binary::Arrow => records::arrow::open::<records::arrow::IpcFile>(store, name, options),
+        Binary::Arrow => records::arrow::open::<records::arrow::IpcFile>(store, options),
         #[cfg(feature = "npy")]
         Binary::Npy => records::npy::open(store, options),
         #[cfg(feature = "npy")]

@@ -5,9 +5,11 @@
 //! batches. Either way the checks get each entry's [`Fields`], and whatever a reader leaves unused
 //! is searched for [`strays`].
 
+pub(crate) mod arrays;
 pub(crate) mod binary;
 pub(crate) mod cells;
 pub(crate) mod classify;
+pub(crate) mod columns;
 pub(crate) mod decode;
 pub(crate) mod detect;
 mod field;
@@ -16,10 +18,10 @@ pub(crate) mod head;
 pub(crate) mod json;
 mod leftovers;
 pub(crate) mod list;
+pub(crate) mod metadata;
 pub(crate) mod names;
 pub(crate) mod numbering;
 mod options;
-pub(crate) mod own;
 mod pairs;
 pub(crate) mod records;
 pub(crate) mod rows;
@@ -29,7 +31,7 @@ pub(crate) mod strays;
 mod symbols;
 pub(crate) mod table;
 pub(crate) mod template;
-pub(crate) mod value;
+pub(crate) mod values;
 
 pub(crate) use field::{Defect, Field, Fields, Role, cells_of_bytes};
 pub use formats::Format;

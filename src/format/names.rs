@@ -16,6 +16,12 @@ const PUZZLE_NAMES: [&str; 8] = [
 ];
 const SOLUTION_NAMES: [&str; 4] = ["solution", "solutions", "answer", "answers"];
 
+/// What pandas calls the column of an index that has no name, or the name of another column.
+pub(crate) const UNNAMED_INDEX: &str = "__index_level_0__";
+
+/// The column of the text that has no name, such as the rest of a line.
+pub(crate) const NOTE: &str = "note";
+
 /// Joins the names of nested columns. No real name holds it; it is shown as a dot.
 pub(crate) const PATH_SEPARATOR: u8 = 0;
 
@@ -28,9 +34,8 @@ pub(crate) fn is_solution_name(name: &[u8]) -> bool {
     is_one_of(name, &SOLUTION_NAMES)
 }
 
-/// Whether it is the name under which converting keeps the rest of an entry's text.
 pub(crate) fn is_note_name(name: &[u8]) -> bool {
-    is_one_of(name, &["note"])
+    is_one_of(name, &[NOTE])
 }
 
 fn is_one_of(name: &[u8], known: &[&str]) -> bool {

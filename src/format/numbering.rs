@@ -38,15 +38,6 @@ impl FileSymbols {
         size.map_or(Symbols::Digits, |size| self.0[size][role as usize])
     }
 
-    /// The first symbols that are not digits, for a message.
-    #[cfg(any(feature = "arrow", feature = "npy", feature = "parquet"))]
-    pub(crate) fn unusual(self) -> Option<Symbols> {
-        self.0
-            .into_iter()
-            .flatten()
-            .find(|&symbols| symbols != Symbols::Digits)
-    }
-
     /// Also says in `layout` what it chose.
     pub(crate) fn detect(boards: &FirstBoards, options: &ReadOptions, layout: &mut Layout) -> Self {
         let mut found = Self::default();

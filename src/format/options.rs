@@ -2,7 +2,7 @@
 
 use super::classify::Classifier;
 use super::formats::Format;
-use super::names::{Column, is_same_name};
+use super::names::Column;
 use super::sizes::Sizes;
 use super::symbols::Symbols;
 
@@ -42,45 +42,13 @@ pub(crate) enum ReadFor {
 }
 
 /// What the output needs of each entry besides its boards. A reader skips the work otherwise.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Wanted {
-    /// Its label, or the rest of its record.
-    pub(crate) notes: bool,
-    /// Its values in these columns of the input's own.
-    pub(crate) columns: Vec<String>,
-    /// And in these, which take the place of the output's columns of the same names.
-    pub(crate) substitutes: Vec<&'static str>,
-    /// And in all others that hold neither of its boards.
-    pub(crate) other_columns: bool,
-    /// The whole row of a table or array, which is to be written back.
-    #[allow(dead_code, reason = "only optional formats have such rows")]
-    pub(crate) whole_rows: bool,
-    /// To know before a document's first entry whether any has a solution.
-    pub(crate) solutions_in_advance: bool,
-}
-
-impl Wanted {
-    /// `is_other` says that the column holds no board of the entries.
-    pub(crate) fn takes(&self, name: &[u8], is_other: bool) -> bool {
-        if self.columns.iter().any(|own| is_same_name(own, name)) {
-            return true;
-        }
-        is_other && (self.other_columns || self.is_substitute(name))
-    }
-
-    /// Such a column is no part of the note.
-    #[inline]
-    pub(crate) fn is_substitute(&self, name: &[u8]) -> bool {
-        let mut substitutes = self.substitutes.iter();
-        substitutes.any(|own| own.as_bytes().eq_ignore_ascii_case(name))
-    }
-
-    /// Whether it is worth offering the values of a table whose survey saw these columns.
-    pub(crate) fn needs_values(&self, names: &[Vec<u8>]) -> bool {
-        self.other_columns
-            || !self.columns.is_empty()
-            || names.iter().any(|name| self.is_substitute(name))
-    }
+    /// Its values in the input's own columns, or its label.
+    pub(crate) columns: bool,
+    /// The bytes of its row of an array, which is to be written back.
+    #[cfg_attr(not(feature = "npy"), allow(dead_code))]
+    pub(crate) array_rows: bool,
 }
 
 /// How a file was understood.
@@ -90,8 +58,10 @@ pub(crate) struct Layout {
     pub(crate) description: String,
     /// Why the choice may be wrong, and the flag that settles it.
     pub(crate) ambiguity: Option<String>,
-    /// Whether its entries are expected to have solutions.
+    /// Whether its lines or grids alternate with their solutions.
     pub(crate) has_solutions: bool,
+    /// The columns of a binary table, each with its type in words that only need to be compared.
+    pub(crate) columns: Vec<(String, String)>,
 }
 
 impl Layout {

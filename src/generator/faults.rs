@@ -1,14 +1,23 @@
-//! Spells made entries as lines, and plants faults in some.
+//! Plants faults in made entries, as they are written.
 
 use fastrand::Rng;
 
-use super::Generator;
-use super::recipe::Pair;
 use crate::board::Shape;
 use crate::board::generate::{plant_repeat, spoil};
-use crate::output::clean::Blank;
-use crate::output::target::Target;
+use crate::format::Role;
+use crate::output::pick::NewBoards;
+use crate::pipeline::entries::AnyBoard;
 use crate::random::mix;
+
+#[derive(Clone)]
+pub(crate) struct Faults {
+    pub(super) share: f64,
+    pub(super) seed: u64,
+    /// Whether the output has the solutions.
+    pub(super) spoils_solutions: bool,
+    /// Every row of an array is whole.
+    pub(super) loses_cells: bool,
+}
 
 /// A fault to plant in an entry. A number is the index of a cell.
 #[derive(Clone, Copy)]
@@ -19,78 +28,60 @@ enum PlantedFault {
     WrongSolution(usize),
 }
 
-impl Generator {
-    /// The share holds for every count, so that fewer entries are the start of more.
-    pub(super) fn faults_among(&self, entries: u64) -> u64 {
-        (entries as f64 * self.invalid).round() as u64
-    }
+/// The share holds for every count, so that fewer entries are the start of more.
+pub(super) fn faults_among(entries: u64, share: f64) -> u64 {
+    (entries as f64 * share).round() as u64
+}
 
-    /// The lines of some entries, which have `before` others before them.
-    pub(super) fn lines(&self, pairs: Vec<Pair>, before: u64, seed: u64) -> Vec<u8> {
-        let longest_line = 2 * (self.shape.cells() + 1);
-        let mut text = Vec::with_capacity(pairs.len() * longest_line);
-        for (number, pair) in (before..).zip(pairs) {
-            if self.faults_among(number + 1) > self.faults_among(number) {
-                self.write_faulty(pair, &mut Rng::with_seed(mix(!seed ^ number)), &mut text);
-            } else {
-                self.write_line(&pair, &mut text);
-            }
+impl Faults {
+    /// The text of one board of the entry with this number, if the entry has a fault.
+    pub(crate) fn plant(
+        &self,
+        number: u64,
+        boards: &NewBoards<'_>,
+        role: Role,
+        blank: u8,
+    ) -> Option<Vec<u8>> {
+        if faults_among(number + 1, self.share) == faults_among(number, self.share) {
+            return None;
         }
-        text
-    }
-
-    fn write_line(&self, pair: &Pair, out: &mut Vec<u8>) {
-        let blank = if self.blank == Blank::Zero {
-            b'0'
-        } else {
-            b'.'
-        };
-        pair.puzzle.write_text(blank, out);
-        if self.solutions {
-            out.push(b',');
-            pair.solution.write_text(blank, out);
-        }
-        out.push(b'\n');
-    }
-
-    fn write_faulty(&self, pair: Pair, rng: &mut Rng, out: &mut Vec<u8>) {
-        let fault = self.choose_fault(rng);
-        let mut puzzle = pair.puzzle.to_board();
-        let mut solution = pair.solution.to_board();
+        let rng = &mut Rng::with_seed(mix(!self.seed ^ number));
+        let mut puzzle = boards.puzzle.to_board();
+        let mut solution = boards.solution.as_ref()?.to_board();
+        let fault = self.choose(puzzle.shape(), rng);
         match fault {
             PlantedFault::Repeat => plant_repeat(&mut puzzle, &solution, rng),
             PlantedFault::WrongSolution(cell) => spoil(&mut solution, cell),
             _ => {}
         }
-        let start = out.len();
-        self.write_line(
-            &Pair {
-                puzzle: puzzle.into(),
-                solution: solution.into(),
-            },
-            out,
-        );
         // Neither letter is a value or a blank at that size.
-        let stray_letter = if self.shape == Shape::NINE {
+        let stray_letter = if puzzle.shape() == Shape::NINE {
             b'O'
         } else {
             b'Z'
         };
-        match fault {
-            PlantedFault::LostCell(cell) => _ = out.remove(start + cell),
-            PlantedFault::StrayLetter(cell) => out[start + cell] = stray_letter,
+        let mut text = Vec::new();
+        AnyBoard::from(if role == Role::Puzzle {
+            puzzle
+        } else {
+            solution
+        })
+        .write_text(blank, &mut text);
+        match (role, fault) {
+            (Role::Puzzle, PlantedFault::LostCell(cell)) => _ = text.remove(cell),
+            (Role::Puzzle, PlantedFault::StrayLetter(cell)) => text[cell] = stray_letter,
             _ => {}
         }
+        Some(text)
     }
 
-    fn choose_fault(&self, rng: &mut Rng) -> PlantedFault {
+    fn choose(&self, shape: Shape, rng: &mut Rng) -> PlantedFault {
         let eighth = rng.u8(..8);
-        let cell = rng.u32(..self.shape.cells() as u32) as usize;
+        let cell = rng.u32(..shape.cells() as u32) as usize;
         match eighth {
-            // Every row of an array is whole.
-            0 if self.target != Some(Target::Npy) => PlantedFault::LostCell(cell),
+            0 if self.loses_cells => PlantedFault::LostCell(cell),
             1 => PlantedFault::StrayLetter(cell),
-            2 | 3 if self.solutions => PlantedFault::WrongSolution(cell),
+            2 | 3 if self.spoils_solutions => PlantedFault::WrongSolution(cell),
             _ => PlantedFault::Repeat,
         }
     }

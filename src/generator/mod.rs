@@ -5,17 +5,21 @@ mod limits;
 mod recipe;
 #[cfg(test)]
 mod tests;
-mod write;
 
 use std::io::Write;
+use std::sync::Mutex;
 
+pub(crate) use faults::Faults;
 pub(crate) use recipe::Recipe;
 
 use crate::board::Shape;
 use crate::board::pattern::PatternSymmetry;
 use crate::error::Error;
-use crate::output::clean::Blank;
+use crate::output::changes::Blank;
+use crate::output::clean::Cleaning;
 use crate::output::target::Target;
+use crate::pool::lock;
+use crate::sieve::Sieve;
 
 /// Writes random puzzles, one to a line, each from a solution of its own.
 ///
@@ -146,8 +150,26 @@ impl Generator {
         &self,
         count: u64,
         mut out: impl Write + Send,
-        mut watcher: impl FnMut(u64) + Send,
+        watcher: impl FnMut(u64) + Send,
     ) -> Result<u64, Error> {
-        write::write(self, count, &mut out, &mut watcher)
+        let mut cleaning = Cleaning::new(&mut out).blank(self.blank);
+        if let Some(target) = self.target {
+            cleaning = cleaning.to(target);
+        }
+        let watcher = Mutex::new(watcher);
+        let sieve = Sieve::new().threads(self.threads);
+        sieve.generate_watched(
+            self,
+            count,
+            cleaning,
+            Some(&|totals| lock(&watcher)(totals.valid)),
+        )?;
+        lock(&watcher)(count);
+        Ok(self.faults_among(count))
+    }
+
+    /// How many of the first `count` entries have a fault.
+    pub fn faults_among(&self, count: u64) -> u64 {
+        faults::faults_among(count, self.invalid)
     }
 }

@@ -2,13 +2,14 @@
 
 use fastrand::Rng;
 
-use super::Generator;
+use super::{Faults, Generator};
 use crate::board::generate::Maker;
 use crate::board::orbits::Orbits;
 use crate::board::{Board, Shape};
 use crate::error::{Error, ReadError};
 use crate::format::records::{Records, Section};
 use crate::output::quota::Quota;
+use crate::output::target::Target;
 use crate::pipeline::entries::AnyBoard;
 use crate::random::{mix, seed_for};
 use crate::simd::Kernel;
@@ -22,7 +23,7 @@ pub(super) struct Pair {
 
 /// A generator's settings, resolved.
 pub(crate) struct Recipe {
-    pub(super) seed: u64,
+    seed: u64,
     kernel: Kernel,
     shape: Shape,
     unique: bool,
@@ -83,6 +84,15 @@ impl Recipe {
 
     pub(crate) fn quota(&self, count: u64) -> Quota {
         Quota::new(count, self.tries as u64, self.patience)
+    }
+
+    pub(crate) fn faults(&self, generator: &Generator, target: Target) -> Faults {
+        Faults {
+            share: generator.invalid,
+            seed: self.seed,
+            spoils_solutions: generator.solutions && target.has_columns(),
+            loses_cells: target != Target::Npy,
+        }
     }
 
     /// Its jobs, without end, for the pipeline's workers to do.

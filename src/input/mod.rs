@@ -15,6 +15,7 @@ mod store;
 mod stream;
 #[cfg(test)]
 mod tests;
+mod twice;
 mod unpack;
 mod visitor;
 mod walk;

@@ -81,7 +81,6 @@ impl Name {
     }
 
     /// The `key=value` folders between the named input and the file, outermost first.
-    #[allow(dead_code, reason = "only optional formats have partitions")]
     pub(crate) fn partitions(&self) -> &[(String, String)] {
         &self.partitions
     }

@@ -96,11 +96,19 @@ impl<'a, V: Visitor<'a>> Walk<'_, V> {
                 Ok(self.binary(name, format, store, context))
             }
             _ if name.has_extension("sdx") => Err(ReadError::Unsupported(SDX.into())),
-            Signature::Utf16 => {
-                let mut decoded = DecodeReaderBytesBuilder::new().strip_bom(true).build(all);
-                Ok(self.visitor.file(name, Content::Stream(&mut decoded)))
+            Signature::None if self.options.encoding.is_none() => {
+                Ok(self.text(name, start, reader, context))
             }
-            Signature::None => Ok(self.text(name, start, reader, context)),
+            Signature::None | Signature::Utf16 => {
+                let mut decoder = DecodeReaderBytesBuilder::new();
+                decoder
+                    .encoding(self.options.encoding)
+                    .bom_override(true)
+                    .strip_bom(true);
+                Ok(self
+                    .visitor
+                    .file(name, Content::Stream(&mut decoder.build(all))))
+            }
         }
     }
 
@@ -146,7 +154,7 @@ impl<'a, V: Visitor<'a>> Walk<'_, V> {
     ) -> Result<Ending, ReadError> {
         let result = self.unpack(name, reader, context);
         if matches!(result, Ok(Ending::Intact) | Err(ReadError::NoEntries(_))) {
-            while !self.visitor.has_stopped() {
+            while !self.visitor.has_stopped() && !self.options.skims {
                 if io::copy(&mut reader.take(DRAIN_STEP), &mut io::sink())? < DRAIN_STEP {
                     break;
                 }

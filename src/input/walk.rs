@@ -6,6 +6,7 @@ use std::fs::File;
 use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 
+use encoding_rs::Encoding;
 use globset::GlobSet;
 use walkdir::{DirEntry, WalkDir};
 
@@ -22,6 +23,10 @@ pub(crate) struct WalkOptions {
     /// Files to leave out of directories, as canonical paths.
     pub(crate) outputs: Vec<PathBuf>,
     pub(crate) no_mmap: bool,
+    /// That of text without a byte order mark, if it is not UTF-8.
+    pub(crate) encoding: Option<&'static Encoding>,
+    /// Whether only the start of each file matters, so that no checksum is worth reading on for.
+    pub(crate) skims: bool,
     /// Those that may read small files ahead.
     pub(crate) threads: usize,
 }
@@ -161,7 +166,9 @@ impl<'a, V: Visitor<'a>> Walk<'_, V> {
             if self.visitor.has_stopped() {
                 return;
             }
-            if let Some(text) = text.filter(|_| !name.has_extension("sdx")) {
+            if let Some(text) =
+                text.filter(|_| !name.has_extension("sdx") && self.options.encoding.is_none())
+            {
                 self.progress.set(self.progress.get() + text.len() as u64);
                 self.visitor.file(&name, Content::Small(text));
                 continue;
@@ -282,7 +289,7 @@ fn split_at_archive(path: &Path) -> Option<(&Path, String)> {
 
 /// A larger pipe lets the writer run on while a chunk is checked.
 #[cfg(target_os = "linux")]
-fn enlarge_pipe(file: &File) {
+pub(super) fn enlarge_pipe(file: &File) {
     use std::os::fd::AsRawFd;
 
     const PIPE_SIZE: libc::c_int = 1 << 20;
@@ -291,7 +298,7 @@ fn enlarge_pipe(file: &File) {
 }
 
 #[cfg(not(target_os = "linux"))]
-fn enlarge_pipe(_: &File) {}
+pub(super) fn enlarge_pipe(_: &File) {}
 
 /// Adds the bytes that are read to a count.
 struct Counted<'c, R> {

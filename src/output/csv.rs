@@ -1,8 +1,6 @@
-//! CSV fields that hold users' text.
+//! The fields of the report that hold users' text.
 
-use super::column_type::parse;
-use super::losses::{Loss, Lost};
-use crate::text::{characters, count_bytes, is_plain, printable};
+use crate::text::{count_bytes, is_plain, printable};
 
 /// Quotes fields with the csv crate. Numbers, boards and our own plain words need no quoting, and
 /// are appended directly, which is several times as fast.
@@ -23,27 +21,6 @@ impl Quoter {
             text.insert(0, '\'');
         }
         self.write(text.as_bytes(), has_comma_or_quote(text.as_bytes()), out);
-    }
-
-    /// Appends `text` with its line breaks, tabs and outer spaces. Only what would be obeyed by a
-    /// terminal or a spreadsheet is changed.
-    pub(super) fn exact_field(&mut self, text: &[u8], out: &mut Vec<u8>, lost: &mut Lost) {
-        let is_formula = starts_as_formula(text) && parse::<f64>(text.trim_ascii()).is_none();
-        let needs_quotes = has_comma_or_quote(text)
-            || text.trim_ascii() != text
-            || memchr::memchr2(b'\n', b'\r', text).is_some();
-        if !is_formula && is_plain(text) {
-            return self.write(text, needs_quotes, out);
-        }
-        let mut harmless = String::from(if is_formula { "'" } else { "" });
-        lost.extend(is_formula.then_some(Loss::Formula));
-        lost.extend(str::from_utf8(text).is_err().then_some(Loss::NotUtf8));
-        for character in characters(text) {
-            let is_control = character.is_control() && !"\t\n\r".contains(character);
-            lost.extend(is_control.then_some(Loss::Controls));
-            harmless.push(if is_control { '\u{fffd}' } else { character });
-        }
-        self.write(harmless.as_bytes(), needs_quotes, out);
     }
 
     fn write(&mut self, text: &[u8], needs_quotes: bool, out: &mut Vec<u8>) {

@@ -1,29 +1,27 @@
 //! What the commands make of checked entries. Each output is one sink.
+//!
+//! A cleaning has two ways out. Text that keeps its format is [spliced](splice). Everything else becomes
+//! a [table] of Arrow arrays, which any of the formats in [write] can take.
 
-#[cfg(any(feature = "arrow", feature = "parquet"))]
-mod arrow;
+mod added;
+pub(crate) mod changes;
 pub(crate) mod clean;
-mod column_type;
-pub(crate) mod columns;
 #[cfg(feature = "compression")]
 pub(crate) mod compress;
-pub(crate) mod convert;
 mod csv;
 pub(crate) mod entry;
 mod explain;
 pub(crate) mod find;
 pub(crate) mod findings;
-pub(crate) mod losses;
-#[cfg(feature = "npy")]
-mod npy;
-pub(crate) mod part;
+pub(crate) mod pick;
 pub(crate) mod quota;
 pub(crate) mod reference;
 pub(crate) mod report;
 pub(crate) mod solutions;
 mod spelling;
+mod splice;
 pub(crate) mod stats;
-#[allow(dead_code, reason = "a build may have no binary format")]
 mod table;
 pub(crate) mod target;
 pub(crate) mod visit;
+mod write;

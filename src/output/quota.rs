@@ -15,8 +15,6 @@ pub(crate) struct Quota {
 /// What one job adds to the output.
 #[derive(Default)]
 pub(crate) struct Share {
-    /// The entries of earlier jobs.
-    pub(crate) before: u64,
     /// How many of its own finds are wanted.
     pub(crate) entries: usize,
     /// How the run ends, if it does so with this job.
@@ -36,8 +34,7 @@ impl Quota {
 
     /// Hears what the next job has found.
     pub(crate) fn take(&mut self, finds: usize) -> Share {
-        let before = self.found;
-        let entries = (self.wanted - before).min(finds as u64);
+        let entries = (self.wanted - self.found).min(finds as u64);
         self.found += entries;
         self.fruitless = if finds > 0 {
             0
@@ -50,7 +47,6 @@ impl Quota {
             (self.fruitless >= self.patience).then(|| Err(self.too_rare()))
         };
         Share {
-            before,
             entries: entries as usize,
             end,
         }

@@ -8,7 +8,7 @@ use crate::format::Format;
 pub enum Target {
     /// Bare lines of one character for each cell.
     Lines,
-    /// A table of `puzzle,solution,note,file,line`, or of [`Cleaning::columns`](crate::Cleaning::columns).
+    /// The input's table, or the [`Cleaning::columns`](crate::Cleaning::columns), under a header.
     Csv,
     /// The same columns, as one JSON object on each line.
     Jsonl,
@@ -25,10 +25,11 @@ pub enum Target {
 }
 
 impl Target {
-    /// The format that a file's extension promises, in any letter case. `csv` and `txt` promise
-    /// none, since they are used for many layouts. An `sdm` file has lines with 0 for a blank.
+    /// The format that a file's ending promises, in any letter case. A `tsv` file has tabs, and an
+    /// `sdm` file has lines with 0 for a blank. `txt` promises none.
     pub fn for_extension(extension: &str) -> Option<Self> {
         match extension.to_ascii_lowercase().as_str() {
+            "csv" | "tsv" => Some(Self::Csv),
             "sdm" => Some(Self::Lines),
             "jsonl" | "ndjson" => Some(Self::Jsonl),
             "json" => Some(Self::Json),
@@ -52,12 +53,6 @@ impl Target {
             Self::Npy => Format::Npy,
             Self::OpenSudoku => Format::Xml,
         }
-    }
-
-    /// Whether a file of that format keeps the promise of this one's name. JSON Lines may be named
-    /// as JSON.
-    pub fn admits(self, format: Format) -> bool {
-        format == self.format() || (self, format) == (Self::Json, Format::Jsonl)
     }
 
     /// Whether it holds more than one board for each entry.

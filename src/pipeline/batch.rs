@@ -7,11 +7,11 @@ use super::copies::Keys;
 use super::entries::{Entries, Listed};
 use super::file::FileInfo;
 use crate::error::ReadError;
+use crate::format::columns::TableColumn;
 use crate::format::decode::shown;
-use crate::format::own::{Original, OwnColumns};
 use crate::format::records::{Records, Section};
 use crate::format::rows::RowContent;
-use crate::format::{Field, Format, Role, Wanted};
+use crate::format::{Field, Format, Role};
 use crate::input::Chunk;
 use crate::place::Place;
 
@@ -76,11 +76,11 @@ impl<'a> Batch<'a> {
         matches!(&self.source, Source::Records(records) if records.len() < FEW && records.text().len() < FEW << 10)
     }
 
-    /// The rows of a binary table, if they were wanted.
-    pub(crate) fn origin(&self) -> Option<&Original> {
+    /// The rows of an array, if they were wanted.
+    pub(crate) fn array_rows(&self) -> &[u8] {
         match &self.source {
-            Source::Records(records) => records.origin.as_deref(),
-            _ => None,
+            Source::Records(records) => &records.array_rows,
+            _ => &[],
         }
     }
 
@@ -112,34 +112,30 @@ impl<'a> Batch<'a> {
         }
     }
 
-    /// The entry's label, or its row less its puzzle and any solution that was kept.
-    pub(crate) fn note(&self, index: usize, has_own_solution: bool, wanted: &Wanted) -> Vec<u8> {
+    /// The entry's label, or its line less its puzzle and any solution that is written elsewhere.
+    pub(crate) fn note(&self, index: usize, has_own_solution: bool) -> Vec<u8> {
         let entry = &self.entries.listed()[index];
         let row = entry.row.range();
         let Some(rows) = &self.file.rows else {
             return self.packed_note(index).to_vec();
         };
-        let mut boards = vec![(Role::Puzzle, entry.puzzle.range())];
+        let mut boards = vec![entry.puzzle.range()];
         if has_own_solution && !entry.solution.is_empty() {
-            boards.push((Role::Solution, entry.solution.range()));
+            boards.push(entry.solution.range());
         }
-        // Boards with one byte after each leave nothing, unless other columns lie within them.
-        let used: usize = boards.iter().map(|(_, board)| board.len() + 1).sum();
-        let are_plain = boards.iter().all(|(_, board)| board.len() == 81);
-        if row.len() <= used && are_plain && entry.fault.is_none() && !entry.is_changed {
+        // Boards with one byte after each leave nothing.
+        if row.len() <= boards.iter().map(|board| board.len() + 1).sum()
+            && self.text()[row.clone()].ends_with(b"\n")
+        {
             return Vec::new();
         }
         let text = &self.text()[row.clone()];
-        let mut places = Vec::new();
-        for (role, board) in boards {
-            let parts = rows.parts(text, role);
-            if parts.is_empty() {
-                places.push(board.start - row.start..board.end - row.start);
-            }
-            places.extend(parts);
-        }
+        let places = boards
+            .iter()
+            .map(|board| board.start - row.start..board.end - row.start);
+        let mut places = Vec::from_iter(places);
         places.sort_by_key(|place| place.start);
-        rows.note(text, &places, wanted)
+        rows.note(text, &places)
     }
 
     /// Records have notes only if all are listed.
@@ -177,27 +173,21 @@ impl<'a> Batch<'a> {
         shown(field.as_ref().map_or(text, |field| &field.cells)).into()
     }
 
-    /// Hands over the wanted columns of the input's own, with a value for each listed entry.
-    pub(crate) fn with_own_columns<T>(
-        &self,
-        wanted: &Wanted,
-        take: impl FnOnce(&OwnColumns) -> T,
-    ) -> T {
-        if let Source::Records(records) = &self.source {
-            return take(&records.own);
-        }
-        let mut own = OwnColumns::default();
-        if let Some(rows) = &self.file.rows
-            && wanted.needs_values(rows.names())
-        {
-            for (index, entry) in self.entries.listed().iter().enumerate() {
-                let broken = self
-                    .line(entry)
-                    .and_then(|line| self.file.broken_rows.get(&line));
-                let row = broken.map_or(&self.text()[entry.row.range()], Vec::as_slice);
-                rows.offer_values(row, &mut own.entry(index, wanted));
-            }
-        }
-        take(&own)
+    /// The input's own columns, with a value for each listed entry. Records have them only if they
+    /// were wanted, and all are then listed.
+    pub(crate) fn columns(&self) -> Vec<TableColumn> {
+        let Some(rows) = &self.file.rows else {
+            return match &self.source {
+                Source::Records(records) => records.columns.clone(),
+                _ => Vec::new(),
+            };
+        };
+        let texts = self.entries.listed().iter().map(|entry| {
+            let broken = self
+                .line(entry)
+                .and_then(|line| self.file.broken_rows.get(&line));
+            broken.map_or(&self.text()[entry.row.range()], Vec::as_slice)
+        });
+        rows.columns(&Vec::from_iter(texts))
     }
 }

@@ -79,13 +79,6 @@ impl Listed {
     }
 }
 
-/// Where an entry starts in its batch's text, and the lines before it there.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct EntryStart {
-    pub(super) at: u32,
-    pub(super) line: u32,
-}
-
 /// A 9x9 board is always a grid, which the kernels take.
 #[derive(Clone, Debug)]
 pub(crate) enum AnyBoard<'b> {
@@ -240,8 +233,6 @@ pub(crate) struct Entries {
     pub(crate) strays: Strays,
     /// What fails the file, once the rest of it has been read.
     pub(super) late_error: Option<ReadError>,
-    /// One for each entry, if some valid ones are to be listed later.
-    pub(super) starts: Option<Vec<EntryStart>>,
     listed: Vec<Listed>,
     puzzles: BoardColumn,
     solutions: BoardColumn,
@@ -350,33 +341,6 @@ impl Entries {
         }
     }
 
-    /// Marks the next `count` entries, each of `row_lines` lines, if starts are kept.
-    #[inline(always)]
-    pub(super) fn mark_starts(
-        &mut self,
-        count: usize,
-        start_of: impl Fn(usize) -> usize,
-        row_lines: u64,
-    ) {
-        if let Some(starts) = &mut self.starts {
-            starts.extend((0..count).map(|row| EntryStart {
-                at: start_of(row) as u32,
-                line: (self.lines + row as u64 * row_lines) as u32,
-            }));
-        }
-    }
-
-    /// Lists those of another scan of the same text, after its own.
-    pub(super) fn list_more(&mut self, more: Self) {
-        for (index, entry) in more.listed.into_iter().enumerate() {
-            let solution = more
-                .solutions
-                .get(index)
-                .filter(|_| entry.known != Known::Nothing);
-            self.push(entry, more.puzzles.get(index), solution);
-        }
-    }
-
     /// Lists several 9x9 entries. Each column is extended in one go, which lets the compiler write
     /// it in place.
     #[inline(always)]
@@ -471,7 +435,6 @@ impl Entries {
     /// Takes back the last entry, which had no solution, and the `lines` from its start on.
     pub(super) fn take_back_last(&mut self, lines: u64) {
         self.count = self.count.saturating_sub(1);
-        self.starts.as_mut().and_then(Vec::pop);
         self.lines = self.lines.saturating_sub(lines);
         self.skipped_lines = self.skipped_lines.saturating_sub(lines.saturating_sub(1));
         if self

@@ -2,30 +2,27 @@
 
 use std::ops::Range;
 
+use arrow_schema::ArrowError;
+
 use super::batch::{Batch, Source};
 use super::entries::{Entries, Listed, Span};
-use crate::error::Error;
-use crate::format::own::Original;
 use crate::format::records::Records;
 use crate::input::Chunk;
 
-/// Copies some rows of a binary table.
-pub(crate) type CopyRows = fn(&Original, &[u32]) -> Result<Box<Original>, Error>;
-
 impl Batch<'_> {
     /// A batch of some sound entries, which keep their places in the file. All must have been listed.
-    pub(crate) fn excerpt(
-        &self,
-        indices: &[u32],
-        copy_rows: CopyRows,
-    ) -> Result<Batch<'static>, Error> {
+    pub(crate) fn excerpt(&self, indices: &[u32]) -> Result<Batch<'static>, ArrowError> {
         let mut listed = Vec::with_capacity(indices.len());
         let source = match &self.source {
             Source::Records(records) => {
                 let mut copy = self.copy_records(indices, &mut listed);
-                let origin = records.origin.as_deref();
-                copy.origin = origin.map(|rows| copy_rows(rows, indices)).transpose()?;
-                copy.own = records.own.excerpt(indices, copy_rows)?;
+                let columns = records.columns.iter().map(|column| column.rows(indices));
+                copy.columns = columns.collect::<Result<_, _>>()?;
+                let size = records.array_rows.len() / self.entries.listed().len();
+                for &index in indices {
+                    copy.array_rows
+                        .extend_from_slice(&records.array_rows[index as usize * size..][..size]);
+                }
                 Source::Records(copy.into())
             }
             _ => Source::Chunk(self.copy_text(indices, &mut listed)),

@@ -7,7 +7,7 @@ use super::plan::Plan;
 use crate::format::decode::Decoder;
 use crate::format::head::Head;
 use crate::format::numbering::{FileSymbols, FirstBoards};
-use crate::format::records::BrokenRows;
+use crate::format::records::{BrokenRows, Stored};
 use crate::format::rows::{RowTemplate, Syntax};
 use crate::format::{Format, Layout};
 use crate::input::{Mapping, Name};
@@ -20,8 +20,7 @@ pub(crate) struct FileInfo {
     /// Its reader, if it is a file of rows.
     pub(crate) rows: Option<Box<Syntax>>,
     pub(super) template: Option<RowTemplate>,
-    /// Whether `clean` can write it back in its own format.
-    pub(crate) is_rewritable: bool,
+    pub(crate) stored: Stored,
     pub(crate) decoder: Decoder,
     /// For a row that has none, and is to be followed by others.
     pub(crate) line_end: &'static [u8],
@@ -51,7 +50,7 @@ impl FileInfo {
             head: Head::default(),
             rows: None,
             template: None,
-            is_rewritable: false,
+            stored: Stored::Nothing,
             decoder,
             line_end: b"\n",
             broken_rows: BrokenRows::new(),

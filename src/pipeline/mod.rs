@@ -1,8 +1,8 @@
 //! The one pipeline that every command runs, each with its own [`Sink`].
 //!
 //! ```text
-//! read -> scan -> sequence -> checks -> copies -> render -> tally and write
-//!         (any)   (in order)  (any)     (in order, (any)    (in order)
+//! read -> scan -> sequence -> checks -> copies -> render -> tally and write -> errands
+//!         (any)   (in order)  (any)     (in order, (any)    (in order)         (any)
 //!                                        by shard)
 //! ```
 //!
@@ -17,7 +17,6 @@ mod excerpt;
 pub(crate) mod fault;
 pub(crate) mod file;
 mod job;
-pub(crate) mod lottery;
 mod pace;
 pub(crate) mod plan;
 mod read;
@@ -49,13 +48,13 @@ use tally::Tally;
 use crate::error::{Error, InputError, ReadError};
 use crate::format::ReadFor;
 use crate::input::Input;
-use crate::pool::{Stage, Workers, lock};
+use crate::pool::{Errand, Stage, Workers, lock};
 use crate::summary::Summary;
 use crate::table::SHARDS;
 use crate::warning::{Warning, WarningKind};
 
 /// Hears the totals so far after each job.
-pub(crate) type Watcher = dyn Fn(&Summary) + Send + Sync;
+pub(crate) type Watcher<'w> = dyn Fn(&Summary) + Send + Sync + 'w;
 
 /// A run, less its inputs and its sink.
 pub(crate) struct Run<'r> {
@@ -65,13 +64,14 @@ pub(crate) struct Run<'r> {
     /// Takes the valid entries. Those that it has already are copies.
     pub(crate) seen: Option<&'r mut Seen>,
     pub(crate) spool: Option<SpoolReader>,
-    pub(crate) watcher: Option<&'r Watcher>,
+    pub(crate) watcher: Option<&'r Watcher<'r>>,
 }
 
 /// A job, and what the sink's renderer has made of each of its batches.
 struct Work<'a, R> {
     job: Job<'a>,
     rendered: Vec<R>,
+    errands: Vec<Errand>,
 }
 
 impl<'a, R> From<Job<'a>> for Work<'a, R> {
@@ -79,6 +79,7 @@ impl<'a, R> From<Job<'a>> for Work<'a, R> {
         Self {
             job,
             rendered: Vec::new(),
+            errands: Vec::new(),
         }
     }
 }
@@ -206,7 +207,6 @@ impl<'r> Run<'r> {
         }
         stages.push(Stage::parallel(|work: &mut Work<'a, _>| {
             for batch in work.job.batches() {
-                scan::list_hopefuls(plan, batch);
                 if plan.grades {
                     batch.entries.blame_bad_solutions();
                 }
@@ -230,6 +230,14 @@ impl<'r> Run<'r> {
             };
             None
         }));
+        if plan.has_errands {
+            stages.push(Stage::parallel(|work: &mut Work<'a, _>| {
+                // Its text is not needed any more, and an errand may take long.
+                work.job.events.clear();
+                work.errands.drain(..).for_each(|errand| errand());
+                None
+            }));
+        }
         workers.run(&stages, &halt.stop, |feed| {
             supply.produce(plan, &|job, weight| feed.push(job.into(), weight));
         });
@@ -320,7 +328,9 @@ fn write_job<S: Sink>(
         match event {
             Event::Open(file) => {
                 tally.open(file);
-                sink.open(file)?;
+                if sink.open(file)?.is_break() {
+                    return Ok(ControlFlow::Break(()));
+                }
             }
             Event::Batch(batch) => {
                 let (Some(rendered), Some(invalid)) = (rendered.next(), tally.batch(batch)) else {
@@ -345,6 +355,7 @@ fn write_job<S: Sink>(
             Event::SmallFile(..) => unreachable!("the scan opens small files"),
         }
     }
+    work.errands = sink.errands();
     sink.pause(&tally.summary)?;
     GO_ON
 }

@@ -1,17 +1,14 @@
 //! All that the stages must know, resolved once from the settings and the sink's needs.
 
-use std::sync::Arc;
-
 use super::bounds::RatingBounds;
-use super::lottery::Lottery;
 use super::pace::Pace;
 use super::settings::{Level, Match, Settings};
-use super::sink::{Listing, Needs};
+use super::sink::{Listing, Needs, Reach};
 use super::split::Splitter;
 use crate::board::Shape;
 use crate::board::pattern::PatternSymmetry;
 use crate::error::Error;
-use crate::format::{Format, ReadFor, ReadOptions, Symbols};
+use crate::format::{ReadFor, ReadOptions, Symbols};
 use crate::input::WalkOptions;
 use crate::simd::Kernel;
 use crate::sudoku::rating::Ceiling;
@@ -56,9 +53,8 @@ pub(crate) struct Plan {
     pub(crate) is_strict: bool,
 
     pub(crate) listing: Listing,
-    pub(crate) only_copied: Option<Format>,
-    /// Only if the scan alone tells which entries are valid, and lists none of those.
-    pub(super) lottery: Option<Arc<Lottery>>,
+    pub(super) reach: Reach,
+    pub(super) has_errands: bool,
     /// Whether any check comes after the rules.
     pub(crate) goes_deeper: bool,
     /// Whether a batch keeps the solutions that are given or found.
@@ -111,6 +107,7 @@ impl Plan {
             chunk_bytes: settings.chunk_bytes,
             walk: WalkOptions {
                 threads: settings.threads,
+                skims: needs.reach != Reach::Entries,
                 ..settings.walk.clone()
             },
             read: ReadOptions {
@@ -141,8 +138,8 @@ impl Plan {
             } else {
                 needs.listing
             },
-            only_copied: needs.only_copied,
-            lottery: needs.lottery.filter(|_| !goes_deeper && !needs.repairs),
+            reach: needs.reach,
+            has_errands: needs.has_errands,
             goes_deeper,
             keeps_solutions: needs.solutions || solves || context.has_spool,
             keeps_unchecked_solutions: needs.moves_boards,
@@ -270,7 +267,7 @@ impl Plan {
         if let Some(bytes) = self.chunk_bytes {
             return bytes;
         }
-        if self.listing < Listing::All || self.lottery.is_some() {
+        if self.listing == Listing::Invalid {
             // A stream's chunk should stay in the cache, but waking a worker holds up the decoder.
             return match left {
                 Some(_) => 2 * MIB,

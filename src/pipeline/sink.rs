@@ -5,31 +5,37 @@ use std::sync::Arc;
 
 use super::batch::Batch;
 use super::file::FileInfo;
-use super::lottery::Lottery;
 use super::plan::Plan;
 use super::split::Splitter;
 use crate::error::Error;
-use crate::format::{Format, Wanted};
+use crate::format::Wanted;
+use crate::pool::Errand;
 use crate::summary::Summary;
 
 /// Which entries a batch lists. It always counts them all.
-#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum Listing {
     #[default]
     Invalid,
-    /// Also the valid ones whose bytes cannot simply be copied from the input.
-    Converted,
     All,
+}
+
+/// How far each file is read.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Reach {
+    #[default]
+    Entries,
+    /// Until it has been opened. No batch is sent.
+    Layout,
+    /// The same, but a document that the user named is not parsed. Only its format is known.
+    Format,
 }
 
 /// What a sink needs of a run.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Needs {
     pub(crate) listing: Listing,
-    /// Under [`Listing::Converted`], the one format whose bytes are copied, if not all can be.
-    pub(crate) only_copied: Option<Format>,
-    /// If there is one, the valid entries that cannot win need not be listed.
-    pub(crate) lottery: Option<Arc<Lottery>>,
+    pub(crate) reach: Reach,
     pub(crate) wanted: Wanted,
     /// The solutions that the listed entries came with.
     pub(crate) solutions: bool,
@@ -49,6 +55,8 @@ pub(crate) struct Needs {
     pub(crate) moves_boards: bool,
     /// A bound on the entries of a job, if each makes much output.
     pub(crate) most_per_job: Option<usize>,
+    /// Whether it may have [`Sink::errands`].
+    pub(crate) has_errands: bool,
     /// Whether its output is of use if the run ends at the first invalid entry.
     pub(crate) may_stop_early: bool,
 }
@@ -86,11 +94,16 @@ pub(crate) trait Sink: Send {
     /// Called once, when the settings are known to be sound.
     fn start(&mut self, plan: &Plan) -> Result<Self::Renderer, Error>;
 
-    fn open(&mut self, _file: &FileInfo) -> Result<(), Error> {
-        Ok(())
+    fn open(&mut self, _file: &Arc<FileInfo>) -> Flow {
+        GO_ON
     }
 
     fn write(&mut self, batch: &Batch<'_>, rendered: <Self::Renderer as Render>::Rendered) -> Flow;
+
+    /// The slow work that the last batches have left for any worker to do.
+    fn errands(&mut self) -> Vec<Errand> {
+        Vec::new()
+    }
 
     /// A job is done, and the next may be long in coming.
     fn pause(&mut self, _summary: &Summary) -> Result<(), Error> {

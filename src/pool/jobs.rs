@@ -153,7 +153,7 @@ impl<J> Jobs<J> {
             self.queue_if_ready(index + 1);
         }
         if turn.stage + 1 == self.next_to_pass.len() {
-            self.remove_first();
+            self.remove(index);
             return Some(turn.job);
         }
         self.slots[index].stage += 1;
@@ -162,8 +162,9 @@ impl<J> Jobs<J> {
         None
     }
 
-    fn remove_first(&mut self) {
-        self.weight -= self.slots.pop_front().map_or(0, |slot| slot.weight);
+    /// The job at `index` has passed every ordered stage.
+    fn remove(&mut self, index: usize) {
+        self.weight -= self.slots.remove(index).map_or(0, |slot| slot.weight);
         self.begun -= 1;
         for next in self.next_to_pass.iter_mut().flatten() {
             *next -= 1;

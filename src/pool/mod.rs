@@ -9,6 +9,7 @@
 //! busy. They start in teams, each a small rayon pool, because an idle rayon thread searches the queue
 //! of every other thread in its pool.
 
+mod errand;
 mod jobs;
 mod relay;
 
@@ -17,6 +18,7 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+pub(crate) use errand::{Errand, Task, in_order};
 use jobs::{Jobs, Turn};
 pub(crate) use relay::Relay;
 
@@ -81,7 +83,7 @@ impl Workers {
         self.count.load(Ordering::Relaxed)
     }
 
-    /// Runs every job that `produce` pushes through `stages`, of which the last must be ordered.
+    /// Runs every job that `produce` pushes through `stages`.
     /// Setting `stop` ends the run, and drops the jobs in flight.
     pub(crate) fn run<J: Send>(
         &self,

@@ -4,7 +4,8 @@ use super::Sieve;
 use crate::error::Error;
 use crate::format::{BoardSize, ReadOptions};
 use crate::generator::{Generator, Recipe};
-use crate::output::clean::{CleanSink, Cleaning};
+use crate::output::clean::{CleanSink, Cleaning, Sources};
+use crate::pipeline::Watcher;
 use crate::pipeline::settings::{Level, Settings};
 use crate::pipeline::supply::Supply;
 use crate::summary::Summary;
@@ -37,7 +38,20 @@ impl Sieve {
         count: u64,
         cleaning: Cleaning<'_>,
     ) -> Result<Summary, Error> {
-        if generator.invalid != 0.0 {
+        self.generate_watched(generator, count, cleaning, self.watcher.as_deref())
+    }
+
+    pub(crate) fn generate_watched(
+        &self,
+        generator: &Generator,
+        count: u64,
+        cleaning: Cleaning<'_>,
+        watcher: Option<&Watcher<'_>>,
+    ) -> Result<Summary, Error> {
+        let is_choosy = self.settings.level > Level::Rules
+            || self.settings.rates
+            || !self.spell_checks().is_empty();
+        if generator.invalid != 0.0 && is_choosy {
             return Err(Error::Usage(
                 "puzzles with planted faults cannot pass any check".into(),
             ));
@@ -64,10 +78,13 @@ impl Sieve {
         let cleaning = cleaning.of_made_entries(generator.solutions, settings.rates)?;
         let recipe = Recipe::new(&generator, &self.spell_checks(), settings.kernel)?;
 
-        let mut sink = CleanSink::new(cleaning, &settings, false)?;
+        let mut sink = CleanSink::new(cleaning, &settings, Sources::default(), false)?;
+        if generator.invalid != 0.0 {
+            sink.plant(|target| recipe.faults(&generator, target));
+        }
         sink.quota = Some(recipe.quota(count));
         let supply = Supply::Made(&mut recipe.sections());
-        let mut summary = self.run_with(&settings, None, supply, &mut sink)?;
+        let mut summary = self.run_with(&settings, None, watcher, supply, &mut sink)?;
         // Nothing is left unread when the quota ends the run.
         summary.complete = summary.errors.is_empty();
         sink.finish(&mut summary)?;

@@ -49,7 +49,7 @@ pub struct Sieve {
     settings: Settings,
     exclude: Vec<globset::Glob>,
     reference: Option<Arc<Reference>>,
-    watcher: Option<Arc<Watcher>>,
+    watcher: Option<Arc<Watcher<'static>>>,
 }
 
 /// The collection that entries are matched against, and the totals of reading it.
@@ -260,6 +260,19 @@ impl Sieve {
     pub fn format(mut self, format: Format) -> Self {
         self.settings.read.format = Some(format);
         self
+    }
+
+    /// The encoding of every text that has no byte order mark, by a label such as `windows-1252` or
+    /// `shift_jis`. It is UTF-8 by default, and outputs are always that.
+    pub fn encoding(mut self, label: &str) -> Result<Self, Error> {
+        let encoding = encoding_rs::Encoding::for_label_no_replacement(label.as_bytes());
+        let unknown = || {
+            Error::Usage(format!(
+                "there is no encoding {label:?}; try windows-1252, shift_jis or utf-16le"
+            ))
+        };
+        self.settings.walk.encoding = Some(encoding.ok_or_else(unknown)?);
+        Ok(self)
     }
 
     /// The delimiter of every table. A run refuses one that could be part of a puzzle or end a line.

@@ -8,7 +8,7 @@ use super::Sieve;
 use crate::error::{Error, InputError, ReadError};
 use crate::format::ReadFor;
 use crate::input::Input;
-use crate::output::clean::{CleanSink, Cleaning};
+use crate::output::clean::{CleanSink, Cleaning, Sources};
 use crate::output::entry::{Entry, Finding};
 use crate::output::find::{FindSink, Position};
 use crate::output::findings::FindingSink;
@@ -16,12 +16,12 @@ use crate::output::report::ReportSink;
 use crate::output::solutions::SolutionSink;
 use crate::output::stats::{Stats, StatsSink};
 use crate::output::visit::VisitSink;
-use crate::pipeline::Run;
 use crate::pipeline::copies::Seen;
 use crate::pipeline::settings::Settings;
 use crate::pipeline::sink::Sink;
 use crate::pipeline::spool::{Purpose, SpoolReader, SpoolWriter};
 use crate::pipeline::supply::Supply;
+use crate::pipeline::{Run, Watcher};
 use crate::summary::Summary;
 
 type Inputs<'i, 'a> = &'i mut dyn Iterator<Item = Input<'a>>;
@@ -138,8 +138,14 @@ impl Sieve {
         let solution_cleaning = has_solution_file
             .then(|| cleaning.take_solution_cleaning())
             .flatten();
-        let mut sink = CleanSink::new(cleaning, &self.settings, solution_cleaning.is_some())?;
-        let mut summary = self.run(inputs, &mut sink)?;
+        let (sources, inputs) = Sources::survey(inputs.collect(), &self.input_settings());
+        let mut sink = CleanSink::new(
+            cleaning,
+            &self.settings,
+            sources,
+            solution_cleaning.is_some(),
+        )?;
+        let mut summary = self.run(&mut inputs.into_iter(), &mut sink)?;
         sink.finish(&mut summary)?;
         if let (Some(cleaning), Some(kept)) = (solution_cleaning, sink.solutions)
             && summary.complete
@@ -176,7 +182,13 @@ impl Sieve {
 
     fn run(&self, inputs: Inputs<'_, '_>, sink: &mut impl Sink) -> Result<Summary, Error> {
         let Some(path) = &self.settings.solution_file else {
-            return self.run_with(&self.settings, None, Supply::Inputs(inputs), sink);
+            return self.run_with(
+                &self.settings,
+                None,
+                self.watcher.as_deref(),
+                Supply::Inputs(inputs),
+                sink,
+            );
         };
         let (Some(input), None) = (inputs.next(), inputs.next()) else {
             return Err(Error::Usage(
@@ -189,10 +201,14 @@ impl Sieve {
             ));
         }
         let (spool, solutions) = self.read_solution_file(path, sink.needs().grades)?;
-        let mut settings = self.settings.clone();
-        settings.read.solution = None;
         let supply = Supply::Inputs(&mut [input].into_iter());
-        let mut summary = self.run_with(&settings, Some(spool), supply, sink)?;
+        let mut summary = self.run_with(
+            &self.input_settings(),
+            Some(spool),
+            self.watcher.as_deref(),
+            supply,
+            sink,
+        )?;
         summary.unchecked += solutions.unchecked;
         let is_read = summary.complete;
         summary.add_messages_of(&solutions);
@@ -213,6 +229,7 @@ impl Sieve {
         &self,
         settings: &Settings,
         spool: Option<SpoolReader>,
+        watcher: Option<&Watcher<'_>>,
         supply: Supply<'_, '_>,
         sink: &mut impl Sink,
     ) -> Result<Summary, Error> {
@@ -222,7 +239,7 @@ impl Sieve {
             reference: self.reference.as_ref().map(|reference| &reference.seen),
             seen: seen.as_mut(),
             spool,
-            watcher: self.watcher.as_deref(),
+            watcher,
         };
         let mut summary = run.over_supply(supply, sink)?;
         if let Some(reference) = &self.reference {
@@ -230,6 +247,15 @@ impl Sieve {
             summary.add_messages_of(&reference.summary);
         }
         Ok(summary)
+    }
+
+    /// Beside a file of solutions, `--solution-column` is for that file.
+    fn input_settings(&self) -> Settings {
+        let mut settings = self.settings.clone();
+        if settings.solution_file.is_some() {
+            settings.read.solution = None;
+        }
+        settings
     }
 
     fn solution_file_settings(&self) -> Settings {
@@ -264,11 +290,12 @@ impl Sieve {
         summary: &mut Summary,
     ) -> Result<(), Error> {
         let settings = self.solution_file_settings();
-        let mut sink = CleanSink::new(cleaning, &settings, false)?;
+        let inputs = self.settings.solution_file.iter().map(Input::path);
+        let (sources, inputs) = Sources::survey(inputs.collect(), &settings);
+        let mut sink = CleanSink::new(cleaning, &settings, sources, false)?;
         let mut run = Run::new(&settings);
         run.spool = Some(kept.into_reader(Purpose::Replacements)?);
-        let mut inputs = self.settings.solution_file.iter().map(Input::path);
-        let mut filtered = run.over(&mut inputs, &mut sink)?;
+        let mut filtered = run.over(&mut inputs.into_iter(), &mut sink)?;
         let first_warning = filtered.input_warnings.len();
         sink.finish(&mut filtered)?;
         for warning in filtered.input_warnings.drain(first_warning..) {

@@ -36,13 +36,13 @@ fn each_slip_gets_its_advice() {
         ("check p.txt --solve", "--solve goes with `clean`"),
         ("check p.txt --max-rating easy", "--level"),
         ("grade p.txt", "stats --grade"),
-        ("clean p.txt q.csv", "one file cannot have both forms"),
+        ("clean p.txt q.csv", "--to csv"),
     ] {
         scratch.run(arguments).exits(2).says(advice);
     }
     scratch
         .run("clean p.txt --to jsonl -o a.csv")
-        .exits(0)
+        .exits(2)
         .says("despite its name");
     assert!(!scratch.run("clean p.txt - -o a.txt").err.contains("hint"));
 }
@@ -55,13 +55,11 @@ fn rejects_that_are_lines_are_not_named_as_an_array() {
     let scratch = Scratch::with("p.txt", lines([GOOD, BAD]));
     scratch
         .run("clean p.txt -o a.npy --rejects r.npy")
-        .exits(0)
-        .says("r.npy holds lines, despite its name");
-    assert_eq!(scratch.read("r.npy"), lines([BAD]));
-    for sound in ["p.txt --rejects r.txt", "a.npy --rejects r.npy"] {
-        let ran = scratch.run(&format!("clean {sound} -o b.npy")).exits(0);
-        assert!(!ran.err.contains("despite"), "{}", ran.err);
-    }
+        .exits(2)
+        .says("r.npy: that format cannot hold damaged entries");
+    scratch.run("clean p.txt -o a.npy --rejects r.txt").exits(0);
+    assert_eq!(scratch.read("r.txt"), lines([BAD]));
+    scratch.run("clean a.npy -o b.npy --rejects r.npy").exits(0);
 }
 
 #[test]
@@ -89,15 +87,5 @@ fn an_input_that_cannot_be_read_is_not_said_to_have_too_few_entries() {
     ] {
         let ran = Scratch::new().run(command).exits(2).says("gone.txt");
         assert!(!ran.err.contains("warning"), "{}", ran.err);
-    }
-}
-
-#[test]
-fn a_document_that_becomes_bare_lines_says_how_to_keep_its_columns() {
-    let scratch = Scratch::with("a.json", format!(r#"[{{"id": 7, "puzzle": "{GOOD}"}}]"#));
-    scratch.write("a.txt", lines([GOOD]));
-    scratch.run("clean a.json").exits(0).says("--to csv keeps");
-    for asked in ["clean a.json --to lines", "clean a.txt"] {
-        assert!(!scratch.run(asked).exits(0).err.contains("--to csv"));
     }
 }

@@ -210,15 +210,14 @@ fn an_array_of_something_else_is_passed_over_in_a_directory() {
 }
 
 #[test]
-fn only_arrays_of_one_form_are_merged() {
+fn arrays_of_several_forms_are_merged_into_a_new_one() {
     let scratch = Scratch::with("a.npy", array(&[GOOD], BYTES));
     scratch.write("b.npy", array(&[SOLVED], BYTES));
     scratch.write("tokens.npy", array(&[SOLVED], TOKENS));
     scratch.run("clean a.npy b.npy -o c.npy").exits(0);
     assert_eq!(written(&scratch, "c.npy"), array(&[GOOD, SOLVED], BYTES));
-    let ran = scratch.run("clean a.npy tokens.npy -o d.npy");
-    ran.exits(2).says("--to lines");
-    assert!(!scratch.path("d.npy").exists());
+    scratch.run("clean a.npy tokens.npy -o d.npy").exits(0);
+    assert_eq!(written(&scratch, "d.npy"), array(&[GOOD, SOLVED], BYTES));
 }
 
 #[test]

@@ -122,10 +122,19 @@ fn boards_of_every_type_are_checked_and_rewritten_in_that_type() {
     let solution = &moved.rows("solution")[0];
     for (number, form) in FORMS.into_iter().enumerate() {
         let input = table([("a", form(&MIXED)), ("b", form(&[SOLVED; 3]))]);
-        let expected = table([
-            ("a", form(&[puzzle, puzzle])),
-            ("b", form(&[solution, solution])),
-        ]);
+        // The old categories would not fit the new boards.
+        let is_categories = matches!(
+            input["a"].data_type(),
+            arrow_schema::DataType::Dictionary(..)
+        );
+        let new = |board: &str| {
+            if is_categories {
+                strings([board; 2])
+            } else {
+                form(&[board; 2])
+            }
+        };
+        let expected = table([("a", new(puzzle)), ("b", new(solution))]);
         for encoding in [Parquet, FILE] {
             let scratch = Scratch::with("a", encoding.write(&input));
             let report = scratch.run("a").exits(1).rows("entry problem");
@@ -234,24 +243,19 @@ fn with_levels(categories: [&str; 2], is_ordered: bool) -> RecordBatch {
 }
 
 #[test]
-fn an_order_of_categories_is_kept_or_dropped_with_a_warning() {
-    let input = with_levels(["easy", "hard"], true);
-    let scratch = Scratch::with("a.parquet", Parquet.write(&input));
-    scratch
-        .run("clean a.parquet -o b.parquet")
-        .exits(0)
-        .says("without their order");
-    let output = Parquet.read(&scratch, "b.parquet");
-    assert_eq!(output.schema().field(1).dict_is_ordered(), Some(false));
-
-    scratch.write("a.arrow", FILE.write(&input));
-    scratch.run("clean a.arrow -o b.arrow --strict").exits(0);
-    let output = FILE.read(&scratch, "b.arrow");
-    assert_eq!(output.schema().field(1).dict_is_ordered(), Some(true));
-    assert_eq!(
-        output["level"].as_any_dictionary().values(),
-        &strings(["easy", "hard"])
-    );
+fn an_order_of_categories_is_kept() {
+    let scratch = Scratch::with("a.arrow", FILE.write(&with_levels(["easy", "hard"], true)));
+    for (name, encoding) in [("b.arrow", FILE), ("b.parquet", Parquet)] {
+        scratch
+            .run(&format!("clean a.arrow -o {name} --strict"))
+            .exits(0);
+        let output = encoding.read(&scratch, name);
+        assert_eq!(output.schema().field(1).dict_is_ordered(), Some(true));
+        assert_eq!(
+            output["level"].as_any_dictionary().values(),
+            &strings(["easy", "hard"])
+        );
+    }
 
     scratch.write("c.arrow", FILE.write(&with_levels(["hard", "easy"], true)));
     scratch
@@ -285,7 +289,7 @@ fn joined_categories_are_one_dictionary_that_never_grows() {
 #[test]
 fn pandas_is_not_told_that_an_added_name_is_a_number() {
     let names = json!({"name": null, "pandas_type": "int64", "numpy_type": "int64"});
-    let description = json!({"index_columns": [], "column_indexes": [names], "columns": []});
+    let description = json!({"index_columns": [], "column_indexes": [names], "columns": [{"name": "0", "field_name": "0"}]});
     let mut input = table([("0", strings([GOOD]))]);
     let metadata = input.schema_metadata_mut();
     metadata.insert("pandas", description.to_string());
@@ -324,7 +328,7 @@ fn an_int96_time_after_2262_does_not_wrap_round() {
 }
 
 #[test]
-fn files_with_unlike_types_are_not_joined() {
+fn unlike_whole_numbers_are_joined_in_a_type_that_holds_both() {
     let scratch = parquet_with([
         ("puzzle", strings([GOOD])),
         ("n", numbers::<Int32Type>([1])),
@@ -334,11 +338,11 @@ fn files_with_unlike_types_are_not_joined() {
         ("n", numbers::<UInt32Type>([1 << 31])),
     ]);
     scratch.write("b.parquet", Parquet.write(&other));
-    let refused = scratch
+    scratch
         .run("clean a.parquet b.parquet -o c.parquet")
-        .exits(2);
-    refused.says("UInt32").says("--to csv");
-    assert_eq!(scratch.names(), ["a.parquet", "b.parquet"]);
+        .exits(0);
+    let joined = Parquet.read(&scratch, "c.parquet");
+    assert_eq!(&joined["n"], &numbers::<Int64Type>([1, 1 << 31]));
 }
 
 #[test]
@@ -363,15 +367,15 @@ fn a_json_column_stays_json_and_an_interval_keeps_its_months() {
 }
 
 #[test]
-fn notes_have_lists() {
+fn csv_has_lists_as_json() {
     let tags = lists(strings(["daily", "kids"]), 2);
     let scratch = parquet_with([("puzzle", strings([GOOD])), ("tags", tags)]);
     let converted = scratch.run("clean a.parquet --to csv").exits(0);
-    assert_eq!(converted.rows("note"), [r#"["daily","kids"]"#]);
+    assert_eq!(converted.rows("tags"), [r#"["daily","kids"]"#]);
 }
 
 #[test]
-fn notes_have_dates_and_decimals_as_they_read() {
+fn csv_has_dates_and_decimals_as_they_read() {
     let price = Decimal128Array::from(vec![125]).with_precision_and_scale(5, 2);
     let scratch = parquet_with([
         ("day", numbers::<Date32Type>([19724])),
@@ -379,7 +383,7 @@ fn notes_have_dates_and_decimals_as_they_read() {
         ("price", Arc::new(price.unwrap())),
     ]);
     let converted = scratch.run("clean a.parquet --to csv").exits(0);
-    assert_eq!(converted.rows("note"), ["2024-01-02,1.25"]);
+    assert_eq!(converted.rows("day price"), ["2024-01-02 1.25"]);
 }
 
 #[test]

@@ -147,7 +147,7 @@ fn a_split_keeps_disguises_in_their_originals_part() {
 }
 
 #[test]
-fn a_board_that_is_not_moved_gets_a_warning() {
+fn a_board_that_would_not_move_is_an_error() {
     let scratch = Scratch::with(
         "a.csv",
         format!("puzzle,solution,guess\n{GOOD},{SOLVED},{SOLVED}\n"),
@@ -162,9 +162,34 @@ fn a_board_that_is_not_moved_gets_a_warning() {
             .exits(0);
     }
     for name in names {
-        let augment =
-            |flags| scratch.run(&format!("clean {name} --augment 1 --strict -o out {flags}"));
-        augment("").exits(2).says("without a disguise");
+        let augment = |flags| scratch.run(&format!("clean {name} --augment 1 -o out {flags}"));
+        augment("").exits(2).says("the column \"guess\"");
         augment("--columns puzzle,solution").exits(0);
     }
+}
+
+#[test]
+fn a_mask_or_a_second_spelling_that_would_not_move_is_an_error() {
+    let mask = GOOD.replace(|cell| cell != '.', "1").replace('.', "0");
+    for extra in [mask, GOOD.replace('.', "0")] {
+        let scratch = Scratch::with("a.csv", format!("puzzle,extra\n{GOOD},{extra}\n"));
+        for flags in [
+            "--augment 1",
+            "--minlex",
+            "--minlex --to jsonl",
+            "--minlex --columns puzzle,extra",
+        ] {
+            let ran = scratch.run(&format!("clean a.csv {flags}")).exits(2);
+            assert_eq!(ran.says("the column \"extra\"").out, "");
+        }
+    }
+}
+
+#[test]
+fn boards_move_under_their_own_names() {
+    let scratch = Scratch::with("a.csv", format!("question,answer\n{GOOD},{SOLVED}\n"));
+    let moved = scratch.run("clean a.csv --augment 2").exits(0).out;
+    let named = scratch.run("clean a.csv --augment 2 --columns question,answer");
+    assert_eq!(named.exits(0).out, moved);
+    assert_eq!(moved.matches(GOOD).count(), 1);
 }

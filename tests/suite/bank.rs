@@ -27,10 +27,7 @@ fn with_proper_puzzles(count: usize) -> Scratch {
 fn solve_turns_a_list_into_a_table_of_proper_puzzles() {
     let scratch = Scratch::with("a.txt", lines([&ambiguous(), GOOD, BAD]));
     let ran = scratch.run("clean a.txt --solve").exits(0);
-    assert_eq!(
-        ran.out,
-        format!("puzzle,solution,note,file,line\n{GOOD},{SOLVED},,a.txt,2\n")
-    );
+    assert_eq!(ran.out, format!("puzzle,solution,note\n{GOOD},{SOLVED},\n"));
 }
 
 #[test]
@@ -64,7 +61,7 @@ fn solve_fills_a_tables_column_or_adds_one_at_the_end() {
 fn solve_and_rate_add_keys_to_json_lines() {
     let text = lines([
         json!({"id": 7, "puzzle": GOOD}).to_string(),
-        json!({"id": 7, "puzzle": GOOD, "solution": null, "se_level": "hard"}).to_string(),
+        json!({"id": 7, "puzzle": GOOD, "solution": null}).to_string(),
     ]);
     let ran = Scratch::new().pipe("clean --solve --rate", text).exits(0);
     let expected = json!({
@@ -88,7 +85,7 @@ fn the_ratings_columns_come_last() {
     let names = "se_rating,se_level,technique";
     assert_eq!(
         scratch.run("clean a.txt --rate").out,
-        format!("puzzle,solution,note,file,line,{names}\n{GOOD},,,a.txt,1,{GOOD_RATING}\n")
+        format!("puzzle,solution,note,{names}\n{GOOD},,,{GOOD_RATING}\n")
     );
     assert_eq!(
         scratch.run("clean a.csv --solve --rate").out,
@@ -210,9 +207,7 @@ fn json_outputs_have_numbers_as_numbers_and_null_beyond_the_scale() {
     let records: Vec<Value> = serde_json::from_str(&document.out).unwrap();
     assert_eq!(records[0]["puzzle"], GOOD);
     assert_eq!(records[0]["solution"], SOLVED);
-    assert_eq!(records[0]["file"], "a.txt");
     assert_eq!(records[0]["se_rating"], 1.2);
-    assert_eq!(records[1]["line"], 2);
     assert_eq!(records[1]["se_rating"], Value::Null);
     assert_eq!(records[1]["technique"], "beyond");
 

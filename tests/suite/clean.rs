@@ -101,7 +101,7 @@ fn like_inputs_share_a_header_and_unlike_ones_need_a_target() {
 #[test]
 fn grids_keep_their_labels_as_notes() {
     let ran = Scratch::new().pipe("clean --to csv", sample("formats/grids.txt"));
-    assert_eq!(ran.rows("note line"), ["Grid 01 2", "Grid 03 28"]);
+    assert_eq!(ran.rows("note"), ["Grid 01", "Grid 03"]);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! A random table goes through any two conversions. Each value is unchanged, or was warned of.
+//! A random table goes through any two conversions. Every name and value comes back.
 
 use std::sync::Arc;
 
@@ -18,12 +18,7 @@ use serde_json::{Value, json};
 use crate::arrow_files::{Encoding, ragged_lists, strings, table};
 use crate::scratch::{Scratch, proper};
 
-const FORMATS: [&str; 5] = ["csv", "jsonl", "json", "parquet", "arrow"];
-
-/// Every format can hold all the values of these columns, so none may be warned of.
-const SAFE: [&str; 8] = [
-    "truth", "small", "long", "huge", "fraction", "single", "prose", "day",
-];
+const FORMATS: [&str; 6] = ["csv", "tsv", "jsonl", "json", "parquet", "feather"];
 
 const PROSE: [&str; 9] = [
     "plain",
@@ -127,10 +122,10 @@ fn random_table(rows: usize, rng: &mut Rng) -> RecordBatch {
     table(columns)
 }
 
-/// JSON has no infinities, so they are spelled as in CSV.
+/// JSON has no infinities, so they are text.
 fn float(number: f64) -> Value {
     match number.is_infinite() {
-        true => json!(number.to_string()),
+        true => json!(number.to_string().replace("inf", "Infinity")),
         false => json!(number),
     }
 }
@@ -157,7 +152,10 @@ fn value_of(array: &dyn Array, row: usize) -> Value {
             json!(format!("1970-01-{day:02}"))
         }
         DataType::Utf8 => json!(array.as_string::<i32>().value(row)),
-        DataType::Binary => json!(String::from_utf8_lossy(array.as_binary::<i32>().value(row))),
+        DataType::Binary => match array.as_binary::<i32>().value(row) {
+            b"\xff\x00" => json!("ff00"),
+            text => json!(str::from_utf8(text).unwrap()),
+        },
         DataType::Dictionary(..) => {
             let categories = array.as_any_dictionary();
             value_of(categories.values(), categories.normalized_keys()[row])
@@ -183,31 +181,52 @@ fn read_binary(scratch: &Scratch, name: &str) -> RecordBatch {
     }
 }
 
-/// One column of a file, by other readers than ours.
-fn read_column(scratch: &Scratch, name: &str, column: &str) -> Vec<Value> {
+/// The names and the values of a file's columns, by other readers than ours.
+fn read_columns(scratch: &Scratch, name: &str) -> Vec<(String, Vec<Value>)> {
     let records: Vec<Value> = match name.rsplit('.').next().unwrap() {
-        "csv" => {
-            let mut reader = csv::Reader::from_path(scratch.path(name)).unwrap();
-            let position = reader
-                .headers()
-                .unwrap()
-                .iter()
-                .position(|own| own == column);
-            let rows = reader.records();
-            return rows
-                .map(|row| json!(row.unwrap()[position.unwrap()]))
-                .collect();
-        }
-        "jsonl" => {
-            let text = scratch.read(name);
-            text.lines().map(|line| line.parse().unwrap()).collect()
-        }
+        "csv" => return read_csv(&scratch.read(name), b','),
+        "tsv" => return read_csv(&scratch.read(name), b'\t'),
+        "jsonl" => scratch
+            .read(name)
+            .lines()
+            .map(|line| line.parse().unwrap())
+            .collect(),
         "json" => serde_json::from_str(&scratch.read(name)).unwrap(),
-        _ => return values_of(&read_binary(scratch, name)[column]),
+        _ => return columns_of(&read_binary(scratch, name)),
     };
-    records
-        .iter()
-        .map(|record| record[column].clone())
+    let mut keys = Vec::from_iter(records[0].as_object().unwrap().keys());
+    keys.sort_by_cached_key(|key| scratch.read(name).find(&format!("\"{key}\": ")));
+    let values = |key: &str| records.iter().map(|record| record[key].clone()).collect();
+    keys.into_iter()
+        .map(|key| (key.clone(), values(key)))
+        .collect()
+}
+
+/// As a spreadsheet shows it, without the marks against formulas.
+fn read_csv(text: &str, delimiter: u8) -> Vec<(String, Vec<Value>)> {
+    let mut reader = csv::ReaderBuilder::new()
+        .delimiter(delimiter)
+        .from_reader(text.as_bytes());
+    let mut columns = Vec::from_iter(
+        reader
+            .headers()
+            .unwrap()
+            .iter()
+            .map(|name| (name.to_owned(), Vec::new())),
+    );
+    for row in reader.records() {
+        for ((_, values), text) in columns.iter_mut().zip(&row.unwrap()) {
+            assert!(!text.starts_with(['=', '@']));
+            values.push(json!(text.strip_prefix('\'').unwrap_or(text)));
+        }
+    }
+    columns
+}
+
+fn columns_of(table: &RecordBatch) -> Vec<(String, Vec<Value>)> {
+    let columns = table.schema_ref().fields().iter().zip(table.columns());
+    columns
+        .map(|(field, array)| (field.name().clone(), values_of(array)))
         .collect()
 }
 
@@ -219,7 +238,7 @@ fn is_same(before: &Value, after: &Value) -> bool {
     }
 }
 
-/// CSV has only text, so a value that has been through it is known by its spelling.
+/// A value that has become text is known by its spelling.
 fn is_spelling_of(before: &Value, after: &Value) -> bool {
     match (before, after.as_str().unwrap_or_default()) {
         (Value::Null, text) => text.is_empty(),
@@ -228,14 +247,13 @@ fn is_spelling_of(before: &Value, after: &Value) -> bool {
     }
 }
 
-/// Returns the warnings.
-fn convert(scratch: &Scratch, from: &str, format: &str, name: &str) -> String {
-    let command = format!("clean {from} --columns puzzle,* --to {format} -q -o {name}");
-    scratch.run(&command).exits(0).err
+fn convert(scratch: &Scratch, from: &str, name: &str) {
+    let ran = scratch.run(&format!("clean {from} -q -o {name}"));
+    assert_eq!(ran.exits(0).err, "");
 }
 
 #[test]
-fn each_value_is_unchanged_or_warned_of_after_any_two_conversions() {
+fn every_name_and_value_comes_back_through_any_two_formats() {
     let mut rng = Rng::with_seed(18);
     for first in FORMATS {
         for second in FORMATS {
@@ -243,20 +261,22 @@ fn each_value_is_unchanged_or_warned_of_after_any_two_conversions() {
             let encoding = [Encoding::Parquet, Encoding::Stream][rng.usize(..2)];
             let scratch = Scratch::with("original", encoding.write(&original));
             let (middle, last) = (format!("middle.{first}"), format!("last.{second}"));
-            let warnings = convert(&scratch, "original", first, &middle)
-                + &convert(&scratch, &middle, second, &last);
-            let is_text = first == "csv" || second == "csv";
-            let is_kept = if is_text { is_spelling_of } else { is_same };
-            for (field, array) in original.schema().fields().iter().zip(original.columns()) {
-                let name = field.name().as_str();
-                let case = format!("{name} through {first} and {second}: {warnings}");
-                let is_warned_of = warnings.contains(&format!("the column {name:?}"));
-                assert!(!(is_warned_of && SAFE.contains(&name)), "{case}");
-                let found = read_column(&scratch, &last, name);
-                assert_eq!(found.len(), array.len(), "{case}");
-                for (before, after) in values_of(array).iter().zip(&found) {
-                    let is_fine = is_warned_of || is_kept(before, after);
-                    assert!(is_fine, "{before} became {after} in {case}");
+            convert(&scratch, "original", &middle);
+            convert(&scratch, &middle, &last);
+            let (expected, found) = (columns_of(&original), read_columns(&scratch, &last));
+            let case = format!("through {first} and {second}");
+            assert_eq!(found.len(), expected.len(), "{case}");
+            for ((name, values), (found_name, found)) in expected.iter().zip(&found) {
+                assert_eq!((name, values.len()), (found_name, found.len()), "{case}");
+                // JSON has infinities as text, and a column of one type then has only text.
+                let is_text = first.ends_with("sv") || second.ends_with("sv");
+                for (before, after) in values.iter().zip(found) {
+                    let is_spelled =
+                        (is_text || name == "extreme") && is_spelling_of(before, after);
+                    assert!(
+                        is_spelled || is_same(before, after),
+                        "{name}: {before} became {after} {case}"
+                    );
                 }
             }
         }
@@ -267,18 +287,32 @@ fn each_value_is_unchanged_or_warned_of_after_any_two_conversions() {
 fn types_are_kept_between_arrow_and_parquet() {
     let original = random_table(1500, &mut Rng::with_seed(1));
     let scratch = Scratch::with("original", Encoding::Stream.write(&original));
-    convert(&scratch, "original", "parquet", "middle.parquet");
-    convert(&scratch, "middle.parquet", "arrow", "last.arrow");
-    let last = read_binary(&scratch, "last.arrow");
-    for (field, array) in original.schema().fields().iter().zip(original.columns()) {
-        let name = field.name().as_str();
-        assert_eq!(values_of(&last[name]), values_of(array), "{name}");
-        let expected = if name == "level" {
-            &DataType::Utf8
-        } else {
-            array.data_type()
-        };
-        assert_eq!(last[name].data_type(), expected, "{name}");
+    convert(&scratch, "original", "middle.parquet");
+    convert(&scratch, "middle.parquet", "last.feather");
+    let last = read_binary(&scratch, "last.feather");
+    assert_eq!(last.schema_ref().fields(), original.schema_ref().fields());
+    assert_eq!(columns_of(&last), columns_of(&original));
+}
+
+#[test]
+fn a_column_that_first_appears_in_the_last_row_is_kept() {
+    let mut rows = Vec::from_iter(
+        proper()
+            .iter()
+            .cycle()
+            .take(9000)
+            .map(|puzzle| json!({"puzzle": puzzle}).to_string()),
+    );
+    rows.push(json!({"puzzle": proper()[0], "late": 7}).to_string());
+    let scratch = Scratch::new();
+    for format in ["csv", "parquet", "feather"] {
+        let name = format!("out.{format}");
+        scratch
+            .pipe(&format!("clean -j 3 -o {name}"), rows.join("\n"))
+            .exits(0);
+        let (column, values) = read_columns(&scratch, &name).remove(1);
+        assert_eq!((&*column, values.len()), ("late", 9001));
+        assert!(values[9000] == 7 || values[9000] == "7", "{format}");
     }
 }
 
@@ -286,12 +320,13 @@ fn types_are_kept_between_arrow_and_parquet() {
 fn the_bytes_do_not_depend_on_the_threads() {
     let original = random_table(9000, &mut Rng::with_seed(2));
     let scratch = Scratch::with("original", Encoding::Parquet.write(&original));
-    convert(&scratch, "original", "jsonl", "rows.jsonl");
+    convert(&scratch, "original", "rows.jsonl");
     for from in ["original", "rows.jsonl"] {
         for format in FORMATS {
+            let name = format!("out.{format}");
             let [one, several] = [1, 3].map(|threads| {
-                convert(&scratch, &format!("{from} -j {threads}"), format, "out");
-                std::fs::read(scratch.path("out")).unwrap()
+                convert(&scratch, &format!("{from} -j {threads}"), &name);
+                std::fs::read(scratch.path(&name)).unwrap()
             });
             assert!(one == several, "{from} to {format}");
         }

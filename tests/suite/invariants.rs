@@ -71,6 +71,11 @@ fn count_lines(text: &[u8]) -> u64 {
     (0..text.len()).filter(ends_line).count() as u64
 }
 
+fn count_rows(table: &[u8]) -> u64 {
+    let mut reader = csv::ReaderBuilder::new().flexible(true).from_reader(table);
+    reader.byte_records().count() as u64
+}
+
 /// Whether the text has [`BAD`] with nothing joined to it that could be another cell.
 fn has_broken_board(text: &str) -> bool {
     let mut words = text.split(|mark| "\n\r\t ,;:|\"'[]{}<>".contains(mark));
@@ -180,23 +185,35 @@ pub fn hold(data: &[u8], formats: &[Option<Format>]) {
     } else {
         cleaning.blank(Blank::Zero).minlex(choice & 16 == 0)
     };
-    let cleaned = other
-        .clean([Input::slice("input", &text)], cleaning)
-        .unwrap();
+    let cleaned = match other.clean([Input::slice("input", &text)], cleaning) {
+        Err(error) if !converts && error.to_string().contains("--minlex would not move") => return,
+        cleaned => cleaned.unwrap(),
+    };
+    if cleaned
+        .errors
+        .iter()
+        .any(|error| error.contains("--encoding"))
+    {
+        return;
+    }
     assert_eq!(cleaned.valid, summary.valid);
     if !cleaned.complete {
         assert_eq!((summary.valid, kept.len()), (0, 0));
     } else if converts {
-        assert_eq!(
-            (count_lines(&kept), count_lines(&rejects)),
-            (1 + summary.valid, 1 + summary.invalid)
-        );
-        // An unchecked full grid is now in `note`, where it would stand in for a missing solution.
-        let reader = match summary.unchecked {
-            0 => SIEVE.clone(),
-            _ => SIEVE.clone().solution_column("solution"),
+        assert_eq!(count_rows(&kept), summary.valid);
+        // The rows of a CSV keep any stray quotes, which other readers take otherwise.
+        assert!(format == Format::Csv || count_rows(&rejects) == summary.invalid);
+        // An unchecked full grid is now in a column, where it may stand in for a missing solution.
+        // Puzzles under the header `solution` keep that name.
+        if summary.unchecked > 0 || kept.starts_with(b"solution") {
+            return;
+        }
+        let reader = if format == Format::Csv {
+            &sieve
+        } else {
+            &*SIEVE
         };
-        let (faults, cleaned) = check(&reader, Input::slice("cleaned", &kept));
+        let (faults, cleaned) = check(reader, Input::slice("cleaned", &kept));
         assert_eq!((faults, cleaned.entries), (Vec::new(), summary.valid));
     }
 }

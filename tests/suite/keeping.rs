@@ -28,7 +28,7 @@ fn a_text_column_takes_a_declared_type_or_is_trouble_with_its_line() {
         scratch
             .run("clean a.csv --columns id:int,r:float --to jsonl")
             .out,
-        "{\"id\": 7, \"r\": -1e-5}\n{\"id\": null, \"r\": 2.0}\n"
+        "{\"id\": 7, \"r\": -0.00001}\n{\"id\": null, \"r\": 2.0}\n"
     );
     let ran = scratch.run("clean a.csv --columns r:int -o b.jsonl");
     ran.exits(2).says("a.csv").says("line 2");
@@ -49,8 +49,9 @@ fn a_whole_number_is_not_rounded_to_a_declared_float() {
 fn a_bank_keeps_its_sources_when_it_is_merged_again() {
     let puzzles = proper();
     let scratch = Scratch::with("may.txt", format!("\n{} hard\n", puzzles[0]));
+    scratch.write("april.csv", format!("puzzle\n{BAD}\n"));
     scratch.write("june.txt", &puzzles[1]);
-    scratch.run("clean may.txt --to csv -o bank.csv").exits(0);
+    scratch.run("clean may.txt april.csv -o bank.csv").exits(0);
     let merged = scratch.run("clean bank.csv june.txt --to csv").exits(0);
     assert_eq!(
         merged.rows("note file line"),
@@ -83,7 +84,10 @@ fn a_name_chooses_the_format_unless_the_output_has_it_anyway() {
     scratch.run("clean a.txt -o b.json").exits(0);
     assert_eq!(scratch.json("b.json")[0]["puzzle"], GOOD);
     scratch.run("clean a.jsonl -o c.json").exits(0);
-    assert_eq!(scratch.read("c.json"), record);
+    assert_eq!(scratch.json("c.json")[0]["puzzle"], GOOD);
+    scratch.write("lines.json", record.repeat(2));
+    scratch.run("clean lines.json -o d.json").exits(0);
+    assert_eq!(scratch.read("d.json"), record.repeat(2));
     scratch.run("clean a.txt -o b.opensudoku").exits(0);
     let game = format!("<game data=\"{}\"/>", GOOD.replace('.', "0"));
     assert!(scratch.read("b.opensudoku").contains(&game));
@@ -162,12 +166,10 @@ fn a_suggested_command_can_be_pasted_for_a_name_that_looks_like_a_flag() {
 }
 
 #[test]
-fn an_own_column_that_a_computed_one_hides_is_warned_of_if_it_differs() {
+fn an_own_column_wins_over_a_computed_one() {
     let scratch = Scratch::with("a.csv", format!("puzzle,clues\n{GOOD},many\n"));
-    let command = "clean a.csv --strict --columns puzzle,clues,*";
-    scratch.run(command).says("the input's own, which differs");
-    scratch.write("a.csv", format!("puzzle,clues\n{GOOD},30\n"));
-    scratch.run(command).exits(0);
+    let ran = scratch.run("clean a.csv --strict --columns puzzle,clues,*");
+    assert_eq!(ran.exits(0).rows("clues"), ["many"]);
 }
 
 #[test]
@@ -212,7 +214,7 @@ fn the_hint_names_an_entry_of_a_document_by_its_number() {
 }
 
 #[test]
-fn the_other_columns_of_json_are_a_note_however_they_are_stored() {
+fn the_other_columns_of_json_are_kept_however_they_are_stored() {
     let documents = [
         format!(
             r#"[{{"id": 7, "puzzle": "{GOOD}", "by": "Ann"}}, {{"id": 8, "puzzle": "{GOOD}", "by": null}}]"#
@@ -224,31 +226,29 @@ fn the_other_columns_of_json_are_a_note_however_they_are_stored() {
     ];
     for document in documents {
         let ran = Scratch::with("a.json", &document).run("clean a.json --to csv");
-        assert_eq!(
-            ran.exits(0).rows("note"),
-            [r#"{"id": 7, "by": "Ann"}"#, r#"{"id": 8, "by": null}"#],
-            "{document}"
-        );
+        assert_eq!(ran.exits(0).rows("id by"), ["7 Ann", "8 "], "{document}");
     }
 }
 
 #[test]
-fn minlex_warns_of_a_board_that_it_leaves_behind() {
+fn minlex_refuses_to_leave_a_board_behind() {
     let row = format!(r#"{{"puzzle": "{GOOD}", "prompt": "Solve: {GOOD}"}}"#);
     let scratch = Scratch::with("a.jsonl", lines([&row, &row]));
-    let whole = scratch.run("clean a.jsonl --minlex -q").exits(0);
-    whole.says("--minlex does not move");
+    let whole = scratch.run("clean a.jsonl --minlex -q").exits(2);
+    whole.says("line 1: the column \"prompt\"");
     assert_eq!(scratch.run("clean a.jsonl --minlex --to lines -q").err, "");
 }
 
 #[cfg(feature = "npy")]
 #[test]
-fn an_array_of_tokens_is_not_renumbered_in_silence() {
+fn an_array_of_tokens_keeps_them_unless_a_flag_asks_for_digits() {
     let scratch = Scratch::with("a.txt", lines(&proper()[..20]));
     scratch.run("clean a.txt --tokens -o t.npy").exits(0);
     let solve = "clean t.npy --solve -q -o x.npy --solution-output y.npy";
-    scratch.run(solve).exits(0).says("--tokens keeps them");
-    for flag in ["--tokens", "--to npy"] {
+    let bytes = |name| std::fs::read(scratch.path(name)).unwrap();
+    for (flag, has_tokens) in [("", true), ("--tokens", true), ("--to npy", false)] {
         assert_eq!(scratch.run(&format!("{solve} {flag}")).exits(0).err, "");
+        assert_eq!(bytes("x.npy") == bytes("t.npy"), has_tokens, "{flag}");
+        assert_eq!(bytes("y.npy")[128..].contains(&10), has_tokens, "{flag}");
     }
 }

@@ -258,8 +258,10 @@ fn settings_that_cannot_work_are_usage_errors() {
         assert!(matches!(result, Err(Error::Usage(_))), "{sieve:?}");
     }
     let mut kept = Vec::new();
-    let only_json = Cleaning::new(&mut kept).only(Format::Json);
-    let result = Sieve::new().clean([input(GOOD)], only_json);
+    let misnamed = Cleaning::new(&mut kept)
+        .to(Target::Json)
+        .named(["kept.csv"]);
+    let result = Sieve::new().clean([input(GOOD)], misnamed);
     assert!(matches!(result, Err(Error::Usage(_))));
     assert_eq!(kept, b"");
 }

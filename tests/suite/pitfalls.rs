@@ -239,16 +239,3 @@ fn a_long_key_over_many_members_takes_little_memory() {
         .shell("ulimit -v 400000; sudoku-sieve check -j1 a.jsonl")
         .exits(0);
 }
-
-#[test]
-fn an_output_whose_name_misleads_is_refused_or_warned_of() {
-    let scratch = Scratch::with("a.txt", GOOD);
-    scratch
-        .run("clean a.txt --to csv -o b.parquet")
-        .exits(2)
-        .says("named as parquet");
-    scratch
-        .run("clean a.txt --to csv -o b.json")
-        .exits(0)
-        .says("despite its name");
-}

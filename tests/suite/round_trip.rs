@@ -69,9 +69,9 @@ fn all_samples_pass_when_they_are_merged() {
     }
 }
 
-/// Two inputs may be refused as unlike. If they are joined, no entry or solution may change its role.
+/// No entry or solution may change its role.
 #[test]
-fn unlike_lists_are_refused_or_joined_without_loss() {
+fn unlike_lists_are_joined_without_loss() {
     let pairs = pairs(1000);
     let scratch = Scratch::new();
     let lists = [
@@ -89,11 +89,7 @@ fn unlike_lists_are_refused_or_joined_without_loss() {
     for (first, _, first_solutions) in lists {
         for (second, _, second_solutions) in lists {
             let inputs = format!("{first} {second}");
-            let ran = scratch.run(&format!("clean {inputs} -o out"));
-            if first != second && ran.code == Some(2) {
-                ran.says("--to");
-                continue;
-            }
+            scratch.run(&format!("clean {inputs} -o out")).exits(0);
             let expected = [2000, first_solutions + second_solutions];
             if first != second && expected[1] == 0 && inputs.contains("full") {
                 scratch

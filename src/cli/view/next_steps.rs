@@ -80,24 +80,18 @@ fn output_flags(file: &FileSummary, totals: &Summary, checks: &Checks) -> &'stat
         .files
         .iter()
         .all(|other| other.format == file.format && other.layout == file.layout);
-    if !all_alike {
-        return "--to csv -o clean.csv";
-    }
-    // Pairs from two files are written as one table.
-    if checks.solution_file.is_some() {
-        return "-o clean.csv";
-    }
     // The arrays of an `.npz` are converted, as documents and workbooks are.
     let is_npz = file.path.to_lowercase().contains(".npz");
     match file.format {
-        Format::Csv => "-o clean.csv",
+        _ if !all_alike || checks.solution_file.is_some() => "-o clean.csv",
         Format::Jsonl => "-o clean.jsonl",
+        Format::Json => "-o clean.json",
         Format::Parquet => "-o clean.parquet",
         Format::Arrow => "-o clean.arrow",
         Format::Npy if !is_npz => "-o clean.npy",
         Format::Lines => "-o clean.txt",
-        _ if totals.with_solution > 0 => "-o clean.csv",
-        _ => "-o clean.txt",
+        Format::Grids if totals.with_solution == 0 => "-o clean.txt",
+        _ => "-o clean.csv",
     }
 }
 
@@ -161,6 +155,7 @@ impl Flags {
             Some(byte) => self.add("delimiter", char::from(byte)),
             None => {}
         }
+        self.add_optional("encoding", reading.encoding.as_ref());
         self.add_optional("puzzle-column", reading.puzzle_column.as_ref());
         self.add_optional("solution-column", reading.solution_column.as_ref());
         if let Some(symbols) = reading.symbols {

@@ -13,6 +13,7 @@ use indicatif::{
 use sudoku_sieve::Summary;
 use walkdir::WalkDir;
 
+use super::terminal::can_steer;
 use super::terminal::{self, brief, count};
 use crate::cli::options::{Messages, standard_stream};
 use crate::cli::output::Destination;
@@ -149,13 +150,23 @@ impl<'w> AboveBar<'w> {
     }
 }
 
+/// Those of Parquet, an Arrow file, an Arrow stream and NumPy.
+const BINARY_STARTS: [&[u8]; 4] = [b"PAR1", b"ARROW1\0", b"\xff\xff\xff\xff", b"\x93NUMPY"];
+
 impl Write for AboveBar<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         if !self.output.is_terminal() {
             return self.output.write(bytes);
         }
+        if BINARY_STARTS.iter().any(|start| bytes.starts_with(start)) {
+            let cause =
+                "a terminal cannot show a binary format; name a file with -o, or use --to csv";
+            return Err(io::Error::other(cause));
+        }
+        let text = String::from_utf8_lossy(bytes);
+        let text = text.replace(|c| can_steer(c) && !"\t\n\r".contains(c), "\u{fffd}");
         self.bar.suspend(|| {
-            self.output.write_all(bytes)?;
+            self.output.write_all(text.as_bytes())?;
             self.output.flush()
         })?;
         Ok(bytes.len())

@@ -33,8 +33,11 @@ fn say_labelled(label: StyledObject<&str>, message: &str) {
 
 /// Text that cannot steer a terminal, nor turn the rest of its line round.
 pub fn harmless(text: &str) -> String {
-    let is_override = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    text.replace(|c: char| c.is_control() || is_override(c), "\u{fffd}")
+    text.replace(can_steer, "\u{fffd}")
+}
+
+pub fn can_steer(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 /// The columns of standard output, or `None` if its lines need no wrapping.

@@ -1,5 +1,6 @@
 //! What JSON and JSON Lines share: the syntax, and records as the rows of a table.
 
+mod columns;
 mod mend;
 mod plain;
 mod record;
@@ -8,6 +9,7 @@ mod syntax;
 mod table;
 mod values;
 
+pub(crate) use columns::{declare_columns, push_record, push_value};
 pub(crate) use plain::{Cursor, gaps};
 pub(crate) use record::{JsonLeaf, JsonRow, MOST_LEAVES, flatten, key_leaf, leaves};
 pub(crate) use shape::Shapes;
@@ -15,4 +17,7 @@ pub(crate) use syntax::{
     Json, Member, Members, Node, error_in_item, starts_as_json, syntax_error, value_end,
 };
 pub(crate) use table::JsonTable;
-pub(crate) use values::{each_member, note, note_of_columns, offer_values};
+pub(crate) use values::{
+    INFINITY, content, is_one_value, members, needs_no_escapes, push_finite, push_on_one_line,
+    push_string,
+};

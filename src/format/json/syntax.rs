@@ -185,7 +185,7 @@ fn is_in_word(byte: &u8) -> bool {
 }
 
 /// The position after the string that starts at `start`.
-fn string_end(text: &[u8], start: usize) -> usize {
+pub(super) fn string_end(text: &[u8], start: usize) -> usize {
     let mut at = start + 1;
     while let Some(length) = text
         .get(at..)
@@ -336,15 +336,10 @@ impl<'j> Node<'j> {
 
     /// What a string stands for, or the text of anything else.
     pub(crate) fn content(self) -> Cow<'j, [u8]> {
-        let [b'"', inner @ .., b'"'] = self.text() else {
-            return Cow::Borrowed(self.text());
-        };
-        if inner.contains(&b'\\')
-            && let Ok(unescaped) = serde_json::from_slice::<String>(self.text())
-        {
-            return Cow::Owned(unescaped.into_bytes());
+        match self.is_string() {
+            true => super::values::content(self.text()),
+            false => Cow::Borrowed(self.text()),
         }
-        Cow::Borrowed(inner)
     }
 }
 

@@ -1,140 +1,111 @@
-//! What a record has besides its boards: as typed values, or as a note.
+//! Single values, as their JSON text. All that are given here are valid, or have Python's `NaN` and `Infinity`.
 
 use std::borrow::Cow;
-use std::ops::Range;
 
-use super::record::JsonRow;
-use super::syntax::{Json, Node};
-use crate::format::Wanted;
-use crate::format::names::{dotted, first_part};
-use crate::format::own::OwnRow;
-use crate::format::table::Roles;
-use crate::format::value::Value;
+use serde::de::IgnoredAny;
 
-/// An inner object is offered as a whole, and then member by member.
-pub(crate) fn offer_values(row: &JsonRow<'_>, roles: &Roles, own: &mut OwnRow<'_>) {
-    let mut offered_objects = Vec::new();
-    for (column, leaf) in row.leaves.iter().enumerate() {
-        let Some(leaf) = leaf else { continue };
-        let mut offer = |name: &[u8], node: Node<'_>| {
-            let is_other = || match name {
-                [] => !roles.is_used(column),
-                _ => roles.is_other(name),
-            };
-            if let Some(taken) = own.offer(column, name, is_other) {
-                with_value(node, |value| taken.values.push(value));
-            }
+use super::syntax::{string_end, value_end};
+use crate::text::{characters, count_bytes};
+
+pub(crate) const INFINITY: &[u8] = b"Infinity";
+
+/// What a string stands for, nothing for a null, and the text of anything else.
+pub(crate) fn content(value: &[u8]) -> Cow<'_, [u8]> {
+    match value {
+        b"null" => Cow::default(),
+        [b'"', inner @ .., b'"'] => {
+            let unescaped = inner
+                .contains(&b'\\')
+                .then(|| serde_json::from_slice::<String>(value).ok());
+            unescaped
+                .flatten()
+                .map_or(inner.into(), |text| text.into_bytes().into())
+        }
+        _ => value.into(),
+    }
+}
+
+pub(crate) fn is_one_value(text: &[u8]) -> bool {
+    serde_json::from_slice::<IgnoredAny>(text).is_ok()
+}
+
+/// The keys and the values in an object, or the items of a list, whose keys are empty.
+pub(crate) fn members(container: &[u8]) -> impl Iterator<Item = (Cow<'_, [u8]>, &[u8])> {
+    let has_keys = container.starts_with(b"{");
+    let mut at = if has_keys || container.starts_with(b"[") {
+        1
+    } else {
+        container.len()
+    };
+    let mut next_value = move || {
+        let is_between = |byte: &&u8| byte.is_ascii_whitespace() || b",:".contains(byte);
+        let start = at + container.get(at..)?.iter().take_while(is_between).count();
+        at = value_end(container, start)?;
+        Some(&container[start..at])
+    };
+    std::iter::from_fn(move || {
+        let key = if has_keys {
+            content(next_value()?)
+        } else {
+            Cow::default()
         };
-        if let Some(outer) = leaf.outer
-            && !offered_objects.contains(&outer.at())
-        {
-            offered_objects.push(outer.at());
-            offer(first_part(&leaf.path), outer);
-        }
-        offer(&leaf.path, leaf.node);
-    }
+        Some((key, next_value()?))
+    })
 }
 
-/// Hands over the key and the value of each member of a [`Value::Nested`]. Items have no keys.
-pub(crate) fn each_member(nested: &[u8], mut take: impl FnMut(&[u8], Value<'_>)) {
-    let json = Json::parse(nested.to_vec()).ok();
-    let root = json.as_ref().and_then(Json::root);
-    for member in root.into_iter().flat_map(Node::members) {
-        with_value(member.node, |value| take(&member.name(), value));
-    }
+/// Whether text can stand between quotes as it is.
+#[inline]
+pub(crate) fn needs_no_escapes(text: &[u8]) -> bool {
+    count_bytes(text, |byte| {
+        !(b' '..=b'~').contains(&byte) | (byte == b'"') | (byte == b'\\')
+    }) == 0
 }
 
-fn with_value(node: Node<'_>, take: impl FnOnce(Value<'_>)) {
-    match node.text() {
-        _ if node.is_null() => take(Value::Null),
-        b"true" => take(Value::Boolean(true)),
-        b"false" => take(Value::Boolean(false)),
-        _ if node.is_string() => take(Value::Text(&node.content())),
-        _ if node.is_container() => {
-            // Only white space between values can hold a line end.
-            let mut text = without_nan(node).into_owned();
-            text.retain(|byte| !b"\n\r".contains(byte));
-            take(Value::Nested(&text));
-        }
-        number => take(Value::Number(number)),
+pub(crate) fn push_string(text: &[u8], out: &mut Vec<u8>) {
+    if needs_no_escapes(text) {
+        out.push(b'"');
+        out.extend_from_slice(text);
+        return out.push(b'"');
     }
+    let text: String = characters(text).collect();
+    serde_json::to_writer(out, &text).expect("memory can be written to");
 }
 
-fn without_nan(node: Node<'_>) -> Cow<'_, [u8]> {
-    match node.text() {
-        b"NaN" => b"null".into(),
-        text if node.is_container() && text.contains(&b'N') => rebuild(node, without_nan).into(),
-        text => text.into(),
+/// Adds a value without its line ends and the indents after them, and with null for NaN.
+pub(crate) fn push_on_one_line(value: &[u8], out: &mut Vec<u8>) {
+    if value.starts_with(b"\"") || memchr::memchr3(b'\n', b'\r', b'N', value).is_none() {
+        return out.extend_from_slice(value);
     }
+    outside_strings(value, out, |rest| match rest {
+        [b'N', b'a', b'N', ..] => Some((3, b"null")),
+        [b'\n' | b'\r', ..] => Some((rest.len() - rest.trim_ascii_start().len(), b"")),
+        _ => None,
+    });
 }
 
-/// A record less its boards and the members that the output has columns for.
-pub(crate) fn note<'j>(
-    record: Node<'j>,
-    mut boards: Vec<Range<usize>>,
-    wanted: &Wanted,
-) -> Cow<'j, [u8]> {
-    let members = record.members();
-    let substitutes = members.filter(|member| wanted.is_substitute(&member.name()));
-    boards.extend(substitutes.map(|member| member.node.at()));
-    without(record, &boards)
+/// Adds a value with its infinities as strings, since JSON has no such numbers.
+pub(crate) fn push_finite(value: &[u8], out: &mut Vec<u8>) {
+    outside_strings(value, out, |rest| match rest {
+        [b'I', ..] => Some((INFINITY.len(), b"\"Infinity\"")),
+        [b'-', b'I', ..] => Some((1 + INFINITY.len(), b"\"-Infinity\"")),
+        _ => None,
+    });
 }
 
-/// The same for a row of a table in columns, whose values make no record in the text.
-pub(crate) fn note_of_columns(
-    row: &JsonRow<'_>,
-    boards: &[Range<usize>],
-    wanted: &Wanted,
-) -> Vec<u8> {
-    let mut members = Vec::new();
-    for leaf in row.leaves.iter().flatten() {
-        let text = without(leaf.node, boards);
-        if !text.is_empty() && !wanted.is_substitute(&leaf.path) {
-            let key = serde_json::Value::from(dotted(&leaf.path)).to_string();
-            members.push([key.as_bytes(), &text].join(&b": "[..]));
-        }
+/// Copies a value. At each place outside its strings, `replace` may give a length and what is to stand for it.
+fn outside_strings(
+    mut value: &[u8],
+    out: &mut Vec<u8>,
+    replace: fn(&[u8]) -> Option<(usize, &'static [u8])>,
+) {
+    while let Some(&byte) = value.first() {
+        let kept = if byte == b'"' {
+            string_end(value, 0)
+        } else {
+            1
+        };
+        let (length, text) = replace(value).unwrap_or((kept, &value[..kept]));
+        out.extend_from_slice(text);
+        value = value.get(length..).unwrap_or_default();
     }
-    if members.is_empty() {
-        return Vec::new();
-    }
-    [&b"{"[..], &members.join(&b", "[..]), b"}"].concat()
-}
-
-/// A value less those within it that hold boards, or nothing if that is all it has.
-fn without<'j>(node: Node<'j>, boards: &[Range<usize>]) -> Cow<'j, [u8]> {
-    let at = node.at();
-    let Some(board) = boards
-        .iter()
-        .find(|board| board.start < at.end && at.start < board.end)
-    else {
-        return node.text().into();
-    };
-    if !node.is_container() || board.start <= at.start {
-        return Cow::default();
-    }
-    let rest = rebuild(node, |node| without(node, boards));
-    if rest.len() == "{}".len() {
-        Cow::default()
-    } else {
-        rest.into()
-    }
-}
-
-/// A list or an object with new text for each member. One whose text is empty is left out.
-fn rebuild<'j>(node: Node<'j>, text_of: impl Fn(Node<'j>) -> Cow<'j, [u8]>) -> Vec<u8> {
-    let mut members = Vec::new();
-    for member in node.members() {
-        let text = text_of(member.node);
-        match member.key {
-            _ if text.is_empty() => {}
-            Some(key) => members.push([key.text(), &text].join(&b": "[..])),
-            None => members.push(text.into_owned()),
-        }
-    }
-    let (open, close) = if node.is_object() {
-        (b"{", b"}")
-    } else {
-        (b"[", b"]")
-    };
-    [&open[..], &members.join(&b", "[..]), close].concat()
 }

@@ -3,7 +3,10 @@
 //! A document is parsed on the reading thread, into a [`Packer`]. Grids and binary [`Table`]s are
 //! cut into [`Section`]s, which the workers decode.
 
-#[cfg(any(feature = "arrow", feature = "parquet"))]
+#[cfg_attr(
+    not(any(feature = "arrow", feature = "parquet")),
+    allow(dead_code, unused_imports)
+)]
 pub(crate) mod arrow;
 pub(crate) mod grids;
 pub(crate) mod json;
@@ -20,4 +23,4 @@ pub(crate) mod xml;
 pub(crate) use packed::{Packed, Records};
 pub(crate) use packer::Packer;
 pub(crate) use parts::{BrokenRows, FileParts, SheetText};
-pub(crate) use section::{ROWS_IN_CACHE, Section, Table};
+pub(crate) use section::{ROWS_IN_CACHE, Section, Stored, Table};

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use crate::error::ReadError;
-use crate::format::own::{Original, OwnColumns};
+use crate::format::columns::TableColumn;
 use crate::format::strays::Strays;
 use crate::format::{Defect, Field, Fields};
 
@@ -18,13 +18,14 @@ pub(crate) struct Records {
     bare_lines: usize,
     /// It is never emptied, which saves filling it with zeros again.
     line_buffer: Vec<[u8; 82]>,
-    pub(crate) own: OwnColumns,
+    /// The input's own, if they are wanted.
+    pub(crate) columns: Vec<TableColumn>,
     pub(crate) skipped_lines: u64,
     pub(crate) strays: Strays,
     /// What fails the file, once the rest of it has been read.
     pub(crate) late_error: Option<ReadError>,
-    /// The rows of a binary table that they were made from, in the form that its writer takes.
-    pub(crate) origin: Option<Box<Original>>,
+    /// The rows of an array that they were made from, if those are wanted.
+    pub(crate) array_rows: Vec<u8>,
 }
 
 /// Where one entry lies in the text of its [`Records`].
@@ -81,7 +82,6 @@ impl Records {
     }
 
     /// Adds 9x9 boards that lie end to end, with a solution for each or for none.
-    #[cfg(any(feature = "arrow", feature = "parquet"))]
     pub(crate) fn push_grids(&mut self, puzzles: &[u8], solutions: &[u8]) {
         let puzzles = self.append(puzzles);
         let solutions = self.append(solutions);
@@ -119,11 +119,11 @@ impl Records {
     pub(crate) fn clear(&mut self) {
         self.text.clear();
         self.entries.clear();
-        self.own = OwnColumns::default();
+        self.columns.clear();
         self.bare_lines = 0;
         self.skipped_lines = 0;
         self.strays = Strays::default();
-        self.origin = None;
+        self.array_rows.clear();
     }
 
     pub(crate) fn len(&self) -> usize {

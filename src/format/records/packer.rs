@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use super::packed::Records;
 use crate::error::{ENTRY_LIMIT, ReadError};
-use crate::format::own::OwnRow;
+use crate::format::columns::TextColumns;
 use crate::format::strays::Strays;
-use crate::format::{Fields, Layout, Wanted};
+use crate::format::{Fields, Layout};
 use crate::text::count_line_ends;
 
 /// Records are sent when their text reaches this size, however few they are.
@@ -19,6 +19,10 @@ pub(crate) type Deliver<'d> = dyn FnMut(Records, &Layout, u64) -> bool + 'd;
 /// Fills [`Records`] and delivers each when it is full.
 pub(crate) struct Packer<'p> {
     records: Records,
+    /// Those of the records. A reader fills a row after it has pushed the entry.
+    pub(super) columns: TextColumns,
+    /// The bytes of input that the columns stand for.
+    pub(super) column_bytes: usize,
     capacity: usize,
     /// Bytes of input to count as read with the next records.
     bytes: u64,
@@ -33,6 +37,8 @@ impl<'p> Packer<'p> {
     pub(crate) fn new(capacity: usize, deliver: &'p mut Deliver<'p>) -> Self {
         Self {
             records: Records::default(),
+            columns: TextColumns::default(),
+            column_bytes: 0,
             capacity,
             bytes: 0,
             deliver,
@@ -43,19 +49,13 @@ impl<'p> Packer<'p> {
     }
 
     /// Adds an entry that has `line` lines before it.
-    pub(super) fn push(&mut self, line: u64, fields: Fields<'_>, note: &[u8]) {
-        if self.records.len() >= self.capacity || self.records.text().len() > FULL_TEXT {
+    pub(super) fn push(&mut self, line: u64, fields: Fields<'_>) {
+        let bytes = self.records.text().len() + self.column_bytes;
+        if self.records.len() >= self.capacity || bytes > FULL_TEXT {
             self.flush();
         }
         self.entries += 1;
-        self.layout.has_solutions |= fields.solution.is_some();
-        self.records.push(line, fields, note);
-    }
-
-    /// Takes the values of the last entry.
-    pub(super) fn own_row<'o>(&'o mut self, wanted: &'o Wanted) -> OwnRow<'o> {
-        let last = self.records.len() - 1;
-        self.records.own.entry(last, wanted)
+        self.records.push(line, fields, &[]);
     }
 
     /// The entries so far.
@@ -77,7 +77,9 @@ impl<'p> Packer<'p> {
     }
 
     pub(crate) fn flush(&mut self) {
-        let records = std::mem::take(&mut self.records);
+        let mut records = std::mem::take(&mut self.records);
+        records.columns = std::mem::take(&mut self.columns).finish();
+        self.column_bytes = 0;
         let bytes = std::mem::take(&mut self.bytes);
         if !self.has_stopped {
             self.has_stopped = !(self.deliver)(records, &self.layout, bytes);

@@ -2,6 +2,9 @@
 
 use std::sync::Arc;
 
+use arrow_schema::Metadata;
+
+use super::arrow::TableEncoding;
 use super::packed::Records;
 use crate::error::ReadError;
 use crate::format::numbering::FirstBoards;
@@ -16,12 +19,22 @@ pub(crate) const ROWS_IN_CACHE: usize = 1024;
 pub(crate) struct Table {
     pub(crate) format: Format,
     pub(crate) layout: Layout,
-    /// Whether `clean` writes it back in its own format. If not, it is converted.
-    pub(crate) is_rewritable: bool,
+    pub(crate) stored: Stored,
     pub(crate) first_boards: FirstBoards,
     /// The mapping that its sections read, if there is one.
     pub(crate) mapping: Option<Arc<Mapping>>,
     pub(crate) sections: Box<dyn Iterator<Item = Result<Box<dyn Section>, ReadError>>>,
+}
+
+/// The choices that a file's writer made, which an output of the same format makes again.
+#[derive(Clone, Default)]
+pub(crate) enum Stored {
+    #[default]
+    Nothing,
+    /// With the metadata of its schema.
+    Table(TableEncoding, Metadata),
+    #[cfg(feature = "npy")]
+    Array(super::npy::StoredArray),
 }
 
 /// Entries that one worker can decode, such as a row group.

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use quick_xml::escape::unescape;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
@@ -9,9 +10,9 @@ use super::Packer;
 use super::packer::LineCounter;
 use crate::error::{DEPTH_LIMIT, ReadError};
 use crate::format::classify::LONGEST_ID;
+use crate::format::columns::{BoardPart, Kind};
 use crate::format::strays::{Standing, Stray, StraySearch, Strays};
-use crate::format::value::Value;
-use crate::format::{Field, Fields, ReadOptions};
+use crate::format::{Field, Fields, ReadOptions, Role};
 use crate::text::count_line_ends;
 
 /// The attributes that hold a game's cells, in order of preference.
@@ -22,6 +23,14 @@ pub(crate) fn read(
     options: &ReadOptions,
     packer: &mut Packer<'_>,
 ) -> Result<(), ReadError> {
+    if let Err(error) = str::from_utf8(&bytes)
+        && options.wanted.columns
+    {
+        let cause = "it is not UTF-8; name its encoding, as in --encoding windows-1252".into();
+        return Err(
+            ReadError::Settings(cause).at(count_line_ends(&bytes[..error.valid_up_to()]) + 1)
+        );
+    }
     let text = String::from_utf8_lossy(&bytes);
     let text = text.trim_start_matches('\u{feff}');
     let mut document = Document {
@@ -31,6 +40,8 @@ pub(crate) fn read(
         strays: Strays::default(),
         lines: LineCounter::new(text.as_bytes()),
         unused_from: 0,
+        surroundings: Vec::new(),
+        has_plain_games: true,
     };
     let result = document.read_events(Reader::from_str(text), packer);
     // Other programs' XML need not be well formed, but must not hide a board.
@@ -52,6 +63,17 @@ struct Document<'d> {
     lines: LineCounter<'d>,
     /// Where the text starts that is not yet accounted for.
     unused_from: usize,
+    /// The attributes and the plain children so far of the open elements, such as a pack's name.
+    surroundings: Vec<Surrounding>,
+    /// Whether the last game had its puzzle, and nothing else, in `data`.
+    has_plain_games: bool,
+}
+
+struct Surrounding {
+    /// That of the element's children.
+    depth: usize,
+    name: String,
+    value: String,
 }
 
 impl Document<'_> {
@@ -72,7 +94,10 @@ impl Document<'_> {
                     return Err(ReadError::TooDeep.at(self.line_at(start)));
                 }
                 Event::Start(_) => depth += 1,
-                Event::End(_) => depth = depth.saturating_sub(1),
+                Event::End(_) => {
+                    depth = depth.saturating_sub(1);
+                    self.surroundings.retain(|value| value.depth <= depth);
+                }
                 Event::Eof if depth > 0 => {
                     let error = ReadError::Corrupt("the XML is cut short".into());
                     return Err(error.at(self.line_at(start)));
@@ -92,10 +117,37 @@ impl Document<'_> {
                     let name_end = start + "<".len() + tag.name().into_inner().len();
                     self.pass_unused(name_end..at.end);
                     self.game(attributes, at, packer)?;
+                } else if matches!(event, Event::Start(_))
+                    && depth > 1
+                    && self.options.wanted.columns
+                {
+                    self.surround(tag, attributes, at.end, depth);
                 }
             }
         }
         Ok(())
+    }
+
+    /// Takes note of an element that is no game, whose content starts at `start`: `<author>Ann</author>`
+    /// for the games beside it, or `<folder name="Easy">` for those within it.
+    fn surround(
+        &mut self,
+        tag: &BytesStart<'_>,
+        attributes: Vec<(String, String)>,
+        start: usize,
+        depth: usize,
+    ) {
+        let attributes = attributes.into_iter();
+        self.surroundings
+            .extend(attributes.map(|(name, value)| Surrounding { depth, name, value }));
+        if let Some(value) = plain_content(&self.text[start..]) {
+            let name = tag.local_name().into_inner().to_owned();
+            self.surroundings.push(Surrounding {
+                depth: depth - 1,
+                name,
+                value,
+            });
+        }
     }
 
     fn line_at(&self, position: usize) -> u64 {
@@ -133,15 +185,14 @@ impl Document<'_> {
 
     fn game(
         &mut self,
-        mut attributes: Vec<(String, String)>,
+        attributes: Vec<(String, String)>,
         at: Range<usize>,
         packer: &mut Packer<'_>,
     ) -> Result<(), ReadError> {
         let line = self.lines.enter(at.clone(), packer)?;
         let cells = cells_of(&attributes);
-        let spellings: Vec<_> = attributes
-            .extract_if(.., |(key, _)| CELL_ATTRIBUTES.contains(&key.as_str()))
-            .collect();
+        let is_spelling = |(key, _): &&(String, String)| CELL_ATTRIBUTES.contains(&key.as_str());
+        let (spellings, others): (Vec<_>, Vec<_>) = attributes.iter().partition(is_spelling);
         let mut fields = Fields::from(match &cells {
             Some(cells) => Field::within(cells.as_bytes(), 0..cells.len()),
             None => Field::absent(self.text, at.clone(), "the game has no data attribute"),
@@ -157,16 +208,13 @@ impl Document<'_> {
                     .count_beside(&board, stray, &fields, &mut self.strays);
             }
         }
-        let mut note = Vec::new();
-        let mut solution_key = None;
-        for (key, value) in &attributes {
+        for (key, value) in others {
             let in_name = Stray {
                 position: at.start as u64,
                 standing: Standing::Loose,
             };
             self.search
                 .count(key.as_bytes(), &in_name, &mut self.strays);
-            let had_solution = fields.solution.is_some();
             for sighting in self.search.find(value.as_bytes()) {
                 let stray = Stray {
                     position: at.start as u64,
@@ -175,20 +223,63 @@ impl Document<'_> {
                 self.search
                     .account(sighting, stray, &mut fields, &mut self.strays);
             }
-            if had_solution != fields.solution.is_some() {
-                solution_key = Some(key);
-            } else if !self.options.wanted.is_substitute(key.as_bytes()) {
-                note.push(format!("{key}={value}"));
-            }
         }
-        packer.push(line, fields, note.join(" ").as_bytes());
-        let mut own = packer.own_row(&self.options.wanted);
-        for (key, value) in &attributes {
-            if let Some(taken) = own.offer(0, key.as_bytes(), || Some(key) != solution_key) {
-                taken.values.push(Value::Text(value.as_bytes()));
-            }
+        // A saved game spells more than its clues, and is no column of puzzles.
+        let is_plain =
+            matches!(spellings[..], [(key, data)] if key == "data" && Some(data) == cells.as_ref());
+        let changes_kind = self.options.wanted.columns && is_plain != self.has_plain_games;
+        if changes_kind && packer.entries() > 0 {
+            packer.flush();
+        }
+        self.has_plain_games = is_plain;
+        packer.push(line, fields);
+        if self.options.wanted.columns {
+            self.push_columns(&attributes, packer);
         }
         Ok(())
+    }
+
+    fn push_columns(&self, attributes: &[(String, String)], packer: &mut Packer<'_>) {
+        let columns = &mut packer.columns;
+        if columns.is_empty() && self.has_plain_games {
+            columns.declare(
+                b"data",
+                0,
+                Kind::Typed,
+                Some(BoardPart::whole(Role::Puzzle)),
+            );
+        }
+        let own = attributes.iter().map(|(name, value)| (name, value));
+        let around = self
+            .surroundings
+            .iter()
+            .map(|around| (&around.name, &around.value));
+        for (name, value) in own.chain(around) {
+            columns
+                .named(name.as_bytes(), 0, Kind::Typed)
+                .push(value.as_bytes());
+            packer.column_bytes += value.len();
+        }
+        columns.end_row();
+    }
+}
+
+/// The text up to the next end tag, unless it is empty or another element comes first.
+fn plain_content(xml: &[u8]) -> Option<String> {
+    let mut reader = Reader::from_reader(xml);
+    reader.config_mut().allow_unmatched_ends = true;
+    let mut text = String::new();
+    loop {
+        match reader.read_event().ok()? {
+            Event::Text(part) => text += &part,
+            Event::CData(part) => text += &part,
+            Event::GeneralRef(name) => {
+                let reference = format!("&{};", &*name);
+                text += &unescape(&reference).unwrap_or(reference.as_str().into());
+            }
+            Event::End(_) => return Some(text.trim().to_owned()).filter(|text| !text.is_empty()),
+            _ => return None,
+        }
     }
 }
 

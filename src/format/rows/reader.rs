@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use crate::error::ReadError;
-use crate::format::own::OwnRow;
+use crate::format::columns::TableColumn;
 use crate::format::strays::Strays;
 use crate::format::template::Gap;
-use crate::format::{Fields, Role, Wanted};
+use crate::format::{Fields, Role};
 use crate::sudoku::rules::{GROUP, Offsets};
 use crate::text::{next_line, whole_lines};
 
@@ -112,14 +112,16 @@ pub(crate) trait Rows: Send + Sync {
         Vec::new()
     }
 
-    /// What `row` holds besides its boards, which are in order, and the wanted substitutes.
-    fn note(&self, row: &[u8], boards: &[Range<usize>], wanted: &Wanted) -> Vec<u8>;
+    /// The text of `row` that is in no column, besides its `boards`, which are in order.
+    fn note(&self, _row: &[u8], _boards: &[Range<usize>]) -> Vec<u8> {
+        Vec::new()
+    }
 
     /// The columns that its first rows have.
     fn names(&self) -> &[Vec<u8>];
 
-    /// Offers the row's value in each of its columns.
-    fn offer_values(&self, row: &[u8], own: &mut OwnRow<'_>);
+    /// The columns of some rows, each of which is an entry.
+    fn columns(&self, rows: &[&[u8]]) -> Vec<TableColumn>;
 
     /// The first line start from `at` on at which no entry is cut in two, quotes aside.
     fn next_cut(&self, _text: &[u8], at: usize) -> usize {

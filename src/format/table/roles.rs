@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::row::{TableRow, Written};
 use super::slots::{Part, Slot};
-use crate::format::names::{dotted, first_part, is_puzzle_name, is_solution_name, is_within};
+use crate::format::names::{dotted, is_puzzle_name, is_solution_name, is_within};
 use crate::format::sizes::side_of;
 use crate::format::strays::{Sighting, Standing, Stray, StraySearch, Strays};
 use crate::format::{Defect, Field, Fields, Layout, ReadOptions, Role};
@@ -82,19 +82,10 @@ impl Roles {
         slots.flat_map(|slot| slot.columns.iter().copied())
     }
 
-    pub(crate) fn is_used(&self, column: usize) -> bool {
-        self.used_columns().any(|own| own == column)
-    }
-
-    /// Whether a column is one of those that are left besides the boards. An object without a board
-    /// is left as a whole, and one with a board as its other members.
-    pub(crate) fn is_other(&self, name: &[u8]) -> bool {
-        let has_board = |outer: &[u8]| {
-            let mut used = self.used_columns();
-            used.any(|column| is_within(&self.names[column], outer))
-        };
-        let outer = first_part(name);
-        !has_board(name) && (outer == name || has_board(outer))
+    /// Whether a column or an inner object of this name holds a part of either board.
+    pub(crate) fn has_board_within(&self, outer: &[u8]) -> bool {
+        let mut used = self.used_columns();
+        used.any(|column| is_within(&self.names[column], outer))
     }
 
     pub(crate) fn slots(&self) -> impl Iterator<Item = &Slot> {

@@ -87,7 +87,6 @@ impl Survey<'_> {
         }
         if let Some(solution) = solution {
             layout.describe(&format!("solutions in {}", self.label(solution)));
-            layout.has_solutions = true;
         }
         let evidence = Evidence {
             is_named: named.is_some(),

@@ -1,41 +1,34 @@
 //! What a user asks of a cleaning.
 
 use std::io::Write;
+use std::path::Path;
 
+use super::names::FileName;
 use crate::error::Error;
-use crate::format::Format;
-use crate::output::columns::{Computed, RATING};
+use crate::output::added::RATING_NAMES;
+use crate::output::changes::{Blank, Changes};
 use crate::output::target::Target;
+use crate::pipeline::settings::Settings;
+use crate::random::seed_for;
 
 pub(super) type Writer<'w> = &'w mut (dyn Write + Send);
-
-/// How to write a blank cell.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Blank {
-    /// `.`
-    Dot,
-    /// `0`
-    Zero,
-}
 
 /// What the user asks of a cleaning, less its writers.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Options {
     pub(super) target: Option<Target>,
-    /// What the output and the output of the solutions are converted to, unless they are that anyway.
-    pub(super) ensured: Option<Target>,
-    pub(super) ensured_for_solutions: Option<Target>,
+    /// Of the parts, as far as they have any.
+    pub(super) names: Vec<FileName>,
+    pub(super) rejects_name: FileName,
+    pub(super) solutions_name: FileName,
     pub(super) tokens: bool,
-    pub(super) is_text_only: bool,
     pub(super) columns: Option<Vec<String>>,
     pub(super) blank: Option<Blank>,
     pub(super) minlex: bool,
     pub(super) repairs: bool,
     pub(super) solves: bool,
-    /// Whether leaving solutions out deserves a warning, if the format is not to decide that.
-    pub(super) misses_solutions: Option<bool>,
-    pub(super) expected: Option<Format>,
+    /// Whether the solutions of made entries were asked for.
+    pub(super) wants_solutions: Option<bool>,
     pub(super) sample: Option<usize>,
     pub(super) per: Option<String>,
     pub(super) disguises: u32,
@@ -44,10 +37,66 @@ pub(super) struct Options {
     pub(super) split: Option<(Vec<f64>, u64)>,
 }
 
+impl Options {
+    /// The format that [`Cleaning::to`] or the names of the parts ask for, and the name that says most.
+    pub(super) fn target_and_name(&self) -> Result<(Option<Target>, FileName), Error> {
+        let mut chosen = (self.target, self.names.first().cloned().unwrap_or_default());
+        for name in &self.names {
+            let Some(target) = name.target(self.target)? else {
+                continue;
+            };
+            let is_other = |first: Target| {
+                first != target
+                    || target == Target::Csv && (name.ending == "tsv") != (chosen.1.ending == "tsv")
+            };
+            match chosen.0 {
+                Some(first) if is_other(first) => {
+                    let (first, other) = (&chosen.1.shown, &name.shown);
+                    return Err(Error::Usage(format!(
+                        "{first} and {other} are named as two formats, but all parts get one"
+                    )));
+                }
+                Some(_) => {}
+                None => chosen = (Some(target), name.clone()),
+            }
+        }
+        Ok(chosen)
+    }
+
+    /// `is_apart` says that the solutions have an output of their own.
+    pub(super) fn changes(&self, settings: &Settings, is_apart: bool) -> Result<Changes, Error> {
+        let objection = match (&self.split, self.sample) {
+            (Some(_), _) if is_apart => Some("--solution-output does not work with a split"),
+            (Some(_), Some(_)) => Some("--sample does not work with a split"),
+            (_, None) if self.per.is_some() => Some("--per needs --sample"),
+            _ => None,
+        };
+        if let Some(objection) = objection {
+            return Err(Error::Usage(objection.into()));
+        }
+        let has_solution_file = settings.solution_file.is_some();
+        let adds_solutions = (self.solves || has_solution_file) && !is_apart;
+        Ok(Changes {
+            blank: self.blank,
+            minlex: self.minlex,
+            disguises: self.disguises,
+            disguise_seed: seed_for("disguises", self.seed),
+            repairs: self.repairs,
+            solves: self.solves,
+            adds_solutions,
+            sets_own_solutions_aside: adds_solutions
+                && (has_solution_file || !settings.checks_solutions),
+            adds_ratings: settings.rates,
+            ..Changes::none(settings)
+        })
+    }
+}
+
 /// Where [`Sieve::clean`](crate::Sieve::clean) writes, and what it changes on the way.
 ///
-/// By default it changes nothing: lines, tables and JSON Lines keep their bytes, and Parquet, Arrow
-/// and `.npy` their types. Other formats become lines, or a table if they hold solutions.
+/// The output is the input's table, less the dropped rows. Lines, CSV and JSON Lines keep their bytes,
+/// and Parquet, Arrow and `.npy` their types. Other formats become lines if they have only puzzles and
+/// notes, and otherwise CSV.
 #[must_use]
 pub struct Cleaning<'w> {
     /// One, unless it is a split.
@@ -106,8 +155,8 @@ impl<'w> Cleaning<'w> {
         }
     }
 
-    /// Also writes the dropped entries, in the format of the kept ones and with their boards as they
-    /// were found. Beside an array or OpenSudoku, which cannot hold damaged boards, they are lines.
+    /// Also writes the dropped entries, as they were found. They get the format of the kept ones,
+    /// unless that holds boards alone.
     pub fn rejects(mut self, rejects: &'w mut (dyn Write + Send)) -> Self {
         self.rejects = Some(rejects);
         self
@@ -122,32 +171,49 @@ impl<'w> Cleaning<'w> {
     /// Also writes the solutions, in step with the puzzles.
     ///
     /// A [`Sieve::solution_file`](crate::Sieve::solution_file) is filtered in its own format; without
-    /// this, such pairs are written as one table. Any other solutions need [`Target::Npy`] or
-    /// [`Target::Lines`], and every kept entry must have one.
+    /// this, such pairs are written as one table. Any other solutions are an array if the puzzles are,
+    /// and otherwise lines. Every kept entry must have one.
     pub fn solution_output(mut self, solutions: &'w mut (dyn Write + Send)) -> Self {
         self.solutions = Some(solutions);
         self
     }
 
-    /// Converts every input to one layout. Inputs of different layouts need this.
+    /// The format to write. Inputs of different formats need this, or a [name](Self::named).
     pub fn to(mut self, target: Target) -> Self {
         self.options.target = Some(target);
         self
     }
 
-    /// Converts to `target` unless the output would have that format anyway, as an output's name
-    /// does; see [`Target::for_extension`]. [`Self::to`] overrules it.
+    /// The name of the output's file, or one for each part of a split. Its ending chooses the format,
+    /// as [`Target::for_extension`] says. One that would lie is an error of the run.
     ///
-    /// If only some of the inputs would be converted, the run fails with
-    /// [`Error::MustConvert`](crate::Error::MustConvert).
-    pub fn ensure(mut self, target: Target) -> Self {
-        self.options.ensured = Some(target);
+    /// ```
+    /// use sudoku_sieve::{Cleaning, Input, Sieve};
+    ///
+    /// let table = format!("id,puzzle\n7,{:.<81}\n", "123");
+    /// let mut kept = Vec::new();
+    /// let cleaning = Cleaning::new(&mut kept).named(["kept.tsv"]);
+    /// Sieve::new().clean([Input::slice("table", table.as_bytes())], cleaning)?;
+    /// assert_eq!(kept, table.replace(',', "\t").as_bytes());
+    /// # Ok::<(), sudoku_sieve::Error>(())
+    /// ```
+    pub fn named(mut self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
+        self.options.names = paths
+            .into_iter()
+            .map(|path| FileName::of(path.as_ref()))
+            .collect();
         self
     }
 
-    /// As [`Self::ensure`], for the [`Self::solution_output`] of a file of solutions.
-    pub fn ensure_for_solutions(mut self, target: Target) -> Self {
-        self.options.ensured_for_solutions = Some(target);
+    /// As [`Self::named`], for the [`Self::rejects`].
+    pub fn rejects_named(mut self, path: impl AsRef<Path>) -> Self {
+        self.options.rejects_name = FileName::of(path.as_ref());
+        self
+    }
+
+    /// As [`Self::named`], for the [`Self::solution_output`].
+    pub fn solutions_named(mut self, path: impl AsRef<Path>) -> Self {
+        self.options.solutions_name = FileName::of(path.as_ref());
         self
     }
 
@@ -157,14 +223,7 @@ impl<'w> Cleaning<'w> {
         self
     }
 
-    /// Fails with [`Error::Usage`](crate::Error::Usage) rather than write a binary format, as suits
-    /// a terminal.
-    pub fn text_only(mut self, is_text_only: bool) -> Self {
-        self.options.is_text_only = is_text_only;
-        self
-    }
-
-    /// The columns of the converted output, which is CSV unless [`Self::to`] says otherwise.
+    /// The columns of the output, which is CSV unless [`Self::to`] says otherwise.
     ///
     /// | Name | Holds |
     /// |---|---|
@@ -174,8 +233,6 @@ impl<'w> Cleaning<'w> {
     /// | any other | The inputs' own column. A name that no input has is an error. |
     /// | `NAME:int`, `NAME:float` | The same as numbers. A value that does not fit is an error. |
     /// | `*` | The inputs' own columns that are not named, and hold neither board. |
-    ///
-    /// A value that the output cannot hold gets a warning.
     ///
     /// ```
     /// use sudoku_sieve::{Cleaning, Input, Sieve, Target};
@@ -255,13 +312,6 @@ impl<'w> Cleaning<'w> {
         self
     }
 
-    /// Fails with [`Error::Usage`](crate::Error::Usage) rather than write any other format, as when
-    /// the output's name promises one.
-    pub fn only(mut self, format: Format) -> Self {
-        self.options.expected = Some(format);
-        self
-    }
-
     pub(crate) fn solves(&self) -> bool {
         self.options.solves
     }
@@ -278,17 +328,17 @@ impl<'w> Cleaning<'w> {
             return Err(Error::Usage(cause.into()));
         }
         let wants_solutions = std::mem::take(&mut options.solves) || wants_solutions;
-        options.misses_solutions = Some(wants_solutions);
+        options.wants_solutions = Some(wants_solutions);
         let has_solution_column = wants_solutions && self.solutions.is_none();
         let is_table = has_solution_column || rates || options.columns.is_some();
         let usual = if is_table { Target::Csv } else { Target::Lines };
-        let target = options.target.or(options.ensured).unwrap_or(usual);
+        let target = options.target_and_name()?.0.unwrap_or(usual);
         options.target = Some(target);
         if target.has_columns() && options.columns.is_none() {
-            let mut columns = vec![Computed::Puzzle];
-            columns.extend(has_solution_column.then_some(Computed::Solution));
-            columns.extend(RATING.into_iter().filter(|_| rates));
-            options.columns = Some(columns.iter().map(|own| own.name().into()).collect());
+            let mut columns = vec!["puzzle"];
+            columns.extend(has_solution_column.then_some("solution"));
+            columns.extend(RATING_NAMES.into_iter().filter(|_| rates));
+            options.columns = Some(columns.into_iter().map(Into::into).collect());
         }
         Ok(self)
     }
@@ -296,24 +346,16 @@ impl<'w> Cleaning<'w> {
     /// Takes out the cleaning of the file of solutions, if that is to be written too.
     pub(crate) fn take_solution_cleaning(&mut self) -> Option<Self> {
         let mut cleaning = Self::new(self.solutions.take()?);
-        let Options {
-            target,
-            tokens,
-            is_text_only,
-            disguises,
-            seed,
-            ..
-        } = self.options;
+        let own = &self.options;
+        let target = own.target.or(own.tokens.then_some(Target::Npy));
+        let target = target.filter(|target| matches!(target, Target::Lines | Target::Npy));
+        let is_named = Target::for_extension(&own.solutions_name.ending).is_some();
         cleaning.options = Options {
-            target: target.filter(|target| matches!(target, Target::Lines | Target::Npy)),
-            ensured: self
-                .options
-                .ensured_for_solutions
-                .or(tokens.then_some(Target::Npy)),
-            tokens,
-            is_text_only,
-            disguises,
-            seed,
+            target: target.filter(|_| !is_named),
+            names: vec![own.solutions_name.clone()],
+            tokens: own.tokens,
+            disguises: own.disguises,
+            seed: own.seed,
             ..Options::default()
         };
         Some(cleaning)

@@ -1,14 +1,13 @@
-//! Groups entries by their value in any column that a converted output could have.
+//! Groups entries by their value in any column that `--columns` could name.
 
-use super::changes::{Changes, Holding, SolutionsGo};
-use super::cleaning::Options;
-use super::gather::{Gatherer, own_column};
+use arrow_array::BinaryArray;
+
 use crate::error::Error;
-use crate::format::Wanted;
-use crate::format::value::Values;
-use crate::output::columns::{self, OutColumn};
-use crate::output::losses::Losses;
+use crate::output::changes::Changes;
+use crate::output::pick::Pick;
+use crate::output::table::{Assembly, Rows, Selection, is_missing, own_columns, unknown};
 use crate::output::target::Target;
+use crate::output::write::texts;
 use crate::pipeline::batch::Batch;
 use crate::pipeline::settings::Settings;
 use crate::pipeline::sink::Needs;
@@ -17,92 +16,78 @@ use crate::pipeline::sink::Needs;
 pub(crate) struct Grouping {
     /// For messages.
     flag: &'static str,
-    column: OutColumn,
-    /// Those of an output with just that column.
+    name: String,
+    /// That of a table with just that column.
+    assembly: Assembly,
     changes: Changes,
 }
 
 /// The groups of one batch.
-#[derive(Default)]
 pub(crate) struct Groups {
     /// One for each listed entry. Equal text is the same group, and a null is empty text.
-    pub(crate) values: Values,
+    pub(crate) values: BinaryArray,
     /// Whether the batch has the column at all.
     pub(crate) has_column: bool,
 }
 
 impl Grouping {
     pub(crate) fn new(flag: &'static str, name: &str, settings: &Settings) -> Result<Self, Error> {
-        Self::as_cleaned(flag, name, &Options::default(), settings)
-    }
-
-    /// By the values that a cleaning would write.
-    pub(super) fn as_cleaned(
-        flag: &'static str,
-        name: &str,
-        cleaning: &Options,
-        settings: &Settings,
-    ) -> Result<Self, Error> {
-        let options = Options {
-            columns: Some(vec![name.to_owned()]),
-            solves: cleaning.solves,
-            minlex: cleaning.minlex,
-            ..Options::default()
+        let selection = Selection::parse(&[name], settings.rates || settings.bounds.are_set()).ok();
+        let Some(selection) = selection.filter(|selection| !selection.has_others()) else {
+            return Err(Error::Usage(format!(
+                "{flag} needs the name of one column, not {name:?}"
+            )));
         };
-        let changes = Changes::new(&options, settings, SolutionsGo::WithTheirPuzzles).ok();
-        let column = changes.as_ref().and_then(|changes| {
-            let (_, mut columns) = changes.conversion(Target::Csv, Holding::Kept);
-            columns.named.pop()
-        });
-        let (changes, column) = changes.zip(column).ok_or_else(|| {
-            Error::Usage(format!("{flag} needs the name of one column, not {name:?}"))
-        })?;
         Ok(Self {
             flag,
-            column,
-            changes,
+            name: name.trim().into(),
+            assembly: Assembly {
+                target: Target::Csv,
+                selection: Some(selection),
+                merges: false,
+                has_rejects: false,
+            },
+            changes: Changes {
+                adds_ratings: settings.rates,
+                ..Changes::none(settings)
+            },
         })
     }
 
+    /// With `solves`, the solutions that are found count too.
+    pub(super) fn solving(mut self, solves: bool) -> Self {
+        self.changes.solves = solves;
+        self
+    }
+
     pub(crate) fn flag(&self) -> String {
-        format!("{} {}", self.flag, self.column.name)
+        format!("{} {}", self.flag, self.name)
     }
 
     /// Adds what it needs of a run.
     pub(crate) fn extend(&self, needs: &mut Needs) {
-        let Wanted {
-            notes,
-            columns,
-            substitutes,
-            ..
-        } = &self.changes.wanted;
-        needs.wanted.notes |= notes;
-        needs.wanted.columns.extend_from_slice(columns);
-        // A substitute would be taken out of the output's notes.
-        needs
-            .wanted
-            .columns
-            .extend(substitutes.iter().map(|&name| name.into()));
-        needs.ratings |= self.changes.shows_ratings();
-        needs.solutions |= self.column.computed == Some(columns::Computed::Solution);
+        let selection = self.assembly.selection.as_ref();
+        needs.wanted.columns = true;
+        needs.ratings |= selection.is_some_and(Selection::has_ratings);
+        needs.solutions |= selection.is_some_and(Selection::has_solutions);
     }
 
     /// All the batch's entries must be listed.
     pub(crate) fn groups(&self, batch: &Batch<'_>) -> Result<Groups, Error> {
-        let (_, columns) = self.changes.conversion(Target::Csv, Holding::Kept);
-        batch.with_own_columns(&self.changes.wanted, |own| {
-            let gatherer = Gatherer::of_all(&self.changes, batch, own);
-            let mut part = gatherer.part(&columns, Target::Csv, &mut Losses::default())?;
-            Ok(Groups {
-                values: part.columns.swap_remove(0).values,
-                has_column: self.column.computed.is_some()
-                    || own_column(own, &self.column.name).is_some(),
-            })
+        let picks = Pick::plain(&batch.entries.indices(|_| true));
+        let own = own_columns(batch, self.assembly.selection.as_ref());
+        let assembled = self
+            .assembly
+            .assemble(&Rows::new(&self.changes, batch, &picks), &own)?;
+        let column = &assembled.columns[0];
+        Ok(Groups {
+            values: texts(column.kind(), &column.array),
+            has_column: !is_missing(&column.field),
         })
     }
 
     /// The error for a run in which no batch had the column.
     pub(crate) fn unknown(&self) -> Error {
-        columns::unknown(self.flag, &self.column.name)
+        unknown(self.flag, &self.name)
     }
 }

@@ -1,18 +1,15 @@
 //! Writes the valid entries, and the dropped ones.
 
-mod changes;
 mod cleaning;
-mod extend;
-mod gather;
 pub(crate) mod grouping;
-mod join;
+mod names;
 mod outlet;
-mod pick;
 mod render;
-mod respell;
-mod rewrite;
+mod route;
 mod sample;
 mod sink;
+mod sources;
 
-pub use cleaning::{Blank, Cleaning};
+pub use cleaning::Cleaning;
 pub(crate) use sink::CleanSink;
+pub(crate) use sources::Sources;

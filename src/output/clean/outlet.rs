@@ -1,39 +1,94 @@
-//! One output of a cleaning.
+//! The outputs of a cleaning.
 
 use std::io::{self, Seek, Write};
-use std::ops::Range;
 
 use tempfile::SpooledTempFile;
 
-use super::changes::{Changes, Holding};
 use super::cleaning::Writer;
 use crate::error::Error;
-use crate::format::Format;
-use crate::output::convert::{Conversion, Prepared};
-use crate::output::table::{KeptRow, TableOptions, TableRows, TableWriter};
+use crate::output::splice::Spliced;
+use crate::output::table::{Share, Waiting};
 use crate::output::target::Target;
+use crate::output::write::{self, OutFormat, Piece, guarded};
 use crate::pipeline::batch::Batch;
+use crate::pool::Errand;
 use crate::text::BOM;
-use crate::warning::Warning;
 
 /// Output that is held back moves to a temporary file at this size.
 const HELD_IN_MEMORY: usize = 1 << 20;
 
 /// What one batch adds to one output.
 pub(crate) enum Addition {
-    /// Parts of the batch's own text.
-    Spans(Vec<Range<usize>>),
-    Text(Vec<u8>),
-    /// Rows of the batch's own binary table.
-    Rows(Vec<KeptRow>),
-    Converted(Prepared),
+    Spliced(Spliced),
+    Piece(Piece),
+    /// Rows whose columns may still change.
+    Share(Share),
 }
 
-/// The state of a format that has a start and an end.
-enum Framing {
-    None,
-    Table(Box<dyn TableWriter>),
-    Converted(Box<Conversion>),
+/// The outputs of one route, which get the same columns: the parts of a split, or just one.
+pub(super) struct Outlets<'w> {
+    format: OutFormat,
+    outlets: Vec<Outlet<'w>>,
+    waiting: Option<Waiting>,
+    threads: usize,
+}
+
+impl<'w> Outlets<'w> {
+    pub(super) fn new(format: OutFormat, outlets: Vec<Outlet<'w>>, threads: usize) -> Self {
+        Self {
+            format,
+            outlets,
+            waiting: None,
+            threads,
+        }
+    }
+
+    pub(super) fn target(&self) -> Target {
+        self.format.target
+    }
+
+    pub(super) fn each(&mut self) -> impl Iterator<Item = &mut Outlet<'w>> {
+        self.outlets.iter_mut()
+    }
+
+    pub(super) fn write(
+        &mut self,
+        part: usize,
+        batch: &Batch<'_>,
+        addition: Addition,
+    ) -> Result<Vec<Errand>, Error> {
+        let outlet = &mut self.outlets[part];
+        match addition {
+            Addition::Spliced(Spliced::Spans(spans)) => spans
+                .into_iter()
+                .try_for_each(|span| outlet.write_text(&batch.text()[span]))?,
+            Addition::Spliced(Spliced::Text(text)) => outlet.write_text(&text)?,
+            Addition::Piece(piece) => return outlet.write_piece(piece, &self.format, self.threads),
+            Addition::Share(share) => {
+                let waiting = self
+                    .waiting
+                    .get_or_insert_with(|| Waiting::new(self.format.target));
+                waiting.add(part, share, &batch.file.name.path)?;
+            }
+        }
+        Ok(Vec::new())
+    }
+
+    /// `is_complete` says that every input has been read to its end.
+    pub(super) fn finish(&mut self, is_complete: bool) -> Result<(), Error> {
+        if let Some(waiting) = self.waiting.take() {
+            if is_complete {
+                waiting.refuse_missing()?;
+            }
+            self.format = waiting.format(&self.format);
+            let (format, threads) = (&self.format, self.threads);
+            let outlets = &mut self.outlets;
+            waiting.replay(format, outlets.len(), threads, |part, piece| {
+                outlets[part].write_piece(piece, format, threads)
+            })?;
+        }
+        self.each().try_for_each(Outlet::finish)
+    }
 }
 
 /// A writer whose bytes can be held back until it is known that the run will succeed.
@@ -57,7 +112,10 @@ impl Write for Gate<'_> {
 
 pub(super) struct Outlet<'w> {
     gate: Gate<'w>,
-    framing: Framing,
+    /// Of its file, less the ending.
+    name: String,
+    /// It is made for the first piece.
+    table: Option<Box<dyn write::Writer>>,
     is_mid_line: bool,
     /// Whether the next bytes are the first of another file, and so must start a line.
     starts_file: bool,
@@ -65,11 +123,12 @@ pub(super) struct Outlet<'w> {
 }
 
 impl<'w> Outlet<'w> {
-    pub(super) fn new(writer: Writer<'w>) -> Self {
+    pub(super) fn new(writer: Writer<'w>, name: &str) -> Self {
         let held = Some(SpooledTempFile::new(HELD_IN_MEMORY));
         Self {
             gate: Gate { writer, held },
-            framing: Framing::None,
+            name: name.into(),
+            table: None,
             is_mid_line: false,
             starts_file: false,
             line_end: b"\n",
@@ -85,62 +144,26 @@ impl<'w> Outlet<'w> {
         Ok(())
     }
 
-    /// Starts an output that is converted to `target`, or else keeps the first input's `format`.
-    pub(super) fn start(
-        &mut self,
-        target: Option<Target>,
-        format: Format,
-        changes: &Changes,
-        holding: Holding,
-    ) -> Result<(), Error> {
-        if let Some(target) = target {
-            let (format, columns) = changes.conversion(target, holding);
-            let conversion = Conversion::start(format, &columns, &mut self.gate)?;
-            self.framing = Framing::Converted(Box::new(conversion));
-            return Ok(());
-        }
-        let options = TableOptions {
-            solutions: holding == Holding::Kept && changes.adds_solutions,
-            ratings: holding == Holding::Kept && changes.adds_ratings,
-            threads: changes.threads,
-        };
-        self.framing = writer_for(format, options).map_or(Framing::None, Framing::Table);
-        Ok(())
-    }
-
-    pub(super) fn start_file(&mut self) {
+    pub(super) fn start_file(&mut self, head: &[u8]) -> io::Result<()> {
         self.starts_file = true;
+        self.write_text(head)
     }
 
-    pub(super) fn write(&mut self, batch: &Batch<'_>, content: Addition) -> Result<(), Error> {
-        match (content, &mut self.framing) {
-            (Addition::Spans(spans), _) => {
-                for span in spans {
-                    self.write_text(&batch.text()[span])?;
-                }
-            }
-            (Addition::Text(text), _) => self.write_text(&text)?,
-            (Addition::Rows(rows), Framing::Table(writer)) => {
-                if let Some(origin) = batch.origin() {
-                    let rows = TableRows {
-                        file: &batch.file.name.path,
-                        symbols: batch.file.decoder.symbols,
-                        origin,
-                        rows: &rows,
-                    };
-                    writer.write(&rows, &mut self.gate)?;
-                }
-            }
-            (Addition::Converted(rows), Framing::Converted(conversion)) => {
-                conversion.write(rows, &mut self.gate)?;
-            }
-            _ => {}
-        }
-        Ok(())
+    fn write_piece(
+        &mut self,
+        piece: Piece,
+        format: &OutFormat,
+        threads: usize,
+    ) -> Result<Vec<Errand>, Error> {
+        let table = match &mut self.table {
+            Some(table) => table,
+            None => self.table.insert(format.writer(&self.name, threads)?),
+        };
+        guarded(|| table.write(piece, &mut self.gate))
     }
 
     /// Keeps the rows of different files on different lines.
-    pub(super) fn write_text(&mut self, text: &[u8]) -> io::Result<()> {
+    fn write_text(&mut self, text: &[u8]) -> io::Result<()> {
         let Some(last) = text.last().filter(|_| text != BOM) else {
             return self.gate.write_all(text);
         };
@@ -162,25 +185,10 @@ impl<'w> Outlet<'w> {
         self.gate.flush()
     }
 
-    pub(super) fn finish(&mut self) -> Result<Vec<Warning>, Error> {
-        let warnings = match &mut self.framing {
-            Framing::None => Vec::new(),
-            Framing::Table(writer) => writer.finish(&mut self.gate)?,
-            Framing::Converted(conversion) => conversion.finish(&mut self.gate)?,
-        };
-        self.flush()?;
-        Ok(warnings)
-    }
-}
-
-/// The writer of a format whose reader keeps its rows.
-#[allow(unused_variables, reason = "a build may have no such format")]
-fn writer_for(format: Format, options: TableOptions) -> Option<Box<dyn TableWriter>> {
-    match format {
-        #[cfg(any(feature = "arrow", feature = "parquet"))]
-        Format::Arrow | Format::Parquet => Some(crate::output::arrow::writer(format, options)),
-        #[cfg(feature = "npy")]
-        Format::Npy => Some(crate::output::npy::writer()),
-        _ => None,
+    fn finish(&mut self) -> Result<(), Error> {
+        if let Some(table) = &mut self.table {
+            guarded(|| table.finish(&mut self.gate))?;
+        }
+        Ok(self.flush()?)
     }
 }

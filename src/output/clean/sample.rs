@@ -1,18 +1,17 @@
 //! Keeps a random sample of the valid entries, in one pass.
 //!
-//! The sample of a group is its entries with the lowest keys in a [`Lottery`]. An entry that is among
+//! The sample of a group is its entries with the lowest random keys. An entry that is among
 //! those so far is copied out of its batch.
 
 use std::collections::BinaryHeap;
-use std::sync::Arc;
 
 use foldhash::HashMap;
 
 use super::grouping::{Grouping, Groups};
 use crate::error::Error;
-use crate::format::own::Original;
+use crate::output::write::failed;
 use crate::pipeline::batch::Batch;
-use crate::pipeline::lottery::Lottery;
+use crate::random::{mix, seed_for};
 use crate::text::printable;
 use crate::warning::{Warning, WarningKind};
 
@@ -20,7 +19,9 @@ use crate::warning::{Warning, WarningKind};
 const SPARE_ENTRIES: usize = 1024;
 
 pub(super) struct Sampler {
-    pub(super) lottery: Arc<Lottery>,
+    /// Of each group.
+    size: usize,
+    seed: u64,
     /// For each group, the lowest keys so far.
     keys: Vec<BinaryHeap<u64>>,
     /// The position of each group in `keys`, by its value.
@@ -47,7 +48,8 @@ struct Ticket {
 impl Sampler {
     pub(super) fn new(size: usize, seed: u64) -> Self {
         Self {
-            lottery: Arc::new(Lottery::new(size, seed)),
+            size,
+            seed: seed_for("sample", seed),
             keys: Vec::new(),
             groups: HashMap::default(),
             has_column: false,
@@ -60,26 +62,24 @@ impl Sampler {
     /// Without `groups`, all entries are of one.
     pub(super) fn offer(&mut self, batch: &Batch<'_>, groups: Option<Groups>) -> Result<(), Error> {
         self.has_column |= groups.as_ref().is_some_and(|groups| groups.has_column);
-        let mut values = groups.as_ref().map(|groups| groups.values.iter());
         let mut indices = Vec::new();
         let mut tickets = Vec::new();
         for (index, entry) in (0..).zip(batch.entries.listed()) {
-            let value = values.as_mut().map(|values| values.read().text());
+            let value = groups
+                .as_ref()
+                .map(|groups| groups.values.value(index as usize));
             if !entry.is_sound() {
                 continue;
             }
             let ticket = Ticket {
                 group: self.group_of(value),
-                key: self.lottery.key(batch.ordinal(entry)),
+                // No two entries have the same.
+                key: mix(self.seed ^ batch.ordinal(entry)),
             };
             if self.admit(ticket) {
                 indices.push(index);
                 tickets.push(ticket);
             }
-        }
-        if groups.is_none() && self.chosen_entries == self.lottery.winners {
-            let highest = self.keys.first().and_then(BinaryHeap::peek);
-            highest.inspect(|&&key| self.lottery.lower_bar(key));
         }
         self.hold(batch, &indices, tickets)?;
         if self.held_entries > 2 * self.chosen_entries + SPARE_ENTRIES {
@@ -105,7 +105,7 @@ impl Sampler {
     #[inline]
     fn admit(&mut self, Ticket { group, key }: Ticket) -> bool {
         let keys = &mut self.keys[group];
-        if keys.len() < self.lottery.winners {
+        if keys.len() < self.size {
             keys.push(key);
             self.chosen_entries += 1;
             return true;
@@ -121,7 +121,7 @@ impl Sampler {
         tickets: Vec<Ticket>,
     ) -> Result<(), Error> {
         if !indices.is_empty() {
-            let batch = batch.excerpt(indices, copy_rows)?;
+            let batch = batch.excerpt(indices).map_err(failed)?;
             self.held_entries += indices.len();
             self.held.push(Held { batch, tickets });
         }
@@ -147,7 +147,7 @@ impl Sampler {
     pub(super) fn warning(&self, grouping: Option<&Grouping>) -> Option<Warning> {
         const MOST_NAMED: usize = 5;
         const LONGEST_QUOTED: usize = 40;
-        let (size, chosen) = (self.lottery.winners, self.chosen_entries);
+        let (size, chosen) = (self.size, self.chosen_entries);
         let Some(grouping) = grouping.filter(|_| !self.groups.is_empty()) else {
             let text =
                 format!("--sample asks for {size} entries, but there are only {chosen} valid ones");
@@ -174,21 +174,8 @@ impl Sampler {
     }
 
     /// The sample, in the order of the input.
-    pub(super) fn into_batches(mut self) -> Result<impl Iterator<Item = Batch<'static>>, Error> {
+    pub(super) fn into_batches(mut self) -> Result<Vec<Batch<'static>>, Error> {
         self.drop_losers()?;
-        Ok(self.held.into_iter().map(|held| held.batch))
+        Ok(self.held.into_iter().map(|held| held.batch).collect())
     }
-}
-
-#[allow(unused_variables, reason = "a build may have no binary format")]
-fn copy_rows(original: &Original, indices: &[u32]) -> Result<Box<Original>, Error> {
-    #[cfg(any(feature = "arrow", feature = "parquet"))]
-    if let Some(copied) = crate::output::arrow::excerpt(original, indices) {
-        return copied;
-    }
-    #[cfg(feature = "npy")]
-    if let Some(rows) = original.downcast_ref::<crate::format::records::npy::NpyRows>() {
-        return Ok(Box::new(rows.excerpt(indices)));
-    }
-    unreachable!("only those formats keep their rows")
 }

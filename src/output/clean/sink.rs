@@ -1,22 +1,27 @@
 //! The part of a cleaning that runs in order: it writes what has been rendered.
 
 use std::ops::ControlFlow;
+use std::sync::Arc;
 
-use super::changes::{Changes, Holding, SolutionsGo};
-use super::cleaning::{Cleaning, Writer};
-use super::extend::extend_header;
+use super::cleaning::{Cleaning, Options, Writer};
 use super::grouping::Grouping;
-use super::join::Joiner;
-use super::outlet::Outlet;
-use super::pick::Pick;
-use super::render::{CleanRenderer, Cleaned, ROWS_AT_ONCE};
+use super::outlet::{Outlet, Outlets};
+use super::render::{CleanRenderer, Cleaned, ROWS_AT_ONCE, rows_at_once};
+use super::route::{Holding, Route, Router};
 use super::sample::Sampler;
+use super::sources::Sources;
 use crate::error::{Error, InputError, ReadError};
-use crate::format::Format;
+use crate::format::Wanted;
 use crate::format::rows::Syntax;
+use crate::generator::Faults;
+use crate::output::changes::Changes;
+use crate::output::pick::Pick;
 use crate::output::quota::Quota;
+use crate::output::report;
+use crate::output::splice::extend_header;
+use crate::output::table::Selection;
 use crate::output::target::Target;
-use crate::output::{columns, report};
+use crate::output::write::failed;
 use crate::pipeline::batch::Batch;
 use crate::pipeline::entries::Listed;
 use crate::pipeline::file::FileInfo;
@@ -25,26 +30,29 @@ use crate::pipeline::settings::Settings;
 use crate::pipeline::sink::{Flow, GO_ON, Listing, Needs, Sink};
 use crate::pipeline::split::Splitter;
 use crate::pipeline::spool::{SpoolWriter, push_gap};
+use crate::pool::{Errand, in_order};
 use crate::summary::Summary;
-use crate::warning::Warning;
+use crate::warning::{Warning, WarningKind};
 
 pub(crate) struct CleanSink<'w> {
-    renderer: CleanRenderer,
+    renderer: Arc<CleanRenderer>,
+    sources: Sources,
+    splitter: Option<Splitter>,
     sampler: Option<Sampler>,
     /// Ends a run over made entries.
     pub(crate) quota: Option<Quota>,
-    repairs: bool,
-    joiner: Joiner,
-    /// One for each of the renderer's holdings.
-    outlets: Vec<Outlet<'w>>,
+    threads: usize,
+    /// One for each of the renderer's routes.
+    outlets: Vec<Outlets<'w>>,
     report: Option<Writer<'w>>,
-    sizes: Vec<u64>,
-    warnings: Vec<Warning>,
-    /// For each of the inputs' own columns that are wanted, whether some input has had it.
-    has_column: Vec<bool>,
-    has_readable_entry: bool,
     /// Takes the solution of each kept entry, if a file of solutions is to be filtered alike.
     pub(crate) solutions: Option<SpoolWriter>,
+    errands: Vec<Errand>,
+    sizes: Vec<u64>,
+    files: u64,
+    has_readable_entry: bool,
+    has_missed_solutions: bool,
+    other_ratings: u64,
 }
 
 impl<'w> CleanSink<'w> {
@@ -52,6 +60,7 @@ impl<'w> CleanSink<'w> {
     pub(crate) fn new(
         cleaning: Cleaning<'w>,
         settings: &Settings,
+        sources: Sources,
         spools_solutions: bool,
     ) -> Result<Self, Error> {
         let Cleaning {
@@ -61,50 +70,82 @@ impl<'w> CleanSink<'w> {
             solutions,
             options,
         } = cleaning;
-        let solutions_go = match (spools_solutions, &solutions) {
-            (true, _) => SolutionsGo::ToTheirFile,
-            (false, Some(_)) => SolutionsGo::ToAnOutlet,
-            (false, None) => SolutionsGo::WithTheirPuzzles,
+        let takes_solutions_out = solutions.is_some();
+        let is_apart = spools_solutions || takes_solutions_out;
+        let changes = options.changes(settings, is_apart)?;
+        let router = Router {
+            options: &options,
+            settings,
+            changes: &changes,
+            sources: &sources,
+            takes_solutions_out,
         };
-        let mut holdings = vec![Holding::Kept; kept.len()];
-        holdings.extend(rejects.as_ref().map(|_| Holding::Rejects));
-        holdings.extend(solutions.as_ref().map(|_| Holding::Solutions));
-        let split = options.split.as_ref();
-        let per = options.per.as_ref();
-        let renderer = CleanRenderer {
-            changes: Changes::new(&options, settings, solutions_go)?,
+        let mut routes = vec![router.kept()?];
+        let names = options
+            .names
+            .iter()
+            .map(|name| name.stem.as_str())
+            .chain(std::iter::repeat(""));
+        let mut outlets = vec![Vec::from_iter(
+            kept.into_iter()
+                .zip(names)
+                .map(|(writer, name)| Outlet::new(writer, name)),
+        )];
+        if let Some(writer) = rejects {
+            routes.push(router.rejects(&routes[0])?);
+            outlets.push(vec![Outlet::new(writer, "")]);
+        }
+        if let Some(writer) = solutions {
+            routes.push(router.solutions(&routes[0])?);
+            outlets.push(vec![Outlet::new(writer, &options.solutions_name.stem)]);
+        }
+        let parts = outlets[0].len();
+        let outlets = routes
+            .iter()
+            .zip(outlets)
+            .map(|(route, outlets)| Outlets::new(route.format.clone(), outlets, settings.threads));
+        let (split, per) = (options.split.as_ref(), options.per.as_ref());
+        Ok(Self {
+            outlets: outlets.collect(),
             splitter: split
                 .map(|(weights, seed)| Splitter::new(weights, *seed))
                 .transpose()?,
-            samples: options.sample.is_some(),
-            grouping: per
-                .map(|name| Grouping::as_cleaned("--per", name, &options, settings))
-                .transpose()?,
-            parts: kept.len(),
-            holdings,
-            has_report: report.is_some(),
-            spools_solutions,
-        };
-        let has_column = vec![false; renderer.changes.wanted.columns.len()];
-        Ok(Self {
-            sizes: vec![0; kept.len()],
-            outlets: kept
-                .into_iter()
-                .chain(rejects)
-                .chain(solutions)
-                .map(|writer| Outlet::new(writer))
-                .collect(),
-            renderer,
+            renderer: Arc::new(CleanRenderer {
+                changes,
+                samples: options.sample.is_some(),
+                grouping: per
+                    .map(|name| Grouping::new("--per", name, settings))
+                    .transpose()?
+                    .map(|grouping| grouping.solving(options.solves)),
+                parts,
+                misses_solutions: !is_apart && misses_solutions(&options, &routes[0]),
+                routes,
+                has_report: report.is_some(),
+                spools_solutions,
+            }),
+            sources,
             sampler: options.sample.map(|size| Sampler::new(size, options.seed)),
             quota: None,
-            repairs: options.repairs,
-            joiner: Joiner::new(&options),
-            warnings: Vec::new(),
+            threads: settings.threads,
             report,
-            has_column,
-            has_readable_entry: false,
             solutions: spools_solutions.then(SpoolWriter::new),
+            errands: Vec::new(),
+            sizes: vec![0; parts],
+            files: 0,
+            has_readable_entry: false,
+            has_missed_solutions: false,
+            other_ratings: 0,
         })
+    }
+
+    /// Has the output's entries spoilt by the faults that `faults` chooses for its format.
+    pub(crate) fn plant(&mut self, faults: impl FnOnce(Target) -> Faults) {
+        if let Some(CleanRenderer {
+            changes, routes, ..
+        }) = Arc::get_mut(&mut self.renderer)
+        {
+            changes.faults = Some(faults(routes[0].format.target));
+        }
     }
 
     /// Ends the outputs, and adds to the summary what is known only now.
@@ -113,30 +154,25 @@ impl<'w> CleanSink<'w> {
             let cause = "every entry is malformed, so there is nothing to write".into();
             summary.add_error(InputError::new("", &ReadError::Settings(cause)));
         }
-        let missing = self.has_column.iter().position(|has_column| !has_column);
-        if let Some(index) = missing.filter(|_| summary.complete) {
-            return Err(columns::unknown(
-                "--columns",
-                &self.renderer.changes.wanted.columns[index],
-            ));
-        }
         if let Some(sampler) = self.sampler.take() {
             self.write_sample(sampler, summary)?;
         }
-        for outlet in &mut self.outlets {
-            add_new(outlet.finish()?, &mut self.warnings);
-        }
-        for warning in self.warnings.drain(..) {
-            summary.add_warning(warning);
+        if self.has_readable_entry {
+            for outlets in &mut self.outlets {
+                outlets.finish(summary.complete)?;
+            }
+            summary.written = Some(self.outlets[0].target().format());
         }
         if let Some(report) = &mut self.report {
             report.flush()?;
         }
-        summary.written = self.joiner.format();
+        for text in self.warnings() {
+            summary.add_warning(Warning::new("", WarningKind::Output, &text));
+        }
         if self.renderer.picks_out_rows() || self.quota.is_some() {
             summary.output_entries = Some(self.sizes.iter().sum());
         }
-        if let Some(splitter) = &self.renderer.splitter {
+        if let Some(splitter) = &self.splitter {
             summary.parts = self.sizes.clone();
             let rows_per_entry = u64::from(self.renderer.changes.disguises) + 1;
             let originals = self.sizes.iter().map(|size| size / rows_per_entry);
@@ -147,53 +183,69 @@ impl<'w> CleanSink<'w> {
         Ok(())
     }
 
-    fn write_sample(&mut self, sampler: Sampler, summary: &Summary) -> Result<(), Error> {
-        let grouping = self.renderer.grouping.as_ref();
+    fn warnings(&self) -> Vec<String> {
+        let mut warnings = Vec::new();
+        if self.has_missed_solutions {
+            let advice = match self.outlets[0].target() {
+                target if target.has_columns() => "add `solution` to --columns to keep them",
+                _ if self.splitter.is_some() => {
+                    "split into tables, and `clean` each with --solution-output"
+                }
+                _ => "--solution-output FILE writes them",
+            };
+            warnings.push(format!("the solutions are left out; {advice}"));
+        }
+        if self.other_ratings > 0 {
+            warnings.push(format!(
+                "--rate differs from the se_rating that is kept in {} of the rows; \
+                 leave that column out with --columns to rate them anew",
+                self.other_ratings
+            ));
+        }
+        warnings
+    }
+
+    fn write_sample(&mut self, sampler: Sampler, summary: &mut Summary) -> Result<(), Error> {
+        let renderer = self.renderer.clone();
+        let grouping = renderer.grouping.as_ref();
         if let Some(grouping) = grouping.filter(|_| !sampler.has_column() && summary.complete) {
             return Err(grouping.unknown());
         }
-        if summary.complete {
-            self.warnings.extend(sampler.warning(grouping));
+        if let Some(warning) = sampler.warning(grouping).filter(|_| summary.complete) {
+            summary.add_warning(warning);
         }
-        let mut spooled = 0;
-        for batch in sampler.into_batches()? {
-            self.render_and_write(&batch, 0, &batch.entries.indices(|_| true))?;
-            if let Some((solutions, last)) =
-                self.solutions.as_mut().zip(batch.entries.listed().last())
-            {
-                solutions.write(&self.renderer.kept_solutions(&batch, spooled))?;
-                spooled = batch.ordinal(last) + 1;
-            }
-        }
+        let batches = sampler.into_batches()?;
         if let Some(solutions) = &mut self.solutions {
+            let mut spooled = 0;
+            for batch in &batches {
+                solutions.write(&renderer.kept_solutions(batch, spooled))?;
+                spooled = batch
+                    .entries
+                    .listed()
+                    .last()
+                    .map_or(spooled, |last| batch.ordinal(last) + 1);
+            }
             let mut items = Vec::new();
             push_gap(summary.entries.saturating_sub(spooled), &mut items);
             solutions.write(&items)?;
         }
-        Ok(())
-    }
-
-    /// Writes some entries to one part, with a few thousand rows in memory at a time.
-    fn render_and_write(
-        &mut self,
-        batch: &Batch<'_>,
-        part: usize,
-        indices: &[u32],
-    ) -> Result<(), Error> {
-        let mut picks = Pick::each(indices, self.renderer.changes.disguises).peekable();
-        let mut parts = vec![Vec::new(); self.renderer.parts];
-        while picks.peek().is_some() {
-            parts[part] = picks.by_ref().take(ROWS_AT_ONCE).collect();
-            self.write_cleaned(batch, self.renderer.render_picks(batch, &parts, &[]))?;
-        }
-        Ok(())
+        let jobs = batches.iter().flat_map(|batch| {
+            let rows = in_portions(batch, batch.entries.indices(|_| true), &renderer.changes);
+            rows.map(|picks| job_of(batch, picks))
+        });
+        in_order(
+            self.threads,
+            jobs,
+            |job| {
+                let (batch, picks) = job?;
+                let cleaned = renderer.render_picks(&batch, &[picks], &[])?;
+                Ok((batch, cleaned))
+            },
+            |(batch, cleaned)| self.write_cleaned(&batch, cleaned).map(|()| self.errands()),
+        )
     }
 
     fn write_cleaned(&mut self, batch: &Batch<'_>, cleaned: Cleaned) -> Result<(), Error> {
-        if let Some(error) = cleaned.error {
-            return Err(error);
-        }
-        add_new(cleaned.warnings, &mut self.warnings);
         if let Some(report) = &mut self.report {
             report.write_all(&cleaned.report)?;
         }
@@ -203,82 +255,109 @@ impl<'w> CleanSink<'w> {
         for (size, more) in self.sizes.iter_mut().zip(cleaned.sizes) {
             *size += more;
         }
-        for (has_column, has_it_here) in self.has_column.iter_mut().zip(cleaned.has_column) {
-            *has_column |= has_it_here;
-        }
-        for (outlet, content) in self.outlets.iter_mut().zip(cleaned.contents) {
-            // A run that is sure to fail must leave no output, even on a pipe.
-            if self.has_readable_entry && !self.has_column.contains(&false) {
-                outlet.release()?;
-            }
-            outlet.write(batch, content)?;
+        self.has_missed_solutions |= cleaned.has_missed_solutions;
+        self.other_ratings += cleaned.other_ratings;
+        for (route, part, addition) in cleaned.contents {
+            self.errands
+                .extend(self.outlets[route].write(part, batch, addition)?);
         }
         Ok(())
     }
 
-    /// Writes the head of a file that keeps its rows. Rejects get only the first header.
-    fn write_head(
-        &mut self,
-        file: &FileInfo,
-        syntax: &Syntax,
-        is_first: bool,
-    ) -> Result<(), Error> {
-        let header = match (syntax, file.head.header()) {
-            (Syntax::Csv(csv), Some(header)) => {
-                Some(extend_header(header, csv, &self.renderer.changes))
-            }
-            _ => None,
-        };
-        let kept = file.head.kept(is_first, header.as_deref());
-        let rejected = file.head.header().filter(|_| is_first).unwrap_or_default();
-        for (number, outlet) in self.outlets.iter_mut().enumerate() {
-            outlet.start_file();
-            outlet.write_text(if number < self.renderer.parts {
-                &kept
-            } else {
-                rejected
-            })?;
-        }
-        Ok(())
+    /// A run that is sure to fail must leave no output, even on a pipe. So nothing is let out before this.
+    fn note_readable_entry(&mut self) -> Result<(), Error> {
+        self.has_readable_entry = true;
+        let mut all = self.outlets.iter_mut().flat_map(Outlets::each);
+        Ok(all.try_for_each(Outlet::release)?)
+    }
+}
+
+/// The rows of some entries and their disguises, in portions that are small enough to render.
+fn in_portions(
+    batch: &Batch<'_>,
+    indices: Vec<u32>,
+    changes: &Changes,
+) -> impl Iterator<Item = Vec<Pick>> + use<> {
+    let (size, disguises) = (rows_at_once(batch), changes.disguises);
+    let mut picks = indices
+        .into_iter()
+        .flat_map(move |index| (0..=disguises).map(move |disguise| Pick { index, disguise }));
+    std::iter::from_fn(move || {
+        Some(Vec::from_iter(picks.by_ref().take(size))).filter(|picks| !picks.is_empty())
+    })
+}
+
+/// Some rows in order, with a batch of their own for a worker to take.
+fn job_of(batch: &Batch<'_>, mut picks: Vec<Pick>) -> Result<(Batch<'static>, Vec<Pick>), Error> {
+    let (first, last) = (picks[0].index, picks[picks.len() - 1].index);
+    picks.iter_mut().for_each(|pick| pick.index -= first);
+    Ok((
+        batch
+            .excerpt(&Vec::from_iter(first..=last))
+            .map_err(failed)?,
+        picks,
+    ))
+}
+
+/// Whether an output leaves out the solutions, although the user may expect them.
+fn misses_solutions(options: &Options, kept: &Route) -> bool {
+    match kept.selection() {
+        _ if kept.has_boards_alone() => options
+            .wants_solutions
+            .unwrap_or(options.target != Some(Target::Lines)),
+        // `--columns 'puzzle,*'` looks as if it kept everything.
+        Some(selection) => selection.has_others() && !selection.has_solutions(),
+        None => false,
     }
 }
 
 impl Sink for CleanSink<'_> {
-    type Renderer = CleanRenderer;
+    type Renderer = Arc<CleanRenderer>;
 
     fn needs(&self) -> Needs {
-        let changes = &self.renderer.changes;
-        let touches_every_entry =
-            changes.target.is_some() || changes.rewrites_cells() || self.renderer.picks_out_rows();
+        let CleanRenderer {
+            changes, routes, ..
+        } = &*self.renderer;
+        let copies_text = |route: &Route| route.is_splice() && route.format.target != Target::Npy;
+        let skips_valid = routes
+            .iter()
+            .all(|route| route.holding == Holding::Rejects || copies_text(route));
+        let touches_valid = changes.rewrites_cells() || self.renderer.picks_out_rows();
         let rows_per_entry = changes.disguises as usize + 1;
-        let lottery = self.sampler.as_ref().map(|sampler| sampler.lottery.clone());
+        let takes_columns = |route: &Route| {
+            !route.is_splice() && !route.selection().is_some_and(Selection::has_only_boards)
+        };
         let mut needs = Needs {
-            listing: if touches_every_entry {
-                Listing::All
+            listing: if skips_valid && !touches_valid {
+                Listing::Invalid
             } else {
-                Listing::Converted
+                Listing::All
             },
-            only_copied: changes.ensured.map(|target| match target {
-                Target::Json => Format::Jsonl,
-                other => other.format(),
-            }),
-            lottery: lottery.filter(|_| self.renderer.grouping.is_none()),
-            wanted: changes.wanted.clone(),
-            solutions: changes.target != Some(Target::Lines)
-                || changes.misses_solutions
-                || self.renderer.holdings.contains(&Holding::Solutions),
-            solves: changes.adds_solutions,
-            splitter: self.renderer.splitter.clone(),
-            ratings: changes.shows_ratings(),
-            grades: false,
-            repairs: self.repairs,
+            wanted: Wanted {
+                columns: routes.iter().any(takes_columns),
+                array_rows: routes
+                    .iter()
+                    .any(|route| route.is_splice() && !copies_text(route)),
+            },
+            solutions: changes.faults.is_some()
+                || self.renderer.misses_solutions
+                || routes
+                    .iter()
+                    .any(|route| route.holding == Holding::Solutions || !route.has_boards_alone()),
+            solves: changes.solves,
+            splitter: self.splitter.clone(),
+            ratings: routes[0].selection().is_some_and(Selection::has_ratings),
+            repairs: changes.repairs,
             minlex: changes.minlex,
-            moves_boards: changes.minlex || changes.disguises > 0,
+            moves_boards: changes.moves_boards(),
             most_per_job: self
                 .sampler
                 .is_none()
                 .then_some((ROWS_AT_ONCE / 2 / rows_per_entry).max(1)),
-            may_stop_early: false,
+            has_errands: routes
+                .iter()
+                .any(|route| route.format.target == Target::Parquet),
+            ..Needs::default()
         };
         if let Some(grouping) = &self.renderer.grouping {
             grouping.extend(&mut needs);
@@ -286,39 +365,54 @@ impl Sink for CleanSink<'_> {
         needs
     }
 
-    fn start(&mut self, _: &Plan) -> Result<CleanRenderer, Error> {
+    fn start(&mut self, _: &Plan) -> Result<Self::Renderer, Error> {
         if let Some(report) = &mut self.report {
             report.write_all(report::HEADER)?;
         }
         Ok(self.renderer.clone())
     }
 
-    fn open(&mut self, file: &FileInfo) -> Result<(), Error> {
-        let is_first = self.joiner.format().is_none();
-        let changes = &self.renderer.changes;
-        self.joiner.join(changes, file)?;
-        let target = changes.target_for(file);
-        if is_first {
-            for (outlet, &holding) in self.outlets.iter_mut().zip(&self.renderer.holdings) {
-                outlet.start(target, file.format, changes, holding)?;
+    /// Writes the head of a file that is spliced. Rejects get only the first header.
+    fn open(&mut self, file: &Arc<FileInfo>) -> Flow {
+        let is_first = self.files == 0;
+        self.files += 1;
+        let routes = self.renderer.routes.iter().zip(&mut self.outlets);
+        for (route, outlets) in routes.filter(|(route, _)| route.is_splice()) {
+            if !self.sources.has_layout_of(file) {
+                return Err(Error::Input(format!(
+                    "{}: it changed while it was being read",
+                    file.name.path
+                )));
             }
+            let head = match (route.holding, file.rows.as_deref(), file.head.header()) {
+                (Holding::Rejects, _, header) => {
+                    header.filter(|_| is_first).unwrap_or_default().to_vec()
+                }
+                (_, Some(Syntax::Csv(csv)), Some(header)) => file.head.kept(
+                    is_first,
+                    Some(&extend_header(header, csv, &self.renderer.changes)),
+                ),
+                _ => file.head.kept(is_first, None),
+            };
+            outlets
+                .each()
+                .try_for_each(|outlet| outlet.start_file(&head))?;
         }
-        match file.rows.as_ref().filter(|_| target.is_none()) {
-            Some(rows) => self.write_head(file, rows, is_first),
-            None => Ok(()),
-        }
+        GO_ON
     }
 
-    fn write(&mut self, batch: &Batch<'_>, mut cleaned: Cleaned) -> Flow {
-        self.has_readable_entry = self.has_readable_entry
-            || batch.entries.count > batch.entries.indices(Listed::is_malformed).len() as u64
-            || self.quota.is_some();
+    fn write(&mut self, batch: &Batch<'_>, cleaned: Result<Cleaned, Error>) -> Flow {
+        let mut cleaned = cleaned?;
+        let malformed = || batch.entries.indices(Listed::is_malformed).len() as u64;
+        if !self.has_readable_entry && (self.quota.is_some() || batch.entries.count > malformed()) {
+            self.note_readable_entry()?;
+        }
         if let Some(quota) = &mut self.quota {
             let sound = batch.entries.indices(Listed::is_sound);
             let share = quota.take(sound.len());
             if let Some(end) = share.end {
                 let picks = Pick::plain(&sound[..share.entries]);
-                self.write_cleaned(batch, self.renderer.render_picks(batch, &[picks], &[]))?;
+                self.write_cleaned(batch, self.renderer.render_picks(batch, &[picks], &[])?)?;
                 return end.map(ControlFlow::Break);
             }
         }
@@ -328,25 +422,21 @@ impl Sink for CleanSink<'_> {
         if let Some(sampler) = &mut self.sampler {
             sampler.offer(batch, groups)?;
         }
-        for (part, indices) in put_off.iter().enumerate() {
-            self.render_and_write(batch, part, indices)?;
+        for (part, indices) in put_off.into_iter().enumerate() {
+            let mut parts = vec![Vec::new(); self.renderer.parts];
+            for picks in in_portions(batch, indices, &self.renderer.changes) {
+                parts[part] = picks;
+                self.write_cleaned(batch, self.renderer.render_picks(batch, &parts, &[])?)?;
+            }
         }
         GO_ON
     }
 
-    fn pause(&mut self, _: &Summary) -> Result<(), Error> {
-        for outlet in &mut self.outlets[..self.renderer.parts] {
-            outlet.flush()?;
-        }
-        Ok(())
+    fn errands(&mut self) -> Vec<Errand> {
+        std::mem::take(&mut self.errands)
     }
-}
 
-/// Each batch and each output may repeat a warning.
-fn add_new(more: Vec<Warning>, warnings: &mut Vec<Warning>) {
-    for warning in more {
-        if !warnings.contains(&warning) {
-            warnings.push(warning);
-        }
+    fn pause(&mut self, _: &Summary) -> Result<(), Error> {
+        Ok(self.outlets[0].each().try_for_each(Outlet::flush)?)
     }
 }

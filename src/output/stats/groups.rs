@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::fmt::Display;
 
+use arrow_array::BinaryArray;
 use serde::{Serialize, Serializer};
 
 use super::grade::Grade;
-use crate::format::value::{Values, text_of_bytes};
 use crate::pipeline::entries::Listed;
 use crate::pipeline::fault::Fault;
 use crate::sudoku::rating::{Difficulty, Rating};
@@ -65,14 +65,13 @@ impl GroupStats {
 /// `values` and `ratings` have one for each entry, and so has `grades` unless it is empty.
 pub(super) fn count_groups(
     listed: &[Listed],
-    values: &Values,
+    values: &BinaryArray,
     ratings: &[Option<Rating>],
     grades: &[Grade],
 ) -> BTreeMap<String, GroupStats> {
     let mut groups: foldhash::HashMap<&[u8], GroupStats> = Default::default();
-    let mut values = values.iter();
     for (index, entry) in listed.iter().enumerate() {
-        let value = values.read().text();
+        let value = values.value(index);
         if matches!(entry.fault, Some(Fault::Undecided(_))) {
             continue;
         }
@@ -90,7 +89,9 @@ pub(super) fn count_groups(
     }
     let mut named: BTreeMap<String, GroupStats> = BTreeMap::new();
     for (value, group) in groups {
-        let name = String::from_utf8_lossy(&text_of_bytes(value)).into_owned();
+        // Text in another encoding must not fall together.
+        let name =
+            str::from_utf8(value).map_or_else(|_| value.escape_ascii().to_string(), Into::into);
         named.entry(name).or_default().add(&group);
     }
     named

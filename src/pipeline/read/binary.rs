@@ -23,7 +23,7 @@ impl FileReader<'_, '_> {
             wanted,
             has_found_wanted: false,
         };
-        let mut result = binary::open(kind, store, name, &plan.read, &mut parts);
+        let mut result = binary::open(kind, store, &plan.read, &mut parts);
         if wanted.is_some() && !parts.has_found_wanted && result.is_ok() {
             let message = format!("{} has no such sheet or array", name.path);
             result = Err(io::Error::new(io::ErrorKind::NotFound, message).into());
@@ -39,7 +39,7 @@ impl FileReader<'_, '_> {
             &table.first_boards,
             self.plan,
         );
-        file.is_rewritable = table.is_rewritable;
+        file.stored = table.stored;
         file.mapping = table.mapping;
         let file = self.open(file);
         for section in table.sections {

@@ -9,7 +9,7 @@ use crate::format::detect::{self, Detected, LARGE_SAMPLE, ReadDocument, SMALL_SA
 use crate::format::numbering::{FirstBoards, SAMPLE_ROWS};
 use crate::format::records::grids::{GridCutter, GridFile, GridPart, lone_grid};
 use crate::format::records::{BrokenRows, Packer, Records};
-use crate::format::rows::{RowContent, RowFile, RowTemplate, Rows, contents};
+use crate::format::rows::{RowContent, RowFile, RowTemplate, Rows, Syntax, contents};
 use crate::format::strays::{StraySearch, Strays};
 use crate::format::{Format, Layout, ReadOptions};
 use crate::input::{Ending, Name};
@@ -17,6 +17,7 @@ use crate::pipeline::batch::{Batch, Source};
 use crate::pipeline::file::FileInfo;
 use crate::pipeline::job::Event;
 use crate::pipeline::plan::{BATCH_LIMIT, Plan};
+use crate::pipeline::sink::Reach;
 use crate::text::{count_line_ends, next_line, whole_lines};
 use crate::warning::{Warning, WarningKind};
 
@@ -48,7 +49,9 @@ impl<'r, 'a> FileReader<'r, 'a> {
     pub(super) fn open(&mut self, mut file: FileInfo) -> Arc<FileInfo> {
         if let Some(format) = self.converted_from {
             file.format = format;
-            file.is_rewritable = false;
+            if let Some(Syntax::Csv(csv)) = file.rows.as_deref_mut() {
+                csv.is_sheet = true;
+            }
             file.broken_rows = std::mem::take(&mut self.broken_rows);
         }
         let file = Arc::new(file);
@@ -59,6 +62,9 @@ impl<'r, 'a> FileReader<'r, 'a> {
 
     /// Sends a batch, and says whether more are wanted.
     pub(super) fn send(&mut self, file: &Arc<FileInfo>, source: Source<'a>, bytes: u64) -> bool {
+        if self.plan.reach != Reach::Entries {
+            return false;
+        }
         self.outbox.send(Batch::new(file, source).into(), bytes);
         !file.is_abandoned() && !self.outbox.is_closed()
     }
@@ -197,12 +203,14 @@ impl<'r, 'a> FileReader<'r, 'a> {
         file.head = detected.head;
         file.template = RowTemplate::of(&**detected.rows, first_rows);
         file.rows = Some(detected.rows);
-        file.is_rewritable = !is_list;
         if memchr::memmem::find(sample.start, b"\r\n").is_some() {
             file.line_end = b"\r\n";
         }
         file.mapping = text.mapping();
         let file = self.open(file);
+        if self.plan.reach != Reach::Entries {
+            return Ok(());
+        }
         let cutting = Cutting {
             plan: self.plan,
             skip: file.head.text.len(),
@@ -276,6 +284,17 @@ impl<'r, 'a> FileReader<'r, 'a> {
         read: ReadDocument,
     ) -> Result<(), ReadError> {
         let plan = self.plan;
+        if plan.reach == Reach::Format && self.name.explicit {
+            let boards = FirstBoards::default();
+            self.open(FileInfo::new(
+                self.name,
+                format,
+                Layout::default(),
+                &boards,
+                plan,
+            ));
+            return Ok(());
+        }
         let document = text.into_document()?;
         self.outbox.hold(document.len() as u64);
         self.pack(format, |packer| read(document, &plan.read, packer))

@@ -4,14 +4,12 @@
 //! A guess that the kernel accepts is proven. Everything else goes to the reader's plain parser.
 
 mod group;
-mod hopefuls;
 mod judge;
 mod records;
 mod rows;
 #[cfg(test)]
 mod tests;
 
-pub(super) use hopefuls::list_hopefuls;
 use rows::RowText;
 
 use super::batch::{Batch, Source};
@@ -62,18 +60,8 @@ pub(super) fn scan_job<'a>(plan: &Plan, job: &mut Job<'a>) -> Option<Job<'a>> {
 /// Scans a batch until about `room` entries are listed, and returns what is left of it.
 pub(super) fn scan<'a>(plan: &Plan, batch: &mut Batch<'a>, room: usize) -> Option<Batch<'a>> {
     let file = batch.file.clone();
-    let copies_rows = file.rows.is_some()
-        && file.is_rewritable
-        && plan.only_copied.is_none_or(|format| format == file.format);
-    let least = if copies_rows {
-        Listing::All
-    } else {
-        Listing::Converted
-    };
-    let marks_starts = hopefuls::can_be_listed_later(plan, batch);
-    let lists_all = plan.listing >= least && !marks_starts;
+    let lists_all = plan.listing == Listing::All;
     let mut scanner = Scanner::new(plan, file.decoder, lists_all, room.max(GROUP));
-    scanner.entries.starts = marks_starts.then(Vec::new);
     let mut rest = None;
     match (&mut batch.source, file.rows.as_deref()) {
         (Source::Chunk(chunk), Some(rows)) => {

@@ -108,7 +108,6 @@ impl Scanner<'_> {
             }
         };
         self.entries.strays.append(row.strays, position);
-        self.entries.mark_starts(1, |_| start, 0);
         self.judge(&fields, (start..row.next).into(), self.entries.lines);
         self.entries.lines = position + row.lines;
         self.entries.skipped_lines += row.skipped_lines;
@@ -223,13 +222,6 @@ impl Scanner<'_> {
     ) -> Result<(), RowError> {
         let suspects = group.check(self.plan.kernel, text.bytes, !self.lists_all);
         let passed = GROUP * suspects.passed;
-        // The rows that were passed are all as long as the group's.
-        let row_bytes = group.start(1).saturating_sub(group.start(0));
-        self.entries.mark_starts(
-            passed,
-            |row| group.start(0) - (passed - row) * row_bytes,
-            group.row_lines,
-        );
         self.count_proven(group, passed);
         let mut unsure = suspects.garbled | self.rows_with_more_boards(text.bytes, group);
         if !self.plan.checks_solutions && group.has_solutions {
@@ -297,11 +289,6 @@ impl Scanner<'_> {
                 self.list_proven(text, group, member..member + 1, faulty, position);
             }
         }
-        self.entries.mark_starts(
-            members.len(),
-            |row| group.start(members.start + row),
-            group.row_lines,
-        );
         self.count_proven(group, members.len());
     }
 

@@ -3,11 +3,11 @@
 use super::Scanner;
 use super::rows::RowText;
 use crate::board::{Board, Shape};
+use crate::format::BoardSize;
 use crate::format::decode::Decoder;
 use crate::format::detect::{Detected, Sample, detect};
 use crate::format::rows::{Guess, Row, RowError, RowTemplate, Rows};
 use crate::format::template::Gap;
-use crate::format::{BoardSize, Wanted};
 use crate::input::Name;
 use crate::pipeline::plan::{Plan, RunContext};
 use crate::pipeline::settings::Settings;
@@ -39,16 +39,12 @@ impl Rows for Plainly<'_> {
         None
     }
 
-    fn note(&self, row: &[u8], boards: &[std::ops::Range<usize>], wanted: &Wanted) -> Vec<u8> {
-        self.0.note(row, boards, wanted)
-    }
-
     fn names(&self) -> &[Vec<u8>] {
         self.0.names()
     }
 
-    fn offer_values(&self, row: &[u8], own: &mut crate::format::own::OwnRow<'_>) {
-        self.0.offer_values(row, own);
+    fn columns(&self, rows: &[&[u8]]) -> Vec<crate::format::columns::TableColumn> {
+        self.0.columns(rows)
     }
 }
 

@@ -47,27 +47,24 @@ fn a_report_or_summary_replaces_an_earlier_one() {
 }
 
 #[test]
-fn strict_makes_the_commands_own_warnings_trouble() {
-    let scratch = Scratch::with("a.txt", GOOD);
-    scratch
-        .run("clean a.txt -o b.xlsx --strict --summary s.json")
-        .exits(2)
-        .says("b.xlsx holds lines")
-        .says("b.xlsx was not written");
-    assert_eq!(scratch.json("s.json")["complete"], false);
-    assert_eq!(scratch.names(), ["a.txt", "s.json"]);
-}
-
-#[test]
-fn a_name_that_promises_another_format_gets_a_warning() {
+fn a_name_that_promises_another_format_is_an_error() {
     let scratch = Scratch::with("a.txt", GOOD);
     for extension in "xlsx xls ods npz xml pdf png".split(' ') {
         let ran = scratch.run(&format!("clean a.txt -o b.{extension}"));
-        ran.exits(0).says("despite its name");
+        ran.exits(2).says(&format!("b.{extension}: "));
     }
-    scratch
-        .run("generate -n 1 -o b.pdf")
-        .says("despite its name");
+    for flags in [
+        "--to csv -o b.parquet",
+        "--to csv -o b.json",
+        "--to arrow -o b.txt",
+    ] {
+        scratch
+            .run(&format!("clean a.txt {flags}"))
+            .exits(2)
+            .says("despite its name");
+    }
+    scratch.run("generate -n 1 -o b.pdf").exits(2);
+    assert_eq!(scratch.names(), ["a.txt"]);
     let fitting = scratch.run("clean a.txt --to json -o b.json -q");
     assert_eq!(fitting.exits(0).err, "");
 }

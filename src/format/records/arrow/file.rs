@@ -14,9 +14,6 @@ pub(super) const MOST_BATCH_ROWS: usize = 4096;
 const BATCH_BYTES: u64 = 2 << 20;
 const FEWEST_BATCH_ROWS: u64 = 16;
 
-/// Spark lists a table's columns under this key of its metadata, and then sees no others.
-pub(crate) const SPARK_KEY: &str = "org.apache.spark.sql.parquet.row.metadata";
-
 /// How a file stores its table, which is how it is written back.
 #[derive(Clone)]
 pub(crate) enum TableEncoding {
@@ -57,11 +54,6 @@ pub(crate) trait TableFile: Sized {
     fn schema(&self) -> SchemaRef;
 
     fn encoding(&self) -> TableEncoding;
-
-    /// Whether the leaf with this name is declared to hold JSON, other than by its Arrow type.
-    fn is_json(&self, _name: &[u8]) -> bool {
-        false
-    }
 
     /// Its portions in order, with only the top-level columns `roots`, in batches of at most
     /// `batch_rows`.

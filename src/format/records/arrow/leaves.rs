@@ -1,28 +1,24 @@
 //! A table's columns as users name them: a struct stands for the columns inside it.
 
-use arrow_array::cast::AsArray;
-use arrow_array::{Array, ArrayRef, RecordBatch, UInt32Array};
-use arrow_schema::{ArrowError, DataType, FieldRef, Fields, Schema};
-use arrow_select::take::take;
+use arrow_array::{Array, ArrayRef, RecordBatch};
+use arrow_schema::{ArrowError, DataType, Fields, Schema};
 
 use crate::error::ReadError;
+use crate::format::arrays::{item_of, member_of, plain_type};
 use crate::format::names::PATH_SEPARATOR;
 
 /// A column that is no struct.
-pub(crate) struct Leaf {
+pub(super) struct Leaf {
     /// Its own name, after those of the structs around it.
-    pub(crate) name: Vec<u8>,
+    pub(super) name: Vec<u8>,
     /// Its position in the table, and then in each struct.
-    pub(crate) path: Vec<usize>,
-    pub(super) field: FieldRef,
-    pub(crate) kind: LeafKind,
-    /// Whether it must hold valid JSON.
-    pub(crate) is_json: bool,
+    pub(super) path: Vec<usize>,
+    pub(super) kind: LeafKind,
 }
 
 /// What a type is good for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum LeafKind {
+pub(super) enum LeafKind {
     /// Strings or bytes.
     Text,
     Number,
@@ -37,7 +33,7 @@ pub(crate) enum LeafKind {
 }
 
 impl LeafKind {
-    pub(crate) fn of(data_type: &DataType) -> Self {
+    pub(super) fn of(data_type: &DataType) -> Self {
         let data_type = plain_type(data_type);
         if let Some(item) = item_of(data_type) {
             return match Self::of(item.data_type()) {
@@ -57,29 +53,8 @@ impl LeafKind {
         }
     }
 
-    pub(crate) fn can_hold_board(self) -> bool {
+    pub(super) fn can_hold_board(self) -> bool {
         !matches!(self, Self::Number | Self::Scalar)
-    }
-}
-
-/// The type of the values, without the encoding of a dictionary or of runs.
-pub(crate) fn plain_type(data_type: &DataType) -> &DataType {
-    match data_type {
-        DataType::Dictionary(_, values) => plain_type(values),
-        DataType::RunEndEncoded(_, values) => plain_type(values.data_type()),
-        _ => data_type,
-    }
-}
-
-/// The field of a list's items.
-pub(crate) fn item_of(data_type: &DataType) -> Option<&FieldRef> {
-    match data_type {
-        DataType::List(item)
-        | DataType::LargeList(item)
-        | DataType::ListView(item)
-        | DataType::LargeListView(item)
-        | DataType::FixedSizeList(item, _) => Some(item),
-        _ => None,
     }
 }
 
@@ -100,26 +75,17 @@ fn collect(fields: &Fields, prefix: &[u8], parents: &[usize], leaves: &mut Vec<L
             leaves.push(Leaf {
                 name,
                 path,
-                field: field.clone(),
                 kind: LeafKind::of(field.data_type()),
-                is_json: field.extension_type_name() == Some("arrow.json"),
             });
         }
     }
 }
 
 /// The array at `path` in a struct. It is null wherever a struct around it is.
-pub(crate) fn descend(array: &ArrayRef, path: &[usize]) -> Result<ArrayRef, ArrowError> {
-    let Some((&position, rest)) = path.split_first() else {
-        return Ok(array.clone());
-    };
-    let child = array.as_struct().column(position);
-    if array.null_count() == 0 {
-        return descend(child, rest);
-    }
-    let rows = (0..array.len() as u32).collect();
-    let rows = UInt32Array::new(rows, array.nulls().cloned());
-    descend(&take(child, &rows, None)?, rest)
+fn descend(array: &ArrayRef, path: &[usize]) -> Result<ArrayRef, ArrowError> {
+    path.iter().try_fold(array.clone(), |array, &position| {
+        member_of(&array, position)
+    })
 }
 
 /// The array of each leaf, in a batch that has only the top-level columns `roots`.

@@ -7,21 +7,17 @@ mod file;
 mod guard;
 #[cfg(feature = "arrow")]
 mod ipc;
-pub(crate) mod leaves;
+mod leaves;
 mod open;
-pub(crate) mod pandas;
+mod pandas;
 #[cfg(feature = "parquet")]
 pub(crate) mod parquet;
 mod plain;
 mod row;
 mod section;
 mod table;
-pub(crate) mod values;
 
-#[cfg(feature = "arrow")]
-pub(crate) use file::IpcStyle;
-pub(crate) use file::{SPARK_KEY, TableEncoding};
-#[cfg(feature = "arrow")]
-pub(crate) use ipc::IpcFile;
+pub(crate) use file::TableEncoding;
 pub(crate) use open::open;
-pub(crate) use table::{Adoption, ArrowRows, ArrowTable, RowNumbers, Spot, TypedArray};
+#[cfg(feature = "arrow")]
+pub(crate) use {file::IpcStyle, ipc::IpcFile};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use arrow_schema::Schema;
+use arrow_array::RecordBatch;
 
 use super::file::{Batches, MOST_BATCH_ROWS, TableFile};
 use super::guard::guarded;
@@ -12,41 +12,36 @@ use super::row::ArrowRow;
 use super::section::{ArrowReading, PortionSection};
 use super::table::ArrowTable;
 use crate::error::ReadError;
-use crate::format::ReadOptions;
+use crate::format::columns::TableColumn;
 use crate::format::numbering::{FirstBoards, SAMPLE_ROWS};
-use crate::format::records::section::{ROWS_IN_CACHE, Section, Table};
+use crate::format::records::section::{ROWS_IN_CACHE, Section, Stored, Table};
 use crate::format::strays::{StraySearch, Strays};
 use crate::format::table::{Roles, TableRow, survey};
-use crate::input::{Name, Store};
+use crate::format::{ReadOptions, metadata};
+use crate::input::Store;
 
-/// The value in the name of a folder whose rows have a null.
-const NULL_PARTITION: &str = "__HIVE_DEFAULT_PARTITION__";
-
-pub(crate) fn open<F: TableFile>(
-    store: Store,
-    name: &Name,
-    options: &ReadOptions,
-) -> Result<Table, ReadError> {
+pub(crate) fn open<F: TableFile>(store: Store, options: &ReadOptions) -> Result<Table, ReadError> {
     guarded(F::FORMAT, || {
         let file = F::open(store, options)?;
         let schema = file.schema();
-        let mut leaves = leaves::of_schema(&schema);
-        for leaf in &mut leaves {
-            leaf.is_json |= file.is_json(&leaf.name);
-        }
+        let leaves = leaves::of_schema(&schema);
         let (roles, first_boards) = find_roles(&file, &leaves, options)?;
-        let layout = roles.layout.clone();
         let table = ArrowTable {
             format: F::FORMAT,
-            encoding: file.encoding(),
+            fields: metadata::share_out(schema.fields(), schema.metadata()),
             index: RangeIndex::of_file(&file),
-            partitions: partitions_of(name, &schema),
-            schema,
             leaves,
             roles,
         };
+        let mut layout = table.roles.layout.clone();
+        let no_rows = table.columns(&RecordBatch::new_empty(schema.clone()), 0, 0..0);
+        for TableColumn { field, .. } in no_rows {
+            layout
+                .columns
+                .push((field.name().clone(), format!("{field:?}")));
+        }
         let reading = Arc::new(ArrowReading::new(table, options));
-        let batch_rows = if options.wanted.whole_rows {
+        let batch_rows = if options.wanted.columns {
             MOST_BATCH_ROWS
         } else {
             ROWS_IN_CACHE
@@ -58,7 +53,7 @@ pub(crate) fn open<F: TableFile>(
         Ok(Table {
             format: F::FORMAT,
             layout,
-            is_rewritable: true,
+            stored: Stored::Table(file.encoding(), schema.metadata().clone()),
             first_boards,
             mapping: None,
             sections: Box::new(sections),
@@ -115,18 +110,4 @@ fn find_roles(
         }
         why_not = ReadError::OtherData("no column of the table holds puzzles".into());
     }
-}
-
-fn partitions_of(name: &Name, schema: &Schema) -> Vec<(String, Option<String>)> {
-    let mut partitions: Vec<(String, Option<String>)> = Vec::new();
-    for (key, value) in name.partitions() {
-        let is_repeated = partitions.iter().any(|(earlier, _)| earlier == key);
-        if !is_repeated && schema.column_with_name(key).is_none() {
-            partitions.push((
-                key.clone(),
-                (value != NULL_PARTITION).then(|| value.clone()),
-            ));
-        }
-    }
-    partitions
 }

@@ -1,27 +1,21 @@
 //! The index that pandas keeps in a file's metadata, and not in a column.
 
-use arrow_schema::Schema;
+use std::ops::Range;
+use std::sync::Arc;
+
+use arrow_array::Int64Array;
 use serde_json::Value;
 
 use super::file::{MOST_BATCH_ROWS, TableFile};
-
-/// The key of pandas' description in a schema's metadata.
-pub(crate) const METADATA_KEY: &str = "pandas";
-
-/// What pandas calls the column of an index that has no name, or the name of another column.
-const UNNAMED_INDEX: &str = "__index_level_0__";
-
-/// pandas' description of a table, which is a JSON object.
-pub(crate) fn description(schema: &Schema) -> Option<Value> {
-    let description: Value = serde_json::from_str(schema.metadata().get(METADATA_KEY)?).ok()?;
-    description.is_object().then_some(description)
-}
+use crate::format::columns::TableColumn;
+use crate::format::metadata;
+use crate::format::names::UNNAMED_INDEX;
 
 /// An index of evenly spaced numbers. Once rows are dropped it must be a column.
-pub(crate) struct RangeIndex {
-    pub(crate) name: Value,
+pub(super) struct RangeIndex {
+    name: Value,
     /// The name of the column that it becomes.
-    pub(crate) column: String,
+    column: String,
     start: i64,
     step: i64,
 }
@@ -31,7 +25,7 @@ impl RangeIndex {
     /// have the range of the whole.
     pub(super) fn of_file(file: &impl TableFile) -> Option<Self> {
         let schema = file.schema();
-        let description = description(&schema)?;
+        let description = metadata::pandas(schema.metadata())?;
         let [range] = &description["index_columns"].as_array()?[..] else {
             return None;
         };
@@ -56,8 +50,12 @@ impl RangeIndex {
         })
     }
 
-    /// The label of the row that has `rows_before` rows before it.
-    pub(crate) fn label(&self, rows_before: u64) -> i64 {
-        self.start + self.step * rows_before as i64
+    /// The labels of some rows of the file.
+    pub(super) fn labels(&self, rows: Range<u64>) -> TableColumn {
+        let labels =
+            Int64Array::from_iter_values(rows.map(|row| self.start + self.step * row as i64));
+        let mut column = TableColumn::new(&self.column, Arc::new(labels));
+        metadata::mark_index(&mut column.field, &self.name);
+        column
     }
 }

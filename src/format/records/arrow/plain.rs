@@ -11,7 +11,7 @@ use arrow_schema::DataType;
 
 use super::leaves::{LeafArrays, LeafKind};
 use super::row::{JoinedGroup, push_cells};
-use super::values::{bytes_at, items_at};
+use crate::format::arrays::{bytes_at, items_at};
 use crate::format::names::is_solution_name;
 use crate::format::records::packed::Records;
 use crate::format::strays::StraySearch;

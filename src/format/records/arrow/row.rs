@@ -13,10 +13,12 @@ use arrow_buffer::ArrowNativeType;
 use arrow_schema::DataType;
 
 use super::leaves::LeafArrays;
-use super::values::{bytes_at, items_at, push_text};
+use crate::format::arrays::{bytes_at, items_at};
 use crate::format::cells;
+use crate::format::columns::Kind;
 use crate::format::sizes::side_of;
 use crate::format::table::{Slot, TableRow, Written};
+use crate::format::values::text_at;
 use crate::text::{count_bytes, count_characters};
 
 /// No number that stands for a cell.
@@ -39,9 +41,10 @@ impl<'a> TableRow<'a> for ArrowRow<'a> {
         let array = self.arrays.get(column)?;
         let text = match bytes_at(array, self.row) {
             Some(bytes) => Cow::Borrowed(bytes),
-            None => {
-                Cow::Owned(joined_list(array, self.row).unwrap_or_else(|| spelled(array, self.row)))
-            }
+            None => Cow::Owned(
+                joined_list(array, self.row)
+                    .unwrap_or_else(|| text_at(Kind::Typed, array, self.row)),
+            ),
         };
         Some(Written::new(0, text))
     }
@@ -52,16 +55,6 @@ impl<'a> TableRow<'a> for ArrowRow<'a> {
         let is_null = board.iter().all(|&cell| cell == b'.');
         Some(if is_null { &[] } else { board })
     }
-}
-
-/// pandas writes NaN for a missing value.
-fn spelled(array: &dyn Array, row: usize) -> Vec<u8> {
-    let mut text = Vec::new();
-    push_text(array, row, &mut text);
-    if text == b"NaN" {
-        text.clear();
-    }
-    text
 }
 
 /// The cells of a list of numbers, if it has a board's shape or is plainly something else.
@@ -224,7 +217,7 @@ mod tests {
                 true => list_of(numbers, &[81]),
                 false => list_of(list_of(numbers, &[9; 9]), &[9]),
             };
-            let text = spelled(&board, 0);
+            let text = text_at(Kind::Typed, &board, 0);
             assert_eq!(
                 joined_list(&board, 0).unwrap(),
                 *Field::within(&text, 0..text.len()).cells

@@ -3,36 +3,30 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use arrow_array::{Array, RecordBatch};
-use arrow_schema::FieldRef;
+use arrow_array::RecordBatch;
 
 use super::file::Portion;
 use super::guard::{corrupt, guarded};
-use super::leaves::{LeafArrays, LeafKind};
+use super::leaves::LeafArrays;
 use super::plain::RowBlock;
 use super::row::{ArrowRow, JoinedGroup};
-use super::table::{Adoption, ArrowRows, ArrowTable, RowNumbers, Spot, TypedArray};
-use super::values::{push_text, with_value};
+use super::table::ArrowTable;
 use crate::error::{ENTRY_LIMIT, ReadError};
-use crate::format::names::first_part;
+use crate::format::ReadOptions;
 use crate::format::records::packed::Records;
 use crate::format::records::section::Section;
 use crate::format::strays::StraySearch;
 use crate::format::table::{Part, Slot};
-use crate::format::value::Value;
-use crate::format::{Field, ReadOptions, Wanted};
 
 /// The rows that take the fast path together, or not at all.
 const PLAIN_ROWS: usize = 64;
 
 /// How the rows of one file are read.
 pub(super) struct ArrowReading {
-    source: Arc<ArrowTable>,
+    source: ArrowTable,
     /// The top-level columns that are decoded, in order.
     pub(super) roots: Vec<usize>,
-    /// The leaves that make up an entry's note.
-    note_leaves: Vec<usize>,
-    wanted: Wanted,
+    keeps_columns: bool,
     search: StraySearch,
 }
 
@@ -48,35 +42,17 @@ impl ArrowReading {
         if scalars.count() < options.classifier().usual_side() {
             source.roles.spare.retain(|slot| !is_scalar(slot));
         }
-        let wanted = &options.wanted;
-        let roles = &source.roles;
-        let mut note_leaves = Vec::new();
-        if wanted.notes {
-            note_leaves.extend(
-                (0..leaves.len()).filter(|&leaf| {
-                    !roles.is_used(leaf) && !wanted.is_substitute(&leaves[leaf].name)
-                }),
-            );
-        }
-        let searched = roles.slots().flat_map(|slot| &slot.columns);
-        let searched = searched.chain(&note_leaves).map(|&leaf| &leaves[leaf]);
-        let taken = leaves.iter().filter(|leaf| {
-            let names = [first_part(&leaf.name), &leaf.name];
-            names
-                .into_iter()
-                .any(|name| wanted.takes(name, roles.is_other(name)))
-        });
-        let mut roots: Vec<usize> = searched.chain(taken).map(|leaf| leaf.path[0]).collect();
-        if wanted.whole_rows {
-            roots.extend(0..source.schema.fields().len());
+        let searched = source.roles.slots().flat_map(|slot| &slot.columns);
+        let mut roots: Vec<usize> = searched.map(|&leaf| leaves[leaf].path[0]).collect();
+        if options.wanted.columns {
+            roots.extend(0..source.fields.len());
         }
         roots.sort_unstable();
         roots.dedup();
         Self {
-            source: Arc::new(source),
+            source,
             roots,
-            note_leaves,
-            wanted: wanted.clone(),
+            keeps_columns: options.wanted.columns,
             search: StraySearch::new(options),
         }
     }
@@ -93,7 +69,6 @@ impl ArrowReading {
         let groups: Vec<_> = cell_slots
             .filter_map(|slot| JoinedGroup::new(slot, &batch.arrays, rows.clone()))
             .collect();
-        let mut adoptions = Vec::new();
         for start in rows.clone().step_by(PLAIN_ROWS) {
             let block = RowBlock {
                 roles,
@@ -102,21 +77,12 @@ impl ArrowReading {
                 groups: &groups,
                 rows: start..rows.end.min(start + PLAIN_ROWS),
             };
-            if !self.note_leaves.is_empty() || block.push_if_plain(records).is_none() {
-                self.pack_each(&block, batch.rows_before, &mut adoptions, records)?;
+            if block.push_if_plain(records).is_none() {
+                self.pack_each(&block, batch.rows_before, records)?;
             }
         }
-        if self.wanted.needs_values(&roles.names) || !self.source.partitions.is_empty() {
-            self.offer_values(batch, rows.clone(), records);
-        }
-        if self.wanted.whole_rows {
-            records.origin = Some(Box::new(ArrowRows {
-                source: self.source.clone(),
-                batch: batch.batch.clone(),
-                numbers: RowNumbers::From(batch.rows_before),
-                offset: rows.start,
-                adoptions,
-            }));
+        if self.keeps_columns {
+            records.columns = self.source.columns(&batch.batch, batch.rows_before, rows);
         }
         Ok(())
     }
@@ -126,10 +92,8 @@ impl ArrowReading {
         &self,
         block: &RowBlock<'_>,
         rows_before: u64,
-        adoptions: &mut Vec<Adoption>,
         records: &mut Records,
     ) -> Result<(), ReadError> {
-        let mut note = Vec::new();
         for row in block.rows.clone() {
             let table_row = ArrowRow {
                 arrays: block.arrays,
@@ -142,12 +106,6 @@ impl ArrowReading {
                 .read(&table_row, |_| position, &mut records.strays)
                 .expect("the puzzles' columns are decoded");
             let fields = entry.fields;
-            if let (Some(slot), Some(solution), true) =
-                (entry.adopted_from, &fields.solution, self.wanted.whole_rows)
-            {
-                let spot = self.spot_of(solution, &slot, &table_row);
-                adoptions.push(Adoption { row, slot, spot });
-            }
             let solution_length = fields
                 .solution
                 .as_ref()
@@ -155,88 +113,15 @@ impl ArrowReading {
             if fields.puzzle.cells.len().max(solution_length) > ENTRY_LIMIT {
                 return Err(ReadError::EntryTooLong.at_entry(rows_before + row as u64 + 1));
             }
-            self.write_note(block.arrays, row, &mut note);
-            records.push(0, fields, &note);
+            records.push(0, fields, &[]);
         }
         Ok(())
-    }
-
-    fn spot_of(&self, solution: &Field<'_>, slot: &Slot, row: &ArrowRow<'_>) -> Spot {
-        if slot
-            .single()
-            .is_some_and(|leaf| self.source.leaves[leaf].kind == LeafKind::Text)
-        {
-            return Spot::Text(solution.at.clone());
-        }
-        match slot.read(row) {
-            Some(whole) if whole.cells == solution.cells => Spot::Whole,
-            _ => Spot::Nested(solution.cells.to_vec()),
-        }
-    }
-
-    fn write_note(&self, arrays: &LeafArrays, row: usize, note: &mut Vec<u8>) {
-        note.clear();
-        for (position, array) in self
-            .note_leaves
-            .iter()
-            .filter_map(|&leaf| arrays.get(leaf))
-            .enumerate()
-        {
-            if position > 0 {
-                note.push(b',');
-            }
-            push_text(array, row, note);
-        }
-    }
-
-    /// Offers whole columns: a struct and then its leaves, the index, and the folders' keys.
-    fn offer_values(&self, batch: &OpenBatch, rows: Range<usize>, records: &mut Records) {
-        let source = &self.source;
-        let mut own = records.own.entry(0, &self.wanted);
-        let mut offer = |name: &[u8], field: &FieldRef, array: Option<&dyn Array>| {
-            let taken = own.offer(0, name, || source.roles.is_other(name));
-            if let (Some(taken), Some(array)) = (taken, array) {
-                for row in rows.clone() {
-                    with_value(array, row, &mut |value| taken.values.push(value));
-                }
-                taken.original = Some(Box::new(TypedArray {
-                    field: field.clone(),
-                    array: array.slice(rows.start, rows.len()),
-                }));
-            }
-        };
-        for (root, field) in source.schema.fields().iter().enumerate() {
-            let position = self.roots.binary_search(&root).ok();
-            let array = position.map(|position| &**batch.batch.column(position));
-            offer(field.name().as_bytes(), field, array);
-        }
-        for (position, leaf) in source.leaves.iter().enumerate() {
-            if leaf.path.len() > 1 {
-                offer(&leaf.name, &leaf.field, batch.arrays.get(position));
-            }
-        }
-        // pandas' own numbering of the rows says nothing, unless it is asked for.
-        if let Some(index) = &source.index
-            && let Some(taken) = own.offer(0, index.column.as_bytes(), || !index.name.is_null())
-        {
-            for row in rows.clone() {
-                let label = index.label(batch.rows_before + row as u64);
-                taken.values.push_integer(label);
-            }
-        }
-        for (key, value) in &source.partitions {
-            if let Some(taken) = own.offer(0, key.as_bytes(), || true) {
-                let value = value.as_ref().map(|text| Value::Text(text.as_bytes()));
-                rows.clone()
-                    .for_each(|_| taken.values.push(value.unwrap_or(Value::Null)));
-            }
-        }
     }
 }
 
 /// A decoded batch, some of whose rows are still to be read.
 struct OpenBatch {
-    batch: Arc<RecordBatch>,
+    batch: RecordBatch,
     arrays: LeafArrays,
     /// The rows of the file before it.
     rows_before: u64,
@@ -290,7 +175,7 @@ impl PortionSection {
         };
         Ok(OpenBatch {
             arrays: LeafArrays::new(&source.leaves, &self.reading.roots, &batch)?,
-            batch: Arc::new(batch),
+            batch,
             rows_before: self.portion.rows_before + self.rows_read,
             next_row: 0,
         })

@@ -5,10 +5,11 @@
 
 use super::line::RowCells;
 use crate::board::Shape;
-use crate::error::ReadError;
+use crate::error::{ENTRY_LIMIT, ReadError};
 use crate::format::names::stem;
+use crate::format::skip::is_comment;
 use crate::format::{Defect, Field};
-use crate::text::count_characters;
+use crate::text::{count_characters, trim};
 
 pub(super) fn band_height(side: usize) -> usize {
     Shape::usual(side).unwrap_or(Shape::NINE).box_rows()
@@ -30,9 +31,36 @@ impl GridRow {
 /// The text above a board.
 #[derive(Clone, Default)]
 pub(super) struct Label {
-    /// The last line of it.
+    /// The last line of it that is no comment.
     pub(super) text: Vec<u8>,
+    /// All its lines, with a space between them.
+    pub(super) note: Vec<u8>,
     pub(super) says_solution: bool,
+}
+
+impl Label {
+    pub(super) fn set_text(&mut self, line: &[u8]) {
+        self.text = line.to_vec();
+        self.add_to_note(line);
+    }
+
+    pub(super) fn add_to_note(&mut self, line: &[u8]) {
+        if line.is_empty() || self.note.len() + line.len() >= ENTRY_LIMIT {
+            return;
+        }
+        if !self.note.is_empty() {
+            self.note.push(b' ');
+        }
+        self.note.extend_from_slice(line);
+    }
+
+    /// Adds a line without its mark, if it is a comment.
+    pub(super) fn add_comment(&mut self, line: &[u8]) {
+        if is_comment(line) && !line.starts_with(b"```") {
+            let marks = line.iter().take_while(|byte| b"#/".contains(byte)).count();
+            self.add_to_note(trim(&line[marks..]));
+        }
+    }
 }
 
 #[derive(Clone)]

@@ -29,7 +29,7 @@ pub(crate) enum GridPart<'a> {
 }
 
 pub(crate) struct GridCutter {
-    /// Without one, all is read in order.
+    /// Without one, all is read in order. It finds no notes.
     template: Option<Arc<GridTemplate>>,
     reader: GridReader,
     kernel: Kernel,
@@ -40,7 +40,9 @@ pub(crate) struct GridCutter {
 impl GridCutter {
     pub(crate) fn new(file: &GridFile<'_>, kernel: Kernel, part_lines: usize) -> Self {
         Self {
-            template: GridTemplate::of(file).map(Arc::new),
+            template: GridTemplate::of(file)
+                .filter(|_| !file.reader.keeps_notes())
+                .map(Arc::new),
             reader: file.reader.clone(),
             kernel,
             part_lines,
@@ -156,11 +158,7 @@ impl GridPiece<'_> {
                 } else {
                     0
                 }];
-                let note = match self.reader.keeps_notes() {
-                    true => grids.label(&text[self.at..fit.end]),
-                    false => &[],
-                };
-                records.push_cells(line + grids.first_row, &puzzle[..81], solution, note);
+                records.push_cells(line + grids.first_row, &puzzle[..81], solution, &[]);
                 records.skipped_lines += grids.skipped_lines;
                 line += grids.lines;
                 self.at = fit.end;

@@ -108,7 +108,9 @@ impl GridReader {
         for line in text::lines(&head.kept(true, None)) {
             self.enter_section(trim(line));
             if matches!(self.judge.kind(line), LineKind::Label | LineKind::Text) {
-                self.assembler.next_label.text = trim(line).to_vec();
+                self.assembler.next_label.set_text(trim(line));
+            } else {
+                self.assembler.next_label.add_comment(trim(line));
             }
         }
     }
@@ -130,7 +132,7 @@ impl GridReader {
     }
 
     pub(super) fn keeps_notes(&self) -> bool {
-        self.options.wanted.notes
+        self.options.wanted.columns
     }
 
     /// The number of the next line, from 1.
@@ -235,6 +237,9 @@ impl GridReader {
                     self.assembler.add_gap();
                     self.assembler.next_label.says_solution = true;
                 }
+                if self.assembler.is_between_grids() {
+                    self.assembler.next_label.add_comment(&text);
+                }
                 records.skipped_lines += 1;
             }
             LineKind::Row(_) if is_hollow && self.is_before_whole_grid() => {
@@ -272,7 +277,7 @@ impl GridReader {
             {
                 self.assembler.add_gap();
                 self.assembler.next_label.says_solution |= says_solution(&text);
-                self.assembler.next_label.text = text;
+                self.assembler.next_label.set_text(&text);
                 records.skipped_lines += 1;
             }
             _ => self.one_line_entry(number, &text, records),
@@ -381,11 +386,9 @@ impl GridReader {
         );
         let mut label = std::mem::take(&mut self.assembler.next_label);
         label.says_solution |= says_solution(&text[..fields.puzzle.at.start]);
-        if label.text.is_empty() {
-            let places = fields.places();
-            let boards = &places[..1 + usize::from(fields.solution.is_some())];
-            label.text = lines.note(text, boards, &self.options.wanted);
-        }
+        let places = fields.places();
+        let boards = &places[..1 + usize::from(fields.solution.is_some())];
+        label.add_to_note(&lines.note(text, boards));
         self.add_entry(number, fields.into_owned(), label, records);
     }
 
@@ -411,7 +414,7 @@ impl GridReader {
             return;
         }
         self.send_waiting(records);
-        let note = label.text;
+        let note = label.note;
         self.waiting = Some(Waiting { line, fields, note });
     }
 

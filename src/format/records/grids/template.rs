@@ -29,8 +29,6 @@ pub(super) struct GridTemplate {
     pub(super) first_row: u64,
     /// The lines that are no rows.
     pub(super) skipped_lines: u64,
-    /// The number of the line that is its label.
-    label: Option<usize>,
 }
 
 impl GridTemplate {
@@ -70,20 +68,16 @@ impl GridTemplate {
             return None;
         }
         let read = |text: &[u8]| lone_entry(reader, text);
-        let (_, note) = read(text)?;
+        read(text)?;
         let numbers = others.iter().flat_map(|line| numbers_in(text, place(line)));
         let gaps = gaps_of(text, numbers.collect(), &|text| read(text).is_some());
         let example = Example::new(text, boards, gaps);
         let first_row = lines.iter().position(SampleLine::is_row)?;
-        let mut above = lines[..first_row]
-            .iter()
-            .map(|line| trim(&text[place(line)]));
         Some(Self {
-            template: Template::new(&example, &|text| Some(read(text)?.0))?,
+            template: Template::new(&example, &read)?,
             lines: lines.len() as u64,
             first_row: first_row as u64,
             skipped_lines: others.len() as u64,
-            label: above.rposition(|line| !note.is_empty() && line == note),
         })
     }
 
@@ -97,11 +91,6 @@ impl GridTemplate {
     fn fit(&self, text: &[u8], at: usize) -> Option<Fit> {
         let (fit, cells) = self.template.fit(text, at)?;
         self.is_entry(&cells).then_some(fit)
-    }
-
-    pub(super) fn label<'t>(&self, record: &'t [u8]) -> &'t [u8] {
-        let line = self.label.and_then(|line| text::lines(record).nth(line));
-        trim(line.unwrap_or_default())
     }
 
     /// The place between the next two records, if both fit. Nothing before that place changes how
@@ -154,16 +143,13 @@ fn lines_of(reader: &GridReader, sample: &[u8]) -> Vec<SampleLine> {
     lines.collect()
 }
 
-/// The entry that a record is, and its note. It is read twice over, to see that it stands alone.
-fn lone_entry(reader: &GridReader, record: &[u8]) -> Option<(Fields<'static>, Vec<u8>)> {
+/// The entry that a record is. It is read twice over, to see that it stands alone.
+fn lone_entry(reader: &GridReader, record: &[u8]) -> Option<Fields<'static>> {
     let records: Records = reader.restarted(0).read_all(&record.repeat(2));
     let [_, second] = records.entries() else {
         return None;
     };
-    let entry = (
-        records.fields(second).into_owned(),
-        records.note(second).to_vec(),
-    );
+    let entry = records.fields(second).into_owned();
     (records.strays.count == 0 && records.late_error.is_none()).then_some(entry)
 }
 

@@ -90,6 +90,14 @@ pub(super) struct ColumnRows<'j> {
     pub(super) columns: Vec<JsonColumn<'j>>,
 }
 
+impl<'j> ColumnRows<'j> {
+    /// The key of the next row, unless the columns are lists or the key is a board.
+    pub(super) fn next_label(&self) -> Option<Node<'j>> {
+        let member = self.columns[0].members.clone().next()?;
+        member.key.filter(|_| json::key_leaf(member).is_none())
+    }
+}
+
 impl<'j> Iterator for ColumnRows<'j> {
     /// One value from each column that has the row.
     type Item = Vec<JsonLeaf<'j>>;

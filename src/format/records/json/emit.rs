@@ -4,10 +4,16 @@ use std::ops::Range;
 
 use super::template::RecordTemplate;
 use crate::error::ReadError;
-use crate::format::json::{self, Json, JsonRow, JsonTable, Node};
+use crate::format::columns::{Kind, free_name};
+use crate::format::json::{self, Json, JsonLeaf, JsonRow, JsonTable, Node};
+use crate::format::names::{dotted, first_part};
 use crate::format::records::packer::{LineCounter, Packer};
 use crate::format::strays::{Standing, Stray, StraySearch, Strays};
-use crate::format::{Field, Fields, ReadOptions, Role};
+use crate::format::table::Roles;
+use crate::format::{Field, Fields, ReadOptions};
+
+/// The column of the keys that tell entries apart.
+const KEY: &str = "key";
 
 /// Where a row stands in its document.
 #[derive(Clone, Copy)]
@@ -28,6 +34,12 @@ pub(super) struct Emitter<'e, 'j, 'p> {
     strays: Strays,
     /// The text that is accounted for.
     used: Vec<Range<u32>>,
+    /// The keys that lead to the entries at hand, and tell them from others.
+    pub(super) keys: Vec<Node<'j>>,
+    /// The other values in the objects around those entries, such as a pack's author.
+    pub(super) surroundings: Vec<JsonLeaf<'j>>,
+    /// The names and the roles in the table of the last entry. Bare boards have none.
+    last_table: (Vec<Vec<u8>>, Vec<usize>),
 }
 
 impl<'e, 'j, 'p> Emitter<'e, 'j, 'p> {
@@ -53,6 +65,9 @@ impl<'e, 'j, 'p> Emitter<'e, 'j, 'p> {
             search,
             strays,
             used: Vec::new(),
+            keys: Vec::new(),
+            surroundings: Vec::new(),
+            last_table: Default::default(),
         }
     }
 
@@ -66,7 +81,7 @@ impl<'e, 'j, 'p> Emitter<'e, 'j, 'p> {
         if !puzzle.is_absent() {
             self.mark_used(node.at());
         }
-        self.packer.push(line, puzzle.into(), &[]);
+        self.push(line, puzzle.into(), None);
         Ok(())
     }
 
@@ -96,31 +111,54 @@ impl<'e, 'j, 'p> Emitter<'e, 'j, 'p> {
                 self.mark_used(leaf.node.at());
             }
         }
-        let wanted = &self.options.wanted;
-        let mut note = Default::default();
-        if wanted.notes {
-            let mut boards = [Role::Puzzle, Role::Solution].map(|role| roles.parts(row, role));
-            for (parts, field) in boards
-                .iter_mut()
-                .zip([Some(&fields.puzzle), fields.solution.as_ref()])
-            {
-                parts.extend(
-                    field
-                        .filter(|_| parts.is_empty())
-                        .map(|field| field.at.clone()),
-                );
-            }
-            let boards = boards.concat();
-            note = match place {
-                RowPlace::Record(record) => json::note(record, boards, wanted),
-                RowPlace::Columns { .. } => json::note_of_columns(row, &boards, wanted).into(),
-            };
-        }
-        self.packer.push(line, fields, &note);
-        if wanted.needs_values(&roles.names) {
-            json::offer_values(row, roles, &mut self.packer.own_row(wanted));
-        }
+        self.push(line, fields, Some((roles, row)));
         Ok(())
+    }
+
+    fn push(&mut self, line: u64, fields: Fields<'_>, record: Option<(&Roles, &JsonRow<'j>)>) {
+        if !self.options.wanted.columns {
+            return self.packer.push(line, fields);
+        }
+        // All the entries of a batch have their boards in the same columns.
+        let names = record.map_or(&[][..], |(roles, _)| &roles.names);
+        let used = Vec::from_iter(record.iter().flat_map(|(roles, _)| roles.used_columns()));
+        if (names, &used) != (&self.last_table.0[..], &self.last_table.1) {
+            if self.packer.entries() > 0 {
+                self.packer.flush();
+            }
+            self.last_table = (names.to_vec(), used);
+        }
+        self.packer.push(line, fields);
+        let columns = &mut self.packer.columns;
+        if let Some((roles, row)) = record {
+            if columns.is_empty() {
+                json::declare_columns(roles, columns);
+            }
+            json::push_record(row, roles, columns);
+            let lengths = row.leaves.iter().flatten().map(|leaf| leaf.node.at().len());
+            self.packer.column_bytes += lengths.sum::<usize>();
+        }
+        let mut beside = |name: &[u8], value: &[u8]| {
+            let name = free_name(&dotted(name), |name| {
+                names.iter().any(|own| first_part(own) == name.as_bytes())
+            });
+            columns
+                .named(name.as_bytes(), 0, Kind::Json)
+                .push_with(|out| json::push_on_one_line(value, out));
+            self.packer.column_bytes += value.len();
+        };
+        if let [only] = self.keys[..] {
+            beside(KEY.as_bytes(), only.text());
+        } else if !self.keys.is_empty() {
+            let mut joined = Vec::new();
+            let keys = Vec::from_iter(self.keys.iter().map(|key| key.content()));
+            json::push_string(&keys.join(&b'/'), &mut joined);
+            beside(KEY.as_bytes(), &joined);
+        }
+        for leaf in &self.surroundings {
+            beside(&leaf.path, leaf.node.text());
+        }
+        columns.end_row();
     }
 
     /// Emits a record if it fits the template of its list, and says whether it did.
@@ -137,7 +175,7 @@ impl<'e, 'j, 'p> Emitter<'e, 'j, 'p> {
             puzzle: Field::new(record.at(), &puzzle[..81]),
             solution: has_solution.then(|| Field::new(record.at(), &solution[..81])),
         };
-        self.packer.push(line, fields, &[]);
+        self.push(line, fields, None);
         self.mark_used(record.at());
         Ok(true)
     }

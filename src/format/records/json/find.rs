@@ -15,13 +15,14 @@ use super::columns::ColumnTable;
 use super::emit::{Emitter, RowPlace};
 use super::template::RecordTemplate;
 use crate::error::ReadError;
+use crate::format::ReadOptions;
 use crate::format::json::{
     self, Json, JsonLeaf, JsonRow, JsonTable, MOST_LEAVES, Member, Members, Node, Shapes,
 };
 use crate::format::names::{is_puzzle_name, last_part, stem};
 use crate::format::numbering::SAMPLE_ROWS;
 use crate::format::records::packer::Packer;
-use crate::format::{Layout, ReadOptions};
+use crate::format::strays::StraySearch;
 
 /// A list that gets this far is long enough to pay for a template.
 const TEMPLATE_RECORD: usize = 16;
@@ -32,12 +33,6 @@ pub(crate) fn read(
     packer: &mut Packer<'_>,
 ) -> Result<(), ReadError> {
     let json = Json::parse(text)?;
-    if options.wanted.solutions_in_advance {
-        let mut discard = |_, layout: &Layout, _| !layout.has_solutions;
-        let mut trial = Packer::new(SAMPLE_ROWS, &mut discard);
-        search(&json, options, &mut trial)?;
-        packer.layout.has_solutions = trial.layout.has_solutions;
-    }
     search(&json, options, packer)?;
     let is_table = json.root().is_none();
     if is_table && packer.entries() + packer.strays().count == 0 {
@@ -113,7 +108,7 @@ impl<'j> TableFinder<'_, 'j, '_> {
 
     fn object(&mut self, object: Node<'j>, is_promised: bool) -> Result<(), ReadError> {
         if let Some((names, rows)) = split_orient(object)
-            && self.split_table(&names, rows)?
+            && self.split_table(&names, rows, object)?
         {
             return Ok(());
         }
@@ -178,9 +173,28 @@ impl<'j> TableFinder<'_, 'j, '_> {
         if collections.is_empty() {
             self.emitter.mark_used(record.at());
         }
-        collections
-            .into_iter()
-            .try_for_each(|collection| self.search(collection, false))
+        for collection in collections {
+            let member = record
+                .members()
+                .find(|member| member.node.at() == collection.at());
+            self.under_key(member.and_then(|member| member.key), |finder| {
+                finder.search(collection, false)
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Reads entries that a key tells from others.
+    fn under_key(
+        &mut self,
+        key: Option<Node<'j>>,
+        read: impl FnOnce(&mut Self) -> Result<(), ReadError>,
+    ) -> Result<(), ReadError> {
+        let depth = self.emitter.keys.len();
+        self.emitter.keys.extend(key);
+        let result = read(self);
+        self.emitter.keys.truncate(depth);
+        result
     }
 
     /// Reads the members of a list or an object. Some may be the columns of `tables`.
@@ -195,6 +209,7 @@ impl<'j> TableFinder<'_, 'j, '_> {
         let free = members
             .clone()
             .filter(|member| !taken.contains(&member.node.at().start));
+        let others = free.clone().take_while(|member| member.key.is_some());
         let table = self.found(JsonTable::of_members(free.clone(), self.options));
         let row_of = |member: Member<'j>| Some((table.as_ref()?, table.as_ref()?.row_of(member)?));
         let shapes = self.shapes;
@@ -207,6 +222,15 @@ impl<'j> TableFinder<'_, 'j, '_> {
                 .map(|member| stem(&member.name()))
                 .collect::<HashSet<_>>()
         });
+        let outer_values = self.emitter.surroundings.len();
+        let mut has_one_table = false;
+        if self.options.wanted.columns {
+            let is_entry =
+                |member| row_of(member).is_some() || entry_keys.contains(&stem(&member.name()));
+            has_one_table = self.note_surroundings(others, is_entry) == 1
+                && tables.is_empty()
+                && entry_keys.is_empty();
+        }
         let mut template = None;
         for (number, member) in members.enumerate() {
             let (node, entries) = (member.node, self.emitter.packer.entries());
@@ -236,10 +260,14 @@ impl<'j> TableFinder<'_, 'j, '_> {
             if let (Some(column), None) = (&self.options.puzzle, &self.options.solution) {
                 self.has_met_flags |= column.is_named(&member.name());
             }
-            match row_of(member) {
-                Some((table, row)) => self.record(node, table, row)?,
-                None => self.search(node, is_promised || self.is_puzzle_key(&member.name()))?,
-            }
+            // `"data"` in `{"author": …, "data": […]}` tells nothing apart, and a long key is a board.
+            let key = member
+                .key
+                .filter(|_| !has_one_table && json::key_leaf(member).is_none());
+            self.under_key(key, |finder| match row_of(member) {
+                Some((table, row)) => finder.record(node, table, row),
+                None => finder.search(node, is_promised || finder.is_puzzle_key(&member.name())),
+            })?;
             // `{"puzzles": ["oops"]}`, or `{"puzzles": {"easy": …, "hard": null}}`.
             let is_lost = || {
                 let is_promised = is_promised && (node.is_string() || node.is_null());
@@ -247,10 +275,43 @@ impl<'j> TableFinder<'_, 'j, '_> {
                     || entry_keys.contains(&stem(&member.name()))
             };
             if self.emitter.packer.entries() == entries && is_lost() {
-                self.emitter.bare(node)?;
+                self.under_key(key, |finder| finder.emitter.bare(node))?;
             }
         }
+        self.emitter.surroundings.truncate(outer_values);
         Ok(())
+    }
+
+    /// Takes note of the members of an object that have no boards, and counts the others.
+    fn note_surroundings(
+        &mut self,
+        members: impl Iterator<Item = Member<'j>>,
+        is_entry: impl Fn(Member<'j>) -> bool,
+    ) -> usize {
+        const SEARCHED_BYTES: usize = 16 << 10;
+        let search = StraySearch::new(self.options);
+        let mut with_boards = 0;
+        for member in members.take(MOST_LEAVES) {
+            let text = member.node.text();
+            let has_boards = is_entry(member)
+                || self.shapes.is_collection(member.node)
+                || member.node.is_container()
+                    && !search
+                        .find(&text[..text.len().min(SEARCHED_BYTES)])
+                        .is_empty();
+            // pandas describes the types of its table there.
+            let is_schema = *member.name() == *b"schema"
+                && member
+                    .node
+                    .members()
+                    .any(|inner| *inner.name() == *b"fields");
+            if has_boards {
+                with_boards += 1;
+            } else if !is_schema {
+                self.emitter.surroundings.push(member.into());
+            }
+        }
+        with_boards
     }
 
     fn column_table(
@@ -260,21 +321,26 @@ impl<'j> TableFinder<'_, 'j, '_> {
         self.has_met_flags = true;
         let mut is_all_read = true;
         while !self.emitter.packer.has_stopped()
+            && let key = rows.next_label()
             && let Some(values) = rows.next()
         {
             let row = table.row(json::flatten(values.iter().cloned()), false);
             if !table.has_collection_for_puzzle(&row) {
                 let first = values[0].node;
-                self.emitter
-                    .row(RowPlace::Columns { first }, &table, &row)?;
+                self.under_key(key, |finder| {
+                    finder
+                        .emitter
+                        .row(RowPlace::Columns { first }, &table, &row)
+                })?;
                 continue;
             }
             // `{"puzzles": {"easy": […]}, "solutions": {"easy": […]}}`: the row is a table too.
             is_all_read = false;
-            match self.found(ColumnTable::all(&values, self.options)).pop() {
-                Some(inner) => self.column_table(inner)?,
-                None => self.search(values[0].node, true)?,
-            }
+            let inner = self.found(ColumnTable::all(&values, self.options)).pop();
+            self.under_key(key, |finder| match inner {
+                Some(inner) => finder.column_table(inner),
+                None => finder.search(values[0].node, true),
+            })?;
         }
         let puzzles = rows.columns[0].length;
         for column in &rows.columns {
@@ -293,7 +359,12 @@ impl<'j> TableFinder<'_, 'j, '_> {
     }
 
     /// Says whether the rows hold entries.
-    fn split_table(&mut self, names: &[Node<'j>], rows: Node<'j>) -> Result<bool, ReadError> {
+    fn split_table(
+        &mut self,
+        names: &[Node<'j>],
+        rows: Node<'j>,
+        object: Node<'j>,
+    ) -> Result<bool, ReadError> {
         let leaves_of = |row: Member<'j>| {
             let paths = names
                 .iter()
@@ -307,10 +378,17 @@ impl<'j> TableFinder<'_, 'j, '_> {
             return Ok(false);
         };
         self.has_met_flags = true;
+        let index = object
+            .members()
+            .filter(|member| *member.name() == *b"index");
+        let mut labels = index.flat_map(|index| index.node.members());
         for row in rows.members() {
             let values = table.row(leaves_of(row), true);
-            self.emitter
-                .row(RowPlace::Record(row.node), &table, &values)?;
+            self.under_key(labels.next().map(|label| label.node), |finder| {
+                finder
+                    .emitter
+                    .row(RowPlace::Record(row.node), &table, &values)
+            })?;
             self.emitter.mark_used(row.node.at());
         }
         Ok(true)

@@ -14,7 +14,7 @@ impl RecordTemplate {
     /// `None` also if more than the boards is wanted of each record.
     pub(super) fn of(record: Node<'_>, table: &JsonTable, options: &ReadOptions) -> Option<Self> {
         let roles = &table.roles;
-        if options.wanted.notes || options.wanted.needs_values(&roles.names) {
+        if options.wanted.columns {
             return None;
         }
         let json = Json::parse(record.text().to_vec()).ok()?;

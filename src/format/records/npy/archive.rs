@@ -8,14 +8,21 @@ use zip::result::ZipError;
 use zip::{CompressionMethod, ZipArchive};
 
 use super::array::Array;
+use super::columns::NamedColumn;
 use super::detect::detect;
 use super::header::Header;
 use crate::error::ReadError;
 use crate::format::ReadOptions;
 use crate::input::Store;
 
-/// An array's name, and the array or why it has no boards.
-pub(super) type NamedArray = (String, Result<Array, ReadError>);
+/// One array of the archive.
+pub(super) struct NamedArray {
+    pub(super) name: String,
+    /// Its boards, or why it has none.
+    pub(super) boards: Result<Array, ReadError>,
+    /// All of it, unless it is broken.
+    pub(super) column: Option<NamedColumn>,
+}
 
 pub(super) fn read_members(
     store: Store,
@@ -37,10 +44,17 @@ pub(super) fn read_members(
         let path = String::from_utf8_lossy(file.name_raw()).into_owned();
         drop(file);
         if !path.ends_with('/') {
-            members.push((
-                path.strip_suffix(".npy").unwrap_or(&path).to_owned(),
-                unpacker.array(index, options),
-            ));
+            let name = path.strip_suffix(".npy").unwrap_or(&path).to_owned();
+            let mut column = None;
+            let boards = unpacker.array(index).and_then(|(store, start, header)| {
+                column = Some(NamedColumn::new(&name, store.clone(), start, &header));
+                detect(store, start, &header, options)
+            });
+            members.push(NamedArray {
+                name,
+                boards,
+                column,
+            });
         }
     }
     if members.is_empty() {
@@ -57,20 +71,17 @@ struct Unpacker<R> {
 }
 
 impl<R: Read + Seek> Unpacker<R> {
-    /// A stored array is used where it lies, once it has been read through for its checksum.
-    fn array(&mut self, index: usize, options: &ReadOptions) -> Result<Array, ReadError> {
+    /// The file that has an array, where its data begins there, and its header. A stored array is used
+    /// where it lies, once it has been read through for its checksum.
+    fn array(&mut self, index: usize) -> Result<(Store, u64, Header), ReadError> {
         let mut file = self.archive.by_index(index).map_err(broken)?;
         let size = file.size();
         let header = Header::read(&mut file, size)?;
         let data_length = size - header.length;
         if let (CompressionMethod::Stored, Some(start)) = (file.compression(), file.data_start()) {
             copy_all(&mut file, data_length, &mut io::sink())?;
-            return detect(
-                Store::unmapped(self.store.file.clone(), self.store.length),
-                start + header.length,
-                &header,
-                options,
-            );
+            let store = Store::unmapped(self.store.file.clone(), self.store.length);
+            return Ok((store, start + header.length, header));
         }
         let spool = match &mut self.spool {
             Some(spool) => spool,
@@ -79,7 +90,7 @@ impl<R: Read + Seek> Unpacker<R> {
         let start = spool.seek(io::SeekFrom::End(0))?;
         copy_all(&mut file, data_length, spool)?;
         let store = Store::unmapped(spool.clone(), start + data_length);
-        detect(store, start, &header, options)
+        Ok((store, start, header))
     }
 }
 

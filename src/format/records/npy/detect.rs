@@ -23,6 +23,11 @@ pub(super) fn detect(
     header: &Header,
     options: &ReadOptions,
 ) -> Result<Array, ReadError> {
+    if header.type_name.starts_with(['M', 'm']) {
+        return Err(ReadError::OtherData(
+            "an array of times holds no boards".into(),
+        ));
+    }
     let mut array = Array {
         store,
         start,

@@ -15,6 +15,8 @@ const LONGEST_HEADER: usize = 10_000;
 #[derive(Clone, Debug)]
 pub(super) struct Header {
     pub(super) element: Element,
+    /// Such as `b1` or `M8[ns]`, which say more than the element does.
+    pub(super) type_name: String,
     /// No axis is 0, and the file has exactly the data that they call for.
     pub(super) shape: Vec<u64>,
     /// Whether the first axis changes fastest.
@@ -50,6 +52,7 @@ impl Header {
         }
         Ok(Self {
             element: element_of(type_name, letter, size)?,
+            type_name: type_name[1..].to_owned(),
             shape,
             is_fortran: fortran_order,
             length,
@@ -174,15 +177,16 @@ fn check_length(shape: &[u64], element_size: usize, found: u64) -> Result<(), Re
 
 fn element_of(type_name: &str, letter: u8, size: usize) -> Result<Element, ReadError> {
     let kind = match (letter, size) {
-        (b'i', 1 | 2 | 4 | 8) => ElementKind::Signed,
+        // Times and durations are counts of their units.
+        (b'i', 1 | 2 | 4 | 8) | (b'M' | b'm', 8) => ElementKind::Signed,
         // Booleans are a mask, or one-hot boards.
         (b'u', 1 | 2 | 4 | 8) | (b'b', 1) => ElementKind::Unsigned,
         // A wider float is laid out as its machine pleased, and the header does not say how.
         (b'f', 2 | 4 | 8) => ElementKind::Float,
         (b'S' | b'a', _) => ElementKind::Bytes,
         (b'U', _) => ElementKind::Unicode,
-        // Complex numbers, times and durations.
-        (b'c' | b'M' | b'm', _) => {
+        // Complex numbers.
+        (b'c', _) => {
             let text = format!("an array of type {type_name} holds no boards");
             return Err(ReadError::OtherData(text.into()));
         }

@@ -2,6 +2,7 @@
 
 mod archive;
 mod array;
+mod columns;
 mod detect;
 mod element;
 mod form;
@@ -16,4 +17,4 @@ pub(crate) use element::Number;
 pub(crate) use form::Form;
 pub(crate) use header::{MAGIC, tuple};
 pub(crate) use open::{open, open_archive};
-pub(crate) use section::NpyRows;
+pub(crate) use section::StoredArray;

@@ -4,15 +4,16 @@
 
 use super::archive::{NamedArray, read_members};
 use super::array::Array;
+use super::columns::NamedColumn;
 use super::detect::detect;
 use super::header::Header;
-use super::section::{ArrayColumn, Sections};
+use super::section::{ArrayColumn, Sections, StoredArray};
 use crate::error::ReadError;
 use crate::format::numbering::{FileSymbols, FirstBoards};
 use crate::format::records::parts::FileParts;
-use crate::format::records::section::Table;
+use crate::format::records::section::{Stored, Table};
 use crate::format::table::{TableRow, Written, survey};
-use crate::format::{Column, Format, Layout, ReadFor, ReadOptions};
+use crate::format::{Column, Format, Layout, ReadFor, ReadOptions, Role};
 use crate::input::Store;
 
 /// A column, with its first boards.
@@ -63,27 +64,37 @@ pub(crate) fn open(store: Store, options: &ReadOptions) -> Result<Table, ReadErr
              name a second array with --solution-file"
         )));
     }
-    Ok(Table {
-        is_rewritable: true,
-        ..open_array(&array, options)?
-    })
+    let (puzzles, solutions) = boards_of("", &array, options)?;
+    let mut table = table_of(&puzzles, solutions.as_ref(), Vec::new(), options)?;
+    let puzzle = puzzles.column.board;
+    table.layout.columns = vec![(String::new(), format!("{} {puzzle}", array.form))];
+    table.stored = Stored::Array(StoredArray {
+        form: array.form,
+        is_lone: array.is_lone,
+        puzzle,
+    });
+    Ok(table)
 }
 
-/// The table of one array.
-fn open_array(array: &Array, options: &ReadOptions) -> Result<Table, ReadError> {
-    let columns = columns_of("", array)?;
-    let (puzzles, solutions) = match &columns[..] {
-        [only] => (only, None),
-        // A pair is a puzzle and its solution, in either order, whatever is in them.
-        _ => {
-            let (puzzles, _) = choose(&columns, options)?;
-            (
-                &columns[puzzles],
-                Some(&columns[1 - puzzles]).filter(|_| options.read_for != ReadFor::Solutions),
-            )
-        }
-    };
-    table_of(puzzles, solutions, options)
+/// The puzzles in one array, and any solutions.
+fn boards_of(
+    name: &str,
+    array: &Array,
+    options: &ReadOptions,
+) -> Result<(Sampled, Option<Sampled>), ReadError> {
+    let mut columns = columns_of("", array)?;
+    if let [only] = &mut columns[..] {
+        only.name = name.to_owned();
+        return Ok((columns.remove(0), None));
+    }
+    // A pair is a puzzle and its solution, in either order, whatever is in them.
+    let puzzles = columns.remove(choose(&columns, options)?.0);
+    Ok((
+        puzzles,
+        columns
+            .pop()
+            .filter(|_| options.read_for != ReadFor::Solutions),
+    ))
 }
 
 /// The indices of the puzzles and of their solutions. Every array has boards, however damaged.
@@ -105,6 +116,7 @@ fn choose(columns: &[Sampled], options: &ReadOptions) -> Result<(usize, Option<u
 fn table_of(
     puzzles: &Sampled,
     solutions: Option<&Sampled>,
+    columns: Vec<NamedColumn>,
     options: &ReadOptions,
 ) -> Result<Table, ReadError> {
     let first_boards = FirstBoards {
@@ -112,7 +124,7 @@ fn table_of(
         solutions: solutions.map_or(Ok(Vec::new()), |own| own.column.first_unpadded())?,
     };
     let mut layout = Layout {
-        has_solutions: solutions.is_some(),
+        columns: columns.iter().map(NamedColumn::description).collect(),
         ..Layout::default()
     };
     if let Some(Sampled { name, .. }) = solutions.filter(|own| !own.name.is_empty()) {
@@ -120,11 +132,11 @@ fn table_of(
     }
     let symbols = FileSymbols::detect(&first_boards, options, &mut Layout::default());
     let solutions = solutions.map(|own| own.column.clone());
-    let sections = Sections::new(puzzles.column.clone(), solutions, symbols, options);
+    let sections = Sections::new(puzzles.column.clone(), solutions, columns, symbols, options);
     Ok(Table {
         format: Format::Npy,
         layout,
-        is_rewritable: false,
+        stored: Stored::Nothing,
         first_boards,
         mapping: sections.mapping.clone(),
         sections: Box::new(sections),
@@ -138,13 +150,13 @@ pub(crate) fn open_archive(
     parts: &mut dyn FileParts,
 ) -> Result<(), ReadError> {
     let mut members = read_members(store, options)?;
-    let names: Vec<&str> = members.iter().map(|(name, _)| name.as_str()).collect();
+    let names: Vec<&str> = members.iter().map(|member| member.name.as_str()).collect();
     let options = &ReadOptions {
         puzzle: by_name(&options.puzzle, "--puzzle-column", &names, options)?,
         solution: by_name(&options.solution, "--solution-column", &names, options)?,
         ..options.clone()
     };
-    members.retain(|(name, _)| !parts.is_excluded(name));
+    members.retain(|member| !parts.is_excluded(&member.name));
     // Without a flag, a file of solutions gives the arrays that solve others, or else all.
     let is_paired = options.read_for != ReadFor::Solutions || options.puzzle.is_none();
     let pairs = if is_paired {
@@ -159,7 +171,30 @@ pub(crate) fn open_archive(
     };
     let uneven = uneven_pair(&members, &pairs, &without_flags)?
         .filter(|_| options.read_for == ReadFor::Puzzles && options.puzzle.is_none());
-    for (name, mut array) in members {
+    let is_chosen = |name: &str| {
+        options
+            .puzzle
+            .as_ref()
+            .is_none_or(|told| told.is_named(name.as_bytes()))
+    };
+    let is_solutions = |name: &str| pairs.iter().any(|(_, solutions)| solutions.name == name);
+    let is_table = |member: &NamedArray| {
+        member.boards.is_ok() && is_chosen(&member.name) && !is_solutions(&member.name)
+    };
+    let arrays = members.iter().filter_map(|member| {
+        let column = member.column.clone()?;
+        Some((column, is_table(member) || is_solutions(&member.name)))
+    });
+    let arrays = ArchiveColumns(arrays.collect());
+    let heights = members.iter().filter(|member| is_table(member));
+    let heights =
+        Vec::from_iter(heights.filter_map(|member| Some(member.boards.as_ref().ok()?.rows)));
+    for NamedArray {
+        name,
+        boards: mut array,
+        column,
+    } in members
+    {
         if let Some((puzzles, solutions)) = &uneven
             && solutions.name == name
             && !parts.is_named(&name)
@@ -170,11 +205,7 @@ pub(crate) fn open_archive(
             )));
         }
         let as_puzzles = pairs.iter().find(|(puzzles, _)| puzzles.name == name);
-        let is_solutions = pairs.iter().any(|(_, solutions)| solutions.name == name);
-        let is_chosen = options
-            .puzzle
-            .as_ref()
-            .is_none_or(|told| told.is_named(name.as_bytes()));
+        let (is_chosen, is_solutions) = (is_chosen(&name), is_solutions(&name));
         let is_silent = match options.read_for {
             // `x` beside `y`, where only the solutions are wanted.
             ReadFor::Solutions => !is_chosen || !pairs.is_empty() && !is_solutions,
@@ -184,16 +215,56 @@ pub(crate) fn open_archive(
         if is_silent && !parts.is_named(&name) {
             continue;
         }
-        let table = array.and_then(|array| match as_puzzles {
-            _ if !is_chosen => Err(ReadError::OtherData(
-                "its boards are not checked, since a flag chooses another array".into(),
-            )),
-            Some((puzzles, solutions)) if !is_silent => table_of(puzzles, Some(solutions), options),
-            _ => open_array(&array, &without_flags),
+        let table = array.and_then(|array| {
+            let (puzzles, solutions) = match as_puzzles {
+                _ if !is_chosen => {
+                    let why = "its boards are not checked, since a flag chooses another array";
+                    return Err(ReadError::OtherData(why.into()));
+                }
+                Some((puzzles, solutions)) if !is_silent => {
+                    (puzzles.clone(), Some(solutions.clone()))
+                }
+                _ => boards_of(&name, &array, &without_flags)?,
+            };
+            let columns = arrays.beside(&puzzles, solutions.as_ref());
+            table_of(&puzzles, solutions.as_ref(), columns, options)
         });
+        // `rating`, which is written with the puzzles and so is not passed over.
+        let is_column =
+            options.wanted.columns && column.is_some_and(|own| heights.contains(&own.array.rows));
+        if is_column && matches!(table, Err(ReadError::OtherData(_))) && !parts.is_named(&name) {
+            continue;
+        }
         parts.table(Some(&name), table);
     }
     Ok(())
+}
+
+/// Each array of an archive, and whether its boards are checked.
+struct ArchiveColumns(Vec<(NamedColumn, bool)>);
+
+impl ArchiveColumns {
+    /// The columns of one table: its boards, and every unchecked array with a value for each entry.
+    fn beside(&self, puzzles: &Sampled, solutions: Option<&Sampled>) -> Vec<NamedColumn> {
+        let mut columns = Vec::new();
+        for (column, is_checked) in &self.0 {
+            let role = if column.name == puzzles.name {
+                Some(Role::Puzzle)
+            } else {
+                solutions
+                    .filter(|own| own.name == column.name)
+                    .map(|_| Role::Solution)
+            };
+            let has_same_rows =
+                column.array.rows == puzzles.column.array.rows && !puzzles.column.array.is_lone;
+            if has_same_rows && (role.is_some() || !is_checked) {
+                let mut column = column.clone();
+                column.role = role;
+                columns.push(column);
+            }
+        }
+        columns
+    }
 }
 
 /// The array that a flag asks for, by its name. A reference need not have it.
@@ -221,8 +292,8 @@ fn by_name(
 /// The first boards of each array that has one board to a row.
 fn single_columns(members: &[NamedArray]) -> Result<Vec<Sampled>, ReadError> {
     let mut columns = Vec::new();
-    for (name, array) in members {
-        if let Some(array) = array.as_ref().ok().filter(|array| array.form.boards == 1) {
+    for NamedArray { name, boards, .. } in members {
+        if let Some(array) = boards.as_ref().ok().filter(|array| array.form.boards == 1) {
             columns.extend(columns_of(name, array)?);
         }
     }

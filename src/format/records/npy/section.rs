@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::array::Array;
+use super::columns::NamedColumn;
 use super::form::Form;
 use super::lines;
 use crate::error::ReadError;
@@ -17,30 +18,14 @@ use crate::simd::Block;
 /// Mapped pages are released this many bytes at a time, since each release interrupts every core.
 const WINDOW_BYTES: usize = 8 << 20;
 
-/// Rows of an array, as they are to be written back.
-pub(crate) struct NpyRows {
+/// What it takes to write the rows of an array back.
+#[derive(Clone)]
+pub(crate) struct StoredArray {
     pub(crate) form: Form,
-    /// Whether their array is one board, with no axis that counts boards.
+    /// Whether the array is one board, with no axis that counts boards.
     pub(crate) is_lone: bool,
     /// Which board of a row is the puzzle.
     pub(crate) puzzle: usize,
-    bytes: Vec<u8>,
-}
-
-impl NpyRows {
-    pub(crate) fn row(&self, index: usize) -> &[u8] {
-        let size = self.form.row_bytes();
-        &self.bytes[index * size..][..size]
-    }
-
-    pub(crate) fn excerpt(&self, indices: &[u32]) -> Self {
-        let rows = indices.iter().flat_map(|&index| self.row(index as usize));
-        Self {
-            form: self.form.clone(),
-            bytes: rows.copied().collect(),
-            ..*self
-        }
-    }
 }
 
 /// One board of each row of an array.
@@ -98,6 +83,8 @@ struct Shared {
     /// Whether puzzles and solutions are both numbered in digits.
     has_digit_pairs: bool,
     keeps_rows: bool,
+    /// The named arrays, if columns are wanted.
+    columns: Vec<NamedColumn>,
 }
 
 pub(super) struct Sections {
@@ -113,6 +100,7 @@ impl Sections {
     pub(super) fn new(
         puzzles: ArrayColumn,
         solutions: Option<ArrayColumn>,
+        columns: Vec<NamedColumn>,
         symbols: FileSymbols,
         options: &ReadOptions,
     ) -> Self {
@@ -129,7 +117,12 @@ impl Sections {
                 solutions,
                 line_symbols: makes_lines.then_some(of_puzzles),
                 has_digit_pairs: [of_puzzles, of_solutions] == [Symbols::Digits; 2],
-                keeps_rows: options.wanted.whole_rows,
+                keeps_rows: options.wanted.array_rows,
+                columns: if options.wanted.columns {
+                    columns
+                } else {
+                    Vec::new()
+                },
             }),
             next_row: 0,
             window: None,
@@ -165,6 +158,9 @@ impl Iterator for Sections {
         let mut count = puzzles.rows_in_block().min(puzzles.rows - self.next_row);
         if let Some(solutions) = &self.source.solutions {
             count = count.min(solutions.array.rows_in_block());
+        }
+        for column in &self.source.columns {
+            count = count.min(column.array.rows_in_block());
         }
         if count == 0 {
             return None;
@@ -339,15 +335,16 @@ impl Section for RowBlock {
         });
         if !made_lines {
             records.clear();
-            self.push_entries(rows, records);
+            self.push_entries(rows.clone(), records);
         }
         if self.source.keeps_rows {
-            records.origin = Some(Box::new(NpyRows {
-                form: array.form.clone(),
-                is_lone: array.is_lone,
-                puzzle: self.source.puzzle_board,
-                bytes: bytes.to_vec(),
-            }));
+            records.array_rows = bytes.to_vec();
+        }
+        for column in &self.source.columns {
+            let first = self.rows.start;
+            records
+                .columns
+                .push(column.read(first + rows.start as u64..first + rows.end as u64)?);
         }
         Ok(())
     }

@@ -349,6 +349,7 @@ pub(crate) fn detect(
         delimiter,
         width,
         header: header.map(|names| names.iter().map(|name| name.to_ascii_lowercase()).collect()),
+        is_sheet: false,
         is_padded: head.header().is_none_or(|header| {
             let mut names = header.split(|&byte| byte == delimiter);
             names.any(|name| name.starts_with(b" ") || name.ends_with(b" "))

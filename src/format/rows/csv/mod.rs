@@ -3,10 +3,12 @@
 //! Rows are split here rather than by the csv crate, which lets an unclosed quote swallow the rows
 //! after it and does not say where in the text a field stands.
 
+mod columns;
 mod detect;
 mod guess;
 mod reader;
 mod split;
 
+pub(crate) use columns::could_be_formula;
 pub(crate) use detect::{detect, has_quoted_grids, is_table};
 pub(crate) use reader::Csv;

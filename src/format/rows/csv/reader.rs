@@ -3,19 +3,19 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::columns;
 use super::guess::{Guesser, skip_field};
-use super::split::{self, CsvRow, SplitRow};
+use super::split::{CsvRow, SplitRow};
 use crate::error::{ENTRY_LIMIT, ReadError};
 use crate::format::classify::Fill;
+use crate::format::columns::TableColumn;
 use crate::format::names::is_same_name;
-use crate::format::own::OwnRow;
 use crate::format::rows::reader::{Guess, Row, RowContent, RowError, Rows};
 use crate::format::skip::{is_comment, is_filler, is_label, is_ruled_line};
 use crate::format::strays::{StraySearch, Strays};
 use crate::format::table::{Part, Roles};
 use crate::format::template::{Gap, PassGap};
-use crate::format::value::Value;
-use crate::format::{Field, Fields, Role, Wanted};
+use crate::format::{Field, Fields, Role};
 use crate::text::{self, count_bytes, line_at, printable, trim};
 
 #[derive(Debug)]
@@ -29,6 +29,8 @@ pub(crate) struct Csv {
     /// Whether spaces around a field are no part of it, as the header shows. Without one they are not.
     pub(super) is_padded: bool,
     pub(crate) roles: Roles,
+    /// Whether it is a workbook's sheet, whose text has no marks against formulas.
+    pub(crate) is_sheet: bool,
     /// `None` if the table has groups of columns.
     pub(super) guesser: Option<Guesser>,
 }
@@ -42,10 +44,6 @@ impl Csv {
     pub(crate) fn column_named(&self, name: &str) -> Option<usize> {
         let mut names = self.header.iter().flatten();
         names.position(|own| is_same_name(name, own))
-    }
-
-    fn name(&self, column: usize) -> &[u8] {
-        self.roles.names.get(column).map_or(&[], Vec::as_slice)
     }
 
     /// Whether a line is skipped without being split.
@@ -202,49 +200,11 @@ impl Rows for Csv {
         }
     }
 
-    /// The other fields, with the delimiter between them.
-    fn note(&self, text: &[u8], boards: &[Range<usize>], wanted: &Wanted) -> Vec<u8> {
-        let mut others = Vec::new();
-        let fields = self.split(text).map(|row| row.fields).unwrap_or_default();
-        for (column, field) in fields.into_iter().enumerate() {
-            let mut boards = boards.iter();
-            let has_board =
-                boards.any(|board| field.start <= board.end && board.start <= field.end);
-            if !has_board && !wanted.is_substitute(self.name(column)) {
-                others.push(trim(&text[field]));
-            }
-        }
-        while others.pop_if(|field| field.is_empty()).is_some() {}
-        match others[..] {
-            [only] => split::unquote(only),
-            _ => others.join(&self.delimiter),
-        }
-    }
-
     fn names(&self) -> &[Vec<u8>] {
         &self.roles.names
     }
 
-    fn offer_values(&self, text: &[u8], own: &mut OwnRow<'_>) {
-        let fields = self.split(text).map(|row| row.fields).unwrap_or_default();
-        for column in 0..fields.len().max(self.header.as_ref().map_or(0, Vec::len)) {
-            let field = fields.get(column).map(|field| &text[field.clone()]);
-            let name = self.name(column);
-            // A delimiter may end each line.
-            if name.is_empty() && field.is_none_or(<[u8]>::is_empty) {
-                continue;
-            }
-            let Some(taken) = own.offer(column, name, || !self.roles.is_used(column)) else {
-                continue;
-            };
-            match field.map(|field| (field, trim(field))) {
-                None => taken.values.push(Value::Null),
-                Some((_, quoted @ [b'"', .., b'"'])) => {
-                    taken.values.push(Value::Text(&split::unquote(quoted)));
-                }
-                Some((_, trimmed)) if self.is_padded => taken.values.push(Value::Text(trimmed)),
-                Some((field, _)) => taken.values.push(Value::Text(field)),
-            }
-        }
+    fn columns(&self, rows: &[&[u8]]) -> Vec<TableColumn> {
+        columns::of_rows(self, rows)
     }
 }

@@ -12,15 +12,15 @@ use memchr::memmem;
 use super::detect::reader_of;
 use super::reader::{JsonLines, parse_row};
 use crate::error::{ENTRY_LIMIT, ReadError};
+use crate::format::columns::TableColumn;
 use crate::format::head::Head;
 use crate::format::json::{self, Json, JsonTable, Member, Node, Shapes};
 use crate::format::numbering::SAMPLE_ROWS;
-use crate::format::own::OwnRow;
 use crate::format::rows::reader::{Guess, Row, RowContent, RowError, Rows};
 use crate::format::skip::is_comment;
 use crate::format::strays::{Standing, Stray, StraySearch};
 use crate::format::template::Gap;
-use crate::format::{Layout, ReadOptions, Role, Wanted};
+use crate::format::{Layout, ReadOptions, Role};
 use crate::text::{BOM, count_line_ends, line_at, trim};
 
 /// The sample must show this many items.
@@ -264,16 +264,13 @@ impl Rows for JsonList {
         self.items.parts(item_of(row), role)
     }
 
-    fn note(&self, row: &[u8], boards: &[Range<usize>], wanted: &Wanted) -> Vec<u8> {
-        self.items.note(item_of(row), boards, wanted)
-    }
-
     fn names(&self) -> &[Vec<u8>] {
         self.items.names()
     }
 
-    fn offer_values(&self, row: &[u8], own: &mut OwnRow<'_>) {
-        self.items.offer_values(item_of(row), own);
+    fn columns(&self, rows: &[&[u8]]) -> Vec<TableColumn> {
+        self.items
+            .columns(&Vec::from_iter(rows.iter().map(|row| item_of(row))))
     }
 
     /// Without a seam, the cut is one that leaves a row unfinished.

@@ -4,17 +4,17 @@ use std::ops::Range;
 
 use super::guess::KeyGuesser;
 use crate::error::{ENTRY_LIMIT, ReadError};
+use crate::format::columns::{Kind, TableColumn, TextColumns};
 use crate::format::json::{
     self, Json, JsonRow, JsonTable, MOST_LEAVES, Node, Shapes, starts_as_json,
 };
-use crate::format::names::{dotted, is_puzzle_name};
-use crate::format::own::OwnRow;
+use crate::format::names::dotted;
 use crate::format::rows::reader::{Guess, Row, RowContent, RowError, Rows};
 use crate::format::skip::is_filler;
 use crate::format::strays::Strays;
 use crate::format::template::Gap;
-use crate::format::{Field, Fields, Role, Wanted};
-use crate::text::{INVISIBLE, line_at, strip};
+use crate::format::{Field, Fields, Role};
+use crate::text::{INVISIBLE, line_at, strip, trim};
 
 #[derive(Debug)]
 pub(crate) struct JsonLines {
@@ -93,10 +93,11 @@ fn absent(text: &[u8], at: Range<usize>, why: String) -> Fields<'_> {
 
 impl Rows for JsonLines {
     fn signature(&self) -> String {
-        match &self.table.roles.puzzle.name {
-            key if !is_puzzle_name(key) => format!("jsonl with the key {:?}", dotted(key)),
-            _ => "jsonl".into(),
-        }
+        let key = dotted(&self.table.roles.puzzle.name);
+        format!(
+            "jsonl with the key {key:?}, in objects: {}",
+            self.has_objects
+        )
     }
 
     fn parse<'t>(&self, text: &'t [u8], at: usize, _: bool) -> Result<Row<'t>, RowError> {
@@ -137,21 +138,32 @@ impl Rows for JsonLines {
             .unwrap_or_default()
     }
 
-    fn note(&self, row: &[u8], boards: &[Range<usize>], wanted: &Wanted) -> Vec<u8> {
-        let json = parse_row(row);
-        let root = json.as_ref().and_then(Json::root);
-        root.map(|root| json::note(root, boards.to_vec(), wanted).into_owned())
-            .unwrap_or_default()
-    }
-
     fn names(&self) -> &[Vec<u8>] {
         &self.table.roles.names
     }
 
-    fn offer_values(&self, row: &[u8], own: &mut OwnRow<'_>) {
-        let json = parse_row(row);
-        if let Some(record) = json.as_ref().and_then(|json| self.row_of(json.root()?)) {
-            json::offer_values(&record, &self.table.roles, own);
+    fn columns(&self, rows: &[&[u8]]) -> Vec<TableColumn> {
+        let roles = &self.table.roles;
+        let mut columns = TextColumns::default();
+        if !self.has_objects && !self.has_lists {
+            return Vec::new();
         }
+        json::declare_columns(roles, &mut columns);
+        let place = roles.puzzle.columns[0];
+        let name = &roles.names[place];
+        for row in rows {
+            let json = parse_row(row);
+            let root = json.as_ref().and_then(Json::root);
+            match (root, root.and_then(|root| self.row_of(root))) {
+                (_, Some(record)) => json::push_record(&record, roles, &mut columns),
+                // A bare board among records, or a broken line, stands in the puzzle's place.
+                (Some(bare), None) => json::push_value(name, place, bare, &mut columns),
+                (None, None) => columns
+                    .named(name, place, Kind::Json)
+                    .push_with(|out| json::push_string(trim(row), out)),
+            }
+            columns.end_row();
+        }
+        columns.finish()
     }
 }

@@ -4,14 +4,13 @@ use std::ops::Range;
 
 use super::reader::Lines;
 use crate::error::{ENTRY_LIMIT, ReadError};
-use crate::format::Wanted;
+use crate::format::Role;
 use crate::format::cells::is_separator;
 use crate::format::classify::LONGEST_ID;
-use crate::format::own::OwnRow;
+use crate::format::columns::{BoardPart, Kind, TableColumn, TextColumns};
 use crate::format::rows::reader::{Guess, Row, RowContent, RowError, Rows};
 use crate::format::skip::says_solution;
 use crate::format::template::Gap;
-use crate::format::value::Value;
 use crate::simd::Stops;
 use crate::text::{self, line_at, past_line_end, trim};
 
@@ -144,7 +143,7 @@ impl Rows for Lines {
         self.solution.is_some()
     }
 
-    fn note(&self, row: &[u8], boards: &[Range<usize>], _: &Wanted) -> Vec<u8> {
+    fn note(&self, row: &[u8], boards: &[Range<usize>]) -> Vec<u8> {
         let mut pieces = Vec::new();
         for (index, mut piece) in text::around(row.trim_ascii_end(), boards).enumerate() {
             // The separators beside a board go with it.
@@ -165,12 +164,19 @@ impl Rows for Lines {
         self.header.as_slice()
     }
 
-    fn offer_values(&self, row: &[u8], own: &mut OwnRow<'_>) {
-        if let Some(name) = &self.header
-            && let Some(taken) = own.offer(0, name, || false)
-        {
-            taken.values.push(Value::Text(trim(row)));
+    /// Only a header of one word names a column: that of the puzzles.
+    fn columns(&self, rows: &[&[u8]]) -> Vec<TableColumn> {
+        let mut columns = TextColumns::default();
+        let Some(name) = &self.header else {
+            return Vec::new();
+        };
+        let position = columns.declare(name, 0, Kind::Typed, Some(BoardPart::whole(Role::Puzzle)));
+        for row in rows {
+            let puzzle = self.fields(row, line_at(row, 0).0).puzzle;
+            columns.at(position).push(&row[puzzle.at]);
+            columns.end_row();
         }
+        columns.finish()
     }
 
     fn next_cut(&self, text: &[u8], at: usize) -> usize {

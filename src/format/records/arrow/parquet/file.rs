@@ -17,8 +17,9 @@ use super::pages::{RowGroup, Turn};
 use super::thrift;
 use super::types::{self, Types};
 use crate::error::{DEPTH_LIMIT, ReadError};
+use crate::format::metadata::SPARK_KEY;
 use crate::format::records::arrow::file::{
-    MOST_BATCH_ROWS, Portion, Portions, SPARK_KEY, TableEncoding, TableFile, fitting_rows,
+    MOST_BATCH_ROWS, Portion, Portions, TableEncoding, TableFile, fitting_rows,
 };
 use crate::format::records::arrow::guard::{corrupt, read_bytes, unsupported};
 use crate::format::{Format, ReadOptions};
@@ -105,10 +106,6 @@ impl TableFile for ParquetFile {
         };
         file.choose_unit_of_int96()?;
         Ok(file)
-    }
-
-    fn is_json(&self, name: &[u8]) -> bool {
-        types::is_json(&self.metadata, name)
     }
 
     fn schema(&self) -> SchemaRef {

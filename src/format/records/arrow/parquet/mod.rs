@@ -6,4 +6,4 @@ mod thrift;
 mod types;
 
 pub(crate) use file::ParquetFile;
-pub(crate) use types::has_key;
+pub(crate) use types::schema_without_hints;

@@ -9,18 +9,15 @@ use arrow_array::types::TimestampMicrosecondType;
 use arrow_array::{ArrayRef, make_array};
 use arrow_schema::{DataType, FieldRef, Schema, SchemaRef, TimeUnit};
 use parquet::arrow::{
-    ARROW_SCHEMA_META_KEY, FieldLevels, ProjectionMask, parquet_to_arrow_field_levels,
-    parquet_to_arrow_schema,
+    FieldLevels, ProjectionMask, parquet_to_arrow_field_levels, parquet_to_arrow_schema,
 };
-use parquet::basic::{ConvertedType, LogicalType, Type as PhysicalType};
+use parquet::basic::{ConvertedType, Type as PhysicalType};
 use parquet::errors::Result;
 use parquet::file::metadata::ParquetMetaData;
 use parquet::schema::types::{SchemaDescriptor, Type, TypePtr};
 
-use crate::format::names::PATH_SEPARATOR;
-
-/// The months, days and milliseconds of an interval.
-const INTERVAL_BYTES: i32 = 12;
+use crate::format::columns::Kind;
+use crate::format::values::INTERVAL_BYTES;
 
 pub(super) struct Types {
     stored: SchemaDescriptor,
@@ -30,12 +27,21 @@ pub(super) struct Types {
 impl Types {
     pub(super) fn of(metadata: &ParquetMetaData) -> Result<Self> {
         let file = metadata.file_metadata();
-        let mut root = file.schema_descr().root_schema_ptr();
-        if !has_key(metadata, ARROW_SCHEMA_META_KEY) {
-            root = intervals_as_bytes(&root)?;
-        }
-        let stored = SchemaDescriptor::new(root);
+        let root = file.schema_descr().root_schema_ptr();
+        let stored = SchemaDescriptor::new(intervals_as_bytes(&root)?);
         let schema = parquet_to_arrow_schema(&stored, file.key_value_metadata())?;
+        let fields = schema
+            .fields()
+            .iter()
+            .zip(root.get_fields())
+            .map(|(field, declared)| {
+                let mut field = field.as_ref().clone();
+                if declared.get_basic_info().converted_type() == ConvertedType::INTERVAL {
+                    Kind::Interval.mark(&mut field);
+                }
+                field
+            });
+        let schema = Schema::new(Vec::from_iter(fields)).with_metadata(schema.metadata().clone());
         Ok(Self {
             stored,
             schema: Arc::new(schema),
@@ -73,7 +79,12 @@ impl Types {
     }
 }
 
-pub(crate) fn has_key(metadata: &ParquetMetaData, key: &str) -> bool {
+/// The types of a file's columns, if it did not say which Arrow types they came from.
+pub(crate) fn schema_without_hints(root: &TypePtr) -> Result<Schema> {
+    parquet_to_arrow_schema(&SchemaDescriptor::new(intervals_as_bytes(root)?), None)
+}
+
+pub(super) fn has_key(metadata: &ParquetMetaData, key: &str) -> bool {
     let pairs = metadata.file_metadata().key_value_metadata();
     pairs.into_iter().flatten().any(|pair| pair.key == key)
 }
@@ -120,15 +131,4 @@ pub(super) fn has_distant_time(array: &ArrayRef) -> bool {
     let data = array.to_data();
     let mut children = data.child_data().iter();
     children.any(|child| has_distant_time(&make_array(child.clone())))
-}
-
-/// Whether the leaf with this name is declared to hold JSON.
-pub(super) fn is_json(metadata: &ParquetMetaData, name: &[u8]) -> bool {
-    let leaves = metadata.file_metadata().schema_descr().columns();
-    leaves.iter().any(|leaf| {
-        let is_json = leaf.logical_type_ref() == Some(&LogicalType::Json)
-            || leaf.converted_type() == ConvertedType::JSON;
-        let parts = name.split(|&byte| byte == PATH_SEPARATOR);
-        is_json && parts.eq(leaf.path().parts().iter().map(String::as_bytes))
-    })
 }

@@ -1,0 +1,23 @@
+//! Makes the table that an output gets: the input's own, less the dropped rows.
+//!
+//! A worker [assembles](assemble) each batch's share. If a later row could still add a column or change
+//! a type, the shares are [kept waiting](waiting) until their columns have been [merged](merged).
+
+mod assemble;
+mod boards;
+mod categories;
+mod computed;
+mod merged;
+mod rows;
+mod selection;
+mod storable;
+mod types;
+mod unmoved;
+mod waiting;
+
+pub(super) use assemble::{Assembly, own_columns};
+pub(super) use merged::{Merged, is_missing};
+pub(super) use rows::Rows;
+pub(super) use selection::{Selection, unknown};
+pub(super) use unmoved::refuse_unmoved;
+pub(super) use waiting::{Share, Waiting};
