@@ -46,6 +46,9 @@ pub(super) struct Turn<J> {
 
 impl<J> Jobs<J> {
     pub(super) fn new(stages: &[Stage<'_, J>], threads: usize) -> Self {
+        // While the feeder runs an errand, the other workers need jobs enough to come to the next one.
+        let has_errands = stages.last().is_some_and(|last| !last.ordered);
+        let spare = if has_errands { 10 } else { 2 };
         Self {
             slots: VecDeque::new(),
             next_to_pass: stages.iter().map(|s| s.ordered.then_some(0)).collect(),
@@ -54,7 +57,7 @@ impl<J> Jobs<J> {
             next_id: 0,
             begun: 0,
             weight: 0,
-            capacity: if threads == 1 { 1 } else { 2 * threads + 2 },
+            capacity: if threads == 1 { 1 } else { 2 * threads + spare },
             threads,
         }
     }
