@@ -54,6 +54,25 @@ pub(crate) fn bytes_at(array: &dyn Array, row: usize) -> Option<&[u8]> {
     })
 }
 
+/// An array of strings as one of the usual kind, if that takes no copy of its text.
+pub(crate) fn plain_strings(array: &dyn Array) -> Option<BinaryArray> {
+    if let Some(strings) = array.as_string_opt::<i32>() {
+        return Some(strings.clone().into());
+    }
+    let strings = array.as_string_opt::<i64>()?;
+    let offsets = strings.value_offsets();
+    let length = i32::try_from(offsets[strings.len()] - offsets[0]).ok()?;
+    let text = strings
+        .values()
+        .slice_with_length(offsets[0] as usize, length as usize);
+    let ends = offsets.iter().map(|end| (end - offsets[0]) as i32);
+    Some(BinaryArray::new(
+        OffsetBuffer::new(ends.collect()),
+        text,
+        strings.nulls().cloned(),
+    ))
+}
+
 /// The array that holds a list's items, and where they are in it. `None` for a null, and for other
 /// types.
 pub(crate) fn items_at(array: &dyn Array, row: usize) -> Option<(&dyn Array, Range<usize>)> {

@@ -345,9 +345,12 @@ impl StraySearch {
         row: Range<usize>,
         boards: [Range<usize>; 2],
     ) -> bool {
+        let parts = unused_parts(row, boards).map(|part| &text[part]);
+        if parts.clone().map(|part| self.room_in(part)).sum::<usize>() < self.shortest() {
+            return false;
+        }
         // One of the three parts has a third of any board.
         let fewest = self.shortest().div_ceil(3);
-        let parts = unused_parts(row, boards).map(|part| &text[part]);
         parts
             .filter(|part| self.has_room(part, fewest))
             .any(|part| {
@@ -380,7 +383,7 @@ impl StraySearch {
 fn unused_parts(
     row: Range<usize>,
     boards: [Range<usize>; 2],
-) -> impl Iterator<Item = Range<usize>> {
+) -> impl Iterator<Item = Range<usize>> + Clone {
     let [first, second] = boards;
     let parts = [
         row.start..first.start,

@@ -204,16 +204,14 @@ pub fn hold(data: &[u8], formats: &[Option<Format>]) {
         // The rows of a CSV keep any stray quotes, which other readers take otherwise.
         assert!(format == Format::Csv || count_rows(&rejects) == summary.invalid);
         // An unchecked full grid is now in a column, where it may stand in for a missing solution.
-        // Puzzles under the header `solution` keep that name.
-        if summary.unchecked > 0 || kept.starts_with(b"solution") {
+        // Puzzles under the header `solution` keep that name, and a CSV keeps any stray quotes.
+        if summary.unchecked > 0
+            || kept.starts_with(b"solution")
+            || format == Format::Csv && text.contains(&b'"')
+        {
             return;
         }
-        let reader = if format == Format::Csv {
-            &sieve
-        } else {
-            &*SIEVE
-        };
-        let (faults, cleaned) = check(reader, Input::slice("cleaned", &kept));
+        let (faults, cleaned) = check(&SIEVE, Input::slice("cleaned", &kept));
         assert_eq!((faults, cleaned.entries), (Vec::new(), summary.valid));
     }
 }

@@ -2,12 +2,11 @@
 
 use std::io::Write;
 
-use arrow_array::cast::AsArray;
-use arrow_array::{Array, ArrayRef, BinaryArray, RecordBatch};
+use arrow_array::{Array, ArrayRef, BinaryArray, RecordBatch, downcast_integer_array};
 
 use super::{Piece, Writer};
 use crate::error::Error;
-use crate::format::arrays::Texts;
+use crate::format::arrays::{Texts, plain_strings};
 use crate::format::columns::Kind;
 use crate::format::rows::csv::could_be_formula;
 use crate::format::values::push_text;
@@ -83,16 +82,21 @@ pub(super) fn all_text(texts: &BinaryArray) -> &[u8] {
 
 /// The text of each value. That of a null is empty.
 pub(crate) fn texts(kind: Kind, array: &ArrayRef) -> BinaryArray {
-    if let Some(strings) = array.as_string_opt::<i32>()
-        && kind != Kind::Json
-        && strings.null_count() == 0
+    if let Some(strings) =
+        plain_strings(array).filter(|strings| kind != Kind::Json && strings.null_count() == 0)
     {
-        return strings.clone().into();
+        return strings;
     }
     let mut texts = Texts::with_capacity(array.len(), 0);
-    for row in 0..array.len() {
-        texts.push_with(|out| push_text(kind, array, row, out));
-    }
+    downcast_integer_array!(
+        array => for number in array {
+            let mut digits = itoa::Buffer::new();
+            texts.push(number.map_or("", |number| digits.format(number)).as_bytes());
+        },
+        _ => for row in 0..array.len() {
+            texts.push_with(|out| push_text(kind, array.as_ref(), row, out));
+        }
+    );
     texts.into_bytes()
 }
 

@@ -61,7 +61,8 @@ impl IpcWriter {
         let Some((encoder, schema)) = &mut self.encoder else {
             return Ok(());
         };
-        let columns = (0..schema.fields().len()).map(|position| slab.column(position));
+        let columns =
+            (0..schema.fields().len()).map(|position| slab.column(position, 0..slab.rows));
         let columns = columns.collect::<Result<_, _>>().map_err(failed)?;
         let table = RecordBatch::try_new(schema.clone(), columns).map_err(failed)?;
         match encoder {

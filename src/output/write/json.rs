@@ -2,14 +2,13 @@
 
 use std::io::Write;
 
-use arrow_array::cast::AsArray;
 use arrow_array::{Array, ArrayRef, BinaryArray, RecordBatch};
 use arrow_schema::Field;
 
-use super::csv::all_text;
+use super::csv::{all_text, texts};
 use super::{Piece, Writer};
 use crate::error::Error;
-use crate::format::arrays::Texts;
+use crate::format::arrays::{Texts, plain_strings};
 use crate::format::columns::{Kind, is_sparse};
 use crate::format::json;
 use crate::format::values::push_json;
@@ -54,10 +53,7 @@ impl Members {
         let mut before = b", ".to_vec();
         push_harmless(&key, &mut before);
         before.extend_from_slice(b": ");
-        let strings = array
-            .as_string_opt::<i32>()
-            .map(|strings| BinaryArray::from(strings.clone()));
-        let plain = strings.filter(|strings| {
+        let plain = plain_strings(array).filter(|strings| {
             let writes_nulls = strings.null_count() > 0 && !is_sparse(field);
             kind == Kind::Typed && !writes_nulls && json::needs_no_escapes(all_text(strings))
         });
@@ -73,6 +69,9 @@ impl Members {
 }
 
 fn spelled(kind: Kind, array: &ArrayRef, is_sparse: bool) -> BinaryArray {
+    if array.data_type().is_integer() && array.null_count() == 0 {
+        return texts(kind, array);
+    }
     let mut values = Texts::with_capacity(array.len(), 0);
     let mut value = Vec::new();
     for row in 0..array.len() {

@@ -71,14 +71,26 @@ impl Slabs {
 }
 
 impl Slab {
-    /// One of its columns, as an array with no trace of the batches.
-    pub(super) fn column(&self, position: usize) -> Result<ArrayRef, ArrowError> {
-        let arrays = Vec::from_iter(self.parts.iter().map(|part| part.column(position).clone()));
-        let runs = arrays
-            .iter()
-            .enumerate()
-            .map(|(number, array)| (number, 0..array.len()));
-        gather(&arrays, &Vec::from_iter(runs))
+    /// Some rows of one of its columns, as an array with no trace of the batches.
+    pub(super) fn column(
+        &self,
+        position: usize,
+        rows: Range<usize>,
+    ) -> Result<ArrayRef, ArrowError> {
+        let (mut arrays, mut runs) = (Vec::new(), Vec::new());
+        let mut start = 0;
+        for part in &self.parts {
+            let end = start + part.num_rows();
+            if start < rows.end && rows.start < end {
+                runs.push((
+                    arrays.len(),
+                    rows.start.saturating_sub(start)..rows.end.min(end) - start,
+                ));
+                arrays.push(part.column(position).clone());
+            }
+            start = end;
+        }
+        gather(&arrays, &runs)
     }
 }
 
@@ -91,6 +103,10 @@ fn bytes_in(array: &dyn Array, rows: Range<usize>) -> usize {
         + match array.data_type() {
             DataType::Utf8 if array.null_count() == 0 => {
                 let offsets = array.as_string::<i32>().value_offsets();
+                (offsets[rows.end] - offsets[rows.start]) as usize
+            }
+            DataType::LargeUtf8 if array.null_count() == 0 => {
+                let offsets = array.as_string::<i64>().value_offsets();
                 (offsets[rows.end] - offsets[rows.start]) as usize
             }
             DataType::Struct(_) => array

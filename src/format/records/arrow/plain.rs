@@ -11,7 +11,7 @@ use arrow_schema::DataType;
 
 use super::leaves::{LeafArrays, LeafKind};
 use super::row::{JoinedGroup, push_cells};
-use crate::format::arrays::{bytes_at, items_at};
+use crate::format::arrays::{bytes_at, items_at, plain_strings};
 use crate::format::names::is_solution_name;
 use crate::format::records::packed::Records;
 use crate::format::strays::StraySearch;
@@ -72,8 +72,19 @@ impl<'a> RowBlock<'a> {
             }
             arrays.push(array);
         }
+        let strings = Vec::from_iter(
+            arrays
+                .iter()
+                .map(|array| plain_strings(&array.slice(self.rows.start, self.rows.len()))),
+        );
         for row in self.rows.clone().filter(|_| !arrays.is_empty()) {
-            let texts = arrays.iter().filter_map(|&array| bytes_at(array, row));
+            let texts = arrays
+                .iter()
+                .zip(&strings)
+                .filter_map(|(&array, strings)| match strings {
+                    Some(strings) => Some(strings.value(row - self.rows.start)),
+                    None => bytes_at(array, row),
+                });
             let length: usize = texts.clone().map(|text| text.len() + 1).sum();
             let room = || {
                 texts

@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 use std::io::Write;
 use std::sync::Arc;
 
-use arrow_schema::SchemaRef;
+use arrow_schema::{DataType, SchemaRef};
 use bytes::Bytes;
 use parquet::arrow::ArrowWriter;
 use parquet::arrow::arrow_writer::{
@@ -138,14 +138,26 @@ fn encode(
     let mut writers = writers.into_iter();
     let mut chunks = Vec::new();
     for (position, field) in schema.fields().iter().enumerate() {
-        let array = slab.column(position)?;
-        if let Some((bytes, closed)) = categories::encode(&array, stored.column(chunks.len()))? {
+        let leaves =
+            (0..stored.num_columns()).filter(|&leaf| stored.get_column_root_idx(leaf) == position);
+        let mut writers = Vec::from_iter(writers.by_ref().take(leaves.count()));
+        if matches!(field.data_type(), DataType::Dictionary(..))
+            && let Some((bytes, closed)) = categories::encode(
+                &slab.column(position, 0..slab.rows)?,
+                stored.column(chunks.len()),
+            )?
+        {
             chunks.push(Chunk::Categories(bytes, closed));
-            writers.next();
             continue;
         }
-        for (leaf, mut writer) in compute_leaves(field, &array)?.iter().zip(&mut writers) {
-            writer.write(leaf)?;
+        // A page's worth of rows stays in the cache.
+        for start in (0..slab.rows).step_by(settings::PAGE_ROWS) {
+            let array = slab.column(position, start..start + settings::PAGE_ROWS)?;
+            for (leaf, writer) in compute_leaves(field, &array)?.iter().zip(&mut writers) {
+                writer.write(leaf)?;
+            }
+        }
+        for writer in writers {
             chunks.push(Chunk::Plain(writer.close()?));
         }
     }

@@ -20,7 +20,7 @@ use crate::format::values::{INTERVAL_BYTES, text_at};
 use crate::output::write::slabs::Slab;
 
 /// A page of each column is held in memory until it is complete.
-const PAGE_ROWS: usize = 4096;
+pub(super) const PAGE_ROWS: usize = 4096;
 
 /// `table` has our own marks, and `schema` is the same as it is written. `first` is the first row group.
 pub(super) fn options(
