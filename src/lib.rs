@@ -19,6 +19,17 @@
 //! (gzip, zstd, bzip2, xz), `archives` (zip, tar), `parquet`, `arrow`, `npy`, `workbook`, and `plot`
 //! for the command's chart.
 
+// A build without some formats has no use for the parts that only they need.
+#![cfg_attr(
+    not(all(
+        feature = "archives",
+        feature = "arrow",
+        feature = "npy",
+        feature = "parquet"
+    )),
+    allow(dead_code, unused_imports, unused_variables)
+)]
+
 mod board;
 mod error;
 mod format;

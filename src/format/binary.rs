@@ -1,7 +1,6 @@
 //! The table of binary formats: how each is opened, and the Cargo feature that it needs.
 
 use super::options::ReadOptions;
-#[allow(unused_imports, reason = "a build may have no binary format")]
 use super::records::{self, FileParts};
 use crate::error::ReadError;
 use crate::input::{Binary, Store};

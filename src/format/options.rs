@@ -20,7 +20,6 @@ pub(crate) struct ReadOptions {
     pub(crate) seeks_answers: bool,
     pub(crate) wanted: Wanted,
     /// Those that may decode one file at a time.
-    #[cfg_attr(not(feature = "parquet"), allow(dead_code))]
     pub(crate) threads: usize,
 }
 
@@ -47,7 +46,6 @@ pub(crate) struct Wanted {
     /// Its values in the input's own columns, or its label.
     pub(crate) columns: bool,
     /// The bytes of its row of an array, which is to be written back.
-    #[cfg_attr(not(feature = "npy"), allow(dead_code))]
     pub(crate) array_rows: bool,
 }
 

@@ -30,7 +30,6 @@ pub(crate) use mapping::Mapping;
 pub(crate) use mapping::Window;
 pub(crate) use name::Name;
 pub(crate) use store::Store;
-#[allow(unused_imports, reason = "only optional formats name it")]
 pub(crate) use store::StoreReader;
 pub(crate) use stream::Stream;
 pub(crate) use visitor::{Binary, Content, Ending, SMALL, Visitor};

@@ -61,7 +61,6 @@ impl Store {
 
     /// All `length` bytes, unless mapping is turned off, is not worth it or fails. From then on it
     /// is the caller who must check that the file's size stays the same.
-    #[allow(dead_code, reason = "only optional formats are mapped this way")]
     pub(crate) fn map(&self) -> Option<Arc<Mapping>> {
         if !self.may_map {
             return None;

@@ -17,7 +17,6 @@ pub(crate) enum Binary {
     Arrow,
     Npy,
     /// A zip archive whose members are all `.npy` files.
-    #[cfg_attr(not(feature = "archives"), allow(dead_code))]
     Npz,
     /// xlsx, xlsm, xlsb, xls or ods.
     Workbook,

@@ -96,7 +96,7 @@ pub(crate) fn push_finite(value: &[u8], out: &mut Vec<u8>) {
 fn outside_strings(
     mut value: &[u8],
     out: &mut Vec<u8>,
-    replace: fn(&[u8]) -> Option<(usize, &'static [u8])>,
+    replace: impl Fn(&[u8]) -> Option<(usize, &'static [u8])>,
 ) {
     while let Some(&byte) = value.first() {
         let kept = if byte == b'"' {

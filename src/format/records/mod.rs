@@ -3,10 +3,6 @@
 //! A document is parsed on the reading thread, into a [`Packer`]. Grids and binary [`Table`]s are
 //! cut into [`Section`]s, which the workers decode.
 
-#[cfg_attr(
-    not(any(feature = "arrow", feature = "parquet")),
-    allow(dead_code, unused_imports)
-)]
 pub(crate) mod arrow;
 pub(crate) mod grids;
 pub(crate) mod json;

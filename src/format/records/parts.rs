@@ -17,7 +17,6 @@ pub(crate) struct SheetText {
 pub(crate) type BrokenRows = HashMap<u64, Vec<u8>>;
 
 /// Takes the tables of a binary file: one, or one for each of its named arrays or sheets.
-#[allow(dead_code, reason = "a build may have no binary format")]
 pub(crate) trait FileParts {
     /// Whether `--exclude` leaves an array or a sheet out.
     fn is_excluded(&self, name: &str) -> bool;

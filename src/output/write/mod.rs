@@ -44,7 +44,6 @@ pub(crate) struct OutFormat {
     /// Whether lines have 0 for every blank.
     pub(crate) zeros: bool,
     /// Whether Arrow may be a stream, if the input is one.
-    #[cfg_attr(not(feature = "arrow"), allow(dead_code))]
     pub(crate) may_be_stream: bool,
     /// Whether an array has tokens.
     pub(crate) tokens: bool,
@@ -102,7 +101,6 @@ impl OutFormat {
     }
 
     /// For a format that has passed [`Self::check`]. `name` is that of its file, less the ending.
-    #[allow(unused_variables, reason = "only Parquet is encoded on threads")]
     pub(crate) fn writer(&self, name: &str, threads: usize) -> Result<Box<dyn Writer>, Error> {
         Ok(match self.target {
             Target::Csv => Box::new(csv::CsvWriter::new(self.delimiter)),
