@@ -6,7 +6,7 @@ use fastrand::Rng;
 use sudoku_sieve::{Cleaning, Input, Sieve, Target};
 
 use crate::scratch::{Scratch, findings, pairs};
-use crate::spell::{self, broken, nested};
+use crate::spell::{broken, nested};
 
 /// All that a check, a visit and a conversion make of a text.
 fn outcome(sieve: &Sieve, text: &[u8]) -> Vec<String> {
@@ -46,78 +46,6 @@ fn assert_same(found: &[String], expected: &[String], case: &str) {
     let difference = found.iter().zip(expected).find(|(one, other)| one != other);
     assert_eq!(difference, None, "{case}");
     assert_eq!(found.len(), expected.len(), "{case}");
-}
-
-fn rows(board: &str, gap: &str) -> String {
-    spell::rows(board, gap) + "\n"
-}
-
-/// Changes bytes, and loses, repeats or adds lines.
-fn damage(text: &mut Vec<u8>, rng: &mut Rng) {
-    const LINES: [&str; 7] = [
-        "\n",
-        "oops\n",
-        "Solution:\n",
-        "# c\n",
-        "123456789\n",
-        "[Puzzle]\n",
-        "[State]\n",
-    ];
-    let at = rng.usize(text.len() / 4..text.len() - 400);
-    let next_line = |from: usize| from + text[from..].iter().position(|&b| b == b'\n').unwrap() + 1;
-    let line = next_line(at)..next_line(next_line(at));
-    match rng.u8(..6) {
-        0 => _ = text.drain(line),
-        1 => _ = text.splice(line.start..line.start, text[line].to_vec()),
-        2 => _ = text.splice(line.start..line.start, rng.choice(LINES).unwrap().bytes()),
-        3 => _ = text.remove(at),
-        _ => text[at] = *rng.choice(b"\n ,#/.0559x").unwrap(),
-    }
-}
-
-/// A chunk of one line has no place where it could be cut, so the plain reader gets it all.
-#[test]
-fn grids_that_fit_a_template_are_read_as_the_plain_reader_reads_them() {
-    type Layout = fn(usize, &str, &str) -> String;
-    let layouts: [Layout; 7] = [
-        |n, puzzle, _| format!("Grid {n}\n{}", rows(puzzle, "")),
-        |_, puzzle, _| format!("{}\n", rows(puzzle, " ")),
-        |n, puzzle, _| {
-            format!("# by me\nset {n}, level 2.5\n\n{}", rows(puzzle, ",")).replace('\n', "\r\n")
-        },
-        |n, puzzle, _| format!("{}\n{}", 9 * n, rows(puzzle, "")),
-        |_, puzzle, _| format!("+-----+\n{}+-----+\n\n", rows(puzzle, "|")),
-        |_, puzzle, solution| format!("{}\n{}\n", rows(puzzle, ""), rows(solution, "")),
-        |n, puzzle, solution| {
-            format!(
-                "Puzzle {n}\n{}Solution:\n{}",
-                rows(puzzle, ""),
-                rows(solution, "")
-            )
-        },
-    ];
-    let mut rng = Rng::with_seed(21);
-    let pairs = pairs(700);
-    for (number, layout) in layouts.into_iter().enumerate() {
-        let records = pairs
-            .iter()
-            .enumerate()
-            .map(|(n, (puzzle, solution))| layout(n, puzzle, solution));
-        let sound = records.collect::<String>().into_bytes();
-        for round in 0..4 {
-            let mut text = sound.clone();
-            (0..8 * round).for_each(|_| damage(&mut text, &mut rng));
-            let expected = outcome(&Sieve::new().threads(1).chunk_bytes(11), &text);
-            for chunk_bytes in [3000, 1 << 20] {
-                let found = outcome(&Sieve::new().threads(2).chunk_bytes(chunk_bytes), &text);
-                assert_same(
-                    &found,
-                    &expected,
-                    &format!("{number} {round} {chunk_bytes}"),
-                );
-            }
-        }
-    }
 }
 
 /// Some are invalid, and some look like the seam between two others.

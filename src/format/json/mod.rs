@@ -10,7 +10,7 @@ mod table;
 mod values;
 
 pub(crate) use columns::{declare_columns, push_record, push_value};
-pub(crate) use plain::{Cursor, gaps};
+pub(crate) use plain::gaps;
 pub(crate) use record::{JsonLeaf, JsonRow, MOST_LEAVES, flatten, key_leaf, leaves};
 pub(crate) use shape::Shapes;
 pub(crate) use syntax::{

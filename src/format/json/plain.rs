@@ -1,4 +1,4 @@
-//! Passes plainly written values, for the fast paths. Anything else is left to the full parser.
+//! Passes plainly written values, for a template. Anything else is left to the full parser.
 
 use std::sync::Arc;
 
@@ -7,38 +7,20 @@ use crate::format::names::is_solution_name;
 use crate::format::template::Gap;
 use crate::simd::Stops;
 
-pub(crate) struct Cursor<'t> {
-    pub(crate) text: &'t [u8],
-    pub(crate) at: usize,
+struct Cursor<'t> {
+    text: &'t [u8],
+    at: usize,
 }
 
-impl<'t> Cursor<'t> {
+impl Cursor<'_> {
     /// Passes `byte` if it comes next.
     #[inline(always)]
-    pub(crate) fn take(&mut self, byte: u8) -> Option<()> {
+    fn take(&mut self, byte: u8) -> Option<()> {
         if self.text.get(self.at) != Some(&byte) {
             return None;
         }
         self.at += 1;
         Some(())
-    }
-
-    /// Passes `byte` and any one space after it.
-    #[inline(always)]
-    pub(crate) fn expect(&mut self, byte: u8) -> Option<()> {
-        self.take(byte)?;
-        self.take(b' ');
-        Some(())
-    }
-
-    /// Passes a string without escapes, and returns its text.
-    #[inline(always)]
-    pub(crate) fn key(&mut self) -> Option<&'t [u8]> {
-        self.take(b'"')?;
-        let start = self.at;
-        self.at = Stops(*b"\"\\").find(self.text, start);
-        self.take(b'"')?;
-        Some(&self.text[start..self.at - 1])
     }
 
     /// Knows only the escapes that can hide no cell and no line end.
@@ -63,7 +45,7 @@ impl<'t> Cursor<'t> {
 
     /// Passes a value that is no list or object.
     #[inline(always)]
-    pub(crate) fn scalar(&mut self) -> Option<()> {
+    fn scalar(&mut self) -> Option<()> {
         match *self.text.get(self.at)? {
             b'"' => self.string()?,
             b'-' | b'0'..=b'9' => {

@@ -9,6 +9,6 @@ mod template;
 
 pub(crate) use file::{RowFile, Syntax};
 #[cfg(test)]
-pub(crate) use reader::{Guess, Row};
+pub(crate) use reader::Row;
 pub(crate) use reader::{Guesses, RowContent, RowError, Rows, contents};
 pub(crate) use template::RowTemplate;

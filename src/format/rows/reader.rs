@@ -93,7 +93,9 @@ pub(crate) trait Rows: Send + Sync {
     /// The fast path. It jumps over the `cells` bytes of each board without reading them. If they
     /// all prove to be cells, and the rest of the row has no board, [`Rows::parse`] would have found
     /// the same entry, on one line.
-    fn guess(&self, text: &[u8], at: usize, cells: usize) -> Option<Guess>;
+    fn guess(&self, _text: &[u8], _at: usize, _cells: usize) -> Option<Guess> {
+        None
+    }
 
     /// Whether every guess has a solution.
     fn guesses_solutions(&self) -> bool;

@@ -3,7 +3,6 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::uneven::UnevenCells;
 use crate::format::cells::is_cell;
 use crate::format::{Field, Fields, Role};
 
@@ -29,39 +28,31 @@ pub(crate) struct Example<'t> {
     pub(super) gaps: Vec<Gap>,
 }
 
-pub(crate) struct ExampleBoard {
+pub(super) struct ExampleBoard {
     pub(super) at: Range<usize>,
-    /// Where each cell is, unless they are uneven.
+    /// Where each cell is.
     pub(super) cells: Vec<usize>,
-    pub(super) uneven: Option<UnevenCells>,
 }
 
 impl ExampleBoard {
     /// A board whose cells are all the digits and dots in `parts`. Each may be a float such as `5.0`.
-    pub(crate) fn find(text: &[u8], at: Range<usize>, parts: &[Range<usize>]) -> Option<Self> {
+    fn find(text: &[u8], at: Range<usize>, parts: &[Range<usize>]) -> Option<Self> {
         let places = parts.iter().cloned().flatten();
         let mut cells: Vec<usize> = places.filter(|&place| is_cell(text[place])).collect();
         if cells.len() == "5.0".len() * CELLS {
             cells = cells.into_iter().step_by("5.0".len()).collect();
         }
-        (cells.len() == CELLS).then_some(Self {
-            at,
-            cells,
-            uneven: None,
-        })
+        (cells.len() == CELLS).then_some(Self { at, cells })
     }
 
     fn has_cell_in(&self, range: &Range<usize>) -> bool {
-        match &self.uneven {
-            Some(uneven) => uneven.at.start <= range.end && range.start <= uneven.at.end,
-            None => self.cells.iter().any(|place| range.contains(place)),
-        }
+        self.cells.iter().any(|place| range.contains(place))
     }
 }
 
 impl<'t> Example<'t> {
     /// The gaps that lie within a board are its cells, and are left out.
-    pub(crate) fn new(text: &'t [u8], boards: Vec<ExampleBoard>, mut gaps: Vec<Gap>) -> Self {
+    fn new(text: &'t [u8], boards: Vec<ExampleBoard>, mut gaps: Vec<Gap>) -> Self {
         gaps.retain(|gap| !boards.iter().any(|board| board.has_cell_in(&gap.at)));
         Self { text, boards, gaps }
     }
@@ -75,11 +66,6 @@ impl<'t> Example<'t> {
     ) -> Option<Self> {
         let board = |field: &Field<'_>, role| {
             let mut parts = parts(role);
-            let uneven = UnevenCells::find(text, field, &parts).filter(|_| role == Role::Puzzle);
-            if uneven.is_some() {
-                let (at, cells) = (field.at.clone(), Vec::new());
-                return Some(ExampleBoard { at, cells, uneven });
-            }
             if parts.is_empty() {
                 parts.push(field.at.clone());
             }
@@ -110,9 +96,6 @@ impl<'t> Example<'t> {
                 for (&place, &cell) in board.cells.iter().zip(cells) {
                     text[place] = cell;
                 }
-            }
-            if let Some(uneven) = &self.boards[0].uneven {
-                text.splice(uneven.at.clone(), uneven.spell(&puzzle));
             }
             read(&text).is_some_and(|fields| {
                 let found = std::iter::once(&fields.puzzle).chain(&fields.solution);

@@ -1,18 +1,16 @@
 //! The text that the records of a file have in common, and where their cells are in it.
 //!
-//! Programs write every record alike: `[[5, 3, 0, …], …]`, `5,3,0,…` or nine lines under a label. A
+//! Programs write every record alike: `[[5, 3, 0, …], …]` or `5,3,0,…`. A
 //! template is made from one record that the plain reader has read. It then proves that another
 //! record differs only in its cells and its *gaps*, such as an id, and gathers the cells. Whatever
 //! does not fit is left to the plain reader.
 
 mod example;
-mod uneven;
 
 use std::ops::RangeInclusive;
 
-use example::ReadRecord;
-pub(crate) use example::{Example, ExampleBoard, Gap, PassGap};
-use uneven::UnevenCells;
+pub(crate) use example::{Example, Gap, PassGap};
+use example::{ExampleBoard, ReadRecord};
 
 use crate::simd::{Block, Bytes, Kernel, Task, prefetch};
 
@@ -39,14 +37,8 @@ struct Stretch {
     picks: Vec<Pick>,
     /// The edges of boards that lie in it: each one's index in [`Fit::edges`], and its place.
     edges: Vec<(usize, usize)>,
-    after: Option<Varying>,
-}
-
-/// What lies between two stretches.
-#[derive(Clone)]
-enum Varying {
-    Gap(PassGap),
-    Puzzle(UnevenCells),
+    /// The gap between it and the next.
+    after: Option<PassGap>,
 }
 
 /// What a byte may be: from `low` to `span` more than that, or `other`.
@@ -79,26 +71,24 @@ pub(crate) struct Fit {
 impl Template {
     pub(crate) fn new(example: &Example<'_>, read: &ReadRecord<'_>) -> Option<Self> {
         let allowed = allowed_bytes(example, read)?;
-        let gaps = example.gaps.iter();
-        let mut varying: Vec<_> = gaps
-            .map(|gap| (gap.at.clone(), Varying::Gap(gap.pass.clone())))
-            .collect();
         // A gap within a board could hide a cell or a row.
         let mut boards = example.boards.iter();
-        if boards.any(|board| varying.iter().any(|(gap, _)| board.at.contains(&gap.start))) {
+        if boards.any(|board| {
+            example
+                .gaps
+                .iter()
+                .any(|gap| board.at.contains(&gap.at.start))
+        }) {
             return None;
         }
-        let uneven = example.boards[0].uneven.iter();
-        varying.extend(uneven.map(|cells| (cells.at.clone(), Varying::Puzzle(cells.clone()))));
-        varying.sort_by_key(|(at, _)| at.start);
         let mut stretches = Vec::new();
         let mut start = 0;
-        for next in varying.into_iter().map(Some).chain([None]) {
-            let end = next.as_ref().map_or(allowed.len(), |(at, _)| at.start);
+        for next in example.gaps.iter().map(Some).chain([None]) {
+            let end = next.map_or(allowed.len(), |gap| gap.at.start);
             let mut stretch = Stretch::new(example, allowed.get(start..end)?, start);
-            if let Some((at, after)) = next {
-                start = at.end;
-                stretch.after = Some(after);
+            if let Some(gap) = next {
+                start = gap.at.end;
+                stretch.after = Some(gap.pass.clone());
             }
             stretches.push(stretch);
         }
@@ -163,11 +153,9 @@ impl Template {
                 edges[edge] = at + place;
             }
             at += stretch.length;
-            at = match &stretch.after {
-                Some(Varying::Gap(pass)) => pass(text, at)?,
-                Some(Varying::Puzzle(uneven)) => uneven.read(text, at, &mut cells[0])?,
-                None => at,
-            };
+            if let Some(pass) = &stretch.after {
+                at = pass(text, at)?;
+            }
         }
         Some(Fit { edges, end: at })
     }
@@ -176,11 +164,7 @@ impl Template {
 /// What each byte of the example may be in another record. `None` unless the plain reader finds
 /// the cells where the example has them.
 fn allowed_bytes(example: &Example<'_>, read: &ReadRecord<'_>) -> Option<Vec<Allowed>> {
-    let blanks: &[u8] = match &example.boards[0].uneven {
-        Some(cells) => &[cells.blank],
-        None => b"0.",
-    };
-    let blank = *blanks
+    let blank = *b"0."
         .iter()
         .take_while(|&&blank| example.takes(blank, read))
         .last()?;

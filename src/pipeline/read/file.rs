@@ -7,7 +7,7 @@ use super::text::{Cutting, Text};
 use crate::error::ReadError;
 use crate::format::detect::{self, Detected, LARGE_SAMPLE, ReadDocument, SMALL_SAMPLE, Sample};
 use crate::format::numbering::{FirstBoards, SAMPLE_ROWS};
-use crate::format::records::grids::{GridCutter, GridFile, GridPart, lone_grid};
+use crate::format::records::grids::GridFile;
 use crate::format::records::{BrokenRows, Packer, Records};
 use crate::format::rows::{RowContent, RowFile, RowTemplate, Rows, Syntax, contents};
 use crate::format::strays::{StraySearch, Strays};
@@ -16,9 +16,9 @@ use crate::input::{Ending, Name};
 use crate::pipeline::batch::{Batch, Source};
 use crate::pipeline::file::FileInfo;
 use crate::pipeline::job::Event;
-use crate::pipeline::plan::{BATCH_LIMIT, Plan};
+use crate::pipeline::plan::Plan;
 use crate::pipeline::sink::Reach;
-use crate::text::{count_line_ends, next_line, whole_lines};
+use crate::text::{self, count_line_ends, next_line, whole_lines};
 use crate::warning::{Warning, WarningKind};
 
 pub(super) struct FileReader<'r, 'a> {
@@ -90,32 +90,6 @@ impl<'r, 'a> FileReader<'r, 'a> {
         }
         let result = self.detect_and_read(text);
         self.close(result)
-    }
-
-    /// Takes all of a small file.
-    pub(super) fn read_small_text(&mut self, bytes: Vec<u8>) {
-        let ReadOptions {
-            format,
-            delimiter,
-            sizes,
-            ..
-        } = self.options;
-        let is_untold = format.is_none() && delimiter.is_none() && sizes.is_classic();
-        let Some(records) = lone_grid(&bytes).filter(|_| is_untold) else {
-            self.read_text(Text::Whole(bytes.into()));
-            return;
-        };
-        let boards = records.all_fields().collect();
-        let file = FileInfo::new(
-            self.name,
-            Format::Grids,
-            Layout::default(),
-            &boards,
-            self.plan,
-        );
-        let file = self.open(file);
-        self.send(&file, Source::Records(records.into()), 0);
-        self.close(Ok(()));
     }
 
     fn detect_and_read(&mut self, mut text: Text<'a, '_>) -> Result<(), ReadError> {
@@ -232,13 +206,11 @@ impl<'r, 'a> FileReader<'r, 'a> {
         let plan = self.plan;
         let detected = GridFile::detect(sample.whole_lines(), side, &plan.read);
         let body = detected.body;
-        let per_job = plan.entries_per_job();
-        let part_lines = (side * per_job).min(BATCH_LIMIT).max(per_job);
         // A small file has been read already.
         let is_read = sample.is_whole
             && detected.head.text.len() + body.len() == sample.start.len()
-            && detected.first.len() <= per_job;
-        let cutter = (!is_read).then(|| GridCutter::new(&detected, plan.kernel, part_lines));
+            && detected.first.len() <= plan.entries_per_job();
+        let mut reader = detected.reader;
         let first = detected.first;
         if is_read && first.len() == 0 {
             refuse_strays(&first.strays)?;
@@ -249,11 +221,11 @@ impl<'r, 'a> FileReader<'r, 'a> {
         file.head = detected.head;
         file.mapping = text.mapping();
         let file = self.open(file);
-        let Some(mut cutter) = cutter else {
+        if is_read {
             let bytes = sample.start.len() as u64;
             self.send(&file, Source::Records(first.into()), bytes);
             return text.failure();
-        };
+        }
         let cutting = Cutting {
             plan,
             skip: file.head.text.len(),
@@ -263,18 +235,20 @@ impl<'r, 'a> FileReader<'r, 'a> {
         let result = text.each_chunk(&cutting, |mut chunk| {
             let mut bytes = chunk.len() as u64;
             chunk.align(next_line);
-            let mut is_wanted = true;
-            cutter.cut(chunk, &mut |part| {
-                let source = match part {
-                    GridPart::Read(records) => Source::Records(records),
-                    GridPart::Unread(section) => Source::Section(section),
-                };
-                is_wanted = self.send(&file, source, std::mem::take(&mut bytes));
-            })?;
-            Ok(is_wanted)
+            let mut records = Records::default();
+            for line in text::lines(chunk.text()) {
+                reader.read_line(line, &mut records)?;
+                if records.len() >= plan.entries_per_job() {
+                    let full = Source::Records(std::mem::take(&mut records).into());
+                    self.send(&file, full, std::mem::take(&mut bytes));
+                }
+            }
+            Ok(self.send(&file, Source::Records(records.into()), bytes))
         });
-        self.send(&file, Source::Records(cutter.finish().into()), 0);
-        result.map_err(|error| error.at(cutter.line()))
+        let mut records = Records::default();
+        reader.finish(&mut records);
+        self.send(&file, Source::Records(records.into()), 0);
+        result.map_err(|error| error.at(reader.line()))
     }
 
     fn read_document(

@@ -5,10 +5,7 @@ mod detect;
 mod file;
 mod line;
 mod margin;
-mod pieces;
 mod reader;
-mod template;
 
 pub(crate) use detect::side_of_rows;
-pub(crate) use file::{GridFile, lone_grid};
-pub(crate) use pieces::{GridCutter, GridPart};
+pub(crate) use file::GridFile;

@@ -46,7 +46,7 @@ struct Waiting {
 
 /// Turns a file's lines, given a chunk at a time, into entries.
 #[derive(Clone)]
-pub(super) struct GridReader {
+pub(crate) struct GridReader {
     options: Arc<ReadOptions>,
     judge: LineJudge,
     search: StraySearch,
@@ -95,14 +95,6 @@ impl GridReader {
         reader
     }
 
-    /// A reader of the same file that has seen nothing of the `lines_before` it.
-    pub(super) fn restarted(&self, lines_before: u64) -> Self {
-        Self {
-            next_number: lines_before,
-            ..Self::new(self.judge, self.pairing, self.options.clone())
-        }
-    }
-
     pub(super) fn read_head(&mut self, head: &Head) {
         self.next_number = head.lines();
         for line in text::lines(&head.kept(true, None)) {
@@ -118,69 +110,58 @@ impl GridReader {
     /// Takes a text that is too short to have a line beyond the limit.
     pub(super) fn read_all(mut self, text: &[u8]) -> Records {
         let mut records = Records::default();
-        let _ = self.read(text, &mut records);
+        let _ = text::lines(text).try_for_each(|line| self.read_line(line, &mut records));
         self.finish(&mut records);
         records
     }
 
-    pub(super) fn kind_of(&self, line: &[u8]) -> LineKind {
-        self.judge.kind(line)
-    }
-
-    pub(super) fn has_sections(&self) -> bool {
-        self.section != SdkSection::None
-    }
-
-    pub(super) fn keeps_notes(&self) -> bool {
-        self.options.wanted.columns
-    }
-
     /// The number of the next line, from 1.
-    pub(super) fn line(&self) -> u64 {
+    pub(crate) fn line(&self) -> u64 {
         self.next_number + 1
     }
 
-    /// Takes whole lines.
-    pub(super) fn read(&mut self, text: &[u8], records: &mut Records) -> Result<(), ReadError> {
-        for line in text::lines(text) {
-            if line.len() > ENTRY_LIMIT {
-                return Err(ReadError::EntryTooLong.at(self.line()));
-            }
-            let number = self.next_number;
-            self.next_number += 1;
-            self.enter_section(trim(line));
-            let kind = match self.section {
-                SdkSection::Other => LineKind::Filler,
-                _ => self.judge.kind(line),
-            };
-            let text = match kind {
-                LineKind::Row(_) | LineKind::Empty => &[],
-                LineKind::Alone => trim(line),
-                _ => &trim(line)[..trim(line).len().min(LONGEST_LABEL)],
-            };
-            self.count_strays(line, number, &kind, records);
-            // Nothing before a one-line entry depends on what follows it.
-            let lookahead = if kind == LineKind::Alone {
-                0
-            } else {
-                LOOKAHEAD
-            };
-            let text = text.to_vec();
-            let is_hollow = has_only_separators(trim(line));
-            self.ahead.push_back(Line {
-                number,
-                kind,
-                text,
-                is_hollow,
-            });
-            while self.ahead.len() > lookahead {
-                self.step(records);
-            }
+    pub(crate) fn read_line(
+        &mut self,
+        line: &[u8],
+        records: &mut Records,
+    ) -> Result<(), ReadError> {
+        if line.len() > ENTRY_LIMIT {
+            return Err(ReadError::EntryTooLong.at(self.line()));
+        }
+        let number = self.next_number;
+        self.next_number += 1;
+        self.enter_section(trim(line));
+        let kind = match self.section {
+            SdkSection::Other => LineKind::Filler,
+            _ => self.judge.kind(line),
+        };
+        let text = match kind {
+            LineKind::Row(_) | LineKind::Empty => &[],
+            LineKind::Alone => trim(line),
+            _ => &trim(line)[..trim(line).len().min(LONGEST_LABEL)],
+        };
+        self.count_strays(line, number, &kind, records);
+        // Nothing before a one-line entry depends on what follows it.
+        let lookahead = if kind == LineKind::Alone {
+            0
+        } else {
+            LOOKAHEAD
+        };
+        let text = text.to_vec();
+        let is_hollow = has_only_separators(trim(line));
+        self.ahead.push_back(Line {
+            number,
+            kind,
+            text,
+            is_hollow,
+        });
+        while self.ahead.len() > lookahead {
+            self.step(records);
         }
         Ok(())
     }
 
-    pub(super) fn finish(&mut self, records: &mut Records) {
+    pub(crate) fn finish(&mut self, records: &mut Records) {
         while !self.ahead.is_empty() {
             self.step(records);
         }

@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use super::template::RecordTemplate;
 use crate::error::ReadError;
 use crate::format::columns::{Kind, free_name};
 use crate::format::json::{self, Json, JsonLeaf, JsonRow, JsonTable, Node};
@@ -159,25 +158,6 @@ impl<'e, 'j, 'p> Emitter<'e, 'j, 'p> {
             beside(&leaf.path, leaf.node.text());
         }
         columns.end_row();
-    }
-
-    /// Emits a record if it fits the template of its list, and says whether it did.
-    pub(super) fn fitting_record(
-        &mut self,
-        record: Node<'j>,
-        template: &RecordTemplate,
-    ) -> Result<bool, ReadError> {
-        let Some(([puzzle, solution], has_solution)) = template.read(self.text, record) else {
-            return Ok(false);
-        };
-        let line = self.lines.enter(record.at(), self.packer)?;
-        let fields = Fields {
-            puzzle: Field::new(record.at(), &puzzle[..81]),
-            solution: has_solution.then(|| Field::new(record.at(), &solution[..81])),
-        };
-        self.push(line, fields, None);
-        self.mark_used(record.at());
-        Ok(true)
     }
 
     fn missing_key(&self, record: Node<'j>) -> Field<'j> {

@@ -13,7 +13,6 @@ use std::collections::HashSet;
 
 use super::columns::ColumnTable;
 use super::emit::{Emitter, RowPlace};
-use super::template::RecordTemplate;
 use crate::error::ReadError;
 use crate::format::ReadOptions;
 use crate::format::json::{
@@ -23,9 +22,6 @@ use crate::format::names::{is_puzzle_name, last_part, stem};
 use crate::format::numbering::SAMPLE_ROWS;
 use crate::format::records::packer::Packer;
 use crate::format::strays::StraySearch;
-
-/// A list that gets this far is long enough to pay for a template.
-const TEMPLATE_RECORD: usize = 16;
 
 pub(crate) fn read(
     text: Vec<u8>,
@@ -231,20 +227,8 @@ impl<'j> TableFinder<'_, 'j, '_> {
                 && tables.is_empty()
                 && entry_keys.is_empty();
         }
-        let mut template = None;
-        for (number, member) in members.enumerate() {
+        for member in members {
             let (node, entries) = (member.node, self.emitter.packer.entries());
-            if number == TEMPLATE_RECORD && member.key.is_none() {
-                template = table
-                    .as_ref()
-                    .and_then(|table| RecordTemplate::of(node, table, self.options));
-            }
-            if let Some(template) = &template
-                && !self.emitter.packer.has_stopped()
-                && self.emitter.fitting_record(node, template)?
-            {
-                continue;
-            }
             if self.emitter.packer.has_stopped() {
                 break;
             } else if taken.contains(&node.at().start) {

@@ -3,6 +3,5 @@
 mod columns;
 mod emit;
 mod find;
-mod template;
 
 pub(crate) use find::read;

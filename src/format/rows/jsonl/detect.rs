@@ -1,6 +1,5 @@
 //! Tells JSON Lines from other text, and finds the keys of its boards.
 
-use super::guess::KeyGuesser;
 use super::reader::{JsonLines, parse_row};
 use crate::error::ReadError;
 use crate::format::head::{Head, HeadRow};
@@ -95,7 +94,6 @@ pub(super) fn reader_of(values: &[Json], options: &ReadOptions) -> Result<JsonLi
         shapes,
         has_objects: records.clone().any(|record| record.is_object()),
         has_lists: records.clone().any(|record| record.is_list()),
-        guesser: KeyGuesser::new(&table.roles),
         table,
     })
 }

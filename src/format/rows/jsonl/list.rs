@@ -16,7 +16,7 @@ use crate::format::columns::TableColumn;
 use crate::format::head::Head;
 use crate::format::json::{self, Json, JsonTable, Member, Node, Shapes};
 use crate::format::numbering::SAMPLE_ROWS;
-use crate::format::rows::reader::{Guess, Row, RowContent, RowError, Rows};
+use crate::format::rows::reader::{Row, RowContent, RowError, Rows};
 use crate::format::skip::is_comment;
 use crate::format::strays::{Standing, Stray, StraySearch};
 use crate::format::template::Gap;
@@ -239,10 +239,6 @@ impl Rows for JsonList {
             }
             result => result,
         }
-    }
-
-    fn guess(&self, _: &[u8], _: usize, _: usize) -> Option<Guess> {
-        None
     }
 
     fn guesses_solutions(&self) -> bool {

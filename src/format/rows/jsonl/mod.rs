@@ -1,7 +1,6 @@
 //! JSON Lines: one entry to a line.
 
 mod detect;
-mod guess;
 mod list;
 mod reader;
 

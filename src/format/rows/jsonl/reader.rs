@@ -2,14 +2,13 @@
 
 use std::ops::Range;
 
-use super::guess::KeyGuesser;
 use crate::error::{ENTRY_LIMIT, ReadError};
 use crate::format::columns::{Kind, TableColumn, TextColumns};
 use crate::format::json::{
     self, Json, JsonRow, JsonTable, MOST_LEAVES, Node, Shapes, starts_as_json,
 };
 use crate::format::names::dotted;
-use crate::format::rows::reader::{Guess, Row, RowContent, RowError, Rows};
+use crate::format::rows::reader::{Row, RowContent, RowError, Rows};
 use crate::format::skip::is_filler;
 use crate::format::strays::Strays;
 use crate::format::template::Gap;
@@ -23,7 +22,6 @@ pub(crate) struct JsonLines {
     /// Whether its records are objects, to which members can be added, or are lists.
     pub(crate) has_objects: bool,
     pub(super) has_lists: bool,
-    pub(super) guesser: Option<KeyGuesser>,
 }
 
 /// A row as JSON, with every byte in its place. It is copied, since a mapped file can change.
@@ -117,11 +115,6 @@ impl Rows for JsonLines {
         Ok(row)
     }
 
-    #[inline(always)]
-    fn guess(&self, text: &[u8], start: usize, cells: usize) -> Option<Guess> {
-        self.guesser.as_ref()?.guess(text, start, cells)
-    }
-
     fn guesses_solutions(&self) -> bool {
         self.table.roles.solution.is_some()
     }
@@ -131,7 +124,12 @@ impl Rows for JsonLines {
     }
 
     fn parts(&self, row: &[u8], role: Role) -> Vec<Range<usize>> {
-        let json = self.guesser.is_none().then(|| parse_row(row)).flatten();
+        let json = self
+            .table
+            .roles
+            .has_groups()
+            .then(|| parse_row(row))
+            .flatten();
         let record = json.as_ref().and_then(|json| self.row_of(json.root()?));
         record
             .map(|row| self.table.roles.parts(&row, role))
