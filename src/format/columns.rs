@@ -78,7 +78,7 @@ pub(crate) struct TableColumn {
     pub(crate) array: ArrayRef,
     /// What it holds of the entries' boards. Only a struct can hold several parts.
     pub(crate) boards: Vec<BoardPart>,
-    /// Whether its values were worked out for the boards as they are written, and not read.
+    /// Whether its values were worked out, and not read.
     pub(crate) is_computed: bool,
 }
 
@@ -129,6 +129,11 @@ fn is_unnamed(name: &[u8]) -> bool {
 }
 
 impl TableColumn {
+    /// Whether it is pandas' numbering of the rows, which its file does not store as a column.
+    pub(crate) fn is_row_number(&self) -> bool {
+        self.is_computed && self.name() == super::names::UNNAMED_INDEX
+    }
+
     /// For texts and numbers of our own making.
     pub(crate) fn new(name: &str, array: ArrayRef) -> Self {
         let mut field = Field::new(name, array.data_type().clone(), true);

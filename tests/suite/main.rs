@@ -35,6 +35,8 @@ mod library;
 #[cfg(all(unix, feature = "archives", feature = "parquet", feature = "plot"))]
 mod manual;
 mod margins;
+#[cfg(all(feature = "arrow", feature = "parquet"))]
+mod merging;
 mod pairs;
 mod pitfalls;
 mod planting;

@@ -315,9 +315,7 @@ impl Router<'_> {
                 Some(selection) if !selection.needs_own() && !assembly.target.has_types() => true,
                 Some(selection) => has_header && !selection.has_others(),
                 // Each object has its own keys.
-                None if matches!(assembly.target, Target::Json | Target::Jsonl) => {
-                    has_header || is_alike && !self.changes.adds_columns()
-                }
+                None if matches!(assembly.target, Target::Json | Target::Jsonl) => has_header,
                 None => false,
             }
     }

@@ -139,6 +139,9 @@ impl Sink for Sources {
         self.are_unlike |= is_stranded || !self.has_layout_of(file);
         self.types_differ |= first.layout.columns != file.layout.columns
             || partition_keys(&first) != partition_keys(file);
+        // A key that is a column too gets another, unless it turns out to have the same values.
+        let is_column = |key: &&str| file.layout.columns.iter().any(|(name, _)| name == key);
+        self.types_differ |= partition_keys(file).iter().any(is_column);
         self.has_partitions |= !partition_keys(file).is_empty();
         GO_ON
     }

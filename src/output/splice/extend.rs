@@ -253,8 +253,10 @@ fn extend_object(
         }
         // A nested key that this row lacks is added at the top, under its last part.
         let mut parts = key.rsplit(|&byte| byte == PATH_SEPARATOR);
+        let name = String::from_utf8_lossy(parts.next().unwrap_or_default());
+        let name = free_name(&name, |name| members.own_named(name).is_some());
         tail.extend_from_slice(b", ");
-        json::push_string(parts.next().unwrap_or_default(), &mut tail);
+        json::push_string(name.as_bytes(), &mut tail);
         tail.extend_from_slice(b": ");
         tail.extend(value);
     }

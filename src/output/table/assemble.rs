@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
 use arrow_array::{Array, StringArray};
+use foldhash::HashSet;
 
 use super::boards::{
     edit_members, flatten, has_solution_in_place, replace_values, rewrite, solutions_like,
@@ -18,7 +19,7 @@ use crate::error::Error;
 use crate::format::arrays::{as_strings, item_of, plain_type};
 use crate::format::columns::{Kind, TableColumn, free_name, mark_sparse};
 use crate::format::metadata::unmark_index;
-use crate::format::names::{UNNAMED_INDEX, is_same_name};
+use crate::format::names::is_same_name;
 use crate::format::rows::Syntax;
 use crate::format::values::text_at;
 use crate::format::{Format, Role};
@@ -54,25 +55,43 @@ pub(crate) struct Assembled {
 
 /// The columns of a batch's listed entries, and those of its `key=value` folders. `selection` may spare the work.
 pub(crate) fn own_columns(batch: &Batch<'_>, selection: Option<&Selection>) -> Vec<TableColumn> {
-    let is_needed = match (selection, &batch.file.rows) {
-        (Some(selection), Some(rows)) => selection.takes_any_of(rows.names()),
-        _ => true,
+    let is_needed = match (selection, batch.file.rows.as_deref()) {
+        (Some(selection), Some(Syntax::Csv(csv))) => selection.takes_any_of(&csv.roles.names),
+        (Some(selection), _) => !selection.has_only_boards(),
+        (None, _) => true,
     };
-    let mut columns = if is_needed {
+    let mut columns: Vec<TableColumn> = if is_needed {
         batch.columns()
     } else {
         Vec::new()
     };
     for (key, value) in batch.file.name.partitions() {
-        // Some writers also leave the key in the files.
-        if position(&columns, key).is_none() {
-            let value = Some(value).filter(|value| *value != NULL_PARTITION);
-            let values: StringArray =
-                std::iter::repeat_n(value, batch.entries.listed().len()).collect();
-            columns.push(TableColumn::new(key, Arc::new(values)));
-        }
+        columns.push(folder_column(key, value, &columns, batch));
+    }
+    // Arrow and Parquet allow a name twice.
+    let mut names = HashSet::default();
+    for column in &mut columns {
+        let name = free_name(column.name(), |name| !names.insert(name.to_owned()));
+        column.field.set_name(name);
     }
     columns
+}
+
+/// Some writers also leave the key in the files. The folder's value is then there only where it differs.
+fn folder_column(key: &str, value: &str, own: &[TableColumn], batch: &Batch<'_>) -> TableColumn {
+    let namesake = own.iter().find(|column| column.name() == key);
+    let is_new =
+        |row| namesake.is_none_or(|own| text_at(own.kind(), &own.array, row) != value.as_bytes());
+    let rows = 0..batch.entries.listed().len();
+    let values: StringArray = rows
+        .map(|row| Some(value).filter(|_| value != NULL_PARTITION && is_new(row)))
+        .collect();
+    let column = TableColumn::new(key, Arc::new(values));
+    if namesake.is_some() {
+        sparse(column)
+    } else {
+        column
+    }
 }
 
 fn position(columns: &[TableColumn], name: &str) -> Option<usize> {
@@ -181,7 +200,7 @@ impl Assembly {
         }
         // pandas' own numbering of the rows says nothing outside its own table.
         if self.merges || !self.target.has_types() {
-            columns.retain(|column| column.name() != UNNAMED_INDEX);
+            columns.retain(|column| !column.is_row_number());
             columns
                 .iter_mut()
                 .for_each(|column| unmark_index(&mut column.field));
@@ -229,8 +248,9 @@ impl Assembly {
             let own = first.map(|first| &columns[first]);
             let is_unnamed = own.map_or(!has_puzzles, |own| !own.boards[0].is_named);
             if self.merges || is_unnamed {
+                let boards = spelled_boards(own, computed, rows);
                 columns.retain(|column| !column.holds(role));
-                self.insert_boards(columns, first.unwrap_or(role as usize), computed, rows);
+                self.insert_boards(columns, first.unwrap_or(role as usize), boards, role);
             } else if let Some(first) = first {
                 spell_bytes_as_text(&mut columns[first], self.target, computed, rows);
             } else if rows.changes.adds_solutions && (!self.has_rejects || !rows.changes.solves) {
@@ -244,8 +264,8 @@ impl Assembly {
         &self,
         columns: &mut Vec<TableColumn>,
         at: usize,
-        boards: Computed,
-        rows: &Rows<'_, '_>,
+        mut boards: TableColumn,
+        role: Role,
     ) {
         // `solution` may be how many a puzzle has.
         if let Some(namesake) = position(columns, boards.name()) {
@@ -254,14 +274,17 @@ impl Assembly {
             });
             columns[namesake].field.set_name(name);
         }
-        let mut column = boards.column(rows);
-        if boards == Computed::Solution {
-            column = sparse(column);
-        }
+        let rank = match role {
+            Role::Puzzle => Rank::Puzzle,
+            Role::Solution => {
+                boards = sparse(boards);
+                Rank::Solution
+            }
+        };
         if self.merges {
-            column = ranked(column, Rank::Boards);
+            boards = ranked(boards, rank);
         }
-        columns.insert(at.min(columns.len()), column);
+        columns.insert(at.min(columns.len()), boards);
     }
 
     /// Only CSV can hold text that is not UTF-8.
@@ -294,6 +317,23 @@ impl Assembly {
         replace_values(column, strings);
         Ok(())
     }
+}
+
+/// The boards in the usual spelling. A rating in a solution's place stays there.
+fn spelled_boards(own: Option<&TableColumn>, boards: Computed, rows: &Rows<'_, '_>) -> TableColumn {
+    let mut column = boards.column(rows);
+    let Some(own) = own.filter(|own| own.boards[0].count == 1 && own.boards[0].path.is_empty())
+    else {
+        return column;
+    };
+    let is_rating =
+        |row| column.array.is_null(row) && !text_at(own.kind(), &own.array, row).is_empty();
+    if (0..rows.len()).any(is_rating) {
+        let texts = overlay(own, &column.array, |row| !is_rating(row));
+        column.field = texts.field.with_name(boards.name());
+        column.array = texts.array;
+    }
+    column
 }
 
 fn ranked(mut column: TableColumn, rank: Rank) -> TableColumn {
@@ -370,6 +410,13 @@ fn added_solutions(columns: &[TableColumn], rows: &Rows<'_, '_>) -> Result<Table
 fn fill_ratings(columns: &mut [TableColumn], rows: &Rows<'_, '_>) -> Option<u64> {
     let [value, level, technique] = RATING.map(|computed| position(columns, computed.name()));
     let positions = [value?, level?, technique?];
+    // Keys that only later records have would be in some batches and not in others.
+    let first_names = rows.batch.file.rows.as_ref().map(|rows| rows.names());
+    let is_usual =
+        |name| first_names.is_none_or(|names| names.iter().any(|own| is_same_name(name, own)));
+    if !RATING.iter().all(|column| is_usual(column.name())) {
+        return None;
+    }
     let mut differing = 0;
     let mut gives_way = Vec::new();
     for (row, pick) in rows.picks.iter().enumerate() {

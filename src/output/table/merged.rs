@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
 use arrow_array::{Array, BinaryArray, RecordBatch, new_null_array};
-use arrow_schema::{DataType, Field};
+use arrow_cast::{CastOptions, cast_with_options};
+use arrow_schema::{DECIMAL128_MAX_PRECISION, DataType, Field};
 use foldhash::HashMap;
 
 use super::categories::Categories;
@@ -29,7 +30,8 @@ const ADDED: char = '\0';
 /// Where a column stands in a whole table. Those of one rank are in the order in which they first appear.
 #[derive(Clone, Copy)]
 pub(super) enum Rank {
-    Boards,
+    Puzzle,
+    Solution,
     Own,
     Added,
     Origin,
@@ -283,7 +285,11 @@ impl MergedColumn {
                     .metadata_mut()
                     .retain(|key, value| column.field.metadata().get(key) == Some(value));
             }
-            _ => agrees &= known == new,
+            _ if known == new => {}
+            _ => match wider_type(known, new) {
+                Some(wider) => self.field.set_data_type(wider),
+                None => agrees = false,
+            },
         }
         if !agrees {
             self.value_type.get_or_insert_default();
@@ -329,11 +335,26 @@ impl MergedColumn {
             categories.adopt(&column.array, data_type).map_err(failed)?
         } else if column.array.data_type() == data_type {
             column.array.clone()
+        } else if column.array.logical_null_count() < column.array.len() {
+            let exact = CastOptions {
+                safe: false,
+                ..CastOptions::default()
+            };
+            cast_with_options(&column.array, data_type, &exact).map_err(failed)?
         } else {
-            // Only a batch without values can have another type.
             new_null_array(data_type, column.array.len())
         };
         Ok(TableColumn::of_field(self.field.clone(), array))
+    }
+}
+
+/// A type for the values of two, where their text would not say what they are.
+fn wider_type(one: &DataType, other: &DataType) -> Option<DataType> {
+    match (one, other) {
+        (DataType::Decimal128(_, one), DataType::Decimal128(_, other)) => Some(
+            DataType::Decimal128(DECIMAL128_MAX_PRECISION, *one.max(other)),
+        ),
+        _ => (one.is_binary() && other.is_binary()).then_some(DataType::LargeBinary),
     }
 }
 

@@ -16,7 +16,7 @@ use crate::format::cells::is_null;
 use crate::format::columns::{Kind, TableColumn, unmark_sparse};
 use crate::format::json;
 use crate::format::metadata::unmark_index;
-use crate::format::names::{UNNAMED_INDEX, is_same_name, is_solution_name};
+use crate::format::names::{is_same_name, is_solution_name};
 use crate::format::values::text_at;
 use crate::text::printable;
 
@@ -148,7 +148,7 @@ impl Selection {
             .any(|named| is_solution_name(named.name.as_bytes()))
     }
 
-    /// Whether it takes anything of a table whose first rows have these columns.
+    /// Whether it takes anything of a table with this header.
     pub(super) fn takes_any_of(&self, names: &[Vec<u8>]) -> bool {
         let is_there = |named: &Named| names.iter().any(|name| is_same_name(&named.name, name));
         self.needs_own()
@@ -185,7 +185,7 @@ impl Selection {
             .0
             .iter()
             .any(|named| is_same_name(&named.name, column.name().as_bytes()));
-        column.boards.is_empty() && !is_named && column.name() != UNNAMED_INDEX
+        column.boards.is_empty() && !is_named && !column.is_row_number()
     }
 }
 

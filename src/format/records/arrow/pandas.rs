@@ -56,6 +56,7 @@ impl RangeIndex {
             Int64Array::from_iter_values(rows.map(|row| self.start + self.step * row as i64));
         let mut column = TableColumn::new(&self.column, Arc::new(labels));
         metadata::mark_index(&mut column.field, &self.name);
+        column.is_computed = self.name.is_null();
         column
     }
 }
