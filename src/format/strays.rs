@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::cells::{self, CellRun, is_cell, number_of};
 use super::classify::{Class, Classifier, Fill, keeps_most_clues};
+use super::names::is_note_name;
 use super::sizes::{SIDES, side_of};
 use super::{Field, Fields, ReadFor, ReadOptions, Sizes};
 use crate::board::Board;
@@ -18,17 +19,25 @@ const FEWEST_CLUES_IF_DAMAGED: usize = 8;
 /// The cells of a grid of pencilmarks, which is not nine boards.
 const PENCILMARKS: usize = 729;
 
-/// Where a stray stands, which decides whether a broken rule in it is trouble.
+/// Where a stray stands, which decides whether a broken rule in it is an error.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) enum Standing {
-    /// Nothing says that it is not meant as data.
     #[default]
     Loose,
     Comment,
-    /// A column with this name, beside a puzzle column that is named too.
+    /// A column with this name.
     Column(String),
-    /// A named column, where a flag has chosen another for the solutions. It is only counted.
-    PassedOver,
+}
+
+impl Standing {
+    /// Whether it is a comment, or the column that a comment becomes.
+    pub(crate) fn is_remark(&self) -> bool {
+        match self {
+            Self::Loose => false,
+            Self::Comment => true,
+            Self::Column(name) => is_note_name(name.as_bytes()),
+        }
+    }
 }
 
 /// A board that is neither an entry's puzzle nor its solution.
@@ -52,7 +61,7 @@ impl Stray {
 pub(crate) struct Strays {
     pub(crate) count: u64,
     pub(crate) first: Option<Stray>,
-    /// The first loose one that breaks a rule.
+    /// The first that breaks a rule, and has no excuse.
     pub(crate) first_broken: Option<Stray>,
 }
 
@@ -95,6 +104,9 @@ pub(crate) struct StraySearch {
     /// Whether a full grid beside a puzzle becomes its solution. A flag that names the solutions'
     /// column leaves the other columns alone.
     pub(crate) adopts: bool,
+    /// Whether a flag chose a column, and so says that the other boards are not the data.
+    has_chosen_columns: bool,
+    has_chosen_solutions: bool,
 }
 
 impl StraySearch {
@@ -103,6 +115,8 @@ impl StraySearch {
             classifier: options.classifier(),
             sizes: options.sizes,
             adopts: options.solution.is_none() && options.read_for != ReadFor::Solutions,
+            has_chosen_columns: options.puzzle.is_some() || options.solution.is_some(),
+            has_chosen_solutions: options.solution.is_some(),
         }
     }
 
@@ -191,26 +205,24 @@ impl StraySearch {
         }
     }
 
-    /// Numbers such as ratings or candidates repeat their digits within every few. In boards, even
-    /// broken ones, few digits repeat within a row. One or two boards of single cells are never
-    /// doubted, however wrong they are.
+    /// Whether some groups of cells are plainly numbers. How wrong a board would be does not matter.
     pub(crate) fn is_list_of_numbers(&self, text: &[u8], run: &CellRun) -> bool {
-        const CLUES_PER_REPEAT: usize = 6;
-        let side = self.classifier.usual_side();
-        if run.width == 1 && run.cells() <= 2 * side * side || run.cells() < self.shortest() {
-            return false;
-        }
-        let cells = run.join(text);
-        let side = side_of(run.cells()).unwrap_or(side);
-        let mut clues = 0;
-        let mut repeats = 0;
-        for row in values(&cells, side).chunks(side) {
-            for (column, value) in row.iter().enumerate().filter(|(_, value)| **value > 0) {
-                clues += 1;
-                repeats += usize::from(row[..column].contains(value));
-            }
-        }
-        CLUES_PER_REPEAT * repeats > clues
+        let pieces = || run.pieces.iter().map(|piece| &text[piece.clone()]);
+        // `1.5 7.2 3.4`
+        let is_fraction = |piece: &[u8]| {
+            matches!(piece, [b'0'..=b'9', .., b'0'..=b'9'])
+                && count_bytes(piece, |byte| byte == b'.') == 1
+        };
+        // HoDoKu's `116 126 136` is a digit, a row and a column for each candidate.
+        let are_candidates = || {
+            let by_cell = pieces().map(|piece| (&piece[1..], piece[0]));
+            run.width == 3
+                && (pieces().is_sorted_by(|a, b| a < b) || by_cell.is_sorted_by(|a, b| a < b))
+        };
+        // `4711 1024 2048` makes no rows.
+        let side = side_of(run.cells()).unwrap_or(self.classifier.usual_side());
+        let makes_rows = side.is_multiple_of(run.width);
+        run.width > 1 && (!makes_rows || pieces().all(is_fraction) || are_candidates())
     }
 
     fn add(&self, field: Field<'_>, found: &mut Take<'_>) {
@@ -266,7 +278,11 @@ impl StraySearch {
     /// Whether a board is the solution of an entry that has none. One of the wrong length could be
     /// a long number, so it must fit the puzzle.
     pub(crate) fn may_adopt(&self, board: &Sighting, fields: &Fields<'_>) -> bool {
-        if !self.adopts || board.fill != Fill::Full || fields.solution.is_some() {
+        // A full grid needs no solution, so one beside it is something else, such as its minlex form.
+        let is_solved = || {
+            fields.solution.is_some() || self.classifier.classify(&fields.puzzle.cells).is_full()
+        };
+        if !self.adopts || board.fill != Fill::Full || is_solved() {
             return false;
         }
         let [puzzle, grid] = [&fields.puzzle.cells, &board.field.cells];
@@ -285,7 +301,7 @@ impl StraySearch {
         fields: &mut Fields<'_>,
         strays: &mut Strays,
     ) {
-        if stray.standing != Standing::Comment && self.may_adopt(&board, fields) {
+        if !stray.standing.is_remark() && self.may_adopt(&board, fields) {
             fields.solution = Some(board.field);
         } else {
             self.count_beside(&board, stray, fields, strays);
@@ -307,13 +323,17 @@ impl StraySearch {
 
     fn count_one(&self, board: &Sighting, stray: Stray, strays: &mut Strays) {
         strays.count += 1;
-        if stray.standing == Standing::Loose
+        if !stray.standing.is_remark()
+            && !self.has_chosen_columns
             && stray.is_before(&strays.first_broken)
             && self.breaks_rule(&board.field.cells)
         {
             strays.first_broken = Some(stray.clone());
         }
-        if stray.standing != Standing::PassedOver && stray.is_before(&strays.first) {
+        // `--solution-column prediction` leaves the column of the true solutions alone.
+        let is_passed_over =
+            self.has_chosen_solutions && matches!(stray.standing, Standing::Column(_));
+        if !is_passed_over && stray.is_before(&strays.first) {
             strays.first = Some(stray);
         }
     }
@@ -497,8 +517,10 @@ mod tests {
             "0123456789abcdef".repeat(8),
             "1.3.5.7.9".repeat(81),
             "1 2 3 4 5 ".repeat(20),
-            "1 2 3 ".repeat(81),
-            "116 126 136 ".repeat(9),
+            "1.5 7.2 3.4 ".repeat(9),
+            (0..27)
+                .map(|n| format!("1{}{} ", n / 9 + 1, n % 9 + 1))
+                .collect(),
             ".".repeat(70) + "12",
             GOOD[..64].to_owned(),
             format!("7777{GOOD}"),

@@ -297,7 +297,7 @@ impl<'t> Tally<'t> {
             let mut text = match &first.standing {
                 Standing::Comment => "a board in a comment is not checked".to_owned(),
                 Standing::Column(name) => format!("a board in the column {name:?} is not checked"),
-                Standing::Loose | Standing::PassedOver => {
+                Standing::Loose => {
                     "a board that is no entry's puzzle or solution is not checked".to_owned()
                 }
             };
@@ -311,12 +311,14 @@ impl<'t> Tally<'t> {
             }
             self.summary.add_warning(warning);
         }
-        if let Some(Stray { position, .. }) = strays.first_broken {
-            let error = ReadError::Stray(
-                "a board that is no entry's puzzle or solution repeats a digit; give it a line of \
-                 its own, or name the puzzles' column in a header or with --puzzle-column"
-                    .into(),
-            );
+        if let Some(Stray { position, standing }) = strays.first_broken {
+            let place = match standing {
+                Standing::Column(name) => format!("in the column {name:?}"),
+                _ => "that is no entry's puzzle or solution".into(),
+            };
+            let error = ReadError::Stray(format!(
+                "a board {place} repeats a digit; choose the columns to check with --puzzle-column and --solution-column"
+            ));
             let error = match file.format.has_lines() {
                 true => error.at(position + 1),
                 false => error.at_entry(position + 1),

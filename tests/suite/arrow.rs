@@ -390,9 +390,10 @@ fn csv_has_dates_and_decimals_as_they_read() {
 fn boards_in_other_columns_are_accounted_for() {
     let scratch = parquet_with([("puzzle", strings([GOOD])), ("guess", grids(&[BAD]))]);
     scratch
-        .run("a.parquet --summary s.json")
+        .run("a.parquet --summary s.json --puzzle-column puzzle")
         .exits(0)
         .says("guess");
+    scratch.run("a.parquet").exits(2).says("guess");
     assert_eq!(scratch.json("s.json")["unchecked"], 1);
     let remarks = (0..3000).map(|row| if row == 2999 { BAD } else { "none" });
     let unnamed = parquet_with([("a", strings([GOOD; 3000])), ("b", strings(remarks))]);

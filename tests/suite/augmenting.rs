@@ -62,7 +62,7 @@ fn rows_that_are_repeated_have_the_boards_of_converted_ones() {
     let spellings: [fn(&str, &str) -> String; 5] = [
         |puzzle, solution| format!("{},{solution}", puzzle.replace('.', "0")),
         |puzzle, solution| format!("{solution} x {puzzle}"),
-        |_, solution| format!("{solution},{solution}"),
+        |_, solution| solution.to_owned(),
         |puzzle, solution| {
             format!(
                 "{{\"puzzle\": \"{puzzle}\", \"solution\": {}}}",

@@ -36,11 +36,9 @@ pub enum Spot {
     /// Past the end of a row. If that makes the whole row an invalid entry, the board is part of it.
     Excess(&'static str),
     Comment(&'static str),
-    /// In a named column or key, beside a puzzle column that is named too.
-    Named(&'static str),
 }
 
-use Spot::{Comment, Excess, Loose, Named};
+use Spot::{Comment, Excess, Loose};
 
 pub const HOSTS: [Host; 14] = [
     Host {
@@ -92,8 +90,8 @@ pub const HOSTS: [Host; 14] = [
             Loose("a,$P,\"$B\",fine"),
             Excess("a,$P,$S,fine,\"$B\""),
             Loose("$B"),
-            Named("a,$P,$S,\"$B\""),
-            Named("\"$B\",$P,$S,fine"),
+            Loose("a,$P,$S,\"$B\""),
+            Loose("\"$B\",$P,$S,fine"),
             Comment("# $C"),
         ],
     },
@@ -162,9 +160,9 @@ pub const HOSTS: [Host; 14] = [
             Loose("{\"puzzle\": $J}"),
             Loose("{\"other\": $J}"),
             Loose("{\"puzzle\": \"$P\", \"solution\": $J}"),
-            Named("{\"puzzle\": \"$P\", \"solution\": \"$S\", \"bonus\": [$J, \"$P\"]}"),
+            Loose("{\"puzzle\": \"$P\", \"solution\": \"$S\", \"bonus\": [$J, \"none\"]}"),
             Loose("{\"puzzle\": \"$P\"}], \"bonus\": [$J, {\"puzzle\": \"$P\"}"),
-            Named("{\"puzzle\": \"$P\", \"solution\": \"$S\", \"guess\": $J}"),
+            Loose("{\"puzzle\": \"$P\", \"solution\": \"$S\", \"guess\": $J}"),
         ],
     },
     Host {
@@ -187,7 +185,7 @@ pub const HOSTS: [Host; 14] = [
             Loose("{\"puzzle\": \"$P\", \"solution\": $J}"),
             Excess("{\"puzzle\": \"$P\", \"solution\": \"$S\"} $J"),
             Loose("$B"),
-            Named("{\"puzzle\": \"$P\", \"solution\": \"$S\", \"guess\": $J}"),
+            Loose("{\"puzzle\": \"$P\", \"solution\": \"$S\", \"guess\": $J}"),
             Comment("# $C"),
         ],
     },
@@ -228,9 +226,11 @@ pub enum Spelling {
     NestedList,
     Rows,
     SpacedRows,
+    Words,
+    Threes,
 }
 
-pub const SPELLINGS: [Spelling; 7] = [
+pub const SPELLINGS: [Spelling; 9] = [
     Spelling::Dots,
     Spelling::Zeros,
     Spelling::Spaced,
@@ -238,6 +238,8 @@ pub const SPELLINGS: [Spelling; 7] = [
     Spelling::NestedList,
     Spelling::Rows,
     Spelling::SpacedRows,
+    Spelling::Words,
+    Spelling::Threes,
 ];
 
 impl Spelling {
@@ -250,6 +252,8 @@ impl Spelling {
             Self::NestedList => spell::nested(board),
             Self::Rows => spell::rows(board, ""),
             Self::SpacedRows => spell::rows(board, " "),
+            Self::Words => spell::rows(board, "").replace('\n', " "),
+            Self::Threes => Vec::from_iter((0..27).map(|group| &board[3 * group..][..3])).join(" "),
         }
     }
 
@@ -304,7 +308,7 @@ fn count_boards(template: &str) -> usize {
 
 impl Case {
     fn template(&self) -> &'static str {
-        let (Loose(template) | Excess(template) | Comment(template) | Named(template)) = self.spot;
+        let (Loose(template) | Excess(template) | Comment(template)) = self.spot;
         template
     }
 
@@ -315,10 +319,20 @@ impl Case {
         } else {
             pair(self.seed + 1).0
         };
-        if self.is_broken {
-            return spell::broken(sound);
+        if !self.is_broken {
+            return sound.to_owned();
         }
-        sound.to_owned()
+        // From one repeat to a random digit for every clue.
+        let mut rng = fastrand::Rng::with_seed(self.seed as u64);
+        let share = [0.0, 0.3, 1.0][self.seed % 3];
+        let ruin = |cell| {
+            if cell != '.' && rng.f64() < share {
+                rng.char('1'..='9')
+            } else {
+                cell
+            }
+        };
+        spell::broken(&sound.chars().map(ruin).collect::<String>())
     }
 
     fn text(&self) -> String {
@@ -366,7 +380,7 @@ impl Case {
     fn fault_in(&self, summary: &Summary) -> Option<&'static str> {
         let mut warnings = summary.input_warnings.iter();
         let has_warning = warnings.any(|warning| warning.kind == WarningKind::Stray);
-        if matches!(self.spot, Comment(_) | Named(_)) {
+        if matches!(self.spot, Comment(_)) {
             let is_excused = summary.all_valid() && summary.unchecked == 1 && has_warning;
             return (!is_excused).then_some("it should be one stray with only a warning");
         }

@@ -209,7 +209,9 @@ fn every_board_in_a_column_of_predictions_is_counted() {
     let rows = [SOLVED, &wrong, SOLVED].map(|guess| format!("{GOOD},{SOLVED},{guess}"));
     let text = format!("puzzle,solution,prediction\n{}", lines(rows));
     let scratch = Scratch::with("a.csv", text);
-    scratch.summarise("check a.csv").exits(0).says("line 3");
+    let ran = scratch.summarise("check a.csv").exits(2);
+    ran.says("line 3: a board in the column \"prediction\" repeats")
+        .says("--solution-column");
     assert_eq!(scratch.counts("unchecked"), [3]);
 }
 

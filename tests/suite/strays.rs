@@ -348,17 +348,23 @@ fn a_full_grid_in_a_comment_after_a_puzzle_is_no_solution() {
 }
 
 #[test]
-fn a_comments_full_grid_becomes_a_note_that_stands_in_for_a_solution() {
+fn a_comments_full_grid_becomes_a_note_and_no_solution() {
     let scratch = Scratch::with("a.txt", format!("{GOOD} #after {}\n", other_grid()));
     scratch
         .run("clean a.txt --to csv -o a.csv")
         .exits(0)
         .says("a board in a comment");
-    let ran = scratch.run("check a.csv");
-    assert_eq!(ran.exits(1).rows("problem"), ["bad_solution"]);
-    scratch
-        .run("check a.csv --solution-column solution")
-        .exits(0);
+    scratch.summarise("check a.csv").exits(0).says("\"note\"");
+    assert_eq!(scratch.counts("with_solution unchecked"), [0, 1]);
+}
+
+#[test]
+fn a_full_grid_takes_no_other_for_its_solution() {
+    let rows = format!(
+        "puzzle,minlex\n{GOOD},\n{GOOD},{GOOD}\n{GOOD},{GOOD}\n{SOLVED},{}\n",
+        other_grid()
+    );
+    Scratch::with("a.csv", rows).run("check a.csv").exits(0);
 }
 
 #[test]

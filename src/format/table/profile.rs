@@ -163,7 +163,7 @@ impl Profile {
             let is_counts = self.ratings > 0 && self.values == 0;
             return (!is_counts).then_some(Claim::Name);
         }
-        if !self.holds_grids_for(puzzles) || !self.is_mostly_boards() {
+        if self.has_note_name() || !self.holds_grids_for(puzzles) || !self.is_mostly_boards() {
             return None;
         }
         // Two unnamed columns of full grids are no puzzles with their solutions.

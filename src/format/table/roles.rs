@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::row::{TableRow, Written};
 use super::slots::{Part, Slot};
-use crate::format::names::{dotted, is_puzzle_name, is_solution_name, is_within};
+use crate::format::names::{dotted, is_note_name, is_puzzle_name, is_solution_name, is_within};
 use crate::format::sizes::side_of;
 use crate::format::strays::{Sighting, Standing, Stray, StraySearch, Strays};
 use crate::format::{Defect, Field, Fields, Layout, ReadOptions, Role};
@@ -13,7 +13,7 @@ use crate::text::{count_characters, printable};
 /// What a survey saw of the puzzles, for readers that must decide what their table is.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Evidence {
-    /// Whether a known name or a flag chose them. Other named columns are then the user's own.
+    /// Whether a known name or a flag chose them.
     pub(crate) is_named: bool,
     pub(crate) has_whole_boards: bool,
     pub(crate) has_full_puzzles: bool,
@@ -36,8 +36,6 @@ pub(crate) struct Roles {
     pub(super) other_boards: Vec<usize>,
     /// The usual number of values in a row.
     pub(super) width: usize,
-    /// Whether a flag chose the solutions, and so passed over the other named columns.
-    pub(super) has_told_solution: bool,
     pub(super) search: StraySearch,
 }
 
@@ -71,7 +69,6 @@ impl Roles {
             layout: Layout::default(),
             other_boards: Vec::new(),
             width,
-            has_told_solution: options.solution.is_some(),
             search,
         }
     }
@@ -326,7 +323,7 @@ impl<'t, P: Fn(usize) -> u64> Rest<'_, 't, P> {
 
     /// A full grid is the solution of a puzzle that has none.
     fn account(&mut self, board: Sighting, slot: Slot) {
-        if self.roles.search.may_adopt(&board, &self.entry.fields) {
+        if !is_note_name(&slot.name) && self.roles.search.may_adopt(&board, &self.entry.fields) {
             self.entry.fields.solution = Some(board.field);
             self.entry.adopted_from = Some(slot);
         } else if self.roles.other_boards.contains(&slot.columns[0])
@@ -342,11 +339,8 @@ impl<'t, P: Fn(usize) -> u64> Rest<'_, 't, P> {
     fn count(&mut self, board: Sighting, name: &[u8]) {
         const LONGEST_NAME: usize = 60;
         let standing = match name {
-            [_, ..] if self.roles.has_told_solution => Standing::PassedOver,
-            [_, ..] if self.roles.evidence.is_named => {
-                Standing::Column(printable(dotted(name).as_bytes(), LONGEST_NAME))
-            }
-            _ => Standing::Loose,
+            [] => Standing::Loose,
+            _ => Standing::Column(printable(dotted(name).as_bytes(), LONGEST_NAME)),
         };
         let position = (self.position)(board.field.at.start);
         let stray = Stray { position, standing };

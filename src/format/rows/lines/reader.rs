@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::words::{Word, comment_start, words};
-use crate::format::cells::{self, is_cell};
+use crate::format::cells::{self};
 use crate::format::classify::{Class, Classifier, is_mostly_cells};
 use crate::format::pairs::Pairing;
-use crate::format::skip::{is_filler, is_label, is_placeholder, says_solution};
+use crate::format::skip::{is_filler, is_label, says_solution};
 use crate::format::strays::{Standing, Stray, StraySearch, Strays};
 use crate::format::{Field, Fields, ReadOptions};
 use crate::text::{INVISIBLE, strip, trim};
@@ -138,11 +138,8 @@ impl Lines {
         if let Some(word) = others.find(|word| word.is_solution_of(&words[puzzle], &self.search)) {
             return Some(word);
         }
-        // `4.3..1… 4832` or `4.3..1… null`: what is left of one.
-        usual.filter(|word| {
-            let cells = &word.field.cells;
-            word.class.may_be_board() || is_placeholder(cells) || cells.iter().all(|&b| is_cell(b))
-        })
+        // `4.3..1… 4832` or `4.3..1… failed`: whatever stands in its place.
+        usual
     }
 
     /// What to report of a line without a word that can be the puzzle.
