@@ -184,7 +184,7 @@ fn no_collection_in_a_document_is_lost() {
         "<opensudoku><game data='{GOOD}'/>game data='{BAD}'/></opensudoku>"
     ))
     .exits(2)
-    .says("outside its tag");
+    .says("repeats a digit");
 }
 
 #[test]

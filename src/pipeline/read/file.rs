@@ -300,7 +300,7 @@ impl<'r, 'a> FileReader<'r, 'a> {
         result?;
         refuse_strays(packer.strays())?;
         Err(ReadError::NoEntries(match format {
-            Format::Xml => "this XML has no OpenSudoku games",
+            Format::Xml => "this XML holds no puzzles",
             _ => "this JSON holds no puzzles",
         }))
     }
