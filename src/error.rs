@@ -128,6 +128,9 @@ pub(crate) enum ReadError {
     /// was found in a folder, whatever its name.
     #[error("no entries: {0}")]
     OtherData(Cow<'static, str>),
+    /// One warning lists all such files of an input.
+    #[error("prose and source code are read only if they are named")]
+    ProseOrCode,
     /// Says what the file is, and how to convert it.
     #[error("{0}")]
     Unsupported(Cow<'static, str>),
@@ -195,7 +198,9 @@ impl ReadError {
         match self {
             Self::Io(_) => InputErrorKind::Io,
             Self::Shrank => InputErrorKind::Shrank,
-            Self::NoEntries(_) | Self::OtherData(_) => InputErrorKind::NoEntries,
+            Self::ProseOrCode | Self::NoEntries(_) | Self::OtherData(_) => {
+                InputErrorKind::NoEntries
+            }
             Self::Unsupported(_) => InputErrorKind::Unsupported,
             Self::Corrupt(_) => InputErrorKind::Corrupt,
             Self::Settings(_) => InputErrorKind::Settings,

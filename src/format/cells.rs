@@ -264,6 +264,13 @@ impl Piece {
         if length == 1 || is_null(piece) || !is_group_of_digits && whole_number(piece).is_some() {
             return Self::Value;
         }
+        // `2857142.857142857`. A row that is longer than nine has letters, or many blanks.
+        if length > 9
+            && count_bytes(piece, |byte| byte == b'.') == 1
+            && count_bytes(piece, |byte| byte.is_ascii_uppercase()) < 2
+        {
+            return Self::Other;
+        }
         let mostly_cells = 2 * count_bytes(piece, is_cell_or_mark) > length;
         let is_lettered_row = matches!(length, 12 | 16 | 25)
             && piece.iter().all(|&b| b.is_ascii_uppercase() || is_cell(b));

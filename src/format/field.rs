@@ -81,7 +81,7 @@ impl<'t> Field<'t> {
                 };
             }
         }
-        if let Some(inner) = after_equals_sign(content) {
+        if let Some(inner) = board_in_url(content) {
             return Self::within(text, at.start + inner.start..at.start + inner.end);
         }
         match cells::join(content) {
@@ -186,15 +186,15 @@ fn unescape(printed: &[u8]) -> Option<Vec<u8>> {
     bytes.collect()
 }
 
-/// The value of the first parameter that is long enough for a board, in a word such as a URL.
-fn after_equals_sign(word: &[u8]) -> Option<Range<usize>> {
+/// The first parameter or part of the path that is long enough for a board, in a word such as a URL.
+fn board_in_url(word: &[u8]) -> Option<Range<usize>> {
     const SHORTEST: usize = 81;
     if word.len() <= SHORTEST {
         return None;
     }
-    for sign in memchr::memchr_iter(b'=', word) {
+    for sign in memchr::memchr2_iter(b'=', b'/', word) {
         let value = word[sign + 1..]
-            .split(|byte| b"&#=".contains(byte))
+            .split(|byte| b"&#=/?".contains(byte))
             .next()?;
         if value.len() >= SHORTEST && is_mostly_cells(value) {
             let is_one_word = !word.iter().any(u8::is_ascii_whitespace);

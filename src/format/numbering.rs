@@ -2,7 +2,7 @@
 
 use super::cells::number_of;
 use super::sizes::{SIDES, side_of};
-use super::{Fields, Layout, ReadOptions, Role, Symbols};
+use super::{Fields, Layout, ReadFor, ReadOptions, Role, Symbols};
 use crate::text::{characters, count_characters};
 
 /// The rows of a file that show its columns and its symbols.
@@ -51,7 +51,14 @@ impl FileSymbols {
                 .symbols
                 .or_else(|| elect(&count_all(&boards.solutions, side), options));
             // Boards that show nothing are numbered as their partners are.
-            let puzzles = of_puzzles.or(of_solutions).unwrap_or_default();
+            let mut puzzles = of_puzzles.or(of_solutions).unwrap_or_default();
+            // Zeros beside no other blank are the blanks, if the solutions count from 1.
+            if of_solutions == Some(Symbols::Digits)
+                && puzzles == Symbols::ZeroBased
+                && counts.iter().all(|board| board.marks == 0)
+            {
+                puzzles = Symbols::Digits;
+            }
             let solutions = of_solutions.unwrap_or(puzzles);
             found.0[size] = [puzzles, solutions];
             if counts.is_empty() {
@@ -63,13 +70,20 @@ impl FileSymbols {
             if solutions != puzzles {
                 layout.describe(&format!("solutions in {}", solutions.description(side)));
             }
-            // Full grids of 0 to F are also puzzles of 1 to G in which every G is blank.
+            // Full grids of 0 to 8 are also puzzles of 1 to 9 in which every 9 is blank.
+            let counts_from_zero = matches!(puzzles, Symbols::ZeroBased | Symbols::Hex);
             let has_no_marks = counts.iter().all(|board| board.marks == 0);
-            if options.symbols.is_none() && puzzles == Symbols::Hex && has_no_marks {
-                layout.warn(format!(
-                    "reading {}, but 0 may be either a symbol or a blank; \
-                     choose with --symbols hex or --symbols digits",
-                    puzzles.description(side)
+            let is_open = options.symbols.is_none()
+                && options.read_for != ReadFor::Solutions
+                && of_solutions.is_none();
+            if counts_from_zero && has_no_marks && is_open {
+                let flag = if puzzles == Symbols::Hex {
+                    "hex"
+                } else {
+                    "zero-based"
+                };
+                layout.tie = Some(format!(
+                    "0 may be either a symbol or a blank; choose with --symbols {flag} or --symbols digits"
                 ));
             }
         }

@@ -29,7 +29,7 @@ pub(super) fn is_comment(line: &[u8]) -> bool {
     if let Some(language) = line.strip_prefix(b"```") {
         return language.iter().all(u8::is_ascii_alphabetic);
     }
-    if !line.starts_with(b"#") && !line.starts_with(b"//") {
+    if !matches!(line, [b'#' | b'%', ..] | [b'/', b'/', ..]) {
         return false;
     }
     let mut words = line.split(|byte| b" \t,;:|".contains(byte));

@@ -36,6 +36,10 @@ const DATA_EXTENSIONS: [&[&str]; 5] = [
     ],
 ];
 
+/// Extensions of prose and source code, whose examples are no data.
+const PROSE_AND_CODE: &str = "md markdown rst tex ipynb py r jl m js mjs jsx ts tsx vue css java kt scala clj \
+    c h cc cpp hpp cs go rs swift dart rb php pl lua hs ml lisp sh bat";
+
 /// A file as the user knows it.
 #[derive(Clone, Debug)]
 pub(crate) struct Name {
@@ -89,6 +93,21 @@ impl Name {
     pub(crate) fn has_extension(&self, wanted: &str) -> bool {
         self.inner_extension()
             .is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
+    }
+
+    /// Whether it is a README, a script or the like, which is read only if the user names it.
+    pub(crate) fn is_prose_or_code(&self) -> bool {
+        let leaf = self
+            .path
+            .rsplit(std::path::is_separator)
+            .next()
+            .unwrap_or_default();
+        let is_readme = is_among(leaf, &["readme", "readme.txt"]);
+        !self.explicit
+            && (is_readme
+                || PROSE_AND_CODE
+                    .split(' ')
+                    .any(|extension| self.has_extension(extension)))
     }
 
     /// Whether it is an error for this file to hold no entries.

@@ -149,6 +149,9 @@ impl<'a, V: Visitor<'a>> Walk<'_, V> {
                     self.report(&name, delta_table());
                 }
                 _ if is_folder && !is_hidden => {}
+                _ if !is_hidden && name.is_prose_or_code() => {
+                    self.report(&name, ReadError::ProseOrCode)
+                }
                 Ok(entry) if entry.file_type().is_file() && !is_hidden => {
                     self.found_files(waiting.push(name, entry.into_path()));
                 }

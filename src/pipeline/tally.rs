@@ -1,5 +1,7 @@
 //! Keeps the totals, the errors and the warnings, in input order.
 
+use std::sync::Arc;
+
 use super::batch::Batch;
 use super::entries::Listed;
 use super::fault::Fault;
@@ -23,6 +25,8 @@ pub(super) struct Tally<'t> {
     has_undecided: bool,
     /// Its strays, with positions in the file.
     strays: Strays,
+    /// The files of the current input that are prose or source code.
+    prose: Vec<Arc<str>>,
     /// The entries and errors before the current input.
     before_input: (u64, usize),
     /// The entries that are full grids without solutions, and those that break the rules without one.
@@ -38,6 +42,7 @@ impl<'t> Tally<'t> {
             has_failed: false,
             has_undecided: false,
             strays: Strays::default(),
+            prose: Vec::new(),
             before_input: (0, 0),
             full_grids: 0,
             broken: 0,
@@ -52,6 +57,7 @@ impl<'t> Tally<'t> {
     /// A file that was merely found, and plainly holds no boards, is passed over.
     pub(super) fn unread(&mut self, name: &Name, error: &ReadError) {
         let is_harmless = match error {
+            ReadError::ProseOrCode => return self.prose.push(name.path.clone()),
             ReadError::NoEntries(_) => !name.promises_entries(),
             ReadError::OtherData(_) => !name.explicit,
             _ => false,
@@ -75,6 +81,17 @@ impl<'t> Tally<'t> {
     }
 
     pub(super) fn end_of_input(&mut self, name: &Name) {
+        const MOST_LISTED: usize = 10;
+        let prose = std::mem::take(&mut self.prose);
+        if !prose.is_empty() {
+            let mut list = prose[..prose.len().min(MOST_LISTED)].join(", ");
+            if prose.len() > MOST_LISTED {
+                list += &format!(" and {} more", prose.len() - MOST_LISTED);
+            }
+            let text = format!("passed over {list}: {}", ReadError::ProseOrCode);
+            self.summary
+                .add_warning(Warning::new(&name.path, WarningKind::PassedOver, &text));
+        }
         if self.before_input == (self.summary.entries, self.summary.errors.len()) {
             self.unread(name, &ReadError::NoEntries("no file in it holds puzzles"));
         }
@@ -95,7 +112,9 @@ impl<'t> Tally<'t> {
             layout: file.layout.description.clone(),
             titles: file.head.titles(),
         });
-        if let Some(ambiguity) = &file.layout.ambiguity {
+        if let Some(tie) = &file.layout.tie {
+            self.fail(file, &ReadError::Settings(tie.clone()));
+        } else if let Some(ambiguity) = &file.layout.ambiguity {
             self.warn(file, WarningKind::Ambiguous, ambiguity);
         }
     }

@@ -373,3 +373,20 @@ fn one_hot_boards_are_trouble_in_any_type() {
         scratch.run("check set").exits(2).says("is not read");
     }
 }
+
+#[test]
+fn boards_in_a_shape_that_is_not_read_are_an_error_in_a_folder_too() {
+    let boards = cells(&[GOOD, BAD], BYTES);
+    let with_ids = [&[1], &boards[..81], &[2], &boards[81..]].concat();
+    let ratings = Vec::from_iter((0..162).map(|row| row % 5));
+    for (shape, data, code) in [
+        ("(162,)", &boards, 2),
+        ("(2, 3, 3, 3, 3)", &boards, 2),
+        ("(2, 82)", &with_ids, 2),
+        ("(162,)", &ratings, 0),
+    ] {
+        let scratch = Scratch::with("d/a.txt", GOOD);
+        scratch.write("d/b.npy", file("|u1", shape, data));
+        scratch.run("check d").exits(code);
+    }
+}

@@ -295,8 +295,8 @@ fn a_file_that_is_not_what_its_name_says_is_trouble_in_a_folder_or_an_archive() 
 #[test]
 fn compressed_prose_in_a_folder_is_passed_over_unless_it_is_broken() {
     let scratch = Scratch::with("d/a.txt", GOOD);
-    scratch.write("d/README.md.gz", gzip(b"One puzzle.\n"));
-    scratch.run("d").exits(0).says("README.md.gz: passed over");
+    scratch.write("d/notes.txt.gz", gzip(b"One puzzle.\n"));
+    scratch.run("d").exits(0).says("notes.txt.gz: passed over");
     // Its start shows no puzzles, so only reading on finds the cut.
     let image = gzip(&vec![0; 4 << 20]);
     scratch.write("d/image.gz", &image[..image.len() - 4]);

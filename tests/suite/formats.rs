@@ -219,7 +219,7 @@ fn a_directory_is_read_in_name_order_without_its_other_files() {
     scratch
         .run("d --exclude old -o d/report.csv")
         .exits(1)
-        .says("README.md: passed over");
+        .says("passed over d/README.md");
     let found = scratch.run("d --exclude old -j4").exits(1).rows("file");
     assert_eq!(
         found

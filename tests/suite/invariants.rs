@@ -200,9 +200,9 @@ pub fn hold(data: &[u8], formats: &[Option<Format>]) {
     if !cleaned.complete {
         assert_eq!((summary.valid, kept.len()), (0, 0));
     } else if converts {
-        assert_eq!(count_rows(&kept), summary.valid);
-        // The rows of a CSV keep any stray quotes, which other readers take otherwise.
-        assert!(format == Format::Csv || count_rows(&rejects) == summary.invalid);
+        // A CSV keeps its titles and any stray quotes, which other readers take otherwise.
+        let rows = (count_rows(&kept), count_rows(&rejects));
+        assert!(format == Format::Csv || rows == (summary.valid, summary.invalid));
         // An unchecked full grid is now in a column, where it may stand in for a missing solution.
         // Puzzles under the header `solution` keep that name, and a CSV keeps any stray quotes.
         if summary.unchecked > 0

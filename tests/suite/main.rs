@@ -42,6 +42,7 @@ mod pitfalls;
 mod planting;
 #[cfg(all(feature = "arrow", feature = "npy", feature = "parquet"))]
 mod progress;
+mod reading;
 mod roles;
 mod round_trip;
 #[cfg(all(feature = "arrow", feature = "parquet", feature = "workbook"))]

@@ -38,14 +38,14 @@ fn strays_are_counted_and_each_file_warns_of_its_first() {
 
 #[test]
 fn a_loose_stray_that_breaks_a_rule_is_trouble_with_its_line() {
-    let text = format!("{GOOD} {}\n{GOOD}\n{GOOD} {BAD}\n", proper()[0]);
+    let text = format!("{GOOD} {}\n{GOOD}\n{GOOD} {BAD}\n{GOOD}\n", proper()[0]);
     let scratch = Scratch::with("a.txt", text);
     scratch.summarise("check a.txt").exits(2);
     let summary = scratch.summary();
     let error = summary["errors"][0].as_str().unwrap();
     assert!(error.starts_with("a.txt: line 3: "), "{error}");
     assert_eq!(summary["complete"], false);
-    assert_eq!(scratch.counts("valid unchecked"), [3, 2]);
+    assert_eq!(scratch.counts("valid unchecked"), [4, 2]);
 
     scratch.run("clean a.txt -o out.txt").exits(2);
     assert!(!scratch.path("out.txt").exists());
@@ -54,7 +54,7 @@ fn a_loose_stray_that_breaks_a_rule_is_trouble_with_its_line() {
 #[test]
 fn a_flag_that_names_the_puzzles_excuses_the_other_named_columns() {
     let scratch = Scratch::with("a.csv", format!("first,second\n{GOOD},{BAD}\n"));
-    scratch.run("check a.csv").exits(2).says("line 2");
+    scratch.run("check a.csv").exits(2).says("--puzzle-column");
     scratch
         .summarise("check a.csv --puzzle-column first")
         .exits(0)

@@ -85,6 +85,7 @@ pub fn describe(totals: &Summary, verdicts: Verdicts, settings: &RunOptions) -> 
     lines.extend(references(&totals.against));
     lines.push(counts(totals, verdicts));
     lines.extend(problems(totals));
+    lines.extend(worst_files(&totals.files));
     lines.extend(other_sizes(totals));
     lines.extend(other_boxes(totals));
     lines.extend(solutions_and_strays(totals));
@@ -112,7 +113,19 @@ fn files(files: &[FileSummary]) -> Vec<String> {
     lines
 }
 
-/// The same for the inputs of `--against`, with their sizes, which no other line gives.
+/// Where most of the invalid entries are, among several files.
+fn worst_files(files: &[FileSummary]) -> Option<String> {
+    const MOST_NAMED: usize = 3;
+    let mut worst = Vec::from_iter(files.iter().filter(|file| file.invalid > 0));
+    worst.sort_by_key(|file| std::cmp::Reverse(file.invalid));
+    let named = worst.iter().take(MOST_NAMED);
+    let named = Vec::from_iter(
+        named.map(|file| format!("{} in {}", count(file.invalid), harmless(&file.path))),
+    );
+    (files.len() > 1 && !named.is_empty()).then(|| format!("  most of them: {}", named.join(", ")))
+}
+
+/// As [`files`], for the inputs of `--against`, with their sizes, which no other line gives.
 fn references(against: &[FileSummary]) -> Vec<String> {
     if against.is_empty() {
         return Vec::new();

@@ -19,6 +19,7 @@ pub(super) struct Removed {
 pub(super) fn mend(text: &mut [u8]) -> Removed {
     let mut removed = Removed::default();
     let mut is_in_string = false;
+    let mut is_curly = false;
     // Bare lists of numbers keep their last commas, and are read as grids.
     let mut has_strings = false;
     let mut last_comma = None;
@@ -31,11 +32,21 @@ pub(super) fn mend(text: &mut [u8]) -> Removed {
                 text[line].fill(b' ');
             }
         }
-        if CURLY_QUOTES
+        // Within straight quotes, a curly one is part of the text.
+        let is_curly_quote = CURLY_QUOTES
             .iter()
-            .any(|quote| text[at..].starts_with(quote))
-        {
-            text[at..at + 3].copy_from_slice(if is_in_string { b"\"  " } else { b"  \"" });
+            .any(|quote| text[at..].starts_with(quote));
+        if !is_in_string {
+            is_curly = is_curly_quote;
+        }
+        if is_curly && is_curly_quote {
+            // The spaces go outside the string.
+            if is_in_string {
+                text[at..at + 3].copy_from_slice(b"\"  ");
+            } else {
+                text[at..at + 3].copy_from_slice(b"  \"");
+                at += 2;
+            }
         }
         if !is_in_string
             && let Some(word) = WORDS.into_iter().find(|word| text[at..].starts_with(word))

@@ -144,7 +144,7 @@ impl Roles {
         let value = row.value(column)?;
         let field = value.field();
         let unused = value.text.len().saturating_sub(field.cells.len());
-        if unused >= self.search.shortest() && value.text.contains(&b'=') {
+        if unused >= self.search.shortest() && memchr::memchr2(b'=', b'/', &value.text).is_some() {
             links.push((slot, value));
         }
         Some(field)

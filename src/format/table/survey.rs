@@ -83,7 +83,10 @@ impl Survey<'_> {
             layout.describe(&format!("solutions in {}", self.label(puzzle)));
         } else {
             layout.describe(&format!("puzzles in {}", self.label(puzzle)));
-            layout.ambiguity = self.doubt(puzzle, &rivals).filter(|_| named.is_none());
+            if named.is_none() {
+                layout.tie = self.tie(puzzle, &rivals);
+                layout.ambiguity = self.doubt(puzzle);
+            }
         }
         if let Some(solution) = solution {
             layout.describe(&format!("solutions in {}", self.label(solution)));
@@ -271,17 +274,26 @@ impl Survey<'_> {
         others.map(|own| own.slot.columns[0]).collect()
     }
 
-    /// Why a choice by content alone may be wrong.
-    fn doubt(&self, puzzle: usize, rivals: &[usize]) -> Option<String> {
-        let puzzles = &self.profiles[puzzle];
-        let rival = rivals.iter().find(|&&index| {
+    /// Two columns of puzzles, neither of which has their name.
+    fn tie(&self, puzzle: usize, rivals: &[usize]) -> Option<String> {
+        let &rival = rivals.iter().find(|&&index| {
             let rival = &self.profiles[index];
-            rival.likeness() > Likeness::DamagedPuzzles && !rival.respells(&[puzzles], &self.search)
-        });
-        let reason = match (rival, puzzles.likeness()) {
-            (Some(&rival), _) => format!("{} holds puzzles too", self.label(rival)),
-            (None, Likeness::None) => "it holds no plain grids".to_owned(),
-            (None, Likeness::FullGrids) if self.profiles.len() > 1 => {
+            rival.likeness() > Likeness::DamagedPuzzles
+                && 2 * rival.boards() > self.profiles[puzzle].boards()
+                && !rival.has_note_name()
+                && !rival.respells(&[&self.profiles[puzzle]], &self.search)
+        })?;
+        let (one, other) = (self.label(puzzle), self.label(rival));
+        Some(format!(
+            "both {one} and {other} hold puzzles; choose with --puzzle-column"
+        ))
+    }
+
+    /// Why a choice by content alone may be wrong.
+    fn doubt(&self, puzzle: usize) -> Option<String> {
+        let reason = match self.profiles[puzzle].likeness() {
+            Likeness::None => "it holds no plain grids".to_owned(),
+            Likeness::FullGrids if self.profiles.len() > 1 => {
                 "its grids are full, and may be the solutions of lost puzzles".to_owned()
             }
             _ => return None,

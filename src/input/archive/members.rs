@@ -125,6 +125,10 @@ impl<'a, 'm, 'w, V: Visitor<'a>> ArchiveMembers<'m, 'w, V> {
             self.walk.pass_over(&name, "it is hidden");
             return None;
         }
+        if name.is_prose_or_code() {
+            self.walk.report(&name, ReadError::ProseOrCode);
+            return None;
+        }
         Some(name)
     }
 

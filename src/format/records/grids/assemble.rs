@@ -57,7 +57,7 @@ impl Label {
     /// Adds a line without its mark, if it is a comment.
     pub(super) fn add_comment(&mut self, line: &[u8]) {
         if is_comment(line) && !line.starts_with(b"```") {
-            let marks = line.iter().take_while(|byte| b"#/".contains(byte)).count();
+            let marks = line.iter().take_while(|byte| b"#/%".contains(byte)).count();
             self.add_to_note(trim(&line[marks..]));
         }
     }

@@ -96,6 +96,9 @@ impl<'e, 'j, 'p> Emitter<'e, 'j, 'p> {
         if self.packer.entries() == 0 {
             self.packer.layout.description = roles.layout.description.clone();
         }
+        if let Some(tie) = &roles.layout.tie {
+            return Err(ReadError::Settings(tie.clone()));
+        }
         if let Some(ambiguity) = &roles.layout.ambiguity {
             self.packer.layout.warn(ambiguity.clone());
         }

@@ -218,6 +218,13 @@ impl<'j> TableFinder<'_, 'j, '_> {
                 .map(|member| stem(&member.name()))
                 .collect::<HashSet<_>>()
         });
+        // Among the entries of a list, every item is one entry, as it is in a long list.
+        let first = Vec::from_iter(members.clone().take(SAMPLE_ROWS));
+        let boards = first
+            .iter()
+            .filter(|member| shapes.is_whole_board(member.node));
+        let is_list_of_entries = first.first().is_some_and(|first| first.key.is_none())
+            && (table.is_some() || 2 * boards.count() > first.len());
         let outer_values = self.emitter.surroundings.len();
         let mut has_one_table = false;
         if self.options.wanted.columns {
@@ -250,6 +257,17 @@ impl<'j> TableFinder<'_, 'j, '_> {
                 .filter(|_| !has_one_table && json::key_leaf(member).is_none());
             self.under_key(key, |finder| match row_of(member) {
                 Some((table, row)) => finder.record(node, table, row),
+                None if is_list_of_entries => match table
+                    .as_ref()
+                    .zip(json::leaves(node).filter(|_| node.is_object()))
+                {
+                    Some((table, leaves)) => {
+                        finder
+                            .emitter
+                            .row(RowPlace::Record(node), table, &table.row(leaves, false))
+                    }
+                    None => finder.emitter.bare(node),
+                },
                 None => finder.search(node, is_promised || finder.is_puzzle_key(&member.name())),
             })?;
             // `{"puzzles": ["oops"]}`, or `{"puzzles": {"easy": …, "hard": null}}`.

@@ -4,6 +4,7 @@ use super::array::Array;
 use super::element::{Element, Number};
 use super::form::Form;
 use super::header::{Header, tuple};
+use crate::board::{Board, Shape};
 use crate::error::ReadError;
 use crate::format::sizes::{MOST_CELLS, side_of};
 use crate::format::strays::StraySearch;
@@ -165,7 +166,9 @@ fn unread_shape(
     let seems_boards = if element.is_text() {
         is_telling(shape) || holds_boards(elements, options)?
     } else {
-        is_telling(shape) && is_mostly_near(element, &elements.load_first(SAMPLE_VALUES)?, 9)
+        let first = elements.load_first(SAMPLE_VALUES)?;
+        is_mostly_near(element, &first, 9)
+            && (is_telling(shape) || has_room_for_boards(shape, element, &first))
     };
     if !seems_boards {
         return Ok(no_boards(shape));
@@ -176,6 +179,23 @@ fn unread_shape(
         tuple(shape)
     );
     Ok(ReadError::Unsupported(text.into()))
+}
+
+/// `(N, 3, 3, 3, 3)`, `(N, 82)` with an id, or `(81 N,)`. `first` has the first values.
+fn has_room_for_boards(shape: &[u64], element: Element, first: &[u8]) -> bool {
+    const FEWEST_CLUES: usize = 17;
+    let values = Vec::from_iter(element.numbers(first).map(|number| match number {
+        Number::Whole(value @ 1..=9) => value as u8,
+        _ => 0,
+    }));
+    match shape {
+        // A list of ratings has such numbers too, but they keep no rules.
+        [] | [_] => values.chunks_exact(81).any(|cells| {
+            let board = Board::from_values(Shape::NINE, cells.to_vec());
+            board.is_some_and(|board| board.clues() >= FEWEST_CLUES && board.is_valid())
+        }),
+        [_, row @ ..] => row.iter().product::<u64>() >= 81 && values.iter().any(|&value| value > 1),
+    }
 }
 
 /// Whether the axes suggest 9x9 boards.

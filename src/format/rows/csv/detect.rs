@@ -2,7 +2,7 @@
 
 use super::guess::Guesser;
 use super::reader::Csv;
-use super::split::{CsvRow, SplitRow};
+use super::split::{CsvRow, FIELD_LIMIT, SplitRow, too_many_columns};
 use crate::error::ReadError;
 use crate::format::cells::{self, is_cell, is_separator};
 use crate::format::classify::{Class, Classifier, is_rating};
@@ -175,6 +175,21 @@ impl<'s> Trial<'s> {
         }
     }
 
+    /// R, and pandas with `index_label=False`, write an index that the header has no field for. The
+    /// rows from `start` on are also a field longer if they only end in a delimiter, or in a remark.
+    fn has_index(&self, start: usize, width: usize) -> bool {
+        let rows = rows(self.sample, start, self.delimiter, None).take(SAMPLE_ROWS);
+        let rows = Vec::from_iter(rows.filter(|row| row.count == width));
+        let starts_with_board = |row: &SplitRow| {
+            row.values(self.sample)
+                .take(1)
+                .any(|value| is_board_field(value, self.options.classifier()))
+        };
+        let ends_in_delimiter =
+            |row: &SplitRow| row.fields.last().is_some_and(|last| last.is_empty());
+        !rows.iter().all(ends_in_delimiter) && !rows.iter().any(starts_with_board)
+    }
+
     /// The commonest number of fields.
     fn width(&self) -> usize {
         let mut widths = self.widths.clone();
@@ -313,16 +328,26 @@ pub(crate) fn detect(
     };
     let delimiter = trial.delimiter;
     let width = trial.width();
+    if width > FIELD_LIMIT {
+        return Err(too_many_columns());
+    }
     let mut above = HeadRow::Filler;
     let head = Head::read(sample, |at| {
         let judged = trial.judge(at, width, above);
         above = judged.0;
         judged
     });
-    let header: Option<Vec<Vec<u8>>> = head.header().and_then(|text| {
+    let mut header: Option<Vec<Vec<u8>>> = head.header().and_then(|text| {
         let row = SplitRow::new(text, 0, delimiter, true).ok()?;
         Some(row.names(text).map(<[u8]>::to_vec).collect())
     });
+    let lacks_index = header
+        .as_ref()
+        .is_some_and(|names| names.len() + 1 == width)
+        && trial.has_index(head.text.len(), width);
+    if let Some(names) = header.as_mut().filter(|_| lacks_index) {
+        names.insert(0, Vec::new());
+    }
     let body = rows(
         sample,
         head.text.len(),
@@ -349,6 +374,7 @@ pub(crate) fn detect(
         delimiter,
         width,
         header: header.map(|names| names.iter().map(|name| name.to_ascii_lowercase()).collect()),
+        lacks_index,
         is_sheet: false,
         is_padded: head.header().is_none_or(|header| {
             let mut names = header.split(|&byte| byte == delimiter);
@@ -366,8 +392,10 @@ pub(crate) fn detect(
 fn is_plain_list(sample: &[u8], csv: &Csv) -> bool {
     let roles = &csv.roles;
     let starts_with_puzzle = roles.puzzle.columns[0] == 0 && roles.puzzle.part != Part::Cell;
-    let has_nothing_else =
-        roles.solution.is_none() && csv.header.is_none() && roles.layout.ambiguity.is_none();
+    let has_nothing_else = roles.solution.is_none()
+        && csv.header.is_none()
+        && roles.layout.ambiguity.is_none()
+        && roles.layout.tie.is_none();
     starts_with_puzzle && has_nothing_else && !sample.contains(&b'"')
 }
 

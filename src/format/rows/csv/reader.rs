@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use super::columns;
 use super::guess::{Guesser, skip_field};
-use super::split::{CsvRow, SplitRow};
+use super::split::{CsvRow, FIELD_LIMIT, SplitRow, too_many_columns};
 use crate::error::{ENTRY_LIMIT, ReadError};
+use crate::format::cells::is_cell;
 use crate::format::classify::Fill;
 use crate::format::columns::TableColumn;
-use crate::format::names::is_same_name;
+use crate::format::names::{is_puzzle_name, is_same_name};
 use crate::format::rows::reader::{Guess, Row, RowContent, RowError, Rows};
 use crate::format::skip::{is_comment, is_filler, is_label, is_ruled_line};
 use crate::format::strays::{StraySearch, Strays};
@@ -26,6 +27,8 @@ pub(crate) struct Csv {
     pub(super) width: usize,
     /// The header's names, in lower case.
     pub(crate) header: Option<Vec<Vec<u8>>>,
+    /// Whether the header has no field for the first column.
+    pub(super) lacks_index: bool,
     /// Whether spaces around a field are no part of it, as the header shows. Without one they are not.
     pub(super) is_padded: bool,
     pub(crate) roles: Roles,
@@ -80,8 +83,29 @@ impl Csv {
         let Some(header) = &self.header else {
             return false;
         };
+        let header = &header[usize::from(self.lacks_index)..];
         let mut names = row.names(text).zip(header);
         header.len() == row.count && names.all(|(name, own)| name.eq_ignore_ascii_case(own))
+    }
+
+    /// Where `cat` has joined two tables, the later rows would be read under the wrong names.
+    fn is_other_header(&self, text: &[u8], row: &SplitRow) -> bool {
+        let Some(header) = self.header.as_ref().filter(|_| row.count > 1) else {
+            return false;
+        };
+        let own = header
+            .get(self.roles.puzzle.columns[0])
+            .filter(|own| !own.is_empty());
+        let names_puzzles = |name: &[u8]| {
+            is_puzzle_name(name) || own.is_some_and(|own| own.eq_ignore_ascii_case(name))
+        };
+        let is_name = |name: &[u8]| !name.first().is_some_and(|&byte| is_cell(byte));
+        row.names(text).all(is_name)
+            && row.names(text).any(names_puzzles)
+            && !self
+                .search
+                .classifier
+                .is_on_line(&text[row.fields[0].start..row.end])
     }
 
     /// Fails with why the row has no puzzle.
@@ -163,7 +187,14 @@ impl Rows for Csv {
             lines: 1 + text::count_line_ends(&text[at..split.end]),
             ..Row::skipped(split.next)
         };
+        if split.count > FIELD_LIMIT {
+            return Err(RowError::Failed(too_many_columns()));
+        }
         if split.unclosed || !self.is_header(text, &split) {
+            if self.is_other_header(text, &split) {
+                let cause = "this header has other names than the first; cut the file here, and give both parts";
+                return Err(RowError::Failed(ReadError::Corrupt(cause.into())));
+            }
             let fields = self.fields(&CsvRow { text, split }, &mut parsed.strays);
             parsed.content = RowContent::Entry(fields.unwrap_or_else(|why| {
                 parsed.strays = Strays::default();

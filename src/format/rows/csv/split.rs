@@ -9,7 +9,11 @@ use crate::format::table::{TableRow, Written};
 use crate::text::{BOM, line_at, past_line_end, trim};
 
 /// Fields beyond this many are kept as one with the last, which bounds the memory of a line of commas.
-const FIELD_LIMIT: usize = 4096;
+pub(super) const FIELD_LIMIT: usize = 4096;
+
+pub(super) fn too_many_columns() -> ReadError {
+    ReadError::Limit("the table has more than the limit of 4,096 columns".into())
+}
 
 pub(crate) struct SplitRow {
     /// With their quotes. There is at least one.

@@ -100,9 +100,8 @@ fn choose_words(
     }
     // A second puzzle on a few lines is a stray, and `4832… 3.4` has no lost puzzle before it.
     let may_be_solutions = lines.puzzles_are_full && lines.puzzle > 0;
-    if !lines.is_crowded && !may_be_solutions {
-        layout.ambiguity = None;
-    }
+    layout.tie.take_if(|_| !lines.is_crowded);
+    layout.ambiguity.take_if(|_| !may_be_solutions);
     Ok(layout)
 }
 

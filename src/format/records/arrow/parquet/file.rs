@@ -87,7 +87,10 @@ impl TableFile for ParquetFile {
                 "it is several Parquet files joined end to end; give them one by one".into(),
             ));
         }
-        if total_rows(&metadata) != u64::try_from(metadata.file_metadata().num_rows()).ok() {
+        // Early versions of parquet-rs left the total at zero.
+        let declared = u64::try_from(metadata.file_metadata().num_rows()).ok();
+        if total_rows(&metadata).is_none_or(|total| declared != Some(total) && declared != Some(0))
+        {
             return Err(broken("its row counts disagree"));
         }
         if chunks(&metadata).any(|chunk| chunk.compression() == Compression::LZO) {
