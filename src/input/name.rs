@@ -37,8 +37,13 @@ const DATA_EXTENSIONS: [&[&str]; 5] = [
 ];
 
 /// Extensions of prose and source code, whose examples are no data.
-const PROSE_AND_CODE: &str = "md markdown rst tex ipynb py r jl m js mjs jsx ts tsx vue css java kt scala clj \
-    c h cc cpp hpp cs go rs swift dart rb php pl lua hs ml lisp sh bat";
+const PROSE_AND_CODE: [&[&str]; 5] = [
+    &["md", "markdown", "rst", "tex", "ipynb"],
+    &["py", "r", "jl", "m", "rb", "php", "pl", "lua", "sh", "bat"],
+    &["js", "mjs", "jsx", "ts", "tsx", "vue", "css", "dart"],
+    &["c", "h", "cc", "cpp", "hpp", "cs", "go", "rs", "swift"],
+    &["java", "kt", "scala", "clj", "hs", "ml", "lisp"],
+];
 
 /// A file as the user knows it.
 #[derive(Clone, Debug)]
@@ -96,18 +101,15 @@ impl Name {
     }
 
     /// Whether it is a README, a script or the like, which is read only if the user names it.
-    pub(crate) fn is_prose_or_code(&self) -> bool {
-        let leaf = self
-            .path
+    pub(super) fn is_prose_or_code(&self) -> bool {
+        let is_readme = |leaf| is_among(leaf, &["readme", "readme.txt"]);
+        self.path
             .rsplit(std::path::is_separator)
             .next()
-            .unwrap_or_default();
-        let is_readme = is_among(leaf, &["readme", "readme.txt"]);
-        !self.explicit
-            && (is_readme
-                || PROSE_AND_CODE
-                    .split(' ')
-                    .any(|extension| self.has_extension(extension)))
+            .is_some_and(is_readme)
+            || self.inner_extension().is_some_and(|extension| {
+                PROSE_AND_CODE.iter().any(|list| is_among(extension, list))
+            })
     }
 
     /// Whether it is an error for this file to hold no entries.

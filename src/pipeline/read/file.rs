@@ -7,7 +7,7 @@ use super::text::{Cutting, Text};
 use crate::error::ReadError;
 use crate::format::detect::{self, Detected, LARGE_SAMPLE, ReadDocument, SMALL_SAMPLE, Sample};
 use crate::format::numbering::{FirstBoards, SAMPLE_ROWS};
-use crate::format::records::grids::GridFile;
+use crate::format::records::grids::{GridFile, lone_grid};
 use crate::format::records::{BrokenRows, Packer, Records};
 use crate::format::rows::{RowContent, RowFile, RowTemplate, Rows, Syntax, contents};
 use crate::format::strays::{StraySearch, Strays};
@@ -90,6 +90,32 @@ impl<'r, 'a> FileReader<'r, 'a> {
         }
         let result = self.detect_and_read(text);
         self.close(result)
+    }
+
+    /// Takes all of a small file.
+    pub(super) fn read_small_text(&mut self, bytes: Vec<u8>) {
+        let ReadOptions {
+            format,
+            delimiter,
+            sizes,
+            ..
+        } = self.options;
+        let is_untold = format.is_none() && delimiter.is_none() && sizes.is_classic();
+        let Some(records) = lone_grid(&bytes).filter(|_| is_untold) else {
+            self.read_text(Text::Whole(bytes.into()));
+            return;
+        };
+        let boards = records.all_fields().collect();
+        let file = FileInfo::new(
+            self.name,
+            Format::Grids,
+            Layout::default(),
+            &boards,
+            self.plan,
+        );
+        let file = self.open(file);
+        self.send(&file, Source::Records(records.into()), 0);
+        self.close(Ok(()));
     }
 
     fn detect_and_read(&mut self, mut text: Text<'a, '_>) -> Result<(), ReadError> {

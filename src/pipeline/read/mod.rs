@@ -160,5 +160,5 @@ impl<'a> Visitor<'a> for Producer<'_, 'a> {
 
 /// Does on a worker what the producer does for a large file.
 pub(super) fn read_small_file(plan: &Plan, name: &Name, bytes: Vec<u8>, job: &mut Job<'_>) {
-    FileReader::new(plan, name, &mut job.events).read_text(Text::Whole(bytes.into()));
+    FileReader::new(plan, name, &mut job.events).read_small_text(bytes);
 }

@@ -8,4 +8,4 @@ mod margin;
 mod reader;
 
 pub(crate) use detect::side_of_rows;
-pub(crate) use file::GridFile;
+pub(crate) use file::{GridFile, lone_grid};
