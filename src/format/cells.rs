@@ -70,10 +70,6 @@ pub(crate) fn unwrap(text: &[u8], at: Range<usize>) -> Range<usize> {
     if text[inner.clone()].starts_with(b"=\"") {
         inner.start += 1;
     }
-    // Python prints bytes as `b'004…'`.
-    if text[inner.clone()].starts_with(b"b'") {
-        inner.start += 1;
-    }
     inner = strip(text, inner, QUOTES);
     inner = strip(text, inner, INVISIBLE);
     // In 81 characters, a quote or space at either end is a bad cell, and worth naming as one.

@@ -147,43 +147,23 @@ fn is_start_of_row(number: &[u8]) -> bool {
     number.len() >= FEWEST && (0..number.len()).all(is_new)
 }
 
-/// The cells of a value with a byte for each, from 0 up: as they are, or as Python prints them.
+/// The cells of a value with a byte for each, from 0 up.
 #[inline]
-pub(crate) fn cells_of_bytes(value: &[u8]) -> Option<Vec<u8>> {
-    /// The largest board, as Python prints it.
-    const LONGEST: usize = 4 * 625 + 3;
-    let bytes = match value {
-        _ if value.len() > LONGEST => return None,
-        [0..=25, ..] | [_, 0..=25, ..] => Cow::Borrowed(value),
-        // A table's reader has taken the quotes off already.
-        [b'b', b'\'', printed @ .., b'\''] | printed @ [b'\\', ..] => {
-            Cow::Owned(unescape(printed)?)
-        }
-        _ => return None,
-    };
+pub(crate) fn cells_of_bytes(bytes: &[u8]) -> Option<Vec<u8>> {
+    const LARGEST_BOARD: usize = 625;
+    if bytes.len() > LARGEST_BOARD + 3 || !matches!(bytes, [0..=25, ..] | [_, 0..=25, ..]) {
+        return None;
+    }
     // Zeros alone are what a crash leaves, and tabs are text.
     let has_clue = bytes.iter().any(|byte| (1..=8).contains(byte));
-    if !has_clue || 2 * count_bytes(&bytes, |byte| byte <= 25) <= bytes.len() {
+    if !has_clue || 2 * count_bytes(bytes, |byte| byte <= 25) <= bytes.len() {
         return None;
     }
     let mut cells = Vec::with_capacity(bytes.len());
-    for &byte in bytes.iter() {
+    for &byte in bytes {
         cells::push_number(byte.cast_signed().into(), &mut cells);
     }
     Some(cells)
-}
-
-/// The bytes of `\x05\x03\t`.
-fn unescape(printed: &[u8]) -> Option<Vec<u8>> {
-    let escapes = printed.strip_prefix(b"\\")?.split(|&byte| byte == b'\\');
-    let bytes = escapes.map(|escape| match escape {
-        b"t" => Some(b'\t'),
-        b"n" => Some(b'\n'),
-        b"r" => Some(b'\r'),
-        &[b'x', high, low] => u8::from_str_radix(str::from_utf8(&[high, low]).ok()?, 16).ok(),
-        _ => None,
-    });
-    bytes.collect()
 }
 
 /// The first parameter or part of the path that is long enough for a board, in a word such as a URL.

@@ -41,23 +41,6 @@ fn clues_that_count_up_before_a_final_delimiter_are_no_ids() {
 }
 
 #[test]
-fn bytes_as_python_prints_them_are_a_board() {
-    let escape = |cell| match cell {
-        '9' => "\\t".into(),
-        '.' => "\\x00".into(),
-        digit => format!("\\x0{digit}"),
-    };
-    let printed: String = GOOD.chars().map(escape).collect();
-    let scratch = Scratch::with("a", format!("id,puzzle\n1,b'{printed}'\n"));
-    assert_eq!(scratch.run("clean a --to lines").out, lines([GOOD]));
-    let rewritten = scratch.run("clean a --blank 0").exits(0).out;
-    assert_eq!(
-        scratch.pipe("clean --to lines", rewritten).out,
-        lines([GOOD])
-    );
-}
-
-#[test]
 fn json_with_only_damaged_boards_has_invalid_entries() {
     let list = format!("[\"{}\",\n\"{}\"]", &GOOD[1..], &GOOD[2..]);
     assert_eq!(problems(list), ["1 wrong_length", "2 wrong_length"]);

@@ -179,14 +179,12 @@ fn the_remains_of_several_labelled_grids_do_not_pass_as_one() {
             band(2)
         )
     };
-    assert_eq!(
-        Scratch::new().pipe("", text("Grid")).rows("line"),
-        ["2", "6", "10"]
-    );
-    Scratch::new()
-        .pipe("", text("Band"))
-        .exits(0)
-        .says("1 valid");
+    for label in ["Grid", "Band"] {
+        assert_eq!(
+            Scratch::new().pipe("", text(label)).rows("line"),
+            ["2", "6", "10"]
+        );
+    }
 }
 
 #[test]

@@ -14,7 +14,7 @@ fn with_empty_blanks(row: &str) -> String {
     numbers(row, ",").replace('0', "")
 }
 
-const FORMS: [(&str, Line); 9] = [
+const FORMS: [(&str, Line); 8] = [
     ("S001", |_, row| row.into()),
     (",0,1,2,3,4,5,6,7,8", |n, row| {
         format!("{n},{}", numbers(row, ","))
@@ -30,9 +30,6 @@ const FORMS: [(&str, Line); 9] = [
     }),
     ("|   | 1 | 2 | 3 | 4 | 5 | 6 | 7 | 8 | 9 |", |n, row| {
         format!("| r{} | {} |", n + 1, numbers(row, " | "))
-    }),
-    ("  a b c d e f g h i", |n, row| {
-        format!("{0} {1} {0}", 9 - n, numbers(row, " "))
     }),
     ("", |n, row| format!("{}. {row}", n + 1)),
     ("Title,,,,,,,,,,", |_, row| {

@@ -6,7 +6,6 @@
 use super::line::RowCells;
 use crate::board::Shape;
 use crate::error::{ENTRY_LIMIT, ReadError};
-use crate::format::names::stem;
 use crate::format::skip::is_comment;
 use crate::format::{Defect, Field};
 use crate::text::{count_characters, trim};
@@ -99,9 +98,6 @@ pub(super) struct Assembler {
     /// The first line and the row count of the run, including the grids already cut from it.
     run_start: u64,
     run_length: usize,
-    /// The empty lines and labels before the run, and before the band before it.
-    gap: usize,
-    band_gap: Option<usize>,
     label: Label,
     pub(super) next_label: Label,
     /// The grids that the reader has yet to take.
@@ -174,12 +170,6 @@ impl Assembler {
         }
     }
 
-    /// An empty line or a label.
-    pub(super) fn add_gap(&mut self) {
-        self.end_run();
-        self.gap += 1;
-    }
-
     pub(super) fn end_all(&mut self) {
         self.end_run();
         self.end_grid();
@@ -187,7 +177,6 @@ impl Assembler {
 
     fn start_grid(&mut self) {
         self.label = std::mem::take(&mut self.next_label);
-        self.band_gap = None;
     }
 
     /// Dashes above a grid are a row until its other rows say otherwise.
@@ -201,7 +190,8 @@ impl Assembler {
         }
     }
 
-    fn end_run(&mut self) {
+    /// At an empty line or a label.
+    pub(super) fn end_run(&mut self) {
         self.drop_ruled_lines_above();
         let length = std::mem::take(&mut self.run_length);
         if length == 0 {
@@ -212,13 +202,11 @@ impl Assembler {
             self.uneven_run.get_or_insert(UnevenRun { line, length });
         }
         if self.is_next_band(length) {
-            self.band_gap = Some(self.gap);
             self.next_label = Label::default();
         } else {
             self.end_grid();
             self.start_grid();
         }
-        self.gap = 0;
         self.bands.append(&mut self.run);
         if self.bands.len() >= self.side || !self.may_be_bands(length) {
             self.end_grid();
@@ -242,16 +230,8 @@ impl Assembler {
         if self.bands.len() + length > room {
             return false;
         }
-        // One empty line between bands, and two between grids.
-        if self.band_gap.is_some_and(|usual| self.gap > usual) {
-            return false;
-        }
-        if self.next_label.text.is_empty() {
-            return true;
-        }
-        // `middle band` stands between whole bands, but `Grid 02` after `Grid 01` starts a grid.
-        let is_between_bands = length == band && self.bands.len().is_multiple_of(band);
-        is_between_bands && stem(&self.next_label.text) != stem(&self.label.text)
+        // A label starts a grid.
+        self.next_label.text.is_empty()
     }
 
     fn end_grid(&mut self) {

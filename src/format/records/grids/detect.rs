@@ -58,10 +58,8 @@ pub(super) fn judge(sample: &[u8], classifier: Classifier, side: usize) -> LineJ
         };
         // The first column of a plain grid may count up too.
         let plain_rows = usual_rows(&with(Margin::NONE));
-        let mut labelled = [Margin::LeftLabels, Margin::BothLabels]
-            .map(with)
-            .into_iter();
-        if let Some(judge) = labelled.find(|judge| usual_rows(judge) > plain_rows.max(side / 2)) {
+        let judge = with(Margin::LeftLabels);
+        if usual_rows(&judge) > plain_rows.max(side / 2) {
             return judge;
         }
     }

@@ -83,7 +83,9 @@ mod tests {
         let text = format!("{:.<81}\n", "123").repeat(10);
         let mut reader = GridFile::detect(text.as_bytes(), 9, &ReadOptions::default()).reader;
         let mut records = Records::default();
-        reader.read(text.as_bytes(), &mut records).unwrap();
+        for line in text.lines() {
+            reader.read_line(line.as_bytes(), &mut records).unwrap();
+        }
         // The last may yet get a solution.
         assert_eq!(records.len(), 9);
     }

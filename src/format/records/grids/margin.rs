@@ -11,8 +11,6 @@ pub(super) enum Margin {
     EmptyFields(usize),
     /// A label at its start: `A | 5 3 . | …`, or pandas' index.
     LeftLabels,
-    /// The same label at both ends.
-    BothLabels,
 }
 
 impl Margin {
@@ -47,11 +45,7 @@ impl Margin {
                 _ => line,
             };
         }
-        let (label, rest) = split_label(line);
-        match rest.trim_ascii_end().strip_suffix(label) {
-            Some([row @ .., _]) if self == Self::BothLabels => row,
-            _ => rest,
-        }
+        split_label(line).1
     }
 }
 
@@ -90,10 +84,10 @@ pub(super) fn is_heading(line: &[u8], side: usize) -> bool {
 /// Whether these are labels such as 0, 1, 2, or A, B, C, or r1, r2, r3.
 pub(super) fn count_up(labels: &[&[u8]]) -> bool {
     let numbers: Option<Vec<u32>> = labels.iter().map(|label| number_of(label)).collect();
-    // The rows of a chessboard count down, and some alphabets skip the I.
-    let follows = |pair: &[u32]| pair[0].abs_diff(pair[1]) == 1 || pair == [8, 10];
     numbers.is_some_and(|numbers| {
-        numbers.windows(2).all(follows) && (numbers.is_sorted() || numbers.iter().rev().is_sorted())
+        numbers
+            .windows(2)
+            .all(|pair| pair[1].checked_sub(pair[0]) == Some(1))
     })
 }
 

@@ -215,7 +215,7 @@ impl GridReader {
             LineKind::Filler => {
                 // A comment that says "solution" is a label, and so ends the grid above it.
                 if says_solution(&text) && self.assembler.is_between_grids() {
-                    self.assembler.add_gap();
+                    self.assembler.end_run();
                     self.assembler.next_label.says_solution = true;
                 }
                 if self.assembler.is_between_grids() {
@@ -225,7 +225,7 @@ impl GridReader {
             }
             LineKind::Row(_) if is_hollow && self.is_before_whole_grid() => {
                 self.gap_height += 1;
-                self.assembler.add_gap();
+                self.assembler.end_run();
                 records.skipped_lines += 1;
             }
             LineKind::Row(cells) if self.is_small_board(&cells) => {
@@ -249,14 +249,14 @@ impl GridReader {
                 });
             }
             LineKind::Empty => {
-                self.assembler.add_gap();
+                self.assembler.end_run();
                 records.skipped_lines += 1;
             }
             // A tag or a placeholder is what a failed download leaves, and no label.
             LineKind::Label | LineKind::Text
                 if !text.starts_with(b"<") && !is_placeholder(&text) =>
             {
-                self.assembler.add_gap();
+                self.assembler.end_run();
                 self.assembler.next_label.says_solution |= says_solution(&text);
                 self.assembler.next_label.set_text(&text);
                 records.skipped_lines += 1;
