@@ -252,7 +252,7 @@ fn decoded_bytes(group: &RowGroupMetaData) -> u64 {
 }
 
 fn share_count(decoded_bytes: u64) -> usize {
-    const SHARE_BYTES: u64 = 8 << 20;
+    const SHARE_BYTES: u64 = 4 << 20;
     /// Each share reads the headers of all the pages before it.
     const MOST_SHARES: u64 = 64;
     (decoded_bytes / SHARE_BYTES).min(MOST_SHARES) as usize
