@@ -1,7 +1,7 @@
 //! Each format on one thread, beside counting its lines.
 //!
 //! Targets, as multiples of the count's time: `pairs` 1.8, `ragged` and `rated` 2.5, `quoted` 4, `jsonl`
-//! and `json` 16, `cells`, `nested` and `grids` 10, and `empty_cells` 40.
+//! and `json` 16, and `cells` and `nested` 10. `grids` and `empty_cells` have no fast path, and no target.
 
 use divan::Bencher;
 use sudoku_sieve::{Generator, Input};
