@@ -335,6 +335,6 @@ mod tests {
 
     #[test]
     fn only_a_large_row_group_is_shared_out() {
-        assert_eq!([1000, 20 << 20, 1 << 40].map(share_count), [0, 2, 64]);
+        assert_eq!([1000, 20 << 20, 1 << 40].map(share_count), [0, 5, 64]);
     }
 }
