@@ -9,6 +9,7 @@ use arrow_array::{
     make_array,
 };
 use arrow_buffer::{ArrowNativeType, NullBufferBuilder, OffsetBuffer};
+use arrow_cast::{CastOptions, cast_with_options};
 use arrow_data::ArrayData;
 use arrow_data::transform::MutableArrayData;
 use arrow_schema::{ArrowError, DataType, FieldRef};
@@ -153,6 +154,15 @@ pub(crate) fn member_of(record: &dyn Array, position: usize) -> Result<ArrayRef,
         }
     }
     Ok(make_array(copy.freeze()))
+}
+
+/// Fails where the crate's usual cast would make a null of a value that does not fit.
+pub(crate) fn cast_exactly(array: &dyn Array, to: &DataType) -> Result<ArrayRef, ArrowError> {
+    let exact = CastOptions {
+        safe: false,
+        ..CastOptions::default()
+    };
+    cast_with_options(array, to, &exact)
 }
 
 /// Some rows of an array, which may be repeated.

@@ -52,10 +52,11 @@ impl FileSymbols {
                 .or_else(|| elect(&count_all(&boards.solutions, side), options));
             // Boards that show nothing are numbered as their partners are.
             let mut puzzles = of_puzzles.or(of_solutions).unwrap_or_default();
+            let has_no_marks = counts.iter().all(|board| board.marks == 0);
             // Zeros beside no other blank are the blanks, if the solutions count from 1.
             if of_solutions == Some(Symbols::Digits)
                 && puzzles == Symbols::ZeroBased
-                && counts.iter().all(|board| board.marks == 0)
+                && has_no_marks
             {
                 puzzles = Symbols::Digits;
             }
@@ -72,7 +73,6 @@ impl FileSymbols {
             }
             // Full grids of 0 to 8 are also puzzles of 1 to 9 in which every 9 is blank.
             let counts_from_zero = matches!(puzzles, Symbols::ZeroBased | Symbols::Hex);
-            let has_no_marks = counts.iter().all(|board| board.marks == 0);
             let is_open = options.symbols.is_none()
                 && options.read_for != ReadFor::Solutions
                 && of_solutions.is_none();

@@ -58,8 +58,6 @@ pub(crate) struct Layout {
     pub(crate) ambiguity: Option<String>,
     /// Two readings that fit equally well, and the flag that settles it. The file is not read.
     pub(crate) tie: Option<String>,
-    /// Whether its lines or grids alternate with their solutions.
-    pub(crate) has_solutions: bool,
     /// The columns of a binary table, each with its type in words that only need to be compared.
     pub(crate) columns: Vec<(String, String)>,
 }

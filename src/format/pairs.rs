@@ -59,7 +59,6 @@ impl Pairing {
         pairing.alternates = is_about_half && 2 * agreeing >= full;
         if pairing.alternates || has_labels {
             layout.describe("solutions after their puzzles");
-            layout.has_solutions = true;
         }
         pairing
     }

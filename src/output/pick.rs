@@ -18,9 +18,12 @@ pub(crate) struct Pick {
 
 impl Pick {
     /// Each of these entries, followed by so many disguises.
-    pub(crate) fn each(indices: &[u32], disguises: u32) -> impl Iterator<Item = Self> {
-        let of_one = move |&index| (0..=disguises).map(move |disguise| Self { index, disguise });
-        indices.iter().flat_map(of_one)
+    pub(crate) fn each(
+        indices: impl IntoIterator<Item = u32>,
+        disguises: u32,
+    ) -> impl Iterator<Item = Self> {
+        let of_one = move |index| (0..=disguises).map(move |disguise| Self { index, disguise });
+        indices.into_iter().flat_map(of_one)
     }
 
     pub(crate) fn plain(indices: &[u32]) -> Vec<Self> {

@@ -102,7 +102,7 @@ impl CleanRenderer {
         }
         let picks = parts.iter().map(|part| match disguises {
             0 => Pick::plain(part),
-            _ => Pick::each(part, disguises).collect(),
+            _ => Pick::each(part.iter().copied(), disguises).collect(),
         });
         self.render_picks(batch, &Vec::from_iter(picks), dropped)
     }

@@ -278,10 +278,8 @@ fn in_portions(
     indices: Vec<u32>,
     changes: &Changes,
 ) -> impl Iterator<Item = Vec<Pick>> + use<> {
-    let (size, disguises) = (rows_at_once(batch), changes.disguises);
-    let mut picks = indices
-        .into_iter()
-        .flat_map(move |index| (0..=disguises).map(move |disguise| Pick { index, disguise }));
+    let size = rows_at_once(batch);
+    let mut picks = Pick::each(indices, changes.disguises);
     std::iter::from_fn(move || {
         Some(Vec::from_iter(picks.by_ref().take(size))).filter(|picks| !picks.is_empty())
     })

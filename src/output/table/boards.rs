@@ -4,12 +4,14 @@ use std::sync::Arc;
 
 use arrow_array::{Array, ArrayRef, ListArray, StructArray, UInt8Array, new_null_array};
 use arrow_buffer::{NullBuffer, OffsetBuffer};
-use arrow_cast::{CastOptions, cast, cast_with_options};
+use arrow_cast::cast;
 use arrow_schema::{ArrowError, DataType, Field};
 
 use super::rows::Rows;
 use crate::error::Error;
-use crate::format::arrays::{Texts, bytes_at, gather, item_of, items_at, member_of, plain_type};
+use crate::format::arrays::{
+    Texts, bytes_at, cast_exactly, gather, item_of, items_at, member_of, plain_type,
+};
 use crate::format::columns::{BoardPart, Kind, TableColumn, is_sparse, mark_sparse};
 use crate::format::values::text_at;
 use crate::format::{Field as BoardText, Role};
@@ -312,15 +314,8 @@ fn new_lists(
             None,
         )?);
     }
-    let exact = CastOptions {
-        safe: false,
-        ..CastOptions::default()
-    };
     gather(
-        &[
-            cast(old, data_type)?,
-            cast_with_options(&new, data_type, &exact)?,
-        ],
+        &[cast(old, data_type)?, cast_exactly(&new, data_type)?],
         &runs,
     )
 }

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
 use arrow_array::{Array, BinaryArray, RecordBatch, new_null_array};
-use arrow_cast::{CastOptions, cast_with_options};
 use arrow_schema::{DECIMAL128_MAX_PRECISION, DataType, Field};
 use foldhash::HashMap;
 
@@ -12,7 +11,7 @@ use super::categories::Categories;
 use super::selection::unknown;
 use super::types::{ValueType, unless_null};
 use crate::error::Error;
-use crate::format::arrays::{Texts, plain_type};
+use crate::format::arrays::{Texts, cast_exactly, plain_type};
 use crate::format::columns::{Kind, TableColumn, free_name, is_sparse, mark_sparse};
 use crate::format::metadata::meaning;
 use crate::format::values::push_json;
@@ -336,11 +335,7 @@ impl MergedColumn {
         } else if column.array.data_type() == data_type {
             column.array.clone()
         } else if column.array.logical_null_count() < column.array.len() {
-            let exact = CastOptions {
-                safe: false,
-                ..CastOptions::default()
-            };
-            cast_with_options(&column.array, data_type, &exact).map_err(failed)?
+            cast_exactly(&column.array, data_type).map_err(failed)?
         } else {
             new_null_array(data_type, column.array.len())
         };

@@ -3,10 +3,9 @@
 use std::sync::Arc;
 
 use arrow_array::{Array, FixedSizeBinaryArray, IntervalMonthDayNanoArray};
-use arrow_cast::{CastOptions, cast_with_options};
 use arrow_schema::{ArrowError, DataType, FieldRef, TimeUnit};
 
-use crate::format::arrays::{Texts, bytes_at, plain_type, resolve};
+use crate::format::arrays::{Texts, bytes_at, cast_exactly, plain_type, resolve};
 use crate::format::columns::{Kind, TableColumn};
 use crate::format::values::{
     INTERVAL_BYTES, bytes_of_interval, interval_at, interval_of_bytes, push_text,
@@ -37,11 +36,7 @@ pub(super) fn make_storable(column: &mut TableColumn, target: Target) -> Result<
         (Target::Parquet | Target::Arrow, ..) => match storable(data_type, target) {
             Some(stored) if stored == *data_type => {}
             Some(stored) => {
-                let exact = CastOptions {
-                    safe: false,
-                    ..CastOptions::default()
-                };
-                column.array = cast_with_options(array, &stored, &exact)?;
+                column.array = cast_exactly(array, &stored)?;
                 column.field.set_data_type(stored);
             }
             None => *column = as_text(column),
