@@ -14,6 +14,7 @@ use super::table::Roles;
 /// The start of our own keys in a field's metadata. None of them is written.
 pub(crate) const OWN_KEYS: &str = "sudoku-sieve:";
 const KIND: &str = "sudoku-sieve:kind";
+const CELLS: &str = "sudoku-sieve:cells";
 const SPARSE: &str = "sudoku-sieve:sparse";
 
 /// How to understand a column's bytes, where its type does not say.
@@ -55,6 +56,33 @@ impl Kind {
         if let Some((_, name)) = Self::MARKED.iter().find(|(kind, _)| *kind == self) {
             field.metadata_mut().insert(KIND, *name);
         }
+    }
+}
+
+/// What the cells of a sheet's column are, if they are no text. The column has them as CSV would.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum CellType {
+    Number,
+    Truth,
+    Moment,
+    TimeOfDay,
+    Duration,
+}
+
+impl CellType {
+    pub(crate) fn of(field: &Field) -> Option<Self> {
+        use CellType::*;
+
+        let mark: usize = field.metadata().get(CELLS)?.parse().ok()?;
+        [Number, Truth, Moment, TimeOfDay, Duration]
+            .get(mark)
+            .copied()
+    }
+
+    pub(crate) fn mark(self, field: &mut Field) {
+        field
+            .metadata_mut()
+            .insert(CELLS, (self as usize).to_string());
     }
 }
 

@@ -76,10 +76,16 @@ pub(crate) fn meaning(field: &Field) -> Option<String> {
         .metadata()
         .get(FEATURE)
         .filter(|feature| feature.contains("\"ClassLabel\""));
-    let period = field
-        .extension_type_metadata()
-        .filter(|_| field.extension_type_name() == Some("pandas.period"));
-    labels.map(String::as_str).or(period).map(str::to_owned)
+    labels.cloned().or_else(|| period_length(field))
+}
+
+/// The length of a column's periods, as pandas names it: `M` for months.
+pub(crate) fn period_length(field: &Field) -> Option<String> {
+    if field.extension_type_name()? != "pandas.period" {
+        return None;
+    }
+    let description: Value = serde_json::from_str(field.extension_type_metadata()?).ok()?;
+    Some(description["freq"].as_str()?.to_owned())
 }
 
 /// The metadata of an output that has `fields`. `first` is that of its first input.
@@ -88,7 +94,12 @@ pub(crate) fn put_together(fields: &[FieldRef], first: &Metadata) -> Metadata {
     for key in [PANDAS_KEY, HUGGING_FACE_KEY, SPARK_KEY] {
         metadata.remove(key);
     }
-    if let Some(description) = pandas(first) {
+    // Files of several layouts have no one description, but their columns keep theirs.
+    let is_described = fields
+        .iter()
+        .any(|field| field.metadata().contains_key(PANDAS_COLUMN));
+    if let Some(description) = pandas(first).or(is_described.then(|| json!({"column_indexes": []})))
+    {
         metadata.insert(PANDAS_KEY, for_pandas(fields, description).to_string());
     }
     let features = fields

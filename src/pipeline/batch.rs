@@ -14,6 +14,7 @@ use crate::format::rows::RowContent;
 use crate::format::{Field, Format, Role};
 use crate::input::Chunk;
 use crate::place::Place;
+use crate::text::count_line_ends;
 
 pub(super) enum Source<'a> {
     /// Rows, which the file's reader scans.
@@ -185,9 +186,15 @@ impl<'a> Batch<'a> {
         let texts = self.entries.listed().iter().map(|entry| {
             let broken = self
                 .line(entry)
-                .and_then(|line| self.file.broken_rows.get(&line));
+                .and_then(|line| self.file.sheet.broken_rows.get(&line));
             broken.map_or(&self.text()[entry.row.range()], Vec::as_slice)
         });
-        rows.columns(&Vec::from_iter(texts))
+        let mut columns = rows.columns(&Vec::from_iter(texts));
+        if self.file.format == Format::Workbook {
+            self.file
+                .sheet
+                .mark(&mut columns, count_line_ends(&self.file.head.text));
+        }
+        columns
     }
 }

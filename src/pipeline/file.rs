@@ -7,7 +7,7 @@ use super::plan::Plan;
 use crate::format::decode::Decoder;
 use crate::format::head::Head;
 use crate::format::numbering::{FileSymbols, FirstBoards};
-use crate::format::records::{BrokenRows, Stored};
+use crate::format::records::{SheetCells, Stored};
 use crate::format::rows::{RowTemplate, Syntax};
 use crate::format::{Format, Layout};
 use crate::input::{Mapping, Name};
@@ -24,8 +24,7 @@ pub(crate) struct FileInfo {
     pub(crate) decoder: Decoder,
     /// For a row that has none, and is to be followed by others.
     pub(crate) line_end: &'static [u8],
-    /// Of a sheet.
-    pub(super) broken_rows: BrokenRows,
+    pub(super) sheet: SheetCells,
     pub(super) mapping: Option<Arc<Mapping>>,
     /// Set when nothing more of the file will be used, so that its reader can stop.
     is_abandoned: AtomicBool,
@@ -53,7 +52,7 @@ impl FileInfo {
             stored: Stored::Nothing,
             decoder,
             line_end: b"\n",
-            broken_rows: BrokenRows::new(),
+            sheet: SheetCells::default(),
             mapping: None,
             is_abandoned: AtomicBool::new(false),
         }

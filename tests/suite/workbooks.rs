@@ -182,3 +182,45 @@ fn a_line_break_stays_in_a_column_of_text() {
     let ran = scratch.run("clean a.xlsx --columns by --to jsonl");
     assert_eq!(ran.out, "{\"by\": \"a\\nb\"}\n");
 }
+
+#[cfg(all(feature = "arrow", feature = "parquet"))]
+#[test]
+fn a_column_keeps_the_type_that_all_its_cells_have() {
+    let typed = |place: &str, kind: &str, value: &str| {
+        format!(r#"<c r="{place}" t="{kind}"><v>{value}</v></c>"#)
+    };
+    let mut cells = Vec::new();
+    for (column, name) in "ABCDE"
+        .chars()
+        .zip(["puzzle", "rating", "done", "when", "id"])
+    {
+        cells.push(text(&format!("{column}1"), name));
+    }
+    cells.extend([
+        text("A2", GOOD),
+        number("B2", "7"),
+        typed("C2", "b", "1"),
+        typed("D2", "d", "2024-03-04T10:00:00.250"),
+        text("E2", "007"),
+        text("A3", GOOD),
+        number("B3", "1.5"),
+        number("E3", "8"),
+    ]);
+    let scratch = Scratch::with("a.xlsx", xlsx(&[("List", cells.concat())]));
+    scratch
+        .run("clean a.xlsx --to jsonl")
+        .prints(r#""rating": 7, "done": true, "when": "2024-03-04T10:00:00.250", "id": "007"}"#)
+        .prints(r#""rating": 1.5, "done": null, "when": "", "id": "8"}"#);
+    scratch.run("clean a.xlsx -o b.parquet").exits(0);
+    let schema = crate::arrow_files::Encoding::Parquet
+        .read(&scratch, "b.parquet")
+        .schema();
+    let types = schema
+        .fields()
+        .iter()
+        .map(|field| field.data_type().to_string());
+    assert_eq!(
+        Vec::from_iter(types),
+        ["Utf8", "Float64", "Boolean", "Timestamp(ms)", "Utf8"]
+    );
+}

@@ -18,5 +18,5 @@ pub(crate) mod xml;
 
 pub(crate) use packed::{Packed, Records};
 pub(crate) use packer::Packer;
-pub(crate) use parts::{BrokenRows, FileParts, SheetText};
+pub(crate) use parts::{FileParts, SheetCells, SheetText};
 pub(crate) use section::{ROWS_IN_CACHE, Section, Stored, Table};

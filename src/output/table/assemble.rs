@@ -9,6 +9,7 @@ use foldhash::HashSet;
 use super::boards::{
     edit_members, flatten, has_solution_in_place, replace_values, rewrite, solutions_like,
 };
+use super::calendar;
 use super::computed::{Computed, RATING, overlay, own_or_computed};
 use super::merged::{Rank, mark_added, set_rank};
 use super::rows::Rows;
@@ -170,6 +171,9 @@ impl Assembly {
             is_puzzle || is_note || column.array.null_count() == column.array.len()
         };
         let has_only_puzzles = columns.iter().all(is_plain);
+        for column in &mut columns {
+            calendar::restore(column, self.target);
+        }
         let must_wait = self.target.has_types()
             && columns
                 .iter()

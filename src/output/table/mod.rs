@@ -5,6 +5,7 @@
 
 mod assemble;
 mod boards;
+mod calendar;
 mod categories;
 mod computed;
 mod merged;

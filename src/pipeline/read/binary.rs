@@ -110,8 +110,8 @@ impl FileParts for PartReader<'_, '_, '_> {
         reader.options = &options;
         reader.converted_from = Some(Format::Workbook);
         match text {
-            Ok(SheetText { csv, broken_rows }) => {
-                reader.broken_rows = broken_rows;
+            Ok(SheetText { csv, cells }) => {
+                reader.sheet = cells;
                 reader.read_text(Text::Whole(csv.into()))
             }
             Err(error) => reader.close(Err(error)),

@@ -8,7 +8,7 @@ use crate::error::ReadError;
 use crate::format::detect::{self, Detected, LARGE_SAMPLE, ReadDocument, SMALL_SAMPLE, Sample};
 use crate::format::numbering::{FirstBoards, SAMPLE_ROWS};
 use crate::format::records::grids::{GridFile, lone_grid};
-use crate::format::records::{BrokenRows, Packer, Records};
+use crate::format::records::{Packer, Records, SheetCells};
 use crate::format::rows::{RowContent, RowFile, RowTemplate, Rows, Syntax, contents};
 use crate::format::strays::{StraySearch, Strays};
 use crate::format::{Format, Layout, ReadOptions};
@@ -28,7 +28,7 @@ pub(super) struct FileReader<'r, 'a> {
     pub(super) outbox: &'r mut dyn Outbox<'a>,
     /// The format that the text was converted from, if it was.
     pub(super) converted_from: Option<Format>,
-    pub(super) broken_rows: BrokenRows,
+    pub(super) sheet: SheetCells,
     /// The file, once its `Open` has been sent.
     pub(super) file: Option<Arc<FileInfo>>,
 }
@@ -41,7 +41,7 @@ impl<'r, 'a> FileReader<'r, 'a> {
             name,
             outbox,
             converted_from: None,
-            broken_rows: BrokenRows::new(),
+            sheet: SheetCells::default(),
             file: None,
         }
     }
@@ -52,7 +52,7 @@ impl<'r, 'a> FileReader<'r, 'a> {
             if let Some(Syntax::Csv(csv)) = file.rows.as_deref_mut() {
                 csv.is_sheet = true;
             }
-            file.broken_rows = std::mem::take(&mut self.broken_rows);
+            file.sheet = std::mem::take(&mut self.sheet);
         }
         let file = Arc::new(file);
         self.outbox.send(Event::Open(file.clone()), 0);

@@ -1,6 +1,7 @@
 //! Gathers the cells of a sheet, and writes them as comma-separated text.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::io::{self, Write};
 use std::ops::Range;
 
@@ -8,7 +9,8 @@ use calamine::{Data, ExcelDateTime};
 
 use super::refusals::broken;
 use crate::error::{DOCUMENT_LIMIT, ReadError};
-use crate::format::records::parts::{BrokenRows, SheetText};
+use crate::format::columns::CellType;
+use crate::format::records::parts::{SheetCells, SheetText};
 
 /// The most cells from A1 to the last row and column that have a value. Each costs a comma.
 const MOST_CELLS: u64 = 100_000_000;
@@ -16,7 +18,10 @@ const MOST_CELLS: u64 = 100_000_000;
 /// A spreadsheet keeps 15 digits, so a number from here up has lost some.
 const LEAST_ROUNDED: f64 = 1e15;
 
-const SECONDS_IN_DAY: f64 = 86_400.0;
+const MILLISECONDS_IN_DAY: f64 = 86_400_000.0;
+
+/// The serial numbers of the days up to the year 9999.
+const DATES: Range<f64> = 0.0..2_958_466.0;
 
 /// Every row gets a writer of its own, so its buffer is small.
 const ROW_BUFFER_BYTES: usize = 256;
@@ -26,6 +31,8 @@ struct SheetCell {
     column: u32,
     /// Where its value lies in the sheet's text.
     text: Range<u32>,
+    /// `None` for text.
+    cell_type: Option<CellType>,
 }
 
 /// The cells that have a value.
@@ -62,6 +69,7 @@ impl Sheet {
             row,
             column,
             text: start as u32..self.text.len() as u32,
+            cell_type: cell_type(value),
         });
         Ok(())
     }
@@ -71,7 +79,7 @@ impl Sheet {
         self.cells
             .sort_unstable_by_key(|cell| (cell.row, cell.column));
         let mut out = Vec::with_capacity(self.text.len() + (self.height * self.width) as usize);
-        let mut broken_rows = BrokenRows::new();
+        let mut broken_rows = HashMap::new();
         let mut next_row = 0;
         for cells in self.cells.chunk_by(|a, b| a.row == b.row) {
             if cells.windows(2).any(|two| two[0].column == two[1].column) {
@@ -94,8 +102,25 @@ impl Sheet {
         }
         Ok(SheetText {
             csv: out,
-            broken_rows,
+            cells: SheetCells {
+                broken_rows,
+                types: self.types(),
+            },
         })
+    }
+
+    /// See [`SheetCells::types`]. The cells must be in order.
+    fn types(&self) -> Vec<(Option<CellType>, u64)> {
+        let mut types = vec![(None, 0); self.width as usize];
+        let mut last_rows = vec![0; types.len()];
+        for cell in &self.cells {
+            let column = cell.column as usize;
+            if types[column].0 != cell.cell_type {
+                types[column] = (cell.cell_type, last_rows[column]);
+            }
+            last_rows[column] = u64::from(cell.row) + 1;
+        }
+        types
     }
 
     fn text_of(&self, cell: &SheetCell) -> &[u8] {
@@ -125,6 +150,18 @@ impl Sheet {
 
 fn too_large() -> ReadError {
     ReadError::Limit("the sheet's text is larger than the limit of 1 GiB".into())
+}
+
+fn cell_type(value: &Data) -> Option<CellType> {
+    match value {
+        Data::Int(_) | Data::Float(_) => Some(CellType::Number),
+        Data::Bool(_) => Some(CellType::Truth),
+        Data::DateTime(moment) if !DATES.contains(&moment.as_f64()) => Some(CellType::Number),
+        Data::DateTime(moment) if moment.is_duration() => Some(CellType::Duration),
+        Data::DateTime(moment) if moment.as_f64() < 1.0 => Some(CellType::TimeOfDay),
+        Data::DateTime(_) | Data::DateTimeIso(_) => Some(CellType::Moment),
+        _ => None,
+    }
 }
 
 fn write_value(value: &Data, out: &mut Vec<u8>) -> io::Result<()> {
@@ -168,27 +205,26 @@ fn write_number(number: f64, out: &mut Vec<u8>) -> io::Result<()> {
 }
 
 fn write_moment(moment: &ExcelDateTime, out: &mut Vec<u8>) -> io::Result<()> {
-    /// The serial number of 1 January 10000.
-    const END_OF_DATES: f64 = 2_958_466.0;
     let days = moment.as_f64();
-    if !(0.0..END_OF_DATES).contains(&days) {
+    if !DATES.contains(&days) {
         return write_number(days, out);
     }
+    let fraction;
     if moment.is_duration() || days < 1.0 {
-        let seconds = (days * SECONDS_IN_DAY).round() as u64;
-        let minutes = seconds / 60;
-        return write!(
-            out,
-            "{}:{:02}:{:02}",
-            minutes / 60,
-            minutes % 60,
-            seconds % 60
-        );
+        let milliseconds = (days * MILLISECONDS_IN_DAY).round() as u64;
+        let (minutes, seconds) = (milliseconds / 60_000, milliseconds / 1000 % 60);
+        write!(out, "{}:{:02}:{seconds:02}", minutes / 60, minutes % 60)?;
+        fraction = milliseconds % 1000;
+    } else {
+        let (year, month, day, hour, minute, second, milliseconds) = moment.to_ymd_hms_milli();
+        write!(out, "{year:04}-{month:02}-{day:02}")?;
+        if days.fract() != 0.0 {
+            write!(out, " {hour:02}:{minute:02}:{second:02}")?;
+        }
+        fraction = milliseconds.into();
     }
-    let (year, month, day, hour, minute, second, _) = moment.to_ymd_hms_milli();
-    write!(out, "{year:04}-{month:02}-{day:02}")?;
-    if days.fract() != 0.0 {
-        write!(out, " {hour:02}:{minute:02}:{second:02}")?;
+    if fraction > 0 {
+        write!(out, ".{fraction:03}")?;
     }
     Ok(())
 }
