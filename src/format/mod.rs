@@ -20,6 +20,7 @@ mod leftovers;
 pub(crate) mod list;
 pub(crate) mod metadata;
 pub(crate) mod names;
+pub(crate) mod nested;
 pub(crate) mod numbering;
 mod options;
 mod pairs;

@@ -32,6 +32,8 @@ mod hostile;
 mod invariants;
 mod keeping;
 mod library;
+#[cfg(all(feature = "arrow", feature = "parquet"))]
+mod logical_types;
 #[cfg(all(unix, feature = "archives", feature = "parquet", feature = "plot"))]
 mod manual;
 mod margins;

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
-use arrow_array::{Array, BinaryArray, RecordBatch, new_null_array};
-use arrow_schema::{DECIMAL128_MAX_PRECISION, DataType, Field};
+use arrow_array::{Array, ArrayRef, BinaryArray, RecordBatch, new_null_array};
+use arrow_schema::{ArrowError, DECIMAL128_MAX_PRECISION, DataType, Field};
 use foldhash::HashMap;
 
 use super::categories::Categories;
@@ -14,6 +14,7 @@ use crate::error::Error;
 use crate::format::arrays::{Texts, cast_exactly, plain_type};
 use crate::format::columns::{Kind, TableColumn, free_name, is_sparse, mark_sparse};
 use crate::format::metadata::meaning;
+use crate::format::nested::{has_leaf, map_leaves, map_values};
 use crate::format::values::push_json;
 use crate::output::added::free_solution_name;
 use crate::output::write::{failed, record_batch};
@@ -77,7 +78,8 @@ struct MergedColumn {
     has_values: bool,
     /// If the batches do not agree on a type: the one that holds their values, spelled as JSON.
     value_type: Option<ValueType>,
-    categories: Option<Categories>,
+    /// One for each leaf that has categories.
+    categories: Vec<Categories>,
     /// In the output.
     name: String,
 }
@@ -234,7 +236,7 @@ impl MergedColumn {
             batches: 0,
             has_values: false,
             value_type: None,
-            categories: None,
+            categories: Vec::new(),
             name: column.name().into(),
         }
     }
@@ -268,33 +270,54 @@ impl MergedColumn {
             return Err(self.clash(file, "it has another unit of time or another zone there"));
         }
         let mut agrees = column.kind() != Kind::Json && Kind::of(&self.field) == column.kind();
-        match (known, column.array.as_any_dictionary_opt()) {
-            (DataType::Dictionary(..), Some(dictionary)) if self.value_type.is_none() => {
-                let (known, new) = (plain_type(known), plain_type(new));
-                agrees &= known == new || known.is_string() && new.is_string();
-                let categories = self
-                    .categories
-                    .get_or_insert_with(|| Categories::new(dictionary.values()));
-                agrees = agrees && categories.add(dictionary.values()).map_err(failed)?;
-                if self.field.dict_is_ordered() == Some(true) && !categories.are_in_order {
-                    return Err(self.clash(file, "its categories are in another order there"));
-                }
-                // polars lists the categories of an `Enum` there.
-                self.field
-                    .metadata_mut()
-                    .retain(|key, value| column.field.metadata().get(key) == Some(value));
-            }
-            _ if known == new => {}
-            _ => match wider_type(known, new) {
+        if self.value_type.is_none() && has_like_categories(&self.field, &column.field) {
+            agrees &= self.learn_categories(column, file)?;
+        } else if known != new {
+            match wider_type(known, new) {
                 Some(wider) => self.field.set_data_type(wider),
                 None => agrees = false,
-            },
+            }
         }
         if !agrees {
             self.value_type.get_or_insert_default();
-            self.categories = None;
+            self.categories.clear();
         }
         Ok(())
+    }
+
+    /// False if there are too many.
+    fn learn_categories(&mut self, column: &TableColumn, file: &str) -> Result<bool, Error> {
+        let mut leaves = Vec::new();
+        let values = (column.field.clone(), column.array.clone());
+        map_values(values, &mut |leaf| {
+            leaves.push(leaf.clone());
+            Ok(leaf)
+        })
+        .map_err(failed)?;
+        let dictionaries = leaves
+            .iter()
+            .filter_map(|(leaf, array)| Some((leaf, array.as_any_dictionary_opt()?.values())));
+        for (number, (leaf, values)) in dictionaries.enumerate() {
+            if number == self.categories.len() {
+                self.categories.push(Categories::new(values));
+            }
+            if !self.categories[number].add(values).map_err(failed)? {
+                return Ok(false);
+            }
+            if leaf.dict_is_ordered() == Some(true) && !self.categories[number].are_in_order {
+                return Err(self.clash(file, "its categories are in another order there"));
+            }
+        }
+        // polars lists the categories of an `Enum` there.
+        let mut others = leaves.iter().map(|(leaf, _)| leaf.metadata());
+        self.field = map_leaves(&self.field, &mut |mut leaf| {
+            if let Some(other) = others.next() {
+                leaf.metadata_mut()
+                    .retain(|key, value| other.get(key) == Some(value));
+            }
+            leaf
+        });
+        Ok(true)
     }
 
     fn clash(&self, file: &str, cause: &str) -> Error {
@@ -315,11 +338,18 @@ impl MergedColumn {
                 value_type.array(&[]).data_type().clone(),
                 true,
             );
-        } else if let (Some(categories), DataType::Dictionary(key_type, _)) =
-            (&self.categories, self.field.data_type())
-        {
-            self.field.set_data_type(categories.data_type(key_type));
+            return;
         }
+        let mut categories = self.categories.iter();
+        self.field = map_leaves(&self.field, &mut |leaf| {
+            if let DataType::Dictionary(key_type, _) = leaf.data_type()
+                && let Some(categories) = categories.next()
+            {
+                let data_type = categories.data_type(key_type);
+                return leaf.with_data_type(data_type);
+            }
+            leaf
+        });
     }
 
     /// A batch's values in the type of the whole column.
@@ -330,8 +360,8 @@ impl MergedColumn {
             value_type.array(&Vec::from_iter(
                 values.iter().map(|value| value.and_then(unless_null)),
             ))
-        } else if let Some(categories) = &self.categories {
-            categories.adopt(&column.array, data_type).map_err(failed)?
+        } else if !self.categories.is_empty() {
+            self.with_shared_categories(column).map_err(failed)?
         } else if column.array.data_type() == data_type {
             column.array.clone()
         } else if column.array.logical_null_count() < column.array.len() {
@@ -341,6 +371,55 @@ impl MergedColumn {
         };
         Ok(TableColumn::of_field(self.field.clone(), array))
     }
+
+    fn with_shared_categories(&self, column: &TableColumn) -> Result<ArrayRef, ArrowError> {
+        let values = match has_like_categories(&self.field, &column.field) {
+            true => (column.field.clone(), column.array.clone()),
+            // The batch lacks the column.
+            false => (
+                self.field.clone(),
+                new_null_array(self.field.data_type(), column.array.len()),
+            ),
+        };
+        let mut settled = Vec::new();
+        map_leaves(&self.field, &mut |leaf| {
+            settled.push(leaf.clone());
+            leaf
+        });
+        let (mut settled, mut categories) = (settled.into_iter(), self.categories.iter());
+        let (_, array) = map_values(values, &mut |(leaf, array)| {
+            let leaf = settled.next().unwrap_or(leaf);
+            let array = match is_dictionary(&leaf).then(|| categories.next()).flatten() {
+                Some(categories) => categories.adopt(&array, leaf.data_type())?,
+                None => array,
+            };
+            Ok((leaf, array))
+        })?;
+        Ok(array)
+    }
+}
+
+fn is_dictionary(leaf: &Field) -> bool {
+    matches!(leaf.data_type(), DataType::Dictionary(..))
+}
+
+/// Whether two columns have categories, and types that differ at most in how those are stored.
+fn has_like_categories(one: &Field, other: &Field) -> bool {
+    let mut in_one_way = |leaf: Field| {
+        let data_type = match (is_dictionary(&leaf), plain_type(leaf.data_type())) {
+            (true, values) if values.is_string() => dictionary_of(&DataType::Utf8),
+            (true, values) => dictionary_of(values),
+            (false, _) => leaf.data_type().clone(),
+        };
+        Field::new(leaf.name(), data_type, leaf.is_nullable())
+    };
+    has_leaf(one, &is_dictionary)
+        && map_leaves(one, &mut in_one_way).data_type()
+            == map_leaves(other, &mut in_one_way).data_type()
+}
+
+fn dictionary_of(values: &DataType) -> DataType {
+    DataType::Dictionary(DataType::Int32.into(), values.clone().into())
 }
 
 /// A type for the values of two, where their text would not say what they are.

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use arrow_array::{Array, FixedSizeBinaryArray, IntervalMonthDayNanoArray};
-use arrow_schema::{ArrowError, DataType, FieldRef, TimeUnit};
+use arrow_array::{Array, ArrayRef, FixedSizeBinaryArray, IntervalMonthDayNanoArray};
+use arrow_schema::{ArrowError, DataType, Field, FieldRef, TimeUnit};
 
-use crate::format::arrays::{Texts, bytes_at, cast_exactly, plain_type, resolve};
+use crate::format::arrays::{Texts, bytes_at, cast_exactly, resolve};
 use crate::format::columns::{Kind, TableColumn};
+use crate::format::nested::{Values, has_leaf, map_values};
 use crate::format::values::{
     INTERVAL_BYTES, bytes_of_interval, interval_at, interval_of_bytes, push_text,
 };
@@ -14,39 +15,34 @@ use crate::output::target::Target;
 
 /// Whether the type that a column is stored in depends on all its values.
 pub(super) fn depends_on_all_rows(column: &TableColumn, target: Target) -> bool {
-    match column.array.data_type() {
+    has_leaf(&column.field, &|leaf| match leaf.data_type() {
         DataType::Dictionary(..) => true,
         DataType::Interval(_) => target == Target::Parquet,
-        _ => column.kind() == Kind::Json,
-    }
+        _ => Kind::of(leaf) == Kind::Json,
+    })
 }
 
 pub(super) fn make_storable(column: &mut TableColumn, target: Target) -> Result<(), ArrowError> {
-    let (array, data_type) = (&column.array, column.array.data_type());
-    match (target, column.kind(), data_type) {
-        (Target::Arrow, Kind::Interval, _) => {
-            let intervals = (0..array.len()).map(|row| bytes_at(array, row).map(interval_of_bytes));
-            *column = TableColumn::new(
-                column.name(),
-                Arc::new(IntervalMonthDayNanoArray::from_iter(intervals)),
-            );
-        }
-        (Target::Parquet, _, DataType::Interval(_)) => *column = parquet_intervals(column)?,
-        (Target::Parquet | Target::Arrow, _, DataType::Dictionary(..)) => {}
-        (Target::Parquet | Target::Arrow, ..) => match storable(data_type, target) {
-            Some(stored) if stored == *data_type => {}
-            Some(stored) => {
-                column.array = cast_exactly(array, &stored)?;
-                column.field.set_data_type(stored);
-            }
-            None => *column = as_text(column),
-        },
-        _ => {}
+    if !matches!(target, Target::Parquet | Target::Arrow) {
+        return Ok(());
+    }
+    let stored = with_intervals_of(target, column).ok();
+    let Some((stored, data_type)) = stored.and_then(|stored| {
+        let data_type = storable(stored.0.data_type(), target)?;
+        Some((stored, data_type))
+    }) else {
+        *column = as_text(column);
+        return Ok(());
+    };
+    (column.field, column.array) = stored;
+    if data_type != *column.array.data_type() {
+        column.array = cast_exactly(&column.array, &data_type)?;
+        column.field.set_data_type(data_type);
     }
     Ok(())
 }
 
-/// `None` if only text can hold its values. Categories are kept only at the top of a table.
+/// `None` if only text can hold its values.
 fn storable(data_type: &DataType, target: Target) -> Option<DataType> {
     use DataType::*;
 
@@ -55,14 +51,15 @@ fn storable(data_type: &DataType, target: Target) -> Option<DataType> {
         Some(Arc::new(field.as_ref().clone().with_data_type(data_type)))
     };
     let is_parquet = target == Target::Parquet;
-    Some(match plain_type(data_type) {
+    Some(match data_type {
+        RunEndEncoded(_, values) => storable(values.data_type(), target)?,
         List(item) | ListView(item) => List(inner(item)?),
         LargeList(item) | LargeListView(item) => LargeList(inner(item)?),
         FixedSizeList(item, length) => FixedSizeList(inner(item)?, *length),
         Map(entries, is_sorted) => Map(inner(entries)?, *is_sorted),
         Struct(fields) if is_parquet && fields.is_empty() => return None,
         Struct(fields) => Struct(fields.iter().map(inner).collect::<Option<_>>()?),
-        Union(..) | Interval(_) if is_parquet => return None,
+        Union(..) if is_parquet => return None,
         Timestamp(TimeUnit::Second, zone) if is_parquet => {
             Timestamp(TimeUnit::Millisecond, zone.clone())
         }
@@ -72,21 +69,47 @@ fn storable(data_type: &DataType, target: Target) -> Option<DataType> {
     })
 }
 
-/// Text, if some interval is negative or finer than a millisecond.
-fn parquet_intervals(column: &TableColumn) -> Result<TableColumn, ArrowError> {
-    let array = &column.array;
+/// Parquet and Arrow each store intervals in their own way.
+fn with_intervals_of(target: Target, column: &TableColumn) -> Result<Values, ArrowError> {
+    let is_foreign = |leaf: &Field| match target {
+        Target::Parquet => matches!(leaf.data_type(), DataType::Interval(_)),
+        _ => Kind::of(leaf) == Kind::Interval,
+    };
+    let values = (column.field.clone(), column.array.clone());
+    if !has_leaf(&column.field, &is_foreign) {
+        return Ok(values);
+    }
+    map_values(values, &mut |(leaf, array)| {
+        if !is_foreign(&leaf) {
+            return Ok((leaf, array));
+        }
+        let (array, kind) = match target {
+            Target::Parquet => (parquet_intervals(&array)?, Kind::Interval),
+            _ => (arrow_intervals(&array), Kind::Typed),
+        };
+        let mut field = Field::new(leaf.name(), array.data_type().clone(), leaf.is_nullable());
+        kind.mark(&mut field);
+        Ok((field, array))
+    })
+}
+
+fn arrow_intervals(array: &ArrayRef) -> ArrayRef {
+    let intervals = (0..array.len()).map(|row| bytes_at(array, row).map(interval_of_bytes));
+    Arc::new(IntervalMonthDayNanoArray::from_iter(intervals))
+}
+
+fn parquet_intervals(array: &ArrayRef) -> Result<ArrayRef, ArrowError> {
     let values = (0..array.len()).map(|row| match array.is_valid(row) {
         true => bytes_of_interval(interval_at(array, row)).map(Some),
         false => Some(None),
     });
     let Some(values) = values.collect::<Option<Vec<_>>>() else {
-        return Ok(as_text(column));
+        let cause = "an interval is negative or finer than a millisecond";
+        return Err(ArrowError::CastError(cause.into()));
     };
     let bytes =
         FixedSizeBinaryArray::try_from_sparse_iter_with_size(values.into_iter(), INTERVAL_BYTES)?;
-    let mut stored = TableColumn::new(column.name(), Arc::new(bytes));
-    Kind::Interval.mark(&mut stored.field);
-    Ok(stored)
+    Ok(Arc::new(bytes))
 }
 
 fn as_text(column: &TableColumn) -> TableColumn {

@@ -8,11 +8,12 @@ use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
 use arrow_array::{Array, ArrayRef, RecordBatch};
-use arrow_schema::{ArrowError, DataType, Schema, SchemaRef};
+use arrow_schema::{ArrowError, DataType, Field, Schema, SchemaRef};
 
 use crate::format::arrays::{bytes_at, gather, items_at};
 use crate::format::columns::OWN_KEYS;
 use crate::format::metadata;
+use crate::format::nested::map_leaves;
 use crate::format::records::Stored;
 
 const MOST_ROWS: usize = 1 << 17;
@@ -130,12 +131,15 @@ pub(super) fn final_schema(table: &Schema, like: &Stored) -> SchemaRef {
         Stored::Table(_, metadata) => metadata.clone(),
         _ => Default::default(),
     };
-    let fields = table.fields().iter().map(|field| {
-        let mut field = field.as_ref().clone();
+    let mut unmark = |mut field: Field| {
         field
             .metadata_mut()
             .retain(|key, _| !key.starts_with(OWN_KEYS));
         field
+    };
+    let fields = table.fields().iter().map(|field| {
+        let field = map_leaves(field, &mut unmark);
+        unmark(field)
     });
     let schema = Schema::new(Vec::from_iter(fields));
     Arc::new(schema.with_metadata(metadata::put_together(table.fields(), &first)))

@@ -2,21 +2,22 @@
 
 use std::sync::Arc;
 
-use arrow_schema::{DataType, Schema};
+use arrow_schema::{DataType, Field, IntervalUnit, Schema};
 use foldhash::HashSet;
 use parquet::arrow::ArrowSchemaConverter;
 use parquet::arrow::arrow_writer::ArrowWriterOptions;
-use parquet::basic::{Compression, ConvertedType, Type as PhysicalType};
+use parquet::basic::{Compression, Type as PhysicalType};
 use parquet::errors::Result;
 use parquet::file::metadata::{KeyValue, ParquetMetaData};
 use parquet::file::properties::{EnabledStatistics, WriterProperties};
 use parquet::schema::types::{SchemaDescriptor, Type};
 
 use crate::format::columns::Kind;
+use crate::format::nested::map_leaves;
 use crate::format::records::Stored;
 use crate::format::records::arrow::TableEncoding;
 use crate::format::records::arrow::parquet::schema_without_hints;
-use crate::format::values::{INTERVAL_BYTES, text_at};
+use crate::format::values::text_at;
 use crate::output::write::slabs::Slab;
 
 /// A page of each column is held in memory until it is complete.
@@ -65,7 +66,7 @@ pub(super) fn options(
         }
     }
     let options = ArrowWriterOptions::new().with_properties(properties.build());
-    Ok(options.with_parquet_schema(stored_schema(table, schema, input)?))
+    Ok(options.with_parquet_schema(stored_schema(table, input)?))
 }
 
 /// Whether nearly all of a column's first values differ, as boards and ids do. A dictionary then only costs.
@@ -80,11 +81,15 @@ fn has_distinct_values(slab: &Slab, position: usize) -> bool {
 
 /// A column keeps the declaration that it had in the first input, which can say more than its Arrow type,
 /// unless the crate stores that type in another way.
-fn stored_schema(
-    table: &Schema,
-    schema: &Schema,
-    input: Option<&ParquetMetaData>,
-) -> Result<SchemaDescriptor> {
+fn stored_schema(table: &Schema, input: Option<&ParquetMetaData>) -> Result<SchemaDescriptor> {
+    // The crate declares one of Arrow's intervals as ours are stored.
+    let mut declare_interval = |leaf: Field| match Kind::of(&leaf) {
+        Kind::Interval => leaf.with_data_type(DataType::Interval(IntervalUnit::DayTime)),
+        _ => leaf,
+    };
+    let fields = table.fields().iter();
+    let fields = fields.map(|field| map_leaves(field, &mut declare_interval));
+    let schema = &Schema::new(Vec::from_iter(fields));
     let plain = ArrowSchemaConverter::new().convert(schema)?;
     let coerced = ArrowSchemaConverter::new()
         .with_coerce_types(true)
@@ -105,13 +110,6 @@ fn stored_schema(
             });
         if let Some(old) = old {
             *column = old.clone();
-        } else if Kind::of(field) == Kind::Interval {
-            let interval =
-                Type::primitive_type_builder(field.name(), PhysicalType::FIXED_LEN_BYTE_ARRAY)
-                    .with_length(INTERVAL_BYTES)
-                    .with_converted_type(ConvertedType::INTERVAL)
-                    .with_repetition(info.repetition());
-            *column = Arc::new(interval.build()?);
         }
     }
     let root = Type::group_type_builder(plain.name()).with_fields(columns);

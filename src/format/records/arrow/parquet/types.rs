@@ -7,16 +7,20 @@ use std::sync::Arc;
 use arrow_array::cast::AsArray;
 use arrow_array::types::TimestampMicrosecondType;
 use arrow_array::{ArrayRef, make_array};
-use arrow_schema::{DataType, FieldRef, Schema, SchemaRef, TimeUnit};
+use arrow_cast::base64::{BASE64_STANDARD, Engine};
+use arrow_ipc::convert::try_schema_from_ipc_buffer;
+use arrow_schema::{DataType, Field, Schema, SchemaRef, TimeUnit};
 use parquet::arrow::{
-    FieldLevels, ProjectionMask, parquet_to_arrow_field_levels, parquet_to_arrow_schema,
+    ARROW_SCHEMA_META_KEY, FieldLevels, ProjectionMask, encode_arrow_schema,
+    parquet_to_arrow_field_levels, parquet_to_arrow_schema,
 };
 use parquet::basic::{ConvertedType, Type as PhysicalType};
 use parquet::errors::Result;
-use parquet::file::metadata::ParquetMetaData;
+use parquet::file::metadata::{KeyValue, ParquetMetaData};
 use parquet::schema::types::{SchemaDescriptor, Type, TypePtr};
 
 use crate::format::columns::Kind;
+use crate::format::nested::map_leaves;
 use crate::format::values::INTERVAL_BYTES;
 
 pub(super) struct Types {
@@ -29,19 +33,10 @@ impl Types {
         let file = metadata.file_metadata();
         let root = file.schema_descr().root_schema_ptr();
         let stored = SchemaDescriptor::new(intervals_as_bytes(&root)?);
-        let schema = parquet_to_arrow_schema(&stored, file.key_value_metadata())?;
-        let fields = schema
-            .fields()
-            .iter()
-            .zip(root.get_fields())
-            .map(|(field, declared)| {
-                let mut field = field.as_ref().clone();
-                if declared.get_basic_info().converted_type() == ConvertedType::INTERVAL {
-                    Kind::Interval.mark(&mut field);
-                }
-                field
-            });
-        let schema = Schema::new(Vec::from_iter(fields)).with_metadata(schema.metadata().clone());
+        let pairs = file.key_value_metadata();
+        let pairs = pairs.map(|pairs| pairs.iter().map(without_seconds).collect());
+        let schema = parquet_to_arrow_schema(&stored, pairs.as_ref())?;
+        let schema = mark_intervals(schema, file.schema_descr());
         Ok(Self {
             stored,
             schema: Arc::new(schema),
@@ -63,7 +58,8 @@ impl Types {
     pub(super) fn in_microseconds(&self, roots: &[usize]) -> Self {
         let mut fields = self.schema.fields().to_vec();
         for &root in roots {
-            fields[root] = in_microseconds(&fields[root]);
+            let finer = TimeUnit::Nanosecond;
+            fields[root] = with_unit(&fields[root], finer, TimeUnit::Microsecond).into();
         }
         let schema = Schema::new(fields).with_metadata(self.schema.metadata().clone());
         Self {
@@ -81,7 +77,40 @@ impl Types {
 
 /// The types of a file's columns, if it did not say which Arrow types they came from.
 pub(crate) fn schema_without_hints(root: &TypePtr) -> Result<Schema> {
-    parquet_to_arrow_schema(&SchemaDescriptor::new(intervals_as_bytes(root)?), None)
+    let schema = parquet_to_arrow_schema(&SchemaDescriptor::new(intervals_as_bytes(root)?), None)?;
+    Ok(mark_intervals(schema, &SchemaDescriptor::new(root.clone())))
+}
+
+/// Parquet has no seconds, so pyarrow stores milliseconds and leaves seconds in its hint at the Arrow
+/// types. The crate would ignore that hint, and with it the time zone.
+fn without_seconds(pair: &KeyValue) -> KeyValue {
+    let hint = pair
+        .value
+        .as_ref()
+        .filter(|_| pair.key == ARROW_SCHEMA_META_KEY);
+    let bytes = hint.and_then(|hint| BASE64_STANDARD.decode(hint).ok());
+    let Some(hint) = bytes.and_then(|bytes| try_schema_from_ipc_buffer(&bytes).ok()) else {
+        return pair.clone();
+    };
+    let fields = hint.fields().iter();
+    let fields = fields.map(|field| with_unit(field, TimeUnit::Second, TimeUnit::Millisecond));
+    let hint = Schema::new(Vec::from_iter(fields)).with_metadata(hint.metadata().clone());
+    KeyValue::new(pair.key.clone(), encode_arrow_schema(&hint))
+}
+
+fn mark_intervals(schema: Schema, declared: &SchemaDescriptor) -> Schema {
+    let mut leaves = declared.columns().iter();
+    let mut mark = |mut leaf: Field| {
+        if leaves.next().map(|own| own.converted_type()) == Some(ConvertedType::INTERVAL) {
+            Kind::Interval.mark(&mut leaf);
+        }
+        leaf
+    };
+    let fields = schema
+        .fields()
+        .iter()
+        .map(|field| map_leaves(field, &mut mark));
+    Schema::new(Vec::from_iter(fields)).with_metadata(schema.metadata().clone())
 }
 
 pub(super) fn has_key(metadata: &ParquetMetaData, key: &str) -> bool {
@@ -107,17 +136,14 @@ fn intervals_as_bytes(column: &TypePtr) -> Result<TypePtr> {
     Ok(Arc::new(changed))
 }
 
-fn in_microseconds(field: &FieldRef) -> FieldRef {
-    let data_type = match field.data_type() {
-        DataType::Timestamp(TimeUnit::Nanosecond, zone) => {
-            DataType::Timestamp(TimeUnit::Microsecond, zone.clone())
+/// The column with another unit for its timestamps of one unit.
+fn with_unit(field: &Field, from: TimeUnit, to: TimeUnit) -> Field {
+    map_leaves(field, &mut |leaf| match leaf.data_type().clone() {
+        DataType::Timestamp(unit, zone) if unit == from => {
+            leaf.with_data_type(DataType::Timestamp(to, zone))
         }
-        DataType::Struct(fields) => DataType::Struct(fields.iter().map(in_microseconds).collect()),
-        DataType::List(item) => DataType::List(in_microseconds(item)),
-        DataType::Map(entries, is_sorted) => DataType::Map(in_microseconds(entries), *is_sorted),
-        other => other.clone(),
-    };
-    Arc::new(field.as_ref().clone().with_data_type(data_type))
+        _ => leaf,
+    })
 }
 
 /// Whether some timestamp in microseconds is too far from 1970 to be counted in nanoseconds.
