@@ -70,6 +70,11 @@ impl FileName {
         Err(Error::Usage(format!("{}: {cause}", self.shown)))
     }
 
+    /// That of a table with this name.
+    pub(super) fn delimiter(&self) -> u8 {
+        if self.ending == "tsv" { b'\t' } else { b',' }
+    }
+
     /// A `.txt` file may have any text.
     pub(super) fn suits(&self, target: Target) -> bool {
         self.ending != "txt" || !target.format().is_binary()

@@ -2,7 +2,7 @@
 
 use super::cleaning::Options;
 use super::names::FileName;
-use super::sources::Sources;
+use super::sources::{Likeness, Sources};
 use crate::error::Error;
 use crate::format::records::Stored;
 use crate::format::rows::Syntax;
@@ -59,6 +59,27 @@ impl Route {
     }
 }
 
+/// What says which format an output has. Text that is only named so keeps more of its own ways.
+#[derive(Clone, Copy, PartialEq)]
+enum Asked {
+    Nothing,
+    ByName(Target),
+    ByFlag(Target),
+}
+
+impl Asked {
+    fn target(self) -> Option<Target> {
+        match self {
+            Self::Nothing => None,
+            Self::ByName(target) | Self::ByFlag(target) => Some(target),
+        }
+    }
+
+    fn is_by_flag(self) -> bool {
+        matches!(self, Self::ByFlag(_))
+    }
+}
+
 pub(super) struct Router<'r> {
     pub(super) options: &'r Options,
     pub(super) settings: &'r Settings,
@@ -70,28 +91,27 @@ pub(super) struct Router<'r> {
 
 impl Router<'_> {
     pub(super) fn kept(&self) -> Result<Route, Error> {
-        let options = self.options;
-        let (asked, name) = options.target_and_name()?;
-        self.refuse_misfits(asked)?;
-        if let (None, None, Some(first), Some(other)) = (
-            asked,
-            &options.columns,
-            &self.sources.first,
-            &self.sources.other,
-        ) && !self.changes.adds_columns()
-        {
-            return Err(Error::Usage(format!(
-                "{} is {}, but {} is {}; name one format for them all, as with --to csv",
-                first.name.path, first.format, other.name.path, other.format
-            )));
+        let (target, name) = self.options.target_and_name()?;
+        self.refuse_misfits(target)?;
+        // `--columns`, `--solve` and `--rate` mean CSV.
+        if target.is_none() && self.options.columns.is_none() && !self.changes.adds_columns() {
+            self.refuse_several_formats()?;
         }
-        self.route(
-            Holding::Kept,
-            asked,
-            options.target,
-            &name,
-            self.selection()?,
-        )
+        let asked = match self.options.target {
+            Some(target) => Asked::ByFlag(target),
+            None => target.map_or(Asked::Nothing, Asked::ByName),
+        };
+        self.route(Holding::Kept, asked, &name, self.selection()?)
+    }
+
+    fn refuse_several_formats(&self) -> Result<(), Error> {
+        let (Some(first), Some(other)) = (&self.sources.first, &self.sources.other) else {
+            return Ok(());
+        };
+        Err(Error::Usage(format!(
+            "{} is {}, but {} is {}; name one format for them all, as with --to csv",
+            first.name.path, first.format, other.name.path, other.format
+        )))
     }
 
     /// They have the format of the kept entries, unless their name says otherwise or they would lose columns.
@@ -100,10 +120,12 @@ impl Router<'_> {
         let usual = Some(kept.format.target).filter(|&target| {
             target.has_columns() && name.suits(target) && !kept.format.may_be_lines
         });
-        let asked = name.target(None)?.or(usual);
-        let to = self.options.target.filter(|&to| Some(to) == asked);
+        let asked = match name.target(None)?.or(usual) {
+            Some(target) if self.options.target == Some(target) => Asked::ByFlag(target),
+            target => target.map_or(Asked::Nothing, Asked::ByName),
+        };
         let selection = self.selection()?.map(Selection::without_declared_types);
-        let route = self.route(Holding::Rejects, asked, to, name, selection)?;
+        let route = self.route(Holding::Rejects, asked, name, selection)?;
         if route.has_boards_alone() && route.format.target != Target::Lines {
             let cause =
                 "that format cannot hold damaged entries; name the rejects .csv, for example";
@@ -121,8 +143,7 @@ impl Router<'_> {
         let selection = Selection::parse(&["solution"], false)?;
         self.route(
             Holding::Solutions,
-            Some(target),
-            Some(target),
+            Asked::ByFlag(target),
             name,
             Some(selection),
         )
@@ -154,41 +175,32 @@ impl Router<'_> {
         Err(Error::Usage(cause.into()))
     }
 
-    /// `asked` is the format that `to` or the name asks for.
     fn route(
         &self,
         holding: Holding,
-        asked: Option<Target>,
-        to: Option<Target>,
+        asked: Asked,
         name: &FileName,
         selection: Option<Selection>,
     ) -> Result<Route, Error> {
-        let own = self
-            .own_format()
-            .filter(|&own| name.suits(own) && selection.is_none());
-        let mut format = self.format(asked.or(own), name);
-        format.may_be_lines &= selection.is_none();
-        if to.is_none() && selection.is_none() {
-            format.delimiter = self.own_delimiter(name).unwrap_or(format.delimiter);
-        }
-        let adds_columns = holding == Holding::Kept && self.changes.adds_columns();
-        // JSON Lines are often named `.json`. They become a list only if their name is changed to that.
-        let is_named_json = to.is_none()
-            && (own, asked) == (Some(Target::Jsonl), Some(Target::Json))
-            && Target::for_extension(&self.sources.name().ending) != own;
-        if (own == Some(format.target) || is_named_json)
-            && self.can_splice(&format, asked, to, adds_columns)
+        let own = self.own_format().filter(|&own| name.suits(own));
+        if let (Some(own), None) = (own, &selection)
+            && self.keeps_format(own, asked)
+            && self.can_splice(holding, asked, name)
         {
-            format.target = own.unwrap_or(format.target);
-            let way = Way::Splice;
+            let (format, way) = (self.format(Some(own), name), Way::Splice);
             return Ok(Route {
                 holding,
                 format,
                 way,
             });
         }
-        if asked.is_none() && !format.target.has_columns() {
-            format = self.format(None, name);
+        // Lines and arrays that cannot be spliced have something to hold besides their boards.
+        let own = own.filter(|own| own.has_columns() && selection.is_none());
+        let mut format = self.format(asked.target().or(own), name);
+        if selection.is_some() {
+            format.may_be_lines = false;
+        } else if let Some(delimiter) = self.own_delimiter(asked, name) {
+            format.delimiter = delimiter;
         }
         // Only a spliced array has the type and the shape of the input's.
         if !format.target.has_types() {
@@ -206,7 +218,7 @@ impl Router<'_> {
         let assembly = Assembly {
             target: format.target,
             selection,
-            merges: self.sources.are_unlike,
+            merges: self.sources.are_unlike(),
             has_rejects: holding == Holding::Rejects,
         };
         let waits = format.may_be_lines || !self.are_columns_known(&assembly);
@@ -243,7 +255,7 @@ impl Router<'_> {
             .sources
             .first
             .as_ref()
-            .filter(|_| !self.sources.are_unlike);
+            .filter(|_| !self.sources.are_unlike());
         let has_tokens = first.is_some_and(|file| {
             file.format == Format::Npy
                 && file.decoder.symbols.of(Role::Puzzle, 9) == Symbols::Tokens
@@ -252,8 +264,8 @@ impl Router<'_> {
             target: target.unwrap_or(Target::Csv),
             may_be_lines: target.is_none()
                 && !self.changes.adds_columns()
-                && !self.sources.are_unlike,
-            delimiter: if name.ending == "tsv" { b'\t' } else { b',' },
+                && !self.sources.are_unlike(),
+            delimiter: name.delimiter(),
             // The apps that read `.sdm` know no other blank.
             zeros: name.ending == "sdm",
             tokens: self.options.tokens || has_tokens && self.options.target != Some(Target::Npy),
@@ -263,50 +275,62 @@ impl Router<'_> {
         }
     }
 
-    /// A table keeps its delimiter, unless the names of the input and the output differ on that.
-    fn own_delimiter(&self, name: &FileName) -> Option<u8> {
+    fn keeps_format(&self, own: Target, asked: Asked) -> bool {
+        match (own, asked) {
+            // JSON Lines are often named `.json`. They become a list only if their name is changed to that.
+            (Target::Jsonl, Asked::ByName(Target::Json)) => {
+                Target::for_extension(&self.sources.name().ending) != Some(Target::Jsonl)
+            }
+            _ => asked.target().is_none_or(|target| target == own),
+        }
+    }
+
+    /// A table keeps its delimiter, unless `--to` asks for CSV, or its name changes from or to `.tsv`.
+    fn own_delimiter(&self, asked: Asked, name: &FileName) -> Option<u8> {
         let Syntax::Csv(csv) = self.sources.syntax()? else {
             return None;
         };
         let was_tsv = self.sources.name().ending == "tsv";
         let is_renamed = name.ending == "tsv" || name.ending == "csv" && was_tsv;
-        (!csv.is_sheet && !is_renamed).then_some(csv.delimiter)
+        (!csv.is_sheet && !is_renamed && !asked.is_by_flag()).then_some(csv.delimiter)
     }
 
-    /// Whether rows of the output's own format can keep their bytes.
-    fn can_splice(
-        &self,
-        format: &OutFormat,
-        asked: Option<Target>,
-        to: Option<Target>,
-        adds_columns: bool,
-    ) -> bool {
+    /// Whether rows that keep their format can also keep their bytes.
+    fn can_splice(&self, holding: Holding, asked: Asked, name: &FileName) -> bool {
         let sources = self.sources;
-        if sources.are_unlike || sources.types_differ || self.changes.sets_own_solutions_aside {
+        if sources.likeness != Likeness::SameColumns || self.changes.sets_own_solutions_aside {
             return false;
         }
-        let gains_columns = adds_columns || sources.has_partitions && asked.is_none();
+        // `level=3/` adds a column, unless `.npy` is named, which holds boards alone.
+        if sources.has_partitions && asked != Asked::ByName(Target::Npy) {
+            return false;
+        }
+        let adds_columns = holding == Holding::Kept && self.changes.adds_columns();
+        // `--to csv` promises a header, and `--solve` needs one for the name of its column.
+        let needs_names = asked.is_by_flag() || adds_columns;
         match sources.syntax() {
-            None if format.target != Target::Npy => false,
-            None => {
-                to.is_none() && !gains_columns && !self.options.tokens && !self.takes_solutions_out
-            }
-            _ if sources.has_partitions => false,
-            // Lines that are asked for are bare.
-            Some(Syntax::Lines(_)) => asked.is_none() && !adds_columns && !self.takes_solutions_out,
             Some(Syntax::Csv(csv)) => {
-                csv.delimiter == format.delimiter
-                    && (csv.header.is_some() || to.is_none() && !adds_columns)
+                let delimiter = self.own_delimiter(asked, name).unwrap_or(name.delimiter());
+                csv.delimiter == delimiter && (csv.header.is_some() || !needs_names)
             }
-            Some(Syntax::Jsonl(lines)) => lines.has_objects || to.is_none() && !adds_columns,
+            Some(Syntax::Jsonl(lines)) => lines.has_objects || !needs_names,
             Some(Syntax::JsonList(_)) => false,
+            _ if adds_columns || self.takes_solutions_out => false,
+            // Lines that are asked for are bare.
+            Some(Syntax::Lines(_)) => asked == Asked::Nothing,
+            // `--to npy` promises (N, 81) bytes.
+            None => {
+                self.own_format() == Some(Target::Npy)
+                    && !asked.is_by_flag()
+                    && !self.options.tokens
+            }
         }
     }
 
     /// Whether each batch can be written without a look at the later ones.
     fn are_columns_known(&self, assembly: &Assembly) -> bool {
         let sources = self.sources;
-        let is_alike = !sources.are_unlike && !sources.types_differ;
+        let is_alike = sources.likeness == Likeness::SameColumns;
         // A long row may still add a column without a name.
         let has_header = is_alike && matches!(sources.syntax(), Some(Syntax::Csv(_)));
         sources.have_fixed_columns()

@@ -16,16 +16,23 @@ use crate::pipeline::plan::Plan;
 use crate::pipeline::settings::Settings;
 use crate::pipeline::sink::{Flow, GO_ON, Needs, Reach, Sink};
 
+/// How far the files agree, from most to least.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Likeness {
+    #[default]
+    SameColumns,
+    /// Their rows can be joined, but some column may be lacking in a file, or have another type there.
+    SameLayout,
+    Unlike,
+}
+
 /// The default stands for entries that come from no file.
 #[derive(Default)]
 pub(crate) struct Sources {
     pub(super) first: Option<Arc<FileInfo>>,
     /// The first file of another format.
     pub(super) other: Option<Arc<FileInfo>>,
-    /// Whether the files have several layouts.
-    pub(super) are_unlike: bool,
-    /// Whether files of one layout still differ in the types of their columns, or in their folders' keys.
-    pub(super) types_differ: bool,
+    pub(super) likeness: Likeness,
     /// Whether some file is in a `key=value` folder.
     pub(super) has_partitions: bool,
     has_pairs: bool,
@@ -56,6 +63,10 @@ impl Sources {
         (sources, again.into_iter().map(|again| again()).collect())
     }
 
+    pub(super) fn are_unlike(&self) -> bool {
+        self.likeness == Likeness::Unlike
+    }
+
     /// That of the first.
     pub(super) fn name(&self) -> FileName {
         let path = self.first.as_ref().map_or("", |file| &file.name.path);
@@ -68,7 +79,7 @@ impl Sources {
             .as_ref()?
             .rows
             .as_deref()
-            .filter(|_| !self.are_unlike)
+            .filter(|_| !self.are_unlike())
     }
 
     /// Whether all batches have the same columns with the same types.
@@ -77,7 +88,7 @@ impl Sources {
             file.format.is_binary() && file.format != Format::Workbook
                 || matches!(file.format, Format::Lines | Format::Grids)
         };
-        !self.are_unlike && !self.types_differ && self.first.as_ref().is_none_or(declares_them)
+        self.likeness == Likeness::SameColumns && self.first.as_ref().is_none_or(declares_them)
     }
 
     /// Whether a file has the layout of the first.
@@ -85,6 +96,32 @@ impl Sources {
         self.first
             .as_ref()
             .is_some_and(|first| layout(first) == layout(file))
+    }
+
+    /// That of a file to those before it.
+    fn likeness_of(&self, file: &FileInfo, first: &FileInfo) -> Likeness {
+        // After pairs, a full grid alone on its line would be read as a solution without its puzzle.
+        let has_full_grids = file
+            .rows
+            .as_ref()
+            .is_some_and(|rows| rows.has_full_puzzles());
+        if layout(first) != layout(file) || self.has_pairs && has_full_grids && !has_pairs(file) {
+            return Likeness::Unlike;
+        }
+        let keys = partition_keys(file);
+        // In `level=3/`, a file with its own `level` gets a `level_2` only if the two differ.
+        let repeats_key = file
+            .layout
+            .columns
+            .iter()
+            .any(|(name, _)| keys.contains(&name.as_str()));
+        if first.layout.columns != file.layout.columns
+            || partition_keys(first) != keys
+            || repeats_key
+        {
+            return Likeness::SameLayout;
+        }
+        Likeness::SameColumns
     }
 }
 
@@ -95,6 +132,12 @@ fn layout(file: &FileInfo) -> (Format, String, Vec<&str>, FileSymbols) {
     let places = rows.map_or_else(|| file.layout.description.clone(), |rows| rows.signature());
     let names = file.layout.columns.iter().map(|(name, _)| name.as_str());
     (file.format, places, names.collect(), file.decoder.symbols)
+}
+
+fn has_pairs(file: &FileInfo) -> bool {
+    file.rows
+        .as_ref()
+        .is_some_and(|rows| rows.guesses_solutions())
 }
 
 fn partition_keys(file: &FileInfo) -> Vec<&str> {
@@ -124,24 +167,8 @@ impl Sink for Sources {
         if first.format != file.format {
             self.other.get_or_insert_with(|| file.clone());
         }
-        let has_pairs = file
-            .rows
-            .as_ref()
-            .is_some_and(|rows| rows.guesses_solutions());
-        // After pairs, a full grid alone on its line would be read as a solution without its puzzle.
-        let is_stranded = self.has_pairs
-            && !has_pairs
-            && file
-                .rows
-                .as_ref()
-                .is_some_and(|rows| rows.has_full_puzzles());
-        self.has_pairs |= has_pairs;
-        self.are_unlike |= is_stranded || !self.has_layout_of(file);
-        self.types_differ |= first.layout.columns != file.layout.columns
-            || partition_keys(&first) != partition_keys(file);
-        // A key that is a column too gets another, unless it turns out to have the same values.
-        let is_column = |key: &&str| file.layout.columns.iter().any(|(name, _)| name == key);
-        self.types_differ |= partition_keys(file).iter().any(is_column);
+        self.likeness = self.likeness.max(self.likeness_of(file, &first));
+        self.has_pairs |= has_pairs(file);
         self.has_partitions |= !partition_keys(file).is_empty();
         GO_ON
     }
