@@ -1,23 +1,26 @@
 //! Writes a table as Parquet. Each row group is encoded as an errand, so that several are at a time.
 
 mod categories;
+mod chunk;
 mod settings;
+mod strings;
 
 use std::collections::VecDeque;
 use std::io::Write;
 use std::sync::Arc;
 
 use arrow_schema::{DataType, SchemaRef};
-use bytes::Bytes;
 use parquet::arrow::ArrowWriter;
 use parquet::arrow::arrow_writer::{
     ArrowColumnChunk, ArrowColumnWriter, ArrowRowGroupWriterFactory, compute_leaves,
 };
-use parquet::column::writer::ColumnCloseResult;
+use parquet::basic::Compression;
 use parquet::errors::Result as ParquetResult;
+use parquet::file::properties::WriterPropertiesPtr;
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::types::SchemaDescriptor;
 
+use self::chunk::Encoded;
 use super::slabs::{Slab, Slabs, final_schema};
 use super::{Piece, Writer, failed, guarded};
 use crate::error::Error;
@@ -43,14 +46,20 @@ pub(super) struct ParquetWriter {
 struct OpenFile {
     writer: SerializedFileWriter<Vec<u8>>,
     factory: ArrowRowGroupWriterFactory,
+    plan: Arc<FilePlan>,
+}
+
+/// What the encoding of each row group goes by.
+struct FilePlan {
     schema: SchemaRef,
-    stored: Arc<SchemaDescriptor>,
+    stored: SchemaDescriptor,
+    properties: WriterPropertiesPtr,
 }
 
 /// One leaf of a row group.
 enum Chunk {
-    Plain(ArrowColumnChunk),
-    Categories(Bytes, ColumnCloseResult),
+    OfCrate(ArrowColumnChunk),
+    Own(Encoded),
 }
 
 impl ParquetWriter {
@@ -71,12 +80,15 @@ impl ParquetWriter {
             let (writer, factory) =
                 ArrowWriter::try_new_with_options(Vec::new(), schema.clone(), options)?
                     .into_serialized_writer()?;
-            let stored = Arc::new(writer.schema_descr().clone());
+            let plan = Arc::new(FilePlan {
+                schema,
+                stored: writer.schema_descr().clone(),
+                properties: writer.properties().clone(),
+            });
             self.file = Some(OpenFile {
                 writer,
                 factory,
-                schema,
-                stored,
+                plan,
             });
         }
         Ok(self.file.as_mut())
@@ -88,9 +100,9 @@ impl ParquetWriter {
         };
         // The group's number matters only to encryption.
         let writers = file.factory.create_column_writers(0).map_err(failed)?;
-        let (schema, stored) = (file.schema.clone(), file.stored.clone());
+        let plan = file.plan.clone();
         let (task, errand) =
-            Task::new(move || guarded(|| encode(&slab, &schema, &stored, writers).map_err(failed)));
+            Task::new(move || guarded(|| plan.encode(&slab, writers).map_err(failed)));
         self.groups.push_back(task);
         Ok(Some(errand))
     }
@@ -114,8 +126,8 @@ impl OpenFile {
         let mut group = self.writer.next_row_group()?;
         for chunk in chunks {
             match chunk {
-                Chunk::Plain(chunk) => chunk.append_to_row_group(&mut group)?,
-                Chunk::Categories(bytes, closed) => group.append_column(&bytes, closed)?,
+                Chunk::OfCrate(chunk) => chunk.append_to_row_group(&mut group)?,
+                Chunk::Own((bytes, closed)) => group.append_column(&bytes, closed)?,
             }
         }
         group.close().map(drop)
@@ -128,40 +140,53 @@ impl OpenFile {
     }
 }
 
-/// `writers` has one for each leaf.
-fn encode(
-    slab: &Slab,
-    schema: &SchemaRef,
-    stored: &SchemaDescriptor,
-    writers: Vec<ArrowColumnWriter>,
-) -> ParquetResult<Vec<Chunk>> {
-    let mut writers = writers.into_iter();
-    let mut chunks = Vec::new();
-    for (position, field) in schema.fields().iter().enumerate() {
-        let leaves =
-            (0..stored.num_columns()).filter(|&leaf| stored.get_column_root_idx(leaf) == position);
-        let mut writers = Vec::from_iter(writers.by_ref().take(leaves.count()));
-        if matches!(field.data_type(), DataType::Dictionary(..))
-            && let Some((bytes, closed)) = categories::encode(
-                &slab.column(position, 0..slab.rows)?,
-                stored.column(chunks.len()),
-            )?
-        {
-            chunks.push(Chunk::Categories(bytes, closed));
-            continue;
-        }
-        // A page's worth of rows stays in the cache.
-        for start in (0..slab.rows).step_by(settings::PAGE_ROWS) {
-            let array = slab.column(position, start..start + settings::PAGE_ROWS)?;
-            for (leaf, writer) in compute_leaves(field, &array)?.iter().zip(&mut writers) {
-                writer.write(leaf)?;
+impl FilePlan {
+    /// `writers` has one for each leaf.
+    fn encode(&self, slab: &Slab, writers: Vec<ArrowColumnWriter>) -> ParquetResult<Vec<Chunk>> {
+        let mut writers = writers.into_iter();
+        let mut chunks = Vec::new();
+        for (position, field) in self.schema.fields().iter().enumerate() {
+            let leaves = (chunks.len()..self.stored.num_columns())
+                .take_while(|&leaf| self.stored.get_column_root_idx(leaf) == position);
+            let mut writers = Vec::from_iter(writers.by_ref().take(leaves.count()));
+            if let Some(encoded) = self.encode_without_crate(slab, position, chunks.len())? {
+                chunks.push(Chunk::Own(encoded));
+                continue;
+            }
+            // A page's worth of rows stays in the cache.
+            for start in (0..slab.rows).step_by(settings::PAGE_ROWS) {
+                let array = slab.column(position, start..start + settings::PAGE_ROWS)?;
+                for (leaf, writer) in compute_leaves(field, &array)?.iter().zip(&mut writers) {
+                    writer.write(leaf)?;
+                }
+            }
+            for writer in writers {
+                chunks.push(Chunk::OfCrate(writer.close()?));
             }
         }
-        for writer in writers {
-            chunks.push(Chunk::Plain(writer.close()?));
-        }
+        Ok(chunks)
     }
-    Ok(chunks)
+
+    /// `leaf` is the first of the column at `position`.
+    fn encode_without_crate(
+        &self,
+        slab: &Slab,
+        position: usize,
+        leaf: usize,
+    ) -> ParquetResult<Option<Encoded>> {
+        let column = self.stored.column(leaf);
+        let data_type = self.schema.field(position).data_type();
+        if let DataType::Dictionary(..) = data_type {
+            return categories::encode(&slab.column(position, 0..slab.rows)?, column);
+        }
+        if data_type.is_string()
+            && !self.properties.dictionary_enabled(column.path())
+            && let Compression::ZSTD(_) = self.properties.compression(column.path())
+        {
+            return strings::encode(slab, position, column).map(Some);
+        }
+        Ok(None)
+    }
 }
 
 impl Writer for ParquetWriter {

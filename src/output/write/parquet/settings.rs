@@ -42,7 +42,7 @@ pub(super) fn options(
         .set_data_page_row_count_limit(PAGE_ROWS)
         .set_statistics_enabled(EnabledStatistics::Chunk)
         .set_offset_index_disabled(true)
-        .set_compression(Compression::SNAPPY)
+        .set_compression(Compression::ZSTD(Default::default()))
         .set_key_value_metadata(Some(pairs.collect()));
     let mut groups = input.iter().flat_map(|input| input.row_groups());
     for chunk in groups
