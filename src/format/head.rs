@@ -5,9 +5,9 @@ use std::ops::Range;
 use super::cells::is_cell_or_mark;
 use super::cells::is_separator;
 use super::classify::Classifier;
-use super::leftovers::Leftovers;
-use super::skip::{is_comment, is_filler, is_label};
-use super::strays::{Standing, Stray, StraySearch, Strays};
+use super::extra::Leftovers;
+use super::extra::{BoardSearch, Context, ExtraBoard, ExtraBoards};
+use super::skip::{is_filler, is_label};
 use crate::text::{self, BOM, count_line_ends, line_at, printable, trim};
 
 /// A longer number is more likely what is left of a puzzle than a count.
@@ -156,23 +156,15 @@ impl Head {
         kept
     }
 
-    pub(crate) fn strays(&self, search: &StraySearch) -> Strays {
-        let mut strays = Strays::default();
+    pub(crate) fn extras(&self, search: &BoardSearch) -> ExtraBoards {
+        let mut extras = ExtraBoards::default();
         let mut leftovers = Leftovers::default();
         for (position, line) in (0..).zip(text::lines(&self.text)) {
-            let standing = standing_of_skipped(line);
-            leftovers.add(line, Stray { position, standing }, search, &mut strays);
+            let context = Context::of_line(line);
+            leftovers.add(line, ExtraBoard { position, context }, search, &mut extras);
         }
-        leftovers.end(search, &mut strays);
-        strays
-    }
-}
-
-/// The standing of a stray on a line that holds no entry.
-pub(crate) fn standing_of_skipped(line: &[u8]) -> Standing {
-    match is_comment(trim(line)) {
-        true => Standing::Comment,
-        false => Standing::Loose,
+        leftovers.end(search, &mut extras);
+        extras
     }
 }
 

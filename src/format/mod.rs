@@ -3,7 +3,7 @@
 //! There are two kinds of reader. One for [`rows`] finds an entry on each line, and workers run it
 //! on chunks of text in parallel. One for [`records`] parses its file, and packs the entries in
 //! batches. Either way the checks get each entry's [`Fields`], and whatever a reader leaves unused
-//! is searched for [`strays`].
+//! is searched for [`extra`] boards.
 
 pub(crate) mod arrays;
 pub(crate) mod binary;
@@ -12,11 +12,11 @@ pub(crate) mod classify;
 pub(crate) mod columns;
 pub(crate) mod decode;
 pub(crate) mod detect;
+pub(crate) mod extra;
 mod field;
 mod formats;
 pub(crate) mod head;
 pub(crate) mod json;
-mod leftovers;
 pub(crate) mod list;
 pub(crate) mod metadata;
 pub(crate) mod names;
@@ -28,7 +28,6 @@ pub(crate) mod records;
 pub(crate) mod rows;
 mod sizes;
 mod skip;
-pub(crate) mod strays;
 mod symbols;
 pub(crate) mod table;
 pub(crate) mod template;

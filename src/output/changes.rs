@@ -6,7 +6,7 @@ use super::pick::{NewBoards, Pick};
 use super::spelling::{BlankMark, Spelling};
 use crate::format::Role;
 use crate::format::cells::MARKS;
-use crate::format::strays::StraySearch;
+use crate::format::extra::BoardSearch;
 use crate::generator::Faults;
 use crate::pipeline::batch::Batch;
 use crate::pipeline::entries::{Known, Listed};
@@ -29,7 +29,7 @@ pub enum Blank {
 pub(crate) struct Changes {
     pub(crate) kernel: Kernel,
     /// For the boards that would stay as they are while their puzzles move.
-    pub(crate) search: StraySearch,
+    pub(crate) search: BoardSearch,
     pub(crate) blank: Option<Blank>,
     pub(crate) minlex: bool,
     /// Those that follow each kept entry.
@@ -52,7 +52,7 @@ impl Changes {
     pub(crate) fn none(settings: &Settings) -> Self {
         Self {
             kernel: settings.kernel,
-            search: StraySearch::new(&settings.read),
+            search: BoardSearch::new(&settings.read),
             blank: None,
             minlex: false,
             disguises: 0,

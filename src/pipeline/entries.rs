@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::fault::Fault;
 use crate::board::{Board, Shape};
 use crate::error::ReadError;
-use crate::format::strays::Strays;
+use crate::format::extra::ExtraBoards;
 use crate::problem::Problem;
 use crate::sudoku::grid::Grid;
 use crate::sudoku::rating::Rating;
@@ -230,7 +230,7 @@ pub(crate) struct Entries {
     pub(super) beyond: u64,
     pub(crate) lines: u64,
     pub(crate) skipped_lines: u64,
-    pub(crate) strays: Strays,
+    pub(crate) extras: ExtraBoards,
     /// What fails the file, once the rest of it has been read.
     pub(super) late_error: Option<ReadError>,
     listed: Vec<Listed>,
@@ -455,16 +455,16 @@ impl Entries {
         self.count = index + 1;
         self.with_solution = self.with_solution.min(self.count);
         self.skipped_lines = self.skipped_lines.min(line.saturating_sub(index));
-        self.strays
+        self.extras
             .first_broken
-            .take_if(|stray| stray.position > line.max(index));
+            .take_if(|extra| extra.position > line.max(index));
         if self
-            .strays
+            .extras
             .first
-            .take_if(|stray| stray.position > line.max(index))
+            .take_if(|extra| extra.position > line.max(index))
             .is_some()
         {
-            self.strays.count = 0;
+            self.extras.count = 0;
         }
         self.truncate(first + 1);
     }

@@ -340,7 +340,7 @@ fn write_job<S: Sink>(
                     .write(batch, rendered)
                     .map_err(|error| true_cause(error, batch))?;
                 if flow.is_break() || plan.fails_fast && invalid > 0 {
-                    tally.tell_of_strays(&batch.file);
+                    tally.tell_of_extras(&batch.file);
                     tally.summary.complete = false;
                     return Ok(ControlFlow::Break(()));
                 }

@@ -10,7 +10,7 @@ use super::plan::Plan;
 use crate::board::Board;
 use crate::error::{InputError, ReadError};
 use crate::format::ReadFor;
-use crate::format::strays::{Standing, Stray, StraySearch, Strays};
+use crate::format::extra::{BoardSearch, Context, ExtraBoard, ExtraBoards};
 use crate::input::Name;
 use crate::problem::Problem;
 use crate::summary::{FileSummary, Summary};
@@ -23,8 +23,8 @@ pub(super) struct Tally<'t> {
     has_failed: bool,
     /// Whether it has an entry without a verdict.
     has_undecided: bool,
-    /// Its strays, with positions in the file.
-    strays: Strays,
+    /// Its extra boards, with positions in the file.
+    extras: ExtraBoards,
     /// The files of the current input that are prose or source code.
     prose: Vec<Arc<str>>,
     /// The entries and errors before the current input.
@@ -41,7 +41,7 @@ impl<'t> Tally<'t> {
             summary: Summary::new(plan.checks(), plan.kernel, plan.is_strict),
             has_failed: false,
             has_undecided: false,
-            strays: Strays::default(),
+            extras: ExtraBoards::default(),
             prose: Vec::new(),
             before_input: (0, 0),
             full_grids: 0,
@@ -101,7 +101,7 @@ impl<'t> Tally<'t> {
     pub(super) fn open(&mut self, file: &FileInfo) {
         self.has_failed = false;
         self.has_undecided = false;
-        self.strays = file.head.strays(&StraySearch::new(&self.plan.read));
+        self.extras = file.head.extras(&BoardSearch::new(&self.plan.read));
         self.summary.skipped_lines += file.head.lines();
         self.summary.files.push(FileSummary {
             path: file.name.path.to_string(),
@@ -139,8 +139,8 @@ impl<'t> Tally<'t> {
             true => batch.lines_before,
             false => batch.entries_before,
         };
-        self.strays
-            .append(std::mem::take(&mut batch.entries.strays), before);
+        self.extras
+            .append(std::mem::take(&mut batch.entries.extras), before);
         let (invalid, undecided) = self.count_faults(batch);
         let entries = &batch.entries;
         let count = entries.count - undecided;
@@ -249,15 +249,15 @@ impl<'t> Tally<'t> {
     }
 
     pub(super) fn close(&mut self, file: &FileInfo, error: Option<&ReadError>) {
-        let has_strays = self.strays.count > 0;
-        self.tell_of_strays(file);
+        let has_extras = self.extras.count > 0;
+        self.tell_of_extras(file);
         let entries = self.summary.files.last().map_or(0, |file| file.entries);
         let mapping = file.mapping.as_ref();
         if mapping.is_some_and(|mapping| mapping.has_shrunk()) {
             self.fail(file, &ReadError::Shrank);
         } else if let Some(error) = error {
             self.fail(file, error);
-        } else if entries == 0 && has_strays {
+        } else if entries == 0 && has_extras {
             let cause = "no entries: every puzzle in it is in a comment".into();
             self.fail(file, &ReadError::Stray(cause));
         } else if entries == 0 && !self.has_undecided {
@@ -304,24 +304,24 @@ impl<'t> Tally<'t> {
         }
     }
 
-    /// Warns of the file's first stray. The first that breaks a rule is an error.
-    pub(super) fn tell_of_strays(&mut self, file: &FileInfo) {
-        let strays = std::mem::take(&mut self.strays);
-        self.summary.unchecked += strays.count;
-        if let Some(first) = strays
+    /// Warns of the file's first extra board. The first that breaks a rule is an error.
+    pub(super) fn tell_of_extras(&mut self, file: &FileInfo) {
+        let extras = std::mem::take(&mut self.extras);
+        self.summary.unchecked += extras.count;
+        if let Some(first) = extras
             .first
             .as_ref()
-            .filter(|_| strays.first != strays.first_broken)
+            .filter(|_| extras.first != extras.first_broken)
         {
-            let mut text = match &first.standing {
-                Standing::Comment => "a board in a comment is not checked".to_owned(),
-                Standing::Column(name) => format!("a board in the column {name:?} is not checked"),
-                Standing::Loose => {
+            let mut text = match &first.context {
+                Context::Comment => "a board in a comment is not checked".to_owned(),
+                Context::Column(name) => format!("a board in the column {name:?} is not checked"),
+                Context::Loose => {
                     "a board that is no entry's puzzle or solution is not checked".to_owned()
                 }
             };
-            if strays.count > 1 {
-                text += &format!(" (the first of {})", strays.count);
+            if extras.count > 1 {
+                text += &format!(" (the first of {})", extras.count);
             }
             let mut warning = Warning::new(&file.name.path, WarningKind::Stray, &text);
             match file.format.has_lines() {
@@ -330,9 +330,9 @@ impl<'t> Tally<'t> {
             }
             self.summary.add_warning(warning);
         }
-        if let Some(Stray { position, standing }) = strays.first_broken {
-            let place = match standing {
-                Standing::Column(name) => format!("in the column {name:?}"),
+        if let Some(ExtraBoard { position, context }) = extras.first_broken {
+            let place = match context {
+                Context::Column(name) => format!("in the column {name:?}"),
                 _ => "that is no entry's puzzle or solution".into(),
             };
             let error = ReadError::Stray(format!(

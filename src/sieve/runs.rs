@@ -170,7 +170,7 @@ impl Sieve {
             found: None,
         };
         let summary = self.run(&mut [input].into_iter(), &mut sink)?;
-        // A stray elsewhere in the file does not keep an entry from being shown.
+        // An extra board elsewhere in the file does not keep an entry from being shown.
         let mut errors = summary.input_errors.iter();
         match errors
             .find(|error| sink.found.is_none() || error.kind != crate::InputErrorKind::Stray)

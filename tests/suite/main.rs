@@ -20,6 +20,7 @@ mod containers;
 mod conversions;
 mod copies;
 mod damage;
+mod extra_boards;
 mod fast_paths;
 #[cfg(target_os = "linux")]
 mod faults;
@@ -57,7 +58,6 @@ mod spell;
 mod spellings;
 mod split;
 mod spreadsheets;
-mod strays;
 mod trust;
 mod views;
 #[cfg(feature = "workbook")]

@@ -88,7 +88,7 @@ pub fn describe(totals: &Summary, verdicts: Verdicts, settings: &RunOptions) -> 
     lines.extend(worst_files(&totals.files));
     lines.extend(other_sizes(totals));
     lines.extend(other_boxes(totals));
-    lines.extend(solutions_and_strays(totals));
+    lines.extend(solutions_and_extras(totals));
     lines.push(checks(totals));
     lines.extend(exact_overlaps_only(totals, &settings.boards));
     lines.extend(incompleteness(totals));
@@ -235,7 +235,7 @@ fn other_boxes(totals: &Summary) -> Option<String> {
     (entries > 0).then(|| format!("{subject} would keep the rules with {}", flags.join(" ")))
 }
 
-fn solutions_and_strays(totals: &Summary) -> Vec<String> {
+fn solutions_and_extras(totals: &Summary) -> Vec<String> {
     let mut lines = Vec::new();
     if totals.with_solution > 0 {
         let entries = counted(totals.with_solution, "entry", "entries");

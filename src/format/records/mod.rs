@@ -4,6 +4,7 @@
 //! cut into [`Section`]s, which the workers decode.
 
 pub(crate) mod arrow;
+mod document;
 pub(crate) mod grids;
 pub(crate) mod json;
 #[cfg(feature = "npy")]

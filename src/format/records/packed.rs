@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::error::ReadError;
 use crate::format::columns::TableColumn;
-use crate::format::strays::Strays;
+use crate::format::extra::ExtraBoards;
 use crate::format::{Defect, Field, Fields};
 
 /// Some entries of a file, packed.
@@ -21,7 +21,7 @@ pub(crate) struct Records {
     /// The input's own, if they are wanted.
     pub(crate) columns: Vec<TableColumn>,
     pub(crate) skipped_lines: u64,
-    pub(crate) strays: Strays,
+    pub(crate) extras: ExtraBoards,
     /// What fails the file, once the rest of it has been read.
     pub(crate) late_error: Option<ReadError>,
     /// The rows of an array that they were made from, if those are wanted.
@@ -122,7 +122,7 @@ impl Records {
         self.columns.clear();
         self.bare_lines = 0;
         self.skipped_lines = 0;
-        self.strays = Strays::default();
+        self.extras = ExtraBoards::default();
         self.array_rows.clear();
     }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::error::ReadError;
 use crate::format::columns::TableColumn;
-use crate::format::strays::Strays;
+use crate::format::extra::ExtraBoards;
 use crate::format::template::Gap;
 use crate::format::{Fields, Role};
 use crate::sudoku::rules::{GROUP, Offsets};
@@ -19,7 +19,7 @@ pub(crate) struct Row<'t> {
     pub(crate) skipped_lines: u64,
     pub(crate) content: RowContent<'t>,
     /// Those beside its entry, with the position 0.
-    pub(crate) strays: Strays,
+    pub(crate) extras: ExtraBoards,
 }
 
 pub(crate) enum RowContent<'t> {
@@ -39,7 +39,7 @@ impl Row<'_> {
             lines: 1,
             skipped_lines: 0,
             content: RowContent::Skipped,
-            strays: Strays::default(),
+            extras: ExtraBoards::default(),
         }
     }
 }

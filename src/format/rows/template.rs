@@ -54,10 +54,10 @@ fn lone_entry<'t>(rows: &dyn Rows, text: &'t [u8], length: usize) -> Option<Fiel
         Row {
             content: RowContent::Entry(fields),
             next,
-            strays,
+            extras,
             skipped_lines: 0,
             ..
-        } if next == length && strays.count == 0 => Some(fields),
+        } if next == length && extras.count == 0 => Some(fields),
         _ => None,
     }
 }

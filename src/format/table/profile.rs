@@ -4,8 +4,8 @@ use super::row::TableRow;
 use super::slots::Slot;
 use crate::format::Field;
 use crate::format::classify::{Class, Classifier, Fill, is_rating, keeps_most_clues};
+use crate::format::extra::BoardSearch;
 use crate::format::names::{is_note_name, is_puzzle_name, is_solution_name};
-use crate::format::strays::StraySearch;
 use crate::text::count_bytes;
 
 /// How much of a value is looked at. A list may be most of a document.
@@ -60,7 +60,7 @@ pub(super) struct Profile {
 }
 
 impl Profile {
-    pub(super) fn of<'t>(slot: Slot, rows: &[impl TableRow<'t>], search: &StraySearch) -> Self {
+    pub(super) fn of<'t>(slot: Slot, rows: &[impl TableRow<'t>], search: &BoardSearch) -> Self {
         let mut profile = Self {
             slot,
             ..Self::default()
@@ -196,7 +196,7 @@ impl Profile {
     }
 
     /// Whether each of its first boards is that of one of some other slots, in whatever spelling.
-    pub(super) fn respells(&self, others: &[&Self], search: &StraySearch) -> bool {
+    pub(super) fn respells(&self, others: &[&Self], search: &BoardSearch) -> bool {
         self.first.iter().enumerate().all(|(row, own)| {
             let mut others = others.iter();
             others.any(|other| search.is_same_board(own, &other.first[row]))

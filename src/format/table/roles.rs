@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use super::row::{TableRow, Written};
 use super::slots::{Part, Slot};
+use crate::format::extra::{BoardSearch, Context, ExtraBoard, ExtraBoards, FoundBoard};
 use crate::format::names::{dotted, is_note_name, is_puzzle_name, is_solution_name, is_within};
 use crate::format::sizes::side_of;
-use crate::format::strays::{Sighting, Standing, Stray, StraySearch, Strays};
 use crate::format::{Defect, Field, Fields, Layout, ReadOptions, Role};
 use crate::text::{count_characters, printable};
 
@@ -36,7 +36,7 @@ pub(crate) struct Roles {
     pub(super) other_boards: Vec<usize>,
     /// The usual number of values in a row.
     pub(super) width: usize,
-    pub(super) search: StraySearch,
+    pub(super) search: BoardSearch,
 }
 
 /// The entry in a row.
@@ -57,7 +57,7 @@ impl Roles {
         options: &ReadOptions,
     ) -> Self {
         let spare = (0..slots.len()).filter(|&index| index != puzzle && Some(index) != solution);
-        let mut search = StraySearch::new(options);
+        let mut search = BoardSearch::new(options);
         // No other column fills in for an empty answer.
         search.adopts &= !options.seeks_answers;
         Self {
@@ -96,13 +96,13 @@ impl Roles {
         self.slots().any(|slot| slot.part != Part::Board)
     }
 
-    /// `None` if the row lacks the puzzles' column. `position` tells a stray's from its byte.
+    /// `None` if the row lacks the puzzles' column. `position` tells an extra board's from its byte.
     #[inline]
     pub(crate) fn read<'t>(
         &self,
         row: &impl TableRow<'t>,
         position: impl Fn(usize) -> u64,
-        strays: &mut Strays,
+        extras: &mut ExtraBoards,
     ) -> Option<RowEntry<'t>> {
         let mut links = Vec::new();
         let puzzle = self
@@ -115,7 +115,7 @@ impl Roles {
                 adopted_from: None,
             },
             position,
-            strays,
+            extras,
         };
         rest.entry.fields.solution = self.read_solution(row, &mut links, &mut rest);
         rest.entry.fields.puzzle.defect = self.shift(row).or(rest.entry.fields.puzzle.defect);
@@ -172,7 +172,7 @@ impl Roles {
                 .may_be_board()
                 .then_some(field);
         };
-        // A list of solutions stands for its first, and the others are strays.
+        // A list of solutions stands for its first, and the others are extra boards.
         if field.is_absent() {
             let mut boards = self
                 .search
@@ -238,7 +238,7 @@ impl Roles {
             return Vec::new();
         }
         let adopted = self
-            .read(row, |_| 0, &mut Strays::default())
+            .read(row, |_| 0, &mut ExtraBoards::default())
             .and_then(|entry| entry.adopted_from);
         let slot = match role {
             Role::Puzzle => Some(&self.puzzle),
@@ -257,7 +257,7 @@ struct Rest<'r, 't, P> {
     roles: &'r Roles,
     entry: RowEntry<'t>,
     position: P,
-    strays: &'r mut Strays,
+    extras: &'r mut ExtraBoards,
 }
 
 impl<'t, P: Fn(usize) -> u64> Rest<'_, 't, P> {
@@ -269,7 +269,7 @@ impl<'t, P: Fn(usize) -> u64> Rest<'_, 't, P> {
         let mut others = Vec::new();
         for slot in &roles.spare {
             let group = (slot.part != Part::Board).then(|| slot.read(row)).flatten();
-            if let Some(board) = group.and_then(|field| roles.search.sighting(field)) {
+            if let Some(board) = group.and_then(|field| roles.search.as_board(field)) {
                 self.account(board, slot.clone());
                 continue;
             }
@@ -322,7 +322,7 @@ impl<'t, P: Fn(usize) -> u64> Rest<'_, 't, P> {
     }
 
     /// A full grid is the solution of a puzzle that has none.
-    fn account(&mut self, board: Sighting, slot: Slot) {
+    fn account(&mut self, board: FoundBoard, slot: Slot) {
         if !is_note_name(&slot.name) && self.roles.search.may_adopt(&board, &self.entry.fields) {
             self.entry.fields.solution = Some(board.field);
             self.entry.adopted_from = Some(slot);
@@ -330,34 +330,34 @@ impl<'t, P: Fn(usize) -> u64> Rest<'_, 't, P> {
             && self.roles.search.is_own(&board, &self.entry.fields)
         {
             // A right prediction is counted with the others, but is nothing to point out.
-            self.strays.count += 1;
+            self.extras.count += 1;
         } else {
             self.count(board, &slot.name);
         }
     }
 
-    fn count(&mut self, board: Sighting, name: &[u8]) {
+    fn count(&mut self, board: FoundBoard, name: &[u8]) {
         const LONGEST_NAME: usize = 60;
-        let standing = match name {
-            [] => Standing::Loose,
-            _ => Standing::Column(printable(dotted(name).as_bytes(), LONGEST_NAME)),
+        let context = match name {
+            [] => Context::Loose,
+            _ => Context::Column(printable(dotted(name).as_bytes(), LONGEST_NAME)),
         };
         let position = (self.position)(board.field.at.start);
-        let stray = Stray { position, standing };
+        let extra = ExtraBoard { position, context };
         self.roles
             .search
-            .count_beside(&board, stray, &self.entry.fields, self.strays);
+            .count_beside(&board, extra, &self.entry.fields, self.extras);
     }
 }
 
 /// The value if it is a whole board, and otherwise the boards within its text.
-fn boards_in(value: &Written<'_>, search: &StraySearch) -> Vec<Sighting> {
+fn boards_in(value: &Written<'_>, search: &BoardSearch) -> Vec<FoundBoard> {
     if !search.may_hold_board(&value.text) {
         return Vec::new();
     }
     let field = value.field();
     if side_of(count_characters(&field.cells)).is_some()
-        && let Some(board) = search.sighting(field)
+        && let Some(board) = search.as_board(field)
     {
         return vec![board];
     }

@@ -7,9 +7,9 @@ use super::roles::{Evidence, Roles};
 use super::row::TableRow;
 use super::slots::{self, Part};
 use crate::error::ReadError;
+use crate::format::extra::BoardSearch;
 use crate::format::names::{dotted, is_same_name};
 use crate::format::numbering::SAMPLE_ROWS;
-use crate::format::strays::StraySearch;
 use crate::format::{Column, Layout, ReadFor, ReadOptions};
 use crate::text::printable;
 
@@ -20,7 +20,7 @@ pub(crate) fn survey<'t>(
     rows: impl IntoIterator<Item = impl TableRow<'t>>,
     options: &ReadOptions,
 ) -> Result<Option<Roles>, ReadError> {
-    let search = StraySearch::new(options);
+    let search = BoardSearch::new(options);
     let mut rows = rows.into_iter().peekable();
     while rows.peek().is_some() {
         let sample: Vec<_> = rows.by_ref().take(SAMPLE_ROWS).collect();
@@ -52,7 +52,7 @@ struct Survey<'s> {
     profiles: Vec<Profile>,
     names: Vec<Vec<u8>>,
     options: &'s ReadOptions,
-    search: StraySearch,
+    search: BoardSearch,
 }
 
 impl Survey<'_> {

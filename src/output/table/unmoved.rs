@@ -9,8 +9,8 @@ use super::rows::Rows;
 use crate::error::Error;
 use crate::format::arrays::{Texts, bytes_at};
 use crate::format::columns::TableColumn;
+use crate::format::extra::FoundBoard;
 use crate::format::names::stem;
-use crate::format::strays::Sighting;
 use crate::format::values::{push_text, text_at};
 use crate::format::{Field, Role};
 use crate::text::count_bytes;
@@ -73,7 +73,7 @@ fn find_solutions(
         let search = &rows.changes.search;
         let may_be_solution =
             own_text.is_some() && !in_place[row] && !rows.entry(row).solution.is_empty();
-        let is_solution = |board: &Sighting| {
+        let is_solution = |board: &FoundBoard| {
             let solution = rows.batch.found(rows.entry(row), Role::Solution);
             may_be_solution
                 && search.is_same_board(

@@ -6,11 +6,11 @@ use super::Outbox;
 use super::text::{Cutting, Text};
 use crate::error::ReadError;
 use crate::format::detect::{self, Detected, LARGE_SAMPLE, ReadDocument, SMALL_SAMPLE, Sample};
+use crate::format::extra::{BoardSearch, ExtraBoards};
 use crate::format::numbering::{FirstBoards, SAMPLE_ROWS};
 use crate::format::records::grids::{GridFile, lone_grid};
 use crate::format::records::{Packer, Records, SheetCells};
 use crate::format::rows::{RowContent, RowFile, RowTemplate, Rows, Syntax, contents};
-use crate::format::strays::{StraySearch, Strays};
 use crate::format::{Format, Layout, ReadOptions};
 use crate::input::{Ending, Name};
 use crate::pipeline::batch::{Batch, Source};
@@ -158,7 +158,7 @@ impl<'r, 'a> FileReader<'r, 'a> {
         text: Text<'a, '_>,
         sample: Sample<'_>,
     ) -> Result<(), ReadError> {
-        let search = StraySearch::new(&self.plan.read);
+        let search = BoardSearch::new(&self.plan.read);
         if self.name.explicit || sample.is_whole {
             return refuse_boards_in(sample.start, 0, &search);
         }
@@ -239,7 +239,7 @@ impl<'r, 'a> FileReader<'r, 'a> {
         let mut reader = detected.reader;
         let first = detected.first;
         if is_read && first.len() == 0 {
-            refuse_strays(&first.strays)?;
+            refuse_extras(&first.extras)?;
             return Err(ReadError::NoEntries("nothing in it is a puzzle"));
         }
         let boards = first.all_fields().collect();
@@ -324,7 +324,7 @@ impl<'r, 'a> FileReader<'r, 'a> {
             return result;
         }
         result?;
-        refuse_strays(packer.strays())?;
+        refuse_extras(packer.extras())?;
         Err(ReadError::NoEntries(match format {
             Format::Xml => "this XML holds no puzzles",
             _ => "this JSON holds no puzzles",
@@ -378,20 +378,20 @@ fn first_boards_of_rows(rows: &dyn Rows, text: &[u8]) -> FirstBoards {
 }
 
 /// Searches text that has `lines_before` lines before it, in a file without entries.
-fn refuse_boards_in(text: &[u8], lines_before: u64, search: &StraySearch) -> Result<(), ReadError> {
-    let mut strays = Strays::default();
-    search.count_loose(text, 0..text.len(), &mut strays);
-    if let Some(stray) = &mut strays.first {
-        stray.position = lines_before + count_line_ends(&text[..stray.position as usize]);
+fn refuse_boards_in(text: &[u8], lines_before: u64, search: &BoardSearch) -> Result<(), ReadError> {
+    let mut extras = ExtraBoards::default();
+    search.count_loose(text, 0..text.len(), &mut extras);
+    if let Some(extra) = &mut extras.first {
+        extra.position = lines_before + count_line_ends(&text[..extra.position as usize]);
     }
-    refuse_strays(&strays)
+    refuse_extras(&extras)
 }
 
-fn refuse_strays(strays: &Strays) -> Result<(), ReadError> {
-    let Some(stray) = &strays.first else {
+fn refuse_extras(extras: &ExtraBoards) -> Result<(), ReadError> {
+    let Some(extra) = &extras.first else {
         return Ok(());
     };
     let cause = "no entries, but there is a board here: every puzzle in it is in a comment, \
                  or in text that is not read; move it, or leave the file out with --exclude";
-    Err(ReadError::Stray(cause.into()).at(stray.position + 1))
+    Err(ReadError::Stray(cause.into()).at(extra.position + 1))
 }

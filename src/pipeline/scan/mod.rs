@@ -21,9 +21,9 @@ use super::read::read_small_file;
 use super::sink::Listing;
 use crate::error::ReadError;
 use crate::format::decode::Decoder;
+use crate::format::extra::BoardSearch;
 use crate::format::records::{ROWS_IN_CACHE, Records, Section};
 use crate::format::rows::RowError;
-use crate::format::strays::StraySearch;
 use crate::sudoku::rules::{Boards, Frame, GROUP, Places};
 
 /// Returns the end of the job as a job of its own, if the job lists too many entries.
@@ -102,7 +102,7 @@ pub(super) fn scan<'a>(plan: &Plan, batch: &mut Batch<'a>, room: usize) -> Optio
 struct Scanner<'p> {
     plan: &'p Plan,
     decoder: Decoder,
-    search: StraySearch,
+    search: BoardSearch,
     /// Whether valid entries are listed too.
     lists_all: bool,
     /// About how many entries may be listed.
@@ -115,7 +115,7 @@ impl<'p> Scanner<'p> {
         Self {
             plan,
             decoder,
-            search: StraySearch::new(&plan.read),
+            search: BoardSearch::new(&plan.read),
             lists_all,
             room,
             entries: Entries::default(),

@@ -9,12 +9,12 @@ use crate::pipeline::entries::Span;
 use crate::sudoku::rules::GROUP;
 
 impl Scanner<'_> {
-    /// The positions of their strays count from `offset`.
+    /// The positions of their extra boards count from `offset`.
     pub(super) fn scan_records(&mut self, records: &mut Records, offset: u64) {
         let late_error = self.entries.late_error.take();
         self.entries.late_error = late_error.or(records.late_error.take());
         self.entries.skipped_lines += records.skipped_lines;
-        self.entries.strays.append(records.strays.clone(), offset);
+        self.entries.extras.append(records.extras.clone(), offset);
         if records.is_bare_lines() {
             let room = std::mem::replace(&mut self.room, usize::MAX);
             // The lines are in digits, whatever the file is in.

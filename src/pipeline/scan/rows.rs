@@ -6,9 +6,8 @@ use super::Scanner;
 use super::group::Group;
 use crate::board::{Board, Shape};
 use crate::format::Role;
-use crate::format::head::standing_of_skipped;
+use crate::format::extra::Context;
 use crate::format::rows::{RowContent, RowError, RowTemplate, Rows};
-use crate::format::strays::Stray;
 use crate::pipeline::entries::{Known, Listed, Span};
 use crate::pipeline::fault::Fault;
 use crate::simd::ones;
@@ -81,7 +80,7 @@ impl Scanner<'_> {
         Ok(())
     }
 
-    /// Parses and judges the row at `at`, accounts for its strays, and moves past it.
+    /// Parses and judges the row at `at`, accounts for its extra boards, and moves past it.
     pub(super) fn parse_row(&mut self, text: RowText<'_>, at: &mut usize) -> Result<(), RowError> {
         let row = text.rows.parse(text.bytes, *at, text.is_last)?;
         let own = *at..row.next;
@@ -95,19 +94,15 @@ impl Scanner<'_> {
             }
             RowContent::Skipped => {
                 let line = &text.bytes[own];
-                let standing = standing_of_skipped(line);
-                self.search.count(
-                    line,
-                    &Stray { position, standing },
-                    &mut self.entries.strays,
-                );
+                let place = Context::of_line(line).at(position);
+                self.search.count(line, &place, &mut self.entries.extras);
                 self.entries.skipped_lines += row.lines;
                 self.entries.lines += row.lines;
                 *at = row.next;
                 return Ok(());
             }
         };
-        self.entries.strays.append(row.strays, position);
+        self.entries.extras.append(row.extras, position);
         self.judge(&fields, (start..row.next).into(), self.entries.lines);
         self.entries.lines = position + row.lines;
         self.entries.skipped_lines += row.skipped_lines;

@@ -82,7 +82,7 @@ fn scanned(settings: &Settings, text: RowText<'_>, lists_all: bool) -> Vec<Strin
         entries.lines,
         entries.skipped_lines,
     );
-    found.push(format!("{end} {counts:?} {:?}", entries.strays));
+    found.push(format!("{end} {counts:?} {:?}", entries.extras));
     found
 }
 

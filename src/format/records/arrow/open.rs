@@ -13,9 +13,9 @@ use super::section::{ArrowReading, PortionSection};
 use super::table::ArrowTable;
 use crate::error::ReadError;
 use crate::format::columns::TableColumn;
+use crate::format::extra::{BoardSearch, ExtraBoards};
 use crate::format::numbering::{FirstBoards, SAMPLE_ROWS};
 use crate::format::records::section::{ROWS_IN_CACHE, Section, Stored, Table};
-use crate::format::strays::{StraySearch, Strays};
 use crate::format::table::{Roles, TableRow, survey};
 use crate::format::{ReadOptions, metadata};
 use crate::input::Store;
@@ -69,7 +69,7 @@ fn find_roles(
 ) -> Result<(Roles, FirstBoards), ReadError> {
     let names: Vec<Vec<u8>> = leaves.iter().map(|leaf| leaf.name.clone()).collect();
     let roots: Vec<usize> = (0..file.schema().fields().len()).collect();
-    let search = StraySearch::new(options);
+    let search = BoardSearch::new(options);
     let mut why_not = ReadError::OtherData("the table has no rows".into());
     let mut portions = file
         .portions(&roots, SAMPLE_ROWS)
@@ -98,7 +98,8 @@ fn find_roles(
             })
         });
         if let Some(roles) = survey(&names, rows.clone(), options)? {
-            let entries = rows.filter_map(|row| roles.read(&row, |_| 0, &mut Strays::default()));
+            let entries =
+                rows.filter_map(|row| roles.read(&row, |_| 0, &mut ExtraBoards::default()));
             let first_boards = entries.map(|entry| entry.fields).collect();
             return Ok((roles, first_boards));
         }

@@ -12,9 +12,9 @@ use arrow_schema::DataType;
 use super::leaves::{LeafArrays, LeafKind};
 use super::row::{JoinedGroup, push_cells};
 use crate::format::arrays::{bytes_at, items_at, plain_strings};
+use crate::format::extra::BoardSearch;
 use crate::format::names::is_solution_name;
 use crate::format::records::packed::Records;
-use crate::format::strays::StraySearch;
 use crate::format::table::{Roles, Slot};
 
 const CELLS: usize = 81;
@@ -22,7 +22,7 @@ const CELLS: usize = 81;
 /// Some rows of a batch.
 pub(super) struct RowBlock<'a> {
     pub(super) roles: &'a Roles,
-    pub(super) search: &'a StraySearch,
+    pub(super) search: &'a BoardSearch,
     pub(super) arrays: &'a LeafArrays,
     pub(super) groups: &'a [JoinedGroup],
     pub(super) rows: Range<usize>,
@@ -65,7 +65,7 @@ impl<'a> RowBlock<'a> {
         let mut arrays = Vec::new();
         for slot in &self.roles.spare {
             let array = self.arrays.get(slot.single()?)?;
-            // What is left of a solution under a known name is too short to be found as a stray.
+            // What is left of a solution under a known name is too short to be found as an extra board.
             let may_be_solution = self.roles.solution.is_none() && is_solution_name(&slot.name);
             if may_be_solution || LeafKind::of(array.data_type()) != LeafKind::Text {
                 return None;

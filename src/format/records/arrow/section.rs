@@ -13,9 +13,9 @@ use super::row::{ArrowRow, JoinedGroup};
 use super::table::ArrowTable;
 use crate::error::{ENTRY_LIMIT, ReadError};
 use crate::format::ReadOptions;
+use crate::format::extra::BoardSearch;
 use crate::format::records::packed::Records;
 use crate::format::records::section::Section;
-use crate::format::strays::StraySearch;
 use crate::format::table::{Part, Slot};
 
 /// The rows that take the fast path together, or not at all.
@@ -27,7 +27,7 @@ pub(super) struct ArrowReading {
     /// The top-level columns that are decoded, in order.
     pub(super) roots: Vec<usize>,
     keeps_columns: bool,
-    search: StraySearch,
+    search: BoardSearch,
 }
 
 impl ArrowReading {
@@ -53,7 +53,7 @@ impl ArrowReading {
             source,
             roots,
             keeps_columns: options.wanted.columns,
-            search: StraySearch::new(options),
+            search: BoardSearch::new(options),
         }
     }
 
@@ -103,7 +103,7 @@ impl ArrowReading {
             let position = records.len() as u64;
             let entry = block
                 .roles
-                .read(&table_row, |_| position, &mut records.strays)
+                .read(&table_row, |_| position, &mut records.extras)
                 .expect("the puzzles' columns are decoded");
             let fields = entry.fields;
             let solution_length = fields

@@ -117,7 +117,7 @@ mod tests {
             assert!(file.head.text.is_empty() && file.layout.description.is_empty());
             let [fast, plain] = [lone_grid(&text).unwrap(), file.first].map(|records| {
                 let fields: Vec<_> = records.all_fields().collect();
-                format!("{fields:?} {} {:?}", records.skipped_lines, records.strays)
+                format!("{fields:?} {} {:?}", records.skipped_lines, records.extras)
             });
             assert_eq!(fast, plain);
         }

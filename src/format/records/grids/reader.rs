@@ -7,15 +7,15 @@ use super::assemble::{self, Assembler, GridRow, Label};
 use super::line::{self, LineJudge, LineKind};
 use crate::error::{ENTRY_LIMIT, ReadError};
 use crate::format::classify::Class;
-use crate::format::head::{Head, standing_of_skipped};
-use crate::format::leftovers::Leftovers;
+use crate::format::extra::Leftovers;
+use crate::format::extra::{BoardSearch, Context, ExtraBoard};
+use crate::format::head::Head;
 use crate::format::pairs::Pairing;
 use crate::format::records::packed::Records;
 use crate::format::rows::Rows;
 use crate::format::rows::lines::Lines;
 use crate::format::sizes::SIDES;
 use crate::format::skip::{has_only_separators, is_placeholder, says_solution};
-use crate::format::strays::{Standing, Stray, StraySearch};
 use crate::format::{Fields, ReadOptions};
 use crate::text::{self, count_characters, trim};
 
@@ -49,7 +49,7 @@ struct Waiting {
 pub(crate) struct GridReader {
     options: Arc<ReadOptions>,
     judge: LineJudge,
-    search: StraySearch,
+    search: BoardSearch,
     pub(super) pairing: Option<Pairing>,
     next_number: u64,
     ahead: VecDeque<Line>,
@@ -78,7 +78,7 @@ impl GridReader {
         options: Arc<ReadOptions>,
     ) -> Self {
         let mut reader = Self {
-            search: StraySearch::new(&options),
+            search: BoardSearch::new(&options),
             options,
             judge,
             pairing,
@@ -140,7 +140,7 @@ impl GridReader {
             LineKind::Alone => trim(line),
             _ => &trim(line)[..trim(line).len().min(LONGEST_LABEL)],
         };
-        self.count_strays(line, number, &kind, records);
+        self.count_extras(line, number, &kind, records);
         // Nothing before a one-line entry depends on what follows it.
         let lookahead = if kind == LineKind::Alone {
             0
@@ -165,7 +165,7 @@ impl GridReader {
         while !self.ahead.is_empty() {
             self.step(records);
         }
-        self.leftovers.end(&self.search, &mut records.strays);
+        self.leftovers.end(&self.search, &mut records.extras);
         self.assembler.end_all();
         self.take_grids(records);
         self.send_waiting(records);
@@ -186,19 +186,19 @@ impl GridReader {
     }
 
     /// Searches a line that holds no whole entry. A row may have a comment after it.
-    fn count_strays(&mut self, line: &[u8], position: u64, kind: &LineKind, records: &mut Records) {
+    fn count_extras(&mut self, line: &[u8], position: u64, kind: &LineKind, records: &mut Records) {
         let unused = match kind {
             LineKind::Row(cells) if line.len() >= 2 * cells.len() => line::after_row(line),
             LineKind::Row(_) | LineKind::Alone => &[],
             _ => line,
         };
-        let standing = match self.section {
-            SdkSection::Other => Standing::Comment,
-            _ => standing_of_skipped(unused),
+        let context = match self.section {
+            SdkSection::Other => Context::Comment,
+            _ => Context::of_line(unused),
         };
-        let place = Stray { position, standing };
+        let place = ExtraBoard { position, context };
         self.leftovers
-            .add(unused, place, &self.search, &mut records.strays);
+            .add(unused, place, &self.search, &mut records.extras);
     }
 
     fn step(&mut self, records: &mut Records) {
@@ -363,7 +363,7 @@ impl GridReader {
             0..text.len(),
             number,
             &mut fields,
-            &mut records.strays,
+            &mut records.extras,
         );
         let mut label = std::mem::take(&mut self.assembler.next_label);
         label.says_solution |= says_solution(&text[..fields.puzzle.at.start]);

@@ -1,13 +1,11 @@
 //! Packs the entries that the search finds, and keeps account of the text that they use.
 
-use std::ops::Range;
-
 use crate::error::ReadError;
 use crate::format::columns::{Kind, free_name};
 use crate::format::json::{self, Json, JsonLeaf, JsonRow, JsonTable, Node};
 use crate::format::names::{dotted, first_part};
-use crate::format::records::packer::{LineCounter, Packer};
-use crate::format::strays::{Standing, Stray, StraySearch, Strays};
+use crate::format::records::document::Document;
+use crate::format::records::packer::Packer;
 use crate::format::table::Roles;
 use crate::format::{Field, Fields, ReadOptions};
 
@@ -24,15 +22,9 @@ pub(super) enum RowPlace<'j> {
 }
 
 pub(super) struct Emitter<'e, 'j, 'p> {
-    text: &'j [u8],
     options: &'e ReadOptions,
     pub(super) packer: &'e mut Packer<'p>,
-    lines: LineCounter<'j>,
-    search: StraySearch,
-    /// Their positions are bytes until the end.
-    strays: Strays,
-    /// The text that is accounted for.
-    used: Vec<Range<u32>>,
+    pub(super) document: Document<'j>,
     /// The keys that lead to the entries at hand, and tell them from others.
     pub(super) keys: Vec<Node<'j>>,
     /// The other values in the objects around those entries, such as a pack's author.
@@ -47,23 +39,14 @@ impl<'e, 'j, 'p> Emitter<'e, 'j, 'p> {
         options: &'e ReadOptions,
         packer: &'e mut Packer<'p>,
     ) -> Self {
-        let search = StraySearch::new(options);
-        let mut strays = Strays::default();
+        let mut document = Document::new(json.text(), options);
         for (at, comment) in &json.comments {
-            let stray = Stray {
-                position: *at as u64,
-                standing: Standing::Comment,
-            };
-            search.count(comment, &stray, &mut strays);
+            document.count_comment(*at, comment);
         }
         Self {
-            text: json.text(),
             options,
             packer,
-            lines: LineCounter::new(json.text()),
-            search,
-            strays,
-            used: Vec::new(),
+            document,
             keys: Vec::new(),
             surroundings: Vec::new(),
             last_table: Default::default(),
@@ -72,13 +55,13 @@ impl<'e, 'j, 'p> Emitter<'e, 'j, 'p> {
 
     /// Emits a value that stands for a puzzle by itself.
     pub(super) fn bare(&mut self, node: Node<'j>) -> Result<(), ReadError> {
-        let line = self.lines.enter(node.at(), self.packer)?;
+        let line = self.document.enter(node.at(), self.packer)?;
         let puzzle = match node.is_object() {
             true => self.missing_key(node),
             false => node.written().field(),
         };
         if !puzzle.is_absent() {
-            self.mark_used(node.at());
+            self.document.consume(node.at());
         }
         self.push(line, puzzle.into(), None);
         Ok(())
@@ -102,15 +85,15 @@ impl<'e, 'j, 'p> Emitter<'e, 'j, 'p> {
         if let Some(ambiguity) = &roles.layout.ambiguity {
             self.packer.layout.warn(ambiguity.clone());
         }
-        let line = self.lines.enter(start.at(), self.packer)?;
-        let fields = match roles.read(row, |at| at as u64, &mut self.strays) {
+        let line = self.document.enter(start.at(), self.packer)?;
+        let fields = match roles.read(row, |at| at as u64, &mut self.document.extras) {
             Some(entry) => entry.fields,
             None => Fields::from(self.missing_key(start)),
         };
         for leaf in row.leaves.iter().flatten() {
             // Marking every cell of a table in columns would take more memory than its text.
-            if leaf.node.at().len() >= self.search.shortest() || start.is_object() {
-                self.mark_used(leaf.node.at());
+            if leaf.node.at().len() >= self.document.search.shortest() || start.is_object() {
+                self.document.consume(leaf.node.at());
             }
         }
         self.push(line, fields, Some((roles, row)));
@@ -164,33 +147,10 @@ impl<'e, 'j, 'p> Emitter<'e, 'j, 'p> {
     }
 
     fn missing_key(&self, record: Node<'j>) -> Field<'j> {
-        Field::absent(self.text, record.at(), "the puzzle's key is missing")
-    }
-
-    pub(super) fn mark_used(&mut self, at: Range<usize>) {
-        let at = at.start as u32..at.end as u32;
-        // A record takes the place of its values.
-        while self
-            .used
-            .pop_if(|inner| at.contains(&inner.start))
-            .is_some()
-        {}
-        self.used.push(at);
-    }
-
-    /// Searches all the text that no entry has used.
-    pub(super) fn finish(mut self) {
-        if self.packer.has_stopped() {
-            return;
-        }
-        self.used.sort_unstable_by_key(|range| range.start);
-        let end = self.text.len() as u32;
-        let mut at = 0;
-        for used in self.used.iter().chain([&(end..end)]) {
-            let unused = at as usize..used.start.max(at) as usize;
-            self.search.count_loose(self.text, unused, &mut self.strays);
-            at = at.max(used.end);
-        }
-        self.lines.finish(self.strays, self.packer);
+        Field::absent(
+            self.document.text,
+            record.at(),
+            "the puzzle's key is missing",
+        )
     }
 }

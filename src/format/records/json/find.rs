@@ -15,13 +15,13 @@ use super::columns::ColumnTable;
 use super::emit::{Emitter, RowPlace};
 use crate::error::ReadError;
 use crate::format::ReadOptions;
+use crate::format::extra::BoardSearch;
 use crate::format::json::{
     self, Json, JsonLeaf, JsonRow, JsonTable, MOST_LEAVES, Member, Members, Node, Shapes,
 };
 use crate::format::names::{is_puzzle_name, last_part, stem};
 use crate::format::numbering::SAMPLE_ROWS;
 use crate::format::records::packer::Packer;
-use crate::format::strays::StraySearch;
 
 pub(crate) fn read(
     text: Vec<u8>,
@@ -31,7 +31,7 @@ pub(crate) fn read(
     let json = Json::parse(text)?;
     search(&json, options, packer)?;
     let is_table = json.root().is_none();
-    if is_table && packer.entries() + packer.strays().count == 0 {
+    if is_table && packer.entries() + packer.extras().count == 0 {
         return Err(ReadError::OtherData(
             "no key of these records holds puzzles".into(),
         ));
@@ -57,7 +57,7 @@ fn search(json: &Json, options: &ReadOptions, packer: &mut Packer<'_>) -> Result
     {
         return Err(error);
     }
-    finder.emitter.finish();
+    finder.emitter.document.finish(finder.emitter.packer);
     Ok(())
 }
 
@@ -167,7 +167,7 @@ impl<'j> TableFinder<'_, 'j, '_> {
         }
         self.emitter.row(RowPlace::Record(record), table, &row)?;
         if collections.is_empty() {
-            self.emitter.mark_used(record.at());
+            self.emitter.document.consume(record.at());
         }
         for collection in collections {
             let member = record
@@ -291,7 +291,7 @@ impl<'j> TableFinder<'_, 'j, '_> {
         is_entry: impl Fn(Member<'j>) -> bool,
     ) -> usize {
         const SEARCHED_BYTES: usize = 16 << 10;
-        let search = StraySearch::new(self.options);
+        let search = BoardSearch::new(self.options);
         let mut with_boards = 0;
         for member in members.take(MOST_LEAVES) {
             let text = member.node.text();
@@ -354,7 +354,7 @@ impl<'j> TableFinder<'_, 'j, '_> {
                 ));
             }
             if is_all_read && column.found == column.length {
-                self.emitter.mark_used(column.leaf.node.at());
+                self.emitter.document.consume(column.leaf.node.at());
             }
         }
         Ok(())
@@ -391,7 +391,7 @@ impl<'j> TableFinder<'_, 'j, '_> {
                     .emitter
                     .row(RowPlace::Record(row.node), &table, &values)
             })?;
-            self.emitter.mark_used(row.node.at());
+            self.emitter.document.consume(row.node.at());
         }
         Ok(true)
     }

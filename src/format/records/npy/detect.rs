@@ -6,8 +6,8 @@ use super::form::Form;
 use super::header::{Header, tuple};
 use crate::board::{Board, Shape};
 use crate::error::ReadError;
+use crate::format::extra::BoardSearch;
 use crate::format::sizes::{MOST_CELLS, side_of};
-use crate::format::strays::StraySearch;
 use crate::format::{Field, ReadOptions};
 use crate::input::Store;
 
@@ -119,7 +119,7 @@ fn shows_board(text: &[u8], options: &ReadOptions) -> bool {
     let all = 0..text.len();
     let cells = Field::within(text, all).cells;
     options.classifier().classify(&cells).is_board()
-        || !StraySearch::new(options).find(text).is_empty()
+        || !BoardSearch::new(options).find(text).is_empty()
 }
 
 /// One board anywhere is enough, so that none is lost for standing after the sample.

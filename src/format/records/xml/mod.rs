@@ -3,18 +3,18 @@
 mod opensudoku;
 mod tree;
 
-use std::ops::Range;
 use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
 
 use self::opensudoku::{DATA, GAME, put_clues_in_data, saved_clues};
 use self::tree::Element;
-use super::packer::{LineCounter, Packer};
+use super::document::Document;
+use super::packer::Packer;
 use crate::error::ReadError;
 use crate::format::columns::{BoardPart, Kind, free_name};
+use crate::format::extra::{BoardSearch, Context};
 use crate::format::numbering::SAMPLE_ROWS;
-use crate::format::strays::{Standing, Stray, StraySearch, Strays};
 use crate::format::table::{Roles, Slot, TableRow, Written, survey};
 use crate::format::{Field, ReadOptions};
 use crate::text::count_line_ends;
@@ -36,7 +36,7 @@ pub(crate) fn read(
     }
     let text = String::from_utf8_lossy(&bytes);
     let text = text.trim_start_matches('\u{feff}');
-    let search = StraySearch::new(options);
+    let search = BoardSearch::new(options);
     let (root, comments) = match tree::parse(text) {
         // Other programs' XML need not be well formed.
         Err(_) if !text.contains("<game") && search.find(text.as_bytes()).is_empty() => {
@@ -49,35 +49,26 @@ pub(crate) fn read(
     let mut rows = Vec::new();
     find_rows(&root, 0, &tags, &Values::new(), &mut rows);
 
-    let text = text.as_bytes();
-    let mut lines = LineCounter::new(text);
-    let mut strays = Strays::default();
-    let mut used = comments;
-    for comment in &used {
-        let stray = Stray {
-            position: comment.start as u64,
-            standing: Standing::Comment,
-        };
-        search.count(&text[comment.clone()], &stray, &mut strays);
+    let mut document = Document::new(text.as_bytes(), options);
+    for comment in comments {
+        document.count_comment(comment.start, text[comment.clone()].as_bytes());
+        document.consume(comment);
     }
     if let Some(table) = Table::of(&rows, options)? {
         packer.layout = table.roles.layout.clone();
         for row in &rows {
             if packer.has_stopped() {
-                return Ok(());
+                break;
             }
-            let line = lines.enter(row.element.at.clone(), packer)?;
-            table.pack(row, line, text, packer, &mut strays, options);
-            used.push(row.element.name_end..row.element.at.end);
+            table.pack(row, &mut document, packer, options)?;
         }
     }
-    count_unused(text, used, &search, &mut strays);
-    lines.finish(strays, packer);
+    document.finish(packer);
     Ok(())
 }
 
 /// `<row puzzle="…"/>`, `<item><start>…</start></item>`, or each of several `<puzzle>…</puzzle>`.
-fn find_row_tags<'e>(element: &'e Element, search: &StraySearch, tags: &mut HashSet<&'e str>) {
+fn find_row_tags<'e>(element: &'e Element, search: &BoardSearch, tags: &mut HashSet<&'e str>) {
     let has_board = |text: &str| !search.find(text.as_bytes()).is_empty();
     let mut namesakes: HashMap<&str, usize> = HashMap::default();
     for child in &element.children {
@@ -222,28 +213,30 @@ impl Table {
     fn pack(
         &self,
         row: &Row<'_>,
-        line: u64,
-        text: &[u8],
+        document: &mut Document<'_>,
         packer: &mut Packer<'_>,
-        strays: &mut Strays,
         options: &ReadOptions,
-    ) {
+    ) -> Result<(), ReadError> {
         let at = &row.element.at;
+        let line = document.enter(at.clone(), packer)?;
         let placed = Placed::of(row.values(), &self.names);
-        let fields = match self.roles.read(&placed, |_| at.start as u64, strays) {
+        let fields = match self
+            .roles
+            .read(&placed, |_| at.start as u64, &mut document.extras)
+        {
             Some(entry) => entry.fields,
-            None => Field::absent(text, at.clone(), "the element has no puzzle").into(),
+            None => Field::absent(document.text, at.clone(), "the element has no puzzle").into(),
         };
         packer.push(line, fields);
         for (name, _) in placed.0.iter().flatten() {
-            let stray = Stray {
-                position: at.start as u64,
-                standing: Standing::Loose,
-            };
-            StraySearch::new(options).count(name.as_bytes(), &stray, strays);
+            let place = Context::Loose.at(at.start as u64);
+            document
+                .search
+                .count(name.as_bytes(), &place, &mut document.extras);
         }
+        document.consume(row.element.name_end..at.end);
         if !options.wanted.columns {
-            return;
+            return Ok(());
         }
         let columns = &mut packer.columns;
         if columns.is_empty() {
@@ -269,6 +262,7 @@ impl Table {
             packer.column_bytes += value.len();
         }
         columns.end_row();
+        Ok(())
     }
 }
 
@@ -306,22 +300,5 @@ impl TableRow<'static> for Placed {
 
     fn name(&self, column: usize) -> Option<&[u8]> {
         Some(self.0.get(column)?.as_ref()?.0.as_bytes())
-    }
-}
-
-fn count_unused(
-    text: &[u8],
-    mut used: Vec<Range<usize>>,
-    search: &StraySearch,
-    strays: &mut Strays,
-) {
-    used.sort_by_key(|range| range.start);
-    let mut at = 0;
-    for range in used
-        .into_iter()
-        .chain(std::iter::once(text.len()..text.len()))
-    {
-        search.count_loose(text, at..range.start.max(at), strays);
-        at = at.max(range.end);
     }
 }

@@ -6,11 +6,11 @@ use super::split::{CsvRow, FIELD_LIMIT, SplitRow, too_many_columns};
 use crate::error::ReadError;
 use crate::format::cells::{self, is_cell, is_separator};
 use crate::format::classify::{Class, Classifier, is_rating};
+use crate::format::extra::BoardSearch;
 use crate::format::head::{Head, HeadRow};
 use crate::format::names::{is_puzzle_name, is_solution_name};
 use crate::format::numbering::SAMPLE_ROWS;
 use crate::format::skip::{is_comment, is_filler};
-use crate::format::strays::StraySearch;
 use crate::format::table::{Part, cells_of_part, survey};
 use crate::format::{Field, Format, Layout, ReadOptions};
 use crate::text::{line_at, trim};
@@ -370,7 +370,7 @@ pub(crate) fn detect(
         ..roles.layout.clone()
     };
     let csv = Csv {
-        search: StraySearch::new(options),
+        search: BoardSearch::new(options),
         delimiter,
         width,
         header: header.map(|names| names.iter().map(|name| name.to_ascii_lowercase()).collect()),

@@ -10,10 +10,10 @@ use crate::error::{ENTRY_LIMIT, ReadError};
 use crate::format::cells::is_cell;
 use crate::format::classify::Fill;
 use crate::format::columns::TableColumn;
+use crate::format::extra::{BoardSearch, ExtraBoards};
 use crate::format::names::{is_puzzle_name, is_same_name};
 use crate::format::rows::reader::{Guess, Row, RowContent, RowError, Rows};
 use crate::format::skip::{is_comment, is_filler, is_label, is_ruled_line};
-use crate::format::strays::{StraySearch, Strays};
 use crate::format::table::{Part, Roles};
 use crate::format::template::{Gap, PassGap};
 use crate::format::{Field, Fields, Role};
@@ -21,7 +21,7 @@ use crate::text::{self, count_bytes, line_at, printable, trim};
 
 #[derive(Debug)]
 pub(crate) struct Csv {
-    pub(super) search: StraySearch,
+    pub(super) search: BoardSearch,
     pub(crate) delimiter: u8,
     /// The usual number of fields.
     pub(super) width: usize,
@@ -109,7 +109,7 @@ impl Csv {
     }
 
     /// Fails with why the row has no puzzle.
-    fn fields<'t>(&self, row: &CsvRow<'t>, strays: &mut Strays) -> Result<Fields<'t>, String> {
+    fn fields<'t>(&self, row: &CsvRow<'t>, extras: &mut ExtraBoards) -> Result<Fields<'t>, String> {
         let SplitRow {
             count,
             unclosed,
@@ -119,7 +119,7 @@ impl Csv {
         if unclosed {
             return Err("a quote is opened and never closed".into());
         }
-        let Some(entry) = self.roles.read(row, |_| 0, strays) else {
+        let Some(entry) = self.roles.read(row, |_| 0, extras) else {
             return Err(format!(
                 "the row has no column {}",
                 self.roles.puzzle.columns[0] + 1
@@ -195,9 +195,9 @@ impl Rows for Csv {
                 let cause = "this header has other names than the first; cut the file here, and give both parts";
                 return Err(RowError::Failed(ReadError::Corrupt(cause.into())));
             }
-            let fields = self.fields(&CsvRow { text, split }, &mut parsed.strays);
+            let fields = self.fields(&CsvRow { text, split }, &mut parsed.extras);
             parsed.content = RowContent::Entry(fields.unwrap_or_else(|why| {
-                parsed.strays = Strays::default();
+                parsed.extras = ExtraBoards::default();
                 Field::absent(text, whole, why).into()
             }));
         }

@@ -13,12 +13,12 @@ use super::detect::reader_of;
 use super::reader::{JsonLines, parse_row};
 use crate::error::{ENTRY_LIMIT, ReadError};
 use crate::format::columns::TableColumn;
+use crate::format::extra::{BoardSearch, Context, ExtraBoard};
 use crate::format::head::Head;
 use crate::format::json::{self, Json, JsonTable, Member, Node, Shapes};
 use crate::format::numbering::SAMPLE_ROWS;
 use crate::format::rows::reader::{Row, RowContent, RowError, Rows};
 use crate::format::skip::is_comment;
-use crate::format::strays::{Standing, Stray, StraySearch};
 use crate::format::template::Gap;
 use crate::format::{Layout, ReadOptions, Role};
 use crate::text::{BOM, count_line_ends, line_at, trim};
@@ -31,7 +31,7 @@ const SEAM_REACH: usize = 256 << 10;
 #[derive(Debug)]
 pub(crate) struct JsonList {
     items: JsonLines,
-    search: StraySearch,
+    search: BoardSearch,
     /// The last byte of an item, what follows it, and the start of the next item.
     seam: Vec<u8>,
     /// Where that item starts in the seam.
@@ -91,7 +91,7 @@ pub(crate) fn detect_list(
     }
     let list = JsonList {
         items,
-        search: StraySearch::new(options),
+        search: BoardSearch::new(options),
         seam: sample[last_byte..seam_end].to_vec(),
         seam_cut: second - last_byte,
     };
@@ -137,11 +137,11 @@ impl JsonList {
             if !is_comment(trim(&text[line.clone()])) {
                 return at;
             }
-            let stray = Stray {
+            let extra = ExtraBoard {
                 position: count_line_ends(&text[start..at]),
-                standing: Standing::Comment,
+                context: Context::Comment,
             };
-            self.search.count(&text[line], &stray, &mut row.strays);
+            self.search.count(&text[line], &extra, &mut row.extras);
             at = next;
         }
     }
@@ -192,15 +192,15 @@ impl JsonList {
             None => Err(RowError::Unfinished),
         }?;
         let mut row = Row::skipped(end);
-        let fields = self.items.read(text, at..end, &mut row.strays)?;
+        let fields = self.items.read(text, at..end, &mut row.extras)?;
         let fields = fields.map_err(|error| RowError::Failed(json::error_in_item(&error)))?;
         // A list within the list is an invalid entry, and its boards must not go unseen.
-        if fields.puzzle.is_absent() && row.strays.count == 0 {
-            let stray = Stray {
+        if fields.puzzle.is_absent() && row.extras.count == 0 {
+            let extra = ExtraBoard {
                 position: 0,
-                standing: Standing::Loose,
+                context: Context::Loose,
             };
-            self.search.count(&text[at..end], &stray, &mut row.strays);
+            self.search.count(&text[at..end], &extra, &mut row.extras);
         }
         row.content = RowContent::Entry(fields);
         row.next = self.past_separator(text, at..end, is_last, &mut row)?;

@@ -4,13 +4,13 @@ use std::ops::Range;
 
 use crate::error::{ENTRY_LIMIT, ReadError};
 use crate::format::columns::{Kind, TableColumn, TextColumns};
+use crate::format::extra::ExtraBoards;
 use crate::format::json::{
     self, Json, JsonRow, JsonTable, MOST_LEAVES, Node, Shapes, starts_as_json,
 };
 use crate::format::names::dotted;
 use crate::format::rows::reader::{Row, RowContent, RowError, Rows};
 use crate::format::skip::is_filler;
-use crate::format::strays::Strays;
 use crate::format::template::Gap;
 use crate::format::{Field, Fields, Role};
 use crate::text::{INVISIBLE, line_at, strip, trim};
@@ -52,9 +52,9 @@ impl JsonLines {
         Some(self.table.row(leaves, root.is_list()))
     }
 
-    fn fields<'j>(&self, root: Node<'j>, strays: &mut Strays) -> Option<Fields<'j>> {
+    fn fields<'j>(&self, root: Node<'j>, extras: &mut ExtraBoards) -> Option<Fields<'j>> {
         match self.row_of(root) {
-            Some(row) => Some(self.table.roles.read(&row, |_| 0, strays)?.fields),
+            Some(row) => Some(self.table.roles.read(&row, |_| 0, extras)?.fields),
             None => (!root.is_object()).then(|| root.written().field().into()),
         }
     }
@@ -64,7 +64,7 @@ impl JsonLines {
         &self,
         text: &'t [u8],
         at: Range<usize>,
-        strays: &mut Strays,
+        extras: &mut ExtraBoards,
     ) -> Result<serde_json::Result<Fields<'t>>, RowError> {
         let parsed = Json::parse_start(visible(&text[at.clone()]));
         let (json, error) = parsed.map_err(|_| RowError::Failed(ReadError::TooDeep))?;
@@ -78,7 +78,7 @@ impl JsonLines {
             let limit = "the record has more than the limit of 4,096 columns";
             return Err(RowError::Failed(ReadError::Limit(limit.into())));
         }
-        Ok(Ok(match self.fields(root, strays) {
+        Ok(Ok(match self.fields(root, extras) {
             Some(fields) => fields.into_owned().moved(at.start),
             None => absent(text, at, "the puzzle's key is missing".into()),
         }))
@@ -107,7 +107,7 @@ impl Rows for JsonLines {
         if !starts_as_json(&text[line.clone()]) && is_filler(&text[line.clone()]) {
             return Ok(row);
         }
-        let fields = self.read(text, line.clone(), &mut row.strays)?;
+        let fields = self.read(text, line.clone(), &mut row.extras)?;
         row.content =
             RowContent::Entry(fields.unwrap_or_else(|error| {
                 absent(text, line, json::syntax_error(&error).to_string())

@@ -5,13 +5,13 @@ use super::words::{Word, words};
 use crate::error::ReadError;
 use crate::format::cells::{self, is_cell, is_separator};
 use crate::format::classify::{Class, Fill};
+use crate::format::extra::BoardSearch;
 use crate::format::head::{Head, HeadRow};
 use crate::format::names::{is_puzzle_name, is_solution_name};
 use crate::format::numbering::SAMPLE_ROWS;
 use crate::format::pairs::Pairing;
 use crate::format::rows::reader::{RowContent, contents};
 use crate::format::skip::is_filler;
-use crate::format::strays::StraySearch;
 use crate::format::table::survey;
 use crate::format::{Layout, ReadFor, ReadOptions};
 use crate::text::{self, line_at};
@@ -71,7 +71,7 @@ fn choose_words(
     body: &[u8],
     options: &ReadOptions,
 ) -> Result<Layout, ReadError> {
-    let search = StraySearch::new(options);
+    let search = BoardSearch::new(options);
     let entries = text::lines(body).filter(|line| !is_filler(line));
     let rows: Vec<Vec<Word<'_>>> = entries
         .take(SAMPLE_ROWS)
@@ -98,7 +98,7 @@ fn choose_words(
     if lines.puzzle == 0 && solution.is_none() {
         layout.description.clear();
     }
-    // A second puzzle on a few lines is a stray, and `4832… 3.4` has no lost puzzle before it.
+    // A second puzzle on a few lines is an extra board, and `4832… 3.4` has no lost puzzle before it.
     let may_be_solutions = lines.puzzles_are_full && lines.puzzle > 0;
     layout.tie.take_if(|_| !lines.is_crowded);
     layout.ambiguity.take_if(|_| !may_be_solutions);

@@ -5,9 +5,9 @@ use std::ops::Range;
 use super::words::{Word, comment_start, words};
 use crate::format::cells::{self};
 use crate::format::classify::{Class, Classifier, is_mostly_cells};
+use crate::format::extra::{BoardSearch, Context, ExtraBoard, ExtraBoards};
 use crate::format::pairs::Pairing;
 use crate::format::skip::{is_filler, is_label, says_solution};
-use crate::format::strays::{Standing, Stray, StraySearch, Strays};
 use crate::format::{Field, Fields, ReadOptions};
 use crate::text::{INVISIBLE, strip, trim};
 
@@ -15,7 +15,7 @@ use crate::text::{INVISIBLE, strip, trim};
 #[derive(Debug)]
 pub(crate) struct Lines {
     pub(super) classifier: Classifier,
-    search: StraySearch,
+    search: BoardSearch,
     /// The usual places, counted in words.
     pub(super) puzzle: usize,
     pub(super) solution: Option<usize>,
@@ -35,7 +35,7 @@ impl Lines {
     pub(crate) fn new(options: &ReadOptions) -> Self {
         Self {
             classifier: options.classifier(),
-            search: StraySearch::new(options),
+            search: BoardSearch::new(options),
             puzzle: 0,
             solution: None,
             solution_is_told: false,
@@ -59,19 +59,19 @@ impl Lines {
         line: Range<usize>,
         position: u64,
         fields: &mut Fields<'_>,
-        strays: &mut Strays,
+        extras: &mut ExtraBoards,
     ) {
-        let stray_at = |at: usize| {
+        let extra_at = |at: usize| {
             let is_in_comment = at - line.start > comment_start(&text[line.clone()]);
-            let standing = if is_in_comment {
-                Standing::Comment
+            let context = if is_in_comment {
+                Context::Comment
             } else {
-                Standing::Loose
+                Context::Loose
             };
-            Stray { position, standing }
+            ExtraBoard { position, context }
         };
         self.search
-            .account_line(text, line.clone(), stray_at, fields, strays);
+            .account_line(text, line.clone(), extra_at, fields, extras);
     }
 
     fn fields_on<'t>(&self, line: &'t [u8]) -> Fields<'t> {

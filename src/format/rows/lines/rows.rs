@@ -103,7 +103,7 @@ impl Rows for Lines {
             row.content = solution.unwrap_or(RowContent::Entry(fields));
         }
         if let RowContent::Entry(fields) | RowContent::Solution { fields, .. } = &mut row.content {
-            self.account(text, at..row.next, 0, fields, &mut row.strays);
+            self.account(text, at..row.next, 0, fields, &mut row.extras);
         }
         Ok(row)
     }

@@ -6,11 +6,11 @@ use crate::format::Field;
 use crate::format::cells::is_separator;
 use crate::format::cells::{self, CellRun};
 use crate::format::classify::{Class, Classifier, LONGEST_ID};
-use crate::format::strays::StraySearch;
+use crate::format::extra::BoardSearch;
 use crate::format::table::{TableRow, Written};
 use crate::text::count_bytes;
 
-/// Words beyond this many are left to the search for strays.
+/// Words beyond this many are left to the search for extra boards.
 const WORD_LIMIT: usize = 256;
 /// A board in rows has at least this many words.
 const FEWEST_GROUPS: usize = 4;
@@ -46,8 +46,8 @@ impl<'t> Word<'t> {
         self.is_no_id() || self.class == Class::Rounded || self.class.may_be_board() && has_blanks
     }
 
-    pub(super) fn is_solution_of(&self, puzzle: &Self, search: &StraySearch) -> bool {
-        let board = search.sighting(self.field.clone());
+    pub(super) fn is_solution_of(&self, puzzle: &Self, search: &BoardSearch) -> bool {
+        let board = search.as_board(self.field.clone());
         board.is_some_and(|board| search.may_adopt(&board, &puzzle.field.clone().into()))
     }
 }
@@ -72,7 +72,7 @@ pub(super) fn comment_start(line: &[u8]) -> usize {
 }
 
 /// The words of a line before any comment. Their places count from the line's start.
-pub(super) fn words<'t>(line: &'t [u8], search: &StraySearch) -> Vec<Word<'t>> {
+pub(super) fn words<'t>(line: &'t [u8], search: &BoardSearch) -> Vec<Word<'t>> {
     let classifier = search.classifier;
     let line = &line[..comment_start(line)];
     let mut words = Vec::new();

@@ -1,33 +1,33 @@
 //! Searches what a reader leaves unused of consecutive lines, which may be the rows of a grid.
 
-use super::cells::{self, Piece};
-use super::strays::{Stray, StraySearch, Strays};
+use super::{BoardSearch, ExtraBoard, ExtraBoards};
 use crate::error::ENTRY_LIMIT;
+use crate::format::cells::{self, Piece};
 
 /// The short leftovers since the last line that had none, or stood in another place.
 #[derive(Clone, Default)]
-pub(super) struct Leftovers {
+pub(crate) struct Leftovers {
     text: Vec<u8>,
     /// The place of the first.
-    start: Option<Stray>,
+    start: Option<ExtraBoard>,
 }
 
 impl Leftovers {
     /// Takes the unused text of every line in turn, even if there is none.
-    pub(super) fn add(
+    pub(crate) fn add(
         &mut self,
         unused: &[u8],
-        place: Stray,
-        search: &StraySearch,
-        strays: &mut Strays,
+        place: ExtraBoard,
+        search: &BoardSearch,
+        extras: &mut ExtraBoards,
     ) {
         let is_short = (1..search.shortest()).contains(&unused.len());
-        let goes_on = |start: &Stray| start.standing == place.standing;
+        let goes_on = |start: &ExtraBoard| start.context == place.context;
         if !is_short || !self.start.as_ref().is_some_and(goes_on) || self.text.len() > ENTRY_LIMIT {
-            self.end(search, strays);
+            self.end(search, extras);
         }
         if !is_short {
-            return search.count(unused, &place, strays);
+            return search.count(unused, &place, extras);
         }
         self.start.get_or_insert(place);
         let side = search.classifier.usual_side();
@@ -36,9 +36,9 @@ impl Leftovers {
     }
 
     /// Counts the boards in the lines so far.
-    pub(super) fn end(&mut self, search: &StraySearch, strays: &mut Strays) {
+    pub(crate) fn end(&mut self, search: &BoardSearch, extras: &mut ExtraBoards) {
         if let Some(start) = self.start.take() {
-            search.count(&self.text, &start, strays);
+            search.count(&self.text, &start, extras);
             self.text.clear();
         }
     }
