@@ -124,12 +124,13 @@ pub(crate) fn push_value(value: &[u8], cells: &mut Vec<u8>) {
 
 /// Adds a value that stands for one row: `53..7....`, `53. .7. ...` or `5 3 0 0 7 0 0 0 0`.
 pub(crate) fn push_row(row: &[u8], cells: &mut Vec<u8>) {
-    const MOST_GROUPS: usize = 3;
+    const MOST_GROUPS: usize = 5;
     let is_spaced = pieces(row).nth(MOST_GROUPS).is_some();
     for piece in pieces(row).map(|at| &row[at]) {
         match Piece::of(piece) {
             Piece::Value if is_spaced => push_value(piece, cells),
-            _ => cells.extend_from_slice(piece),
+            // `53.+.7.+...` has a joint between its boxes.
+            _ => cells.extend(piece.iter().filter(|&&byte| byte != b'+')),
         }
     }
 }
@@ -206,7 +207,7 @@ fn gap_length(text: &[u8]) -> usize {
     match text {
         [b'.' | b'0'..=b'9', ..] => 0,
         [
-            b' ' | b'\t' | b'\n' | b'\r' | b',' | b';' | b':' | b'|' | b'/',
+            b' ' | b'\t' | b'\n' | b'\r' | b',' | b';' | b':' | b'|' | b'!' | b'/',
             ..,
         ] => 1,
         [b'[' | b']' | b'(' | b')' | b'{' | b'}' | b'`', ..] => 1,
@@ -252,8 +253,8 @@ pub(crate) enum Piece {
 impl Piece {
     pub(crate) fn of(piece: &[u8]) -> Self {
         let length = count_characters(piece);
-        let is_stroke = piece.iter().all(|byte| b"-+_!".contains(byte));
-        if is_stroke && (length > 1 || matches!(piece, b"+" | b"!")) {
+        let is_stroke = piece.iter().all(|byte| b"-+_".contains(byte));
+        if is_stroke && (length > 1 || piece == b"+") {
             return Self::Stroke(length);
         }
         let is_group_of_digits = length > 2 && piece.iter().all(u8::is_ascii_digit);

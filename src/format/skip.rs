@@ -39,7 +39,7 @@ pub(super) fn is_comment(line: &[u8]) -> bool {
     !is_puzzle && !is_placeholder(line)
 }
 
-pub(super) fn is_box_drawing(character: char) -> bool {
+fn is_box_drawing(character: char) -> bool {
     ('\u{2500}'..='\u{257f}').contains(&character)
 }
 

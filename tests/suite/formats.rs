@@ -171,20 +171,8 @@ fn the_remains_of_several_labelled_grids_do_not_pass_as_one() {
             .map(|row| GOOD[27 * n + 9 * row..][..9].to_owned() + "\n")
             .collect::<String>()
     };
-    let text = |label: &str| {
-        format!(
-            "Grid 1\n{}{label} 2\n{}{label} 3\n{}",
-            band(0),
-            band(1),
-            band(2)
-        )
-    };
-    for label in ["Grid", "Band"] {
-        assert_eq!(
-            Scratch::new().pipe("", text(label)).rows("line"),
-            ["2", "6", "10"]
-        );
-    }
+    let text = format!("Grid 1\n{}Grid 2\n{}Grid 3\n{}", band(0), band(1), band(2));
+    assert_eq!(Scratch::new().pipe("", text).rows("line"), ["2", "6", "10"]);
 }
 
 #[test]

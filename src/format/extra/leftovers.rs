@@ -5,7 +5,7 @@ use crate::error::ENTRY_LIMIT;
 use crate::format::cells::{self, Piece};
 
 /// The short leftovers since the last line that had none, or stood in another place.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(crate) struct Leftovers {
     text: Vec<u8>,
     /// The place of the first.

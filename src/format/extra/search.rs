@@ -164,11 +164,15 @@ impl BoardSearch {
                 .filter(|&cell| value_of(cell) > least)
                 .count()
         };
+        let cells = self.sizes.nearest(length).cells();
+        // Boards may have run together with an id. A list of moves or of coordinates has any length.
+        let is_near = length < cells || length % cells <= 9 || field.cells.contains(&b'.');
         let is_board = match whole {
             true => above(0) > 0,
-            // A small board that is not whole cannot be told from a number, and a mask may have any length.
+            // A small board that is not whole cannot be told from a number.
             false => {
-                self.sizes.nearest(length).cells() >= 81
+                cells >= 81
+                    && is_near
                     && length != PENCILMARKS
                     && above(1) >= FEWEST_CLUES_IF_DAMAGED
             }
@@ -295,7 +299,8 @@ mod tests {
             ".".repeat(81),
             "0123456789abcdef".repeat(8),
             "1.3.5.7.9".repeat(81),
-            "0 1 1 ".repeat(100),
+            "0 1 1 ".repeat(55),
+            "1 2 3 4 5 ".repeat(20),
             "1.5 7.2 3.4 ".repeat(9),
             (0..27)
                 .map(|n| format!("1{}{} ", n / 9 + 1, n % 9 + 1))

@@ -1,275 +1,199 @@
 //! Puts rows together into grids.
 //!
-//! Rows that touch, or have only fillers between them, make a run. Short runs are bands and join
-//! into a grid. A long run is cut after every grid's worth of rows.
+//! Rows that touch, or have only fillers between them, make a run. Nine rows are a grid. A long run is
+//! cut after every nine, and short runs join as the bands of one.
 
+use super::label::Label;
 use super::line::RowCells;
 use crate::board::Shape;
-use crate::error::{ENTRY_LIMIT, ReadError};
-use crate::format::skip::is_comment;
+use crate::error::ReadError;
+use crate::format::sizes::SIDES;
 use crate::format::{Defect, Field};
-use crate::text::{count_characters, trim};
+use crate::text::count_characters;
 
-pub(super) fn band_height(side: usize) -> usize {
-    Shape::usual(side).unwrap_or(Shape::NINE).box_rows()
-}
+/// A run is cut when it has this many rows, which is enough to see past the largest grid and a gap.
+const LOOKAHEAD: usize = 64;
 
-#[derive(Clone)]
 pub(super) struct GridRow {
     /// The lines before it.
     pub(super) line: u64,
     pub(super) cells: RowCells,
-}
-
-impl GridRow {
-    fn is_dashes(&self) -> bool {
-        self.cells.iter().all(|&cell| cell == b'-')
-    }
-}
-
-/// The text above a board.
-#[derive(Clone, Default)]
-pub(super) struct Label {
-    /// The last line of it that is no comment.
-    pub(super) text: Vec<u8>,
-    /// All its lines, with a space between them.
-    pub(super) note: Vec<u8>,
-    pub(super) says_solution: bool,
-}
-
-impl Label {
-    pub(super) fn set_text(&mut self, line: &[u8]) {
-        self.text = line.to_vec();
-        self.add_to_note(line);
-    }
-
-    pub(super) fn add_to_note(&mut self, line: &[u8]) {
-        if line.is_empty() || self.note.len() + line.len() >= ENTRY_LIMIT {
-            return;
-        }
-        if !self.note.is_empty() {
-            self.note.push(b' ');
-        }
-        self.note.extend_from_slice(line);
-    }
-
-    /// Adds a line without its mark, if it is a comment.
-    pub(super) fn add_comment(&mut self, line: &[u8]) {
-        if is_comment(line) && !line.starts_with(b"```") {
-            let marks = line.iter().take_while(|byte| b"#/%".contains(byte)).count();
-            self.add_to_note(trim(&line[marks..]));
-        }
-    }
-}
-
-#[derive(Clone)]
-pub(super) struct Assembled {
-    pub(super) line: u64,
-    pub(super) field: Field<'static>,
+    /// Whether it has nothing but empty fields. A sheet writes a gap between grids in the same way.
+    pub(super) is_hollow: bool,
+    /// The text between it and the row before.
     pub(super) label: Label,
 }
 
-/// A run of rows that is no whole number of grids.
-#[derive(Clone)]
-pub(super) struct UnevenRun {
-    /// The lines before it.
-    line: u64,
-    length: usize,
-}
-
-impl UnevenRun {
-    pub(super) fn error(self) -> ReadError {
-        let error = ReadError::Corrupt(format!(
-            "{} rows run on without a break, which is no whole number of grids; \
-             a row is missing or extra",
-            self.length
-        ));
-        error.at(self.line + 1)
+impl GridRow {
+    fn width(&self) -> usize {
+        count_characters(&self.cells)
     }
 }
 
-#[derive(Clone, Default)]
+/// It has at least one row.
+pub(super) struct Grid {
+    pub(super) rows: Vec<GridRow>,
+    /// The rows that it should have, and the cells in each.
+    side: usize,
+}
+
+#[derive(Default)]
 pub(super) struct Assembler {
-    /// The cells in a row of the grid being built.
-    pub(super) side: usize,
-    /// The finished runs of that grid, and the run being read.
-    bands: Vec<GridRow>,
+    /// That of most of the file's grids.
+    usual_side: usize,
     run: Vec<GridRow>,
-    /// The first line and the row count of the run, including the grids already cut from it.
-    run_start: u64,
-    run_length: usize,
-    label: Label,
-    pub(super) next_label: Label,
-    /// The grids that the reader has yet to take.
-    pub(super) finished: Vec<Assembled>,
-    /// The rows that were ruled lines after all.
+    /// The first line and the number of the rows that have been cut from the run since its last gap.
+    cut: Option<(u64, usize)>,
+    /// The bands that wait for the rest of their grid.
+    open: Option<Grid>,
+    /// The hollow rows in the last gap.
+    last_gap: usize,
+    /// For the reader to take.
+    pub(super) finished: Vec<Grid>,
     pub(super) skipped_lines: u64,
-    /// The first.
-    pub(super) uneven_run: Option<UnevenRun>,
+    pub(super) error: Option<ReadError>,
 }
 
 impl Assembler {
-    /// Whether the next row begins a grid, and so may be of another size.
-    pub(super) fn is_between_grids(&self) -> bool {
-        self.bands.is_empty() && self.run.len().is_multiple_of(self.side)
-    }
-
-    /// Changes the size, after ending all that has the old one.
-    pub(super) fn set_side(&mut self, side: usize) {
-        self.end_all();
-        self.side = side;
-    }
-
-    /// Whether text stands where a row is needed: with the `after` rows that follow it, it
-    /// completes the bands on either side.
-    pub(super) fn lacks_row(&self, after: usize) -> bool {
-        let band = band_height(self.side);
-        let before = self.run.len() % self.side;
-        if before == 0 {
-            // Where every grid has a label, the first text is that label.
-            let may_be_label = !self.label.text.is_empty() && self.next_label.text.is_empty();
-            return after % band == band - 1 && (!may_be_label || !self.bands.is_empty());
-        }
-        if before == self.side - 1 {
-            return true;
-        }
-        let starts_grid = after > 0 && after.is_multiple_of(self.side);
-        match after == 2 * self.side {
-            true => !before.is_multiple_of(band),
-            false => (before + 1 + after).is_multiple_of(band) && !starts_grid,
+    pub(super) fn new(usual_side: usize) -> Self {
+        Self {
+            usual_side,
+            ..Self::default()
         }
     }
 
-    fn has_plain_blanks(&self) -> bool {
-        let mut rows = self.bands.iter().chain(&self.run);
-        rows.any(|row| row.cells.contains(&b'.') || row.cells.contains(&b'0'))
-    }
-
-    /// More rows than this in one run are several grids.
-    fn longest_grid(&self) -> usize {
-        2 * self.side - 2
+    /// Whether text that comes now stands among the rows of a grid.
+    pub(super) fn lacks_row(&self) -> bool {
+        let (rows, side) = (self.run.len(), self.side());
+        // A grid with a row too many is over.
+        !rows.is_multiple_of(side) && rows != side + 1 && !self.run.iter().any(|row| row.is_hollow)
     }
 
     pub(super) fn add_row(&mut self, row: GridRow) {
-        // Dashes between the bands of a grid whose blanks are dots can only be a ruled line.
-        let is_between_bands = self.run.len().is_multiple_of(band_height(self.side));
-        if row.is_dashes() && is_between_bands && self.has_plain_blanks() {
-            self.skipped_lines += 1;
-            return;
-        }
-        if self.run_length == 0 {
-            self.run_start = row.line;
-        }
         self.run.push(row);
-        self.run_length += 1;
-        if self.run_length > self.longest_grid() && self.run.len() > self.side {
-            self.end_grid();
-            self.start_grid();
-            self.bands.extend(self.run.drain(..self.side));
-            self.end_grid();
+        if self.run.len() >= LOOKAHEAD {
+            self.take_from_run();
         }
     }
 
-    pub(super) fn end_all(&mut self) {
-        self.end_run();
-        self.end_grid();
-    }
-
-    fn start_grid(&mut self) {
-        self.label = std::mem::take(&mut self.next_label);
-    }
-
-    /// Dashes above a grid are a row until its other rows say otherwise.
-    fn drop_ruled_lines_above(&mut self) {
-        let spare = self.run.len() % self.side;
-        let are_dashes = self.run[..spare].iter().all(GridRow::is_dashes);
-        if self.run.len() > self.side && are_dashes && self.has_plain_blanks() {
-            self.run.drain(..spare);
-            self.run_length -= spare;
-            self.skipped_lines += spare as u64;
-        }
-    }
-
-    /// At an empty line or a label.
+    /// At an empty line.
     pub(super) fn end_run(&mut self) {
-        self.drop_ruled_lines_above();
-        let length = std::mem::take(&mut self.run_length);
-        if length == 0 {
+        while !self.run.is_empty() {
+            self.take_from_run();
+        }
+        self.cut = None;
+    }
+
+    pub(super) fn end_grid(&mut self) {
+        self.end_run();
+        self.finished.extend(self.open.take());
+    }
+
+    /// That of the next grid: the usual one, unless its first two rows agree on another.
+    fn side(&self) -> usize {
+        match (&self.run[..], &self.open) {
+            ([one, two, ..], _) if one.width() == two.width() && SIDES.contains(&one.width()) => {
+                one.width()
+            }
+            (_, Some(open)) => open.side,
+            _ => self.usual_side,
+        }
+    }
+
+    /// Takes a gap, a grid, or what is left.
+    fn take_from_run(&mut self) {
+        let side = self.side();
+        if let gap @ 1.. = self.gap(side) {
+            self.run.drain(..gap);
+            self.skipped_lines += gap as u64;
+            (self.last_gap, self.cut) = (gap, None);
             return;
         }
-        if length > self.longest_grid() && !length.is_multiple_of(self.side) {
-            let line = self.run_start;
-            self.uneven_run.get_or_insert(UnevenRun { line, length });
+        // Ten rows are one damaged grid, and seventeen are two grids.
+        let has_more =
+            self.run.len() > 2 * side - 2 || self.run.get(side).is_some_and(|row| row.is_hollow);
+        let count = if has_more { side } else { self.run.len() };
+        let rows = Vec::from_iter(self.run.drain(..count));
+        let (line, before) = self.cut.unwrap_or((rows[0].line, 0));
+        self.cut = Some((line, before + count));
+        if before > 0 && count != side {
+            self.error
+                .get_or_insert_with(|| uneven_run(before + count).at(line + 1));
         }
-        if self.is_next_band(length) {
-            self.next_label = Label::default();
-        } else {
-            self.end_grid();
-            self.start_grid();
-        }
-        self.bands.append(&mut self.run);
-        if self.bands.len() >= self.side || !self.may_be_bands(length) {
-            self.end_grid();
-        }
+        self.add_piece(Grid { rows, side });
     }
 
-    /// Whether a run of this length can be part of a grid: a band, however damaged, or whole bands.
-    fn may_be_bands(&self, length: usize) -> bool {
-        let band = band_height(self.side);
-        length <= band + 1 || length.is_multiple_of(band)
-    }
-
-    /// Whether a run of this length goes on with the grid above it.
-    fn is_next_band(&self, length: usize) -> bool {
-        let band = band_height(self.side);
-        if self.bands.is_empty() || length >= self.side || !self.may_be_bands(length) {
-            return false;
-        }
-        // Three bands, of which one has a row too many, are one damaged grid.
-        let room = self.side + usize::from(length <= band + 1);
-        if self.bands.len() + length > room {
-            return false;
-        }
-        // A label starts a grid.
-        self.next_label.text.is_empty()
-    }
-
-    fn end_grid(&mut self) {
-        let Some(first) = self.bands.first() else {
-            return;
+    /// The hollow rows at the start that are no rows of the next grid, which must end where the run does
+    /// or at another gap. If that leaves a choice, a sheet's gaps have one height.
+    fn gap(&self, side: usize) -> usize {
+        let hollow = self.run.iter().take_while(|row| row.is_hollow).count();
+        let fits = |&gap: &usize| {
+            gap <= hollow
+                && gap + side <= self.run.len()
+                && self.run.get(gap + side).is_none_or(|next| next.is_hollow)
         };
-        let line = first.line;
-        let defect = self.defect();
+        let choices = [self.last_gap.max(1)].into_iter().chain(0..=hollow);
+        match choices.into_iter().find(fits) {
+            _ if hollow == self.run.len() && hollow != side => hollow,
+            gap => gap.unwrap_or(0),
+        }
+    }
+
+    fn add_piece(&mut self, piece: Grid) {
+        let band = Shape::usual(piece.side).unwrap_or(Shape::NINE).box_rows();
+        let count = piece.rows.len();
+        // One band, however damaged, or whole bands.
+        let may_be_bands = count <= band + 1 || count.is_multiple_of(band);
+        // Three bands, of which one has a row too many, are one damaged grid.
+        let room = piece.side + usize::from(count <= band + 1);
+        let goes_on = |open: &mut Grid| {
+            may_be_bands && open.side == piece.side && open.rows.len() + count <= room
+        };
+        let mut grid = self.open.take_if(goes_on).unwrap_or(Grid {
+            rows: Vec::new(),
+            side: piece.side,
+        });
+        self.finished.extend(self.open.take());
+        grid.rows.extend(piece.rows);
+        if grid.rows.len() < grid.side && may_be_bands {
+            self.open = Some(grid);
+        } else {
+            self.finished.push(grid);
+        }
+    }
+}
+
+fn uneven_run(rows: usize) -> ReadError {
+    ReadError::Corrupt(format!(
+        "{rows} rows run on without a break, which is no whole number of grids; a row is missing or extra"
+    ))
+}
+
+impl Grid {
+    pub(super) fn field(&self) -> Field<'static> {
         let mut cells = Vec::with_capacity(self.side * self.side);
-        for row in self.bands.drain(..) {
+        for row in &self.rows {
             cells.extend_from_slice(&row.cells);
         }
-        self.finished.push(Assembled {
-            line,
-            field: Field {
-                defect,
-                ..Field::new(0..0, cells)
-            },
-            label: self.label.clone(),
-        });
+        Field {
+            defect: self.defect(),
+            ..Field::new(0..0, cells)
+        }
     }
 
     fn defect(&self) -> Option<Defect> {
         let side = self.side;
         let mut faults = Vec::new();
-        match self.bands.len() {
+        match self.rows.len() {
             rows if rows == side => {}
             1 => faults.push(format!("1 row, not {side}")),
             rows => faults.push(format!("{rows} rows, not {side}")),
         }
-        for (number, row) in (1..).zip(&self.bands) {
-            let length = count_characters(&row.cells);
-            if length != side {
-                let line = row.line + 1;
-                faults.push(format!(
-                    "row {number} (line {line}) has {length} cells, not {side}"
-                ));
-            }
+        for (number, row) in (1..).zip(&self.rows).filter(|(_, row)| row.width() != side) {
+            let (line, width) = (row.line + 1, row.width());
+            faults.push(format!(
+                "row {number} (line {line}) has {width} cells, not {side}"
+            ));
         }
         (!faults.is_empty()).then(|| Defect::wrong_length(faults.join("; ")))
     }

@@ -8,7 +8,7 @@ use crate::format::head::{Head, HeadRow};
 use crate::format::numbering::SAMPLE_ROWS;
 use crate::format::sizes::SIDES;
 use crate::format::skip::has_only_separators;
-use crate::text::{self, count_bytes, count_characters, line_at};
+use crate::text::{self, count_bytes, line_at};
 
 /// This many rows of the usual size make a file of grids.
 const ENOUGH_ROWS: usize = 5;
@@ -16,6 +16,10 @@ const ENOUGH_ROWS: usize = 5;
 /// The number of cells in the sample's rows, if it has grids.
 pub(crate) fn side_of_rows(sample: &[u8], classifier: Classifier) -> Option<usize> {
     let usual = classifier.usual_side();
+    // Most files of other formats are settled by this.
+    if text::lines(sample).skip(1).take(SAMPLE_ROWS).all(is_long) {
+        return None;
+    }
     if has_rows(sample, judge(sample, classifier, usual)) {
         return Some(usual);
     }
@@ -24,107 +28,83 @@ pub(crate) fn side_of_rows(sample: &[u8], classifier: Classifier) -> Option<usiz
     others.find(|&side| starts_with_grid(sample, judge(sample, classifier, side)))
 }
 
-/// The judge of a file's lines, which knows the margin of its first grid.
-pub(super) fn judge(sample: &[u8], classifier: Classifier, side: usize) -> LineJudge {
-    const LONGEST_LINE: usize = 200;
-    const MOST_TRIES: usize = 2;
-    let with = |margin| LineJudge {
-        classifier,
-        side,
-        margin,
-    };
-    // A margin is set apart from the cells by something.
-    let mut first_lines = text::lines(sample).take(4 * side);
-    if first_lines.all(|line| line.iter().all(|&byte| is_cell(byte))) {
-        return with(Margin::NONE);
-    }
-    let lines = text::lines(sample)
-        .take(4 * side)
-        .filter(|line| line.len() <= LONGEST_LINE);
-    let lines: Vec<&[u8]> = lines
-        .filter(|line| line.iter().any(u8::is_ascii_alphanumeric))
-        .collect();
-    let labels: Vec<&[u8]> = lines.iter().map(|line| split_label(line).0).collect();
-    let numbered = lines
-        .windows(side)
-        .zip(labels.windows(side))
-        .filter(|(_, labels)| count_up(labels));
-    // In a table with an index, every run of rows counts up.
-    for (rows, _) in numbered.take(MOST_TRIES) {
-        let usual_rows = |judge: &LineJudge| {
-            rows.iter()
-                .filter(|row| judge.is_usual_row(&judge.kind(row)))
-                .count()
-        };
-        // The first column of a plain grid may count up too.
-        let plain_rows = usual_rows(&with(Margin::NONE));
-        let judge = with(Margin::LeftLabels);
-        if usual_rows(&judge) > plain_rows.max(side / 2) {
-            return judge;
-        }
-    }
-    with(Margin::of_empty_fields(&lines, side))
+/// Whether a line has more cells than any row. NumPy's `5.000000000000000000e+00` is one cell.
+fn is_long(line: &[u8]) -> bool {
+    count_bytes(line, is_cell) >= 81 && !line.ends_with(b"e+00")
 }
 
-/// Whether a line is plainly a whole board. Most lines of other formats are settled by this.
-fn is_long(line: &[u8], judge: LineJudge) -> bool {
-    const FEWEST_CELLS: usize = 61;
-    let cells = count_bytes(line, is_cell);
-    line.len() >= 81 && cells >= FEWEST_CELLS.max(3 * judge.side) && !line.ends_with(b"e+00")
+/// The judge of a file's lines, which knows the margin and the blanks of its first grids.
+pub(super) fn judge(sample: &[u8], classifier: Classifier, side: usize) -> LineJudge {
+    let lines = text::lines(sample).take(4 * side);
+    let lines = lines.filter(|line| !is_long(line) && line.iter().any(u8::is_ascii_alphanumeric));
+    let lines = Vec::from_iter(lines);
+    let mut judge = LineJudge {
+        classifier,
+        side,
+        margin: Margin::of_empty_fields(&lines, side),
+        has_marks_for_blanks: false,
+    };
+    let labelled = LineJudge {
+        margin: Margin::LeftLabels,
+        ..judge
+    };
+    let usual_rows = |judge: LineJudge, rows: &[&[u8]]| {
+        rows.iter()
+            .filter(|row| judge.is_usual_row(&judge.kind(row)))
+            .count()
+    };
+    let labels = Vec::from_iter(lines.iter().map(|line| split_label(line).0));
+    // The first column of a plain grid may count up too.
+    if let Some(first) = labels.windows(side).position(count_up)
+        && let rows = &lines[first..first + side]
+        && usual_rows(labelled, rows) > usual_rows(judge, rows).max(side / 2)
+    {
+        judge = labelled;
+    }
+    judge.has_marks_for_blanks = lines.iter().any(|line| match judge.kind(line) {
+        LineKind::Row(cells) => count_bytes(&cells, |cell| b"-_*".contains(&cell)) > 1,
+        _ => false,
+    });
+    judge
 }
 
 fn has_rows(sample: &[u8], judge: LineJudge) -> bool {
-    let mut rows = 0;
-    // Rows of dashes or of empty fields count only in a grid, as they may be fillers.
-    let mut blank_rows = 0;
-    let mut boards = 0;
+    let (mut rows, mut hollow_rows, mut entries) = (0, 0, 0);
     for line in text::lines(sample) {
-        let kind = if is_long(line, judge) {
-            LineKind::Alone
+        let kind = if is_long(line) {
+            LineKind::Entry
         } else {
             judge.kind(line)
         };
-        match kind {
-            LineKind::Row(cells) if count_characters(&cells) == judge.side => {
-                let is_blank = has_only_separators(line) || cells.iter().all(|&cell| cell == b'-');
-                if is_blank && rows == 0 {
-                    blank_rows += 1;
-                } else {
-                    rows += 1;
-                }
+        if kind == LineKind::Entry {
+            (rows, entries) = (0, entries + 1);
+        } else if judge.is_usual_row(&kind) {
+            // A table may have rows of empty fields above it.
+            match rows == 0 && has_only_separators(line) {
+                true => hollow_rows += 1,
+                false => rows += 1,
             }
-            LineKind::Alone => {
-                rows = 0;
-                blank_rows = 0;
-                boards += 1;
-            }
-            _ => {}
         }
-        if rows >= ENOUGH_ROWS.min(judge.side) || boards > SAMPLE_ROWS {
+        if rows >= ENOUGH_ROWS.min(judge.side) || entries > SAMPLE_ROWS {
             return rows > 0;
         }
     }
-    boards == 0 && rows + blank_rows == judge.side
+    entries == 0 && rows + hollow_rows == judge.side
 }
 
 fn starts_with_grid(sample: &[u8], judge: LineJudge) -> bool {
-    let mut rows = 0;
-    let mut is_boards = true;
-    for line in text::lines(sample).take(SAMPLE_ROWS) {
-        match judge.kind(line) {
-            LineKind::Row(cells) if count_characters(&cells) == judge.side => {
-                // Lines that are all small boards are no rows of a large one.
-                is_boards &= judge.classifier.classify(&cells).is_board();
-                rows += 1;
-            }
-            LineKind::Row(_) | LineKind::Alone => return false,
-            _ => {}
-        }
-        if rows == judge.side {
-            return !is_boards;
-        }
-    }
-    false
+    let kinds = text::lines(sample)
+        .take(SAMPLE_ROWS)
+        .map(|line| judge.kind(line));
+    let kinds = kinds.filter(|kind| matches!(kind, LineKind::Row(_) | LineKind::Entry));
+    let rows = Vec::from_iter(
+        kinds
+            .take_while(|kind| judge.is_usual_row(kind))
+            .take(judge.side),
+    );
+    // Lines that are all small boards are no rows of a large one.
+    let is_board = |kind: &LineKind| matches!(kind, LineKind::Row(cells) if judge.classifier.classify(cells).is_board());
+    rows.len() == judge.side && !rows.iter().all(is_board)
 }
 
 pub(super) fn head(sample: &[u8], judge: LineJudge) -> Head {
@@ -132,21 +112,21 @@ pub(super) fn head(sample: &[u8], judge: LineJudge) -> Head {
         let (line, next) = line_at(sample, at);
         let kind = match judge.kind(&sample[line.clone()]) {
             // `0,1,…,8` above nine rows is how pandas numbers the columns of a grid.
-            LineKind::Row(_) if at == 0 && is_heading(&sample[line], judge.side) => {
-                match rows_at_start(&sample[next..], judge) == judge.side {
-                    true => HeadRow::MaybeHeader,
-                    false => HeadRow::Entry,
-                }
+            LineKind::Row(_)
+                if at == 0
+                    && is_heading(&sample[line], judge.side)
+                    && rows_at_start(&sample[next..], judge) == judge.side =>
+            {
+                HeadRow::MaybeHeader
             }
             LineKind::Empty | LineKind::Filler | LineKind::Label => HeadRow::Filler,
             LineKind::Text => HeadRow::Title,
-            LineKind::Row(_) | LineKind::Alone => HeadRow::Entry,
+            LineKind::Row(_) | LineKind::Entry => HeadRow::Entry,
         };
         (kind, next)
     });
-    // A count has whole bands after it. Otherwise it is the first row, or what is left of it.
-    let band = super::assemble::band_height(judge.side);
-    if rows_at_start(&sample[head.text.len()..], judge) % band == band - 1 {
+    // `1234` above three more rows is no count.
+    if rows_at_start(&sample[head.text.len()..], judge) % judge.side == judge.side - 1 {
         head.give_back_count();
     }
     head

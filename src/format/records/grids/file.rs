@@ -1,7 +1,5 @@
 //! A file of grids, as its start shows it.
 
-use std::sync::Arc;
-
 use super::detect;
 use super::reader::GridReader;
 use crate::format::cells::is_cell;
@@ -33,21 +31,25 @@ impl<'s> GridFile<'s> {
             body = &body[..whole_lines(&body[..BODY_BYTES])];
         }
         let by_labels = Pairing::by_labels(judge.classifier);
-        let pairing = (options.read_for != ReadFor::Solutions).then_some(by_labels);
-        let mut reader = GridReader::new(judge, pairing, Arc::new(options.clone()));
-        reader.read_head(&head);
-        let mut first = reader.clone().read_all(body);
+        let mut pairing = (options.read_for != ReadFor::Solutions).then_some(by_labels);
+        let reader = |pairing| GridReader::new(judge, pairing, &head, options);
+        let mut first = reader(pairing).read_all(body);
         let mut layout = Layout::default();
-        if let Some(pairing) = &mut reader.pairing {
+        if pairing.is_some() {
             let entries: Vec<_> = first.all_fields().collect();
             let has_labels = entries.iter().any(|fields| fields.solution.is_some());
-            *pairing = Pairing::detect(judge.classifier, &entries, has_labels, &mut layout);
-            if *pairing != by_labels {
-                first = reader.clone().read_all(body);
+            pairing = Some(Pairing::detect(
+                judge.classifier,
+                &entries,
+                has_labels,
+                &mut layout,
+            ));
+            if pairing != Some(by_labels) {
+                first = reader(pairing).read_all(body);
             }
         }
         Self {
-            reader,
+            reader: reader(pairing),
             head,
             layout,
             body,

@@ -3,6 +3,7 @@
 mod assemble;
 mod detect;
 mod file;
+mod label;
 mod line;
 mod margin;
 mod reader;
