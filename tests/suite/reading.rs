@@ -156,3 +156,16 @@ fn a_table_of_long_decimals_holds_no_boards() {
     );
     scratch.run("check d").exits(0).says("fit.csv: passed over");
 }
+
+#[test]
+fn the_cells_of_a_puzzle_and_its_solution_may_alternate() {
+    let names = Vec::from_iter((0..81).map(|cell| format!("p{cell},s{cell}")));
+    let row = |puzzle: &str| {
+        let cells = puzzle.replace('.', "0");
+        let pairs = cells.chars().zip(SOLVED.chars());
+        Vec::from_iter(pairs.map(|(clue, digit)| format!("{clue},{digit}"))).join(",") + "\n"
+    };
+    let text = names.join(",") + "\n" + &row(GOOD).repeat(40) + &row(BAD);
+    let ran = Scratch::with("a.csv", text).run("check a.csv").exits(1);
+    assert_eq!(ran.rows("entry problem"), ["41 repeated_digit"]);
+}

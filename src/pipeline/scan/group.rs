@@ -173,8 +173,9 @@ impl Group {
         for (member, Fit { edges, end }) in fits[..guesses.count].iter().enumerate() {
             guesses.starts[member + 1] = *end as u32;
             let boards = edges[1] - edges[0] + edges[3] - edges[2];
-            *most_spare_bytes =
-                (end - guesses.starts[member] as usize - boards).max(*most_spare_bytes);
+            // In `p0,s0,p1,s1,…` the boards overlap, and nothing is known of the rest.
+            let spare = (end - guesses.starts[member] as usize).checked_sub(boards);
+            *most_spare_bytes = spare.unwrap_or(usize::MAX).max(*most_spare_bytes);
         }
     }
 
