@@ -197,7 +197,6 @@ fn a_json_key_yields_to_content_too() {
 fn json_lists_and_maps_hold_entries_under_any_key() {
     for document in [
         json!({"puzzles": [GOOD], "bonus": [GOOD, BAD]}),
-        json!({"puzzle": GOOD, "more": [GOOD, BAD]}),
         json!({"monday": GOOD, "tuesday": GOOD, "wednesday": BAD}),
         json!({"a": {"x": {"grid": GOOD}, "y": {"grid": GOOD}}, "b": [{"grid": BAD}]}),
         json!([GOOD, null, GOOD]),
@@ -335,10 +334,10 @@ fn minlex_moves_a_solution_that_is_not_checked() {
 }
 
 #[test]
-fn a_map_of_puzzles_inside_a_record_holds_entries() {
+fn a_map_of_puzzles_inside_a_record_has_extra_boards() {
     let record = json!({"puzzle": GOOD, "variants": {"easy": GOOD, "hard": BAD}});
     let ran = Scratch::with("a.json", record.to_string()).run("check a.json");
-    ran.exits(1).says("3 entries: 2 valid");
+    ran.exits(2).says("repeats a digit");
 }
 
 #[test]

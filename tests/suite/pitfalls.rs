@@ -155,14 +155,6 @@ fn no_collection_in_a_document_is_lost() {
     let stump = &GOOD.replace('.', "0")[..60];
     for (text, invalid) in [
         (
-            format!(r#"[{{"example": "{GOOD}", "items": ["{GOOD}", "{BAD}"]}}]"#),
-            &["3"][..],
-        ),
-        (
-            format!(r#"{{"puzzles": {{"easy": ["{GOOD}"], "hard": ["oops", null]}}}}"#),
-            &["2", "3"],
-        ),
-        (
             format!(r#"{{"easy": ["{GOOD}"], "hard": ["{stump}"], "tags": ["daily"]}}"#),
             &["2"],
         ),

@@ -1,7 +1,8 @@
 //! Tells a board from a collection of boards.
 
-use super::syntax::Node;
+use super::syntax::{Member, Node};
 use crate::format::classify::{Class, Classifier};
+use crate::format::numbering::SAMPLE_ROWS;
 
 /// A collection is told from this many members, and from this many levels down.
 const PROBED_MEMBERS: usize = 16;
@@ -13,27 +14,29 @@ pub(crate) struct Shapes(pub(crate) Classifier);
 impl Shapes {
     /// The class of a value that is one board, or what is left of one.
     fn class(self, node: Node<'_>) -> Option<Class> {
-        if node.is_object() {
+        // `["53..7…"]` is a list of one board.
+        if node.is_object() || node.has_one_member() {
             return None;
         }
         let field = node.written().field();
-        let class = self.0.classify(&field.cells);
-        // Records whose values are rows or cells must not run together as one damaged board.
-        let has_records = node.members().take(1).any(|item| item.node.is_object());
-        if has_records && !matches!(class, Class::Board { whole: true, .. }) {
+        if field.is_absent() {
             return None;
         }
-        let is_cut_grid =
-            class == Class::Fragment && node.members().any(|item| item.node.is_list());
-        // The rows of a 16x16 board are as long as 4x4 boards, but are not all such boards.
-        let is_small_boards = || {
-            node.is_list()
-                && node.members().nth(1).is_some()
-                && node.members().all(|item| self.is_checked_board(item.node))
+        let class = self.0.classify(&field.cells);
+        let first = node.members().next().map(|item| item.node);
+        let is_board = match class {
+            // The rows of a 16x16 board are as long as 4x4 boards, but are not all such boards.
+            _ if first.is_some() && node.members().all(|item| self.is_checked_board(item.node)) => {
+                false
+            }
+            // `[{"id": 1, "level": 3}, …]` must not run together as one damaged board.
+            Class::Board { whole: true, .. } => true,
+            _ if first.is_some_and(Node::is_object) => false,
+            // `[[5, 3, 0, …], [6, 0, 0, …]]` has lost most of its rows.
+            Class::Fragment if first.is_some_and(Node::is_list) => true,
+            _ => self.0.shows_board(class, &field.cells),
         };
-        let is_board =
-            !field.is_absent() && (self.0.shows_board(class, &field.cells) || is_cut_grid);
-        (is_board && !is_small_boards()).then_some(class)
+        is_board.then_some(class)
     }
 
     pub(crate) fn is_board(self, node: Node<'_>) -> bool {
@@ -46,6 +49,17 @@ impl Shapes {
             self.class(node),
             Some(Class::Board { whole: true, .. } | Class::OtherSize { .. })
         )
+    }
+
+    /// Whether most of the first members are whole boards.
+    pub(crate) fn are_mostly_boards<'j>(self, members: impl Iterator<Item = Member<'j>>) -> bool {
+        let are_boards = members
+            .take(SAMPLE_ROWS)
+            .map(|own| self.is_whole_board(own.node));
+        are_boards
+            .map(|is_board| if is_board { 1 } else { -1 })
+            .sum::<i32>()
+            > 0
     }
 
     fn is_checked_board(self, node: Node<'_>) -> bool {

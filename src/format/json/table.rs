@@ -4,10 +4,10 @@ use std::collections::HashMap;
 
 use super::record::{JsonLeaf, JsonRow, MOST_LEAVES, flatten, key_leaf, leaves};
 use super::shape::Shapes;
-use super::syntax::{Member, Node};
+use super::syntax::Member;
 use crate::error::ReadError;
 use crate::format::ReadOptions;
-use crate::format::names::{PATH_SEPARATOR, is_solution_name};
+use crate::format::names::PATH_SEPARATOR;
 use crate::format::numbering::SAMPLE_ROWS;
 use crate::format::table::{Roles, Slot, survey};
 
@@ -16,8 +16,6 @@ pub(crate) struct JsonTable {
     pub(crate) roles: Roles,
     keys: Keys,
     shapes: Shapes,
-    /// The rows that were surveyed.
-    height: usize,
 }
 
 /// The keys of some records, in the order in which they first appear.
@@ -76,14 +74,12 @@ impl JsonTable {
         while rows.peek().is_some() && keys.names.len() < MOST_LEAVES {
             let sample: Vec<_> = rows.by_ref().take(SAMPLE_ROWS).collect();
             sample.iter().for_each(|leaves| keys.learn(leaves));
-            let height = sample.len();
             let sample = sample.into_iter().map(|leaves| keys.row(leaves, false));
             if let Some(roles) = survey(&keys.names, sample, options)? {
                 return Ok(Some(Self {
                     roles,
                     keys,
                     shapes: Shapes(options.classifier()),
-                    height,
                 }));
             }
         }
@@ -107,7 +103,6 @@ impl JsonTable {
                 names,
             },
             shapes: Shapes(options.classifier()),
-            height: 0,
         }
     }
 
@@ -128,34 +123,31 @@ impl JsonTable {
         if rows.len() <= boards.count() {
             return Ok(None);
         }
-        let is_frame = is_pandas_frame(first[0], &rows);
         let later = members.skip(SAMPLE_ROWS);
         let later = later.filter_map(|member| leaves_of(member, shapes));
         let height = rows.len();
         let Some(table) = Self::survey(rows.into_iter().chain(later), options)? else {
             return Ok(None);
         };
-        // `[{"name": "easy", "puzzles": […]}, …]`
+        // `[{"name": "easy", "puzzles": […]}, …]` has collections where its puzzles would be.
         let entries = first.iter().filter_map(|&member| table.row_of(member));
-        if 2 * entries.count() < height {
-            return Ok(None);
-        }
-        let evidence = table.roles.evidence;
-        if !evidence.has_rival {
-            return Ok(Some(table));
-        }
-        // `[{"puzzle": …, "variant": …}, …]` is a table, but `[{"a": {"grid": …}, "b": {"grid": …}}]` is not.
-        let is_table = table.has_own_key() && (evidence.is_named || is_frame);
-        Ok(is_table.then_some(table))
+        Ok((2 * entries.count() >= height && table.has_one_puzzle()).then_some(table))
     }
 
-    /// Whether the puzzles' key is the record's own, and not that of an object inside it.
-    pub(crate) fn has_own_key(&self) -> bool {
+    /// Whether each record has one puzzle. `{"puzzle": …, "variant": …}` has, by its name, but
+    /// `{"easy": …, "hard": …}` and `{"easy": {"grid": …}, "hard": {"grid": …}}` have two.
+    pub(crate) fn has_one_puzzle(&self) -> bool {
+        !self.roles.evidence.has_rival || self.has_puzzle_key()
+    }
+
+    /// Whether a name has chosen the puzzles, and is the record's own key.
+    pub(crate) fn has_puzzle_key(&self) -> bool {
         let puzzle = &self.roles.puzzle;
         let path = &self.roles.names[puzzle.columns[0]];
         // `puzzle.r1c1` is part of the record's own `puzzle`.
-        !path.contains(&PATH_SEPARATOR)
-            || path.starts_with(&[&puzzle.name[..], &[PATH_SEPARATOR]].concat())
+        let is_own = !path.contains(&PATH_SEPARATOR)
+            || path.starts_with(&[&puzzle.name[..], &[PATH_SEPARATOR]].concat());
+        self.roles.evidence.is_named && is_own
     }
 
     pub(crate) fn row<'j>(&self, leaves: Vec<JsonLeaf<'j>>, is_positional: bool) -> JsonRow<'j> {
@@ -178,56 +170,8 @@ impl JsonTable {
             .puzzle
             .single()
             .and_then(|column| row.node(column));
-        // `{"easy": ["53..7…"]}` has no sign of being a record, however short its list is.
-        let may_be_record =
-            self.height > 1 || self.roles.evidence.is_named || self.roles.solution.is_some();
-        puzzle.is_some_and(|node| {
-            self.shapes.is_collection(node) || node.has_one_member() && !may_be_record
-        })
+        puzzle.is_some_and(|node| self.shapes.is_collection(node))
     }
-
-    /// The members of a record that hold entries of their own. Where a name has chosen the puzzles
-    /// of several records, the other keys are columns like those of any table.
-    pub(crate) fn collections<'j>(&self, record: Node<'j>, row: &JsonRow<'j>) -> Vec<Node<'j>> {
-        if self.roles.evidence.is_named && self.height > 1 {
-            return Vec::new();
-        }
-        let holds_own = |node: Node<'j>| {
-            let mut own = self
-                .roles
-                .used_columns()
-                .filter_map(|column| row.node(column));
-            own.any(|own| node.at().contains(&own.at().start))
-        };
-        // `"guess": {"grid": …}` is one board.
-        let wraps_board = |node: Node<'j>| {
-            node.is_object()
-                && node
-                    .members()
-                    .filter(|member| self.shapes.is_board(member.node))
-                    .count()
-                    == 1
-        };
-        let members = record
-            .members()
-            .filter(|member| member.node.is_container() && !is_solution_name(&member.name()));
-        let nodes = members.map(|member| member.node);
-        nodes
-            .filter(|&node| {
-                !holds_own(node) && self.shapes.is_collection(node) && !wraps_board(node)
-            })
-            .collect()
-    }
-}
-
-/// pandas writes several objects with the same keys, and numbers them from 0 in a map.
-fn is_pandas_frame(first: Member<'_>, rows: &[Vec<JsonLeaf<'_>>]) -> bool {
-    if rows.len() < 2 || !first.node.is_object() || !matches!(&*first.name(), b"" | b"0") {
-        return false;
-    }
-    let keys = rows[0].iter().map(|leaf| &leaf.path);
-    rows.iter()
-        .all(|row| row.iter().map(|leaf| &leaf.path).eq(keys.clone()))
 }
 
 /// The columns of a member that may be a row: an object, a list in a list, or a puzzle with a value.

@@ -15,7 +15,6 @@ use crate::text::{count_characters, printable};
 pub(crate) struct Evidence {
     /// Whether a known name or a flag chose them.
     pub(crate) is_named: bool,
-    pub(crate) has_whole_boards: bool,
     pub(crate) has_full_puzzles: bool,
     /// Whether another slot could be the puzzles as well.
     pub(crate) has_rival: bool,

@@ -93,7 +93,6 @@ impl Survey<'_> {
         }
         let evidence = Evidence {
             is_named: named.is_some(),
-            has_whole_boards: self.profiles[puzzle].whole > 0,
             has_full_puzzles: self.profiles[puzzle].likeness() == Likeness::FullGrids,
             has_rival: !rivals.is_empty(),
         };

@@ -12,15 +12,6 @@ use crate::format::{Field, Fields, ReadOptions};
 /// The column of the keys that tell entries apart.
 const KEY: &str = "key";
 
-/// Where a row stands in its document.
-#[derive(Clone, Copy)]
-pub(super) enum RowPlace<'j> {
-    /// It is one object or list.
-    Record(Node<'j>),
-    /// It has a value in each of several columns.
-    Columns { first: Node<'j> },
-}
-
 pub(super) struct Emitter<'e, 'j, 'p> {
     options: &'e ReadOptions,
     pub(super) packer: &'e mut Packer<'p>,
@@ -67,13 +58,13 @@ impl<'e, 'j, 'p> Emitter<'e, 'j, 'p> {
         Ok(())
     }
 
+    /// `start` is the row's record, or its value in the puzzles' column.
     pub(super) fn row(
         &mut self,
-        place: RowPlace<'j>,
+        start: Node<'j>,
         table: &JsonTable,
         row: &JsonRow<'j>,
     ) -> Result<(), ReadError> {
-        let (RowPlace::Record(start) | RowPlace::Columns { first: start }) = place;
         let roles = &table.roles;
         // The first table describes the file.
         if self.packer.entries() == 0 {

@@ -2,24 +2,20 @@
 //!
 //! 1. A board is an entry.
 //! 2. `{"columns": […], "data": [[…], …]}` is a table.
-//! 3. An object with a board under a puzzle's key is a record.
-//! 4. The members of an object that are alike may be the columns of a table.
-//! 5. An object with just one puzzle is a record.
-//! 6. The members of any other list or object are the rows of a table, or are searched in turn.
-//!    Among entries, a member that has none is an invalid entry.
+//! 3. The members of an object that have the same rows are the columns of a table.
+//! 4. An object with one puzzle is a record.
+//! 5. The members of any other list or object are the rows of a table, or are searched in turn.
 
-use std::cell::LazyCell;
 use std::collections::HashSet;
 
-use super::columns::ColumnTable;
-use super::emit::{Emitter, RowPlace};
+use super::columns::{ColumnTable, have_same_rows, rows_of};
+use super::emit::Emitter;
 use crate::error::ReadError;
 use crate::format::ReadOptions;
-use crate::format::extra::BoardSearch;
 use crate::format::json::{
     self, Json, JsonLeaf, JsonRow, JsonTable, MOST_LEAVES, Member, Members, Node, Shapes,
 };
-use crate::format::names::{is_puzzle_name, last_part, stem};
+use crate::format::names::{is_puzzle_name, stem};
 use crate::format::numbering::SAMPLE_ROWS;
 use crate::format::records::packer::Packer;
 
@@ -48,8 +44,8 @@ fn search(json: &Json, options: &ReadOptions, packer: &mut Packer<'_>) -> Result
         has_met_flags: false,
     };
     match json.root() {
-        Some(root) => finder.search(root, false)?,
-        None => finder.members(json.roots(), Vec::new(), false)?,
+        Some(root) => finder.search(root)?,
+        None => finder.members(json.roots(), Vec::new())?,
     }
     if let Some(error) = finder
         .missing_key
@@ -72,16 +68,28 @@ struct TableFinder<'f, 'j, 'p> {
 }
 
 impl<'j> TableFinder<'_, 'j, '_> {
-    /// `is_promised` says that the value stands under a puzzle's key.
-    fn search(&mut self, node: Node<'j>, is_promised: bool) -> Result<(), ReadError> {
-        if node.is_object() {
-            self.object(node, is_promised)
-        } else if !node.has_one_member() && self.shapes.is_board(node) {
-            self.emitter.bare(node)
-        } else if node.is_list() {
-            self.members(node.members(), Vec::new(), is_promised)
-        } else {
-            Ok(())
+    fn search(&mut self, node: Node<'j>) -> Result<(), ReadError> {
+        if self.shapes.is_board(node) {
+            return self.emitter.bare(node);
+        }
+        if !node.is_object() {
+            return self.members(node.members(), Vec::new());
+        }
+        if let Some((names, rows)) = split_orient(node)
+            && self.split_table(&names, rows, node)?
+        {
+            return Ok(());
+        }
+        let members = Vec::from_iter(node.members().take(MOST_LEAVES).map(JsonLeaf::from));
+        let has_puzzle =
+            |leaf: &JsonLeaf<'_>| is_puzzle_name(&leaf.path) && self.shapes.is_board(leaf.node);
+        let tables = match members.iter().any(has_puzzle) {
+            true => Vec::new(),
+            false => self.found(ColumnTable::all(&members, self.options)),
+        };
+        match tables.is_empty().then(|| self.as_record(node)).flatten() {
+            Some((table, row)) => self.record(node, &table, &row),
+            None => self.members(node.members(), tables),
         }
     }
 
@@ -93,90 +101,37 @@ impl<'j> TableFinder<'_, 'j, '_> {
         })
     }
 
-    fn is_puzzle_key(&self, key: &[u8]) -> bool {
-        is_puzzle_name(key)
-            || self
-                .options
-                .puzzle
-                .as_ref()
-                .is_some_and(|column| column.is_named(key))
-    }
-
-    fn object(&mut self, object: Node<'j>, is_promised: bool) -> Result<(), ReadError> {
-        if let Some((names, rows)) = split_orient(object)
-            && self.split_table(&names, rows, object)?
-        {
-            return Ok(());
-        }
-        let members: Vec<JsonLeaf<'j>> = object
-            .members()
-            .take(MOST_LEAVES)
-            .map(JsonLeaf::from)
-            .collect();
-        let has_own_puzzle = members
-            .iter()
-            .any(|leaf| self.is_puzzle_key(&leaf.path) && self.shapes.is_board(leaf.node));
-        let tables = match has_own_puzzle {
-            true => Vec::new(),
-            false => self.found(ColumnTable::all(&members, self.options)),
-        };
-        if tables.is_empty()
-            && let Some((table, row)) = self.as_record(object)
-        {
-            return self.record(object, &table, row);
-        }
-        self.members(object.members(), tables, is_promised)
-    }
-
-    /// An object as a table of one row, if it has one puzzle and that is not one of a series.
+    /// An object as a table of one row, if it has one puzzle.
     fn as_record(&mut self, object: Node<'j>) -> Option<(JsonTable, JsonRow<'j>)> {
-        let leaves = json::leaves(object)?;
-        let table = self.found(JsonTable::survey([leaves.clone()], self.options))?;
-        let (roles, row) = (&table.roles, table.row(leaves, false));
+        let table = self.found(JsonTable::survey([json::leaves(object)?], self.options))?;
+        let row = table.row_of(Member {
+            key: None,
+            node: object,
+        })?;
         let is_board = |column| {
             row.node(column)
                 .is_some_and(|node| self.shapes.is_board(node))
         };
-        let has_board = roles.has_groups() || roles.used_columns().any(is_board);
-        // `{"p1": …, "p2": null}`, or `{"a": {"grid": …}, "b": {"grid": null}}`.
-        let name = &roles.puzzle.name;
-        let is_in_series =
-            roles.spare.iter().any(|slot| {
-                stem(&slot.name) == stem(name) || last_part(&slot.name) == last_part(name)
-            }) || row.leaves.len() > roles.names.len();
-        let is_alone = roles.evidence.is_named && table.has_own_key()
-            || !roles.evidence.has_rival && !is_in_series;
-        (has_board && is_alone && !table.has_collection_for_puzzle(&row)).then_some((table, row))
+        let has_board = table.roles.has_groups() || table.roles.used_columns().any(is_board);
+        // In `{"example": …, "all": […]}`, nothing says that the list is less than the example.
+        let has_collection = || {
+            object
+                .members()
+                .any(|member| self.shapes.is_collection(member.node))
+        };
+        let is_record = table.has_puzzle_key() || table.has_one_puzzle() && !has_collection();
+        (has_board && is_record).then_some((table, row))
     }
 
-    /// A record is an entry, and so are those of the collections in it.
     fn record(
         &mut self,
         record: Node<'j>,
         table: &JsonTable,
-        mut row: JsonRow<'j>,
+        row: &JsonRow<'j>,
     ) -> Result<(), ReadError> {
         self.has_met_flags = true;
-        let collections = table.collections(record, &row);
-        for leaf in &mut row.leaves {
-            leaf.take_if(|leaf| {
-                collections
-                    .iter()
-                    .any(|inner| inner.at().contains(&leaf.node.at().start))
-            });
-        }
-        self.emitter.row(RowPlace::Record(record), table, &row)?;
-        if collections.is_empty() {
-            self.emitter.document.consume(record.at());
-        }
-        for collection in collections {
-            let member = record
-                .members()
-                .find(|member| member.node.at() == collection.at());
-            self.under_key(member.and_then(|member| member.key), |finder| {
-                finder.search(collection, false)
-            })?;
-        }
+        self.emitter.row(record, table, row)?;
+        self.emitter.document.consume(record.at());
         Ok(())
     }
 
@@ -198,53 +153,44 @@ impl<'j> TableFinder<'_, 'j, '_> {
         &mut self,
         members: Members<'j>,
         mut tables: Vec<ColumnTable<'j>>,
-        is_promised: bool,
     ) -> Result<(), ReadError> {
-        let columns = tables.iter().flat_map(|table| &table.rows.columns);
-        let taken: HashSet<usize> = columns.map(|column| column.leaf.node.at().start).collect();
+        let start_of = |leaf: &JsonLeaf<'_>| leaf.node.at().start;
+        let columns = HashSet::<usize>::from_iter(
+            tables.iter().flat_map(|table| &table.columns).map(start_of),
+        );
         let free = members
             .clone()
-            .filter(|member| !taken.contains(&member.node.at().start));
-        let others = free.clone().take_while(|member| member.key.is_some());
+            .filter(|member| !columns.contains(&member.node.at().start));
         let table = self.found(JsonTable::of_members(free.clone(), self.options));
-        let row_of = |member: Member<'j>| Some((table.as_ref()?, table.as_ref()?.row_of(member)?));
+        let row_of = |member| table.as_ref()?.row_of(member);
         let shapes = self.shapes;
-        // The keys of the entries, without their digits. The items of a list all have the same.
-        let entry_keys = LazyCell::new(|| {
-            let entries =
-                free.filter(|&member| shapes.is_board(member.node) || row_of(member).is_some());
-            entries
-                .take(SAMPLE_ROWS)
-                .map(|member| stem(&member.name()))
-                .collect::<HashSet<_>>()
-        });
-        // Among the entries of a list, every item is one entry, as it is in a long list.
-        let first = Vec::from_iter(members.clone().take(SAMPLE_ROWS));
-        let boards = first
-            .iter()
-            .filter(|member| shapes.is_whole_board(member.node));
-        let is_list_of_entries = first.first().is_some_and(|first| first.key.is_none())
-            && (table.is_some() || 2 * boards.count() > first.len());
+        let is_list = free.clone().take(1).all(|member| member.key.is_none());
+        let is_list_of_entries =
+            is_list && (table.is_some() || shapes.are_mostly_boards(free.clone()));
+        // Beside `"p1": "53..7…"`, `"p2": null` is an entry too, and `"author": null` is not.
+        let entries = free
+            .clone()
+            .take(SAMPLE_ROWS)
+            .filter(|&own| shapes.is_board(own.node) || row_of(own).is_some());
+        let entry_keys = HashSet::<Vec<u8>>::from_iter(entries.map(|member| stem(&member.name())));
+        let is_among_entries = |member: Member<'_>| entry_keys.contains(&stem(&member.name()));
         let outer_values = self.emitter.surroundings.len();
-        let mut has_one_table = false;
-        if self.options.wanted.columns {
-            let is_entry =
-                |member| row_of(member).is_some() || entry_keys.contains(&stem(&member.name()));
-            has_one_table = self.note_surroundings(others, is_entry) == 1
-                && tables.is_empty()
-                && entry_keys.is_empty();
+        let mut holders = tables.len() + 2 * entry_keys.len();
+        if self.options.wanted.columns && !is_list {
+            holders += self.note_surroundings(
+                free.filter(|&member| !is_among_entries(member) && row_of(member).is_none()),
+            );
         }
         for member in members {
             let (node, entries) = (member.node, self.emitter.packer.entries());
             if self.emitter.packer.has_stopped() {
                 break;
-            } else if taken.contains(&node.at().start) {
+            }
+            if columns.contains(&node.at().start) {
                 let own = tables
-                    .extract_if(.., |table| {
-                        table.rows.columns[0].leaf.node.at() == node.at()
-                    })
+                    .extract_if(.., |table| start_of(&table.columns[0]) == node.at().start)
                     .next();
-                own.map_or(Ok(()), |table| self.column_table(table))?;
+                own.map_or(Ok(()), |table| self.column_table(&table))?;
                 continue;
             }
             // `--puzzle-column easy`, on `{"easy": […]}`.
@@ -254,53 +200,39 @@ impl<'j> TableFinder<'_, 'j, '_> {
             // `"data"` in `{"author": …, "data": […]}` tells nothing apart, and a long key is a board.
             let key = member
                 .key
-                .filter(|_| !has_one_table && json::key_leaf(member).is_none());
-            self.under_key(key, |finder| match row_of(member) {
-                Some((table, row)) => finder.record(node, table, row),
-                None if is_list_of_entries => match table
-                    .as_ref()
-                    .zip(json::leaves(node).filter(|_| node.is_object()))
-                {
-                    Some((table, leaves)) => {
-                        finder
-                            .emitter
-                            .row(RowPlace::Record(node), table, &table.row(leaves, false))
+                .filter(|_| holders > 1 && json::key_leaf(member).is_none());
+            self.under_key(key, |finder| {
+                match (&table, row_of(member)) {
+                    (Some(table), Some(row)) => finder.record(node, table, &row)?,
+                    // An item is one entry, as it is in a long list.
+                    (Some(table), None) if is_list && node.is_object() => {
+                        let row = table.row(json::leaves(node).unwrap_or_default(), false);
+                        finder.emitter.row(node, table, &row)?;
                     }
-                    None => finder.emitter.bare(node),
-                },
-                None => finder.search(node, is_promised || finder.is_puzzle_key(&member.name())),
+                    _ if is_list_of_entries => finder.emitter.bare(node)?,
+                    _ => finder.search(node)?,
+                }
+                match finder.emitter.packer.entries() == entries && is_among_entries(member) {
+                    true => finder.emitter.bare(node),
+                    false => Ok(()),
+                }
             })?;
-            // `{"puzzles": ["oops"]}`, or `{"puzzles": {"easy": …, "hard": null}}`.
-            let is_lost = || {
-                let is_promised = is_promised && (node.is_string() || node.is_null());
-                is_promised && (member.key.is_none() || !entry_keys.is_empty())
-                    || entry_keys.contains(&stem(&member.name()))
-            };
-            if self.emitter.packer.entries() == entries && is_lost() {
-                self.under_key(key, |finder| finder.emitter.bare(node))?;
-            }
         }
         self.emitter.surroundings.truncate(outer_values);
         Ok(())
     }
 
     /// Takes note of the members of an object that have no boards, and counts the others.
-    fn note_surroundings(
-        &mut self,
-        members: impl Iterator<Item = Member<'j>>,
-        is_entry: impl Fn(Member<'j>) -> bool,
-    ) -> usize {
+    fn note_surroundings(&mut self, members: impl Iterator<Item = Member<'j>>) -> usize {
         const SEARCHED_BYTES: usize = 16 << 10;
-        let search = BoardSearch::new(self.options);
         let mut with_boards = 0;
         for member in members.take(MOST_LEAVES) {
             let text = member.node.text();
-            let has_boards = is_entry(member)
+            let start = &text[..text.len().min(SEARCHED_BYTES)];
+            let has_boards = self.shapes.is_board(member.node)
                 || self.shapes.is_collection(member.node)
                 || member.node.is_container()
-                    && !search
-                        .find(&text[..text.len().min(SEARCHED_BYTES)])
-                        .is_empty();
+                    && !self.emitter.document.search.find(start).is_empty();
             // pandas describes the types of its table there.
             let is_schema = *member.name() == *b"schema"
                 && member
@@ -318,43 +250,44 @@ impl<'j> TableFinder<'_, 'j, '_> {
 
     fn column_table(
         &mut self,
-        ColumnTable { table, mut rows }: ColumnTable<'j>,
+        ColumnTable { table, columns }: &ColumnTable<'j>,
     ) -> Result<(), ReadError> {
         self.has_met_flags = true;
-        let mut is_all_read = true;
-        while !self.emitter.packer.has_stopped()
-            && let key = rows.next_label()
-            && let Some(values) = rows.next()
-        {
-            let row = table.row(json::flatten(values.iter().cloned()), false);
-            if !table.has_collection_for_puzzle(&row) {
-                let first = values[0].node;
-                self.under_key(key, |finder| {
-                    finder
-                        .emitter
-                        .row(RowPlace::Columns { first }, &table, &row)
-                })?;
-                continue;
+        let mut is_flat = true;
+        for (first, values) in rows_of(columns) {
+            if self.emitter.packer.has_stopped() {
+                break;
             }
-            // `{"puzzles": {"easy": […]}, "solutions": {"easy": […]}}`: the row is a table too.
-            is_all_read = false;
-            let inner = self.found(ColumnTable::all(&values, self.options)).pop();
-            self.under_key(key, |finder| match inner {
-                Some(inner) => finder.column_table(inner),
-                None => finder.search(values[0].node, true),
-            })?;
+            let row = table.row(json::flatten(values.iter().cloned()), false);
+            self.under_key(
+                first.key.filter(|_| json::key_leaf(first).is_none()),
+                |finder| {
+                    if !table.has_collection_for_puzzle(&row) {
+                        return finder.emitter.row(first.node, table, &row);
+                    }
+                    // `{"puzzles": {"easy": […]}, "solutions": {"easy": […]}}`: the row is a table too.
+                    is_flat = false;
+                    match finder
+                        .found(ColumnTable::all(&values, finder.options))
+                        .pop()
+                    {
+                        Some(inner) => finder.column_table(&inner),
+                        None => finder.search(first.node),
+                    }
+                },
+            )?;
         }
-        let puzzles = rows.columns[0].length;
-        for column in &rows.columns {
-            if column.length != puzzles {
+        let puzzles = columns[0].node.members().count();
+        for column in columns {
+            let length = column.node.members().count();
+            if length != puzzles {
                 self.emitter.packer.layout.warn(format!(
-                    "it has {puzzles} puzzles but {} solutions, which are paired from the start; \
-                     --ignore-solutions checks the puzzles alone",
-                    column.length
+                    "it has {puzzles} puzzles but {length} solutions, which are paired from the start; \
+                     --ignore-solutions checks the puzzles alone"
                 ));
             }
-            if is_all_read && column.found == column.length {
-                self.emitter.document.consume(column.leaf.node.at());
+            if is_flat && have_same_rows(columns[0].node, column.node) {
+                self.emitter.document.consume(column.node.at());
             }
         }
         Ok(())
@@ -387,9 +320,7 @@ impl<'j> TableFinder<'_, 'j, '_> {
         for row in rows.members() {
             let values = table.row(leaves_of(row), true);
             self.under_key(labels.next().map(|label| label.node), |finder| {
-                finder
-                    .emitter
-                    .row(RowPlace::Record(row.node), &table, &values)
+                finder.emitter.row(row.node, &table, &values)
             })?;
             self.emitter.document.consume(row.node.at());
         }

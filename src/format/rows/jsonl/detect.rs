@@ -41,12 +41,8 @@ pub(crate) fn is_json_lines(sample: &[u8], options: &ReadOptions) -> bool {
     let table = table.ok().flatten();
     let mut entries = 0;
     for member in rows {
-        let row = table
-            .as_ref()
-            .and_then(|table| Some((table, table.row_of(member)?)));
-        if row.is_some_and(|(table, row)| table.collections(member.node, &row).is_empty())
-            || shapes.is_board(member.node)
-        {
+        let row = table.as_ref().and_then(|table| table.row_of(member));
+        if row.is_some() || shapes.is_board(member.node) {
             entries += 1;
         } else if shapes.is_collection(member.node) {
             others += 1;

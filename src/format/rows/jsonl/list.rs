@@ -15,7 +15,7 @@ use crate::error::{ENTRY_LIMIT, ReadError};
 use crate::format::columns::TableColumn;
 use crate::format::extra::{BoardSearch, Context, ExtraBoard};
 use crate::format::head::Head;
-use crate::format::json::{self, Json, JsonTable, Member, Node, Shapes};
+use crate::format::json::{self, Json, JsonTable, Member, Shapes};
 use crate::format::numbering::SAMPLE_ROWS;
 use crate::format::rows::reader::{Row, RowContent, RowError, Rows};
 use crate::format::skip::is_comment;
@@ -98,23 +98,12 @@ pub(crate) fn detect_list(
     Some((list, Head::of_text(&sample[..places[0].start]), layout))
 }
 
-/// Whether they are all boards, or all records without entries inside them. A few may be damaged.
+/// Whether they are mostly boards or records. Each item of such a list is one entry.
 fn are_entries(values: &[Json], options: &ReadOptions) -> bool {
-    let shapes = Shapes(options.classifier());
     let nodes = values.iter().filter_map(Json::root);
-    let members = nodes.clone().map(|node| Member { key: None, node });
-    let is_most = |count: usize| 2 * count > values.len();
-    let Ok(Some(table)) = JsonTable::of_members(members.clone(), options) else {
-        let is_single = |node: Node<'_>| !node.is_object() && !shapes.is_collection(node);
-        let boards = nodes.clone().filter(|&node| shapes.is_whole_board(node));
-        return nodes.clone().all(is_single) && is_most(boards.count());
-    };
-    members
-        .into_iter()
-        .all(|member| match table.row_of(member) {
-            Some(row) => table.collections(member.node, &row).is_empty(),
-            None => !shapes.is_collection(member.node),
-        })
+    let items = nodes.map(|node| Member { key: None, node });
+    matches!(JsonTable::of_members(items.clone(), options), Ok(Some(_)))
+        || Shapes(options.classifier()).are_mostly_boards(items)
 }
 
 fn past_space(text: &[u8], at: usize) -> usize {
