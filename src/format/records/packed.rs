@@ -14,10 +14,8 @@ pub(crate) struct Records {
     /// The entries' puzzles, solutions and notes.
     text: Vec<u8>,
     entries: Vec<Packed>,
-    /// Instead of `entries` and `text`: this many lines of 81 digits, in `line_buffer`.
-    bare_lines: usize,
-    /// It is never emptied, which saves filling it with zeros again.
-    line_buffer: Vec<[u8; 82]>,
+    /// Whether the cells have been turned into digits, whatever symbols the file has.
+    pub(crate) are_digits: bool,
     /// The input's own, if they are wanted.
     pub(crate) columns: Vec<TableColumn>,
     pub(crate) skipped_lines: u64,
@@ -106,42 +104,26 @@ impl Records {
         start..self.text.len()
     }
 
-    /// The fastest way to hand on 9x9 boards that have no solutions, notes or values. The caller
-    /// fills all of the result with lines of 81 digits and an LF, and pushes nothing else.
-    #[cfg(feature = "npy")]
-    pub(crate) fn bare_lines(&mut self, count: usize) -> &mut [[u8; 82]] {
-        self.bare_lines = count;
-        self.line_buffer.resize(count, [0; 82]);
-        &mut self.line_buffer
-    }
-
     /// Empties it, and keeps its memory.
     pub(crate) fn clear(&mut self) {
         self.text.clear();
         self.entries.clear();
         self.columns.clear();
-        self.bare_lines = 0;
+        self.are_digits = false;
         self.skipped_lines = 0;
         self.extras = ExtraBoards::default();
         self.array_rows.clear();
     }
 
     pub(crate) fn len(&self) -> usize {
-        self.entries.len() + self.bare_lines
+        self.entries.len()
     }
 }
 
 /// For the checks and the output.
 impl Records {
     pub(crate) fn text(&self) -> &[u8] {
-        match self.bare_lines {
-            0 => &self.text,
-            _ => self.line_buffer.as_flattened(),
-        }
-    }
-
-    pub(crate) fn is_bare_lines(&self) -> bool {
-        self.bare_lines > 0
+        &self.text
     }
 
     pub(crate) fn entries(&self) -> &[Packed] {

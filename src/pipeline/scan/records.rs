@@ -2,9 +2,9 @@
 
 use super::Scanner;
 use super::group::Group;
-use super::rows::{MemberPlace, RowText};
+use super::rows::MemberPlace;
+use crate::format::numbering::FileSymbols;
 use crate::format::records::{Packed, Records};
-use crate::format::rows::lines::Lines;
 use crate::pipeline::entries::Span;
 use crate::sudoku::rules::GROUP;
 
@@ -15,20 +15,15 @@ impl Scanner<'_> {
         self.entries.late_error = late_error.or(records.late_error.take());
         self.entries.skipped_lines += records.skipped_lines;
         self.entries.extras.append(records.extras.clone(), offset);
-        if records.is_bare_lines() {
-            let room = std::mem::replace(&mut self.room, usize::MAX);
-            // The lines are in digits, whatever the file is in.
-            let symbols = std::mem::take(&mut self.decoder.symbols);
-            self.scan_rows(RowText {
-                rows: &Lines::new(&self.plan.read),
-                template: None,
-                bytes: records.text(),
-                is_last: true,
-            });
-            self.decoder.symbols = symbols;
-            self.room = room;
-            return;
+        let symbols = self.decoder.symbols;
+        if records.are_digits {
+            self.decoder.symbols = FileSymbols::default();
         }
+        self.scan_packed(records);
+        self.decoder.symbols = symbols;
+    }
+
+    fn scan_packed(&mut self, records: &Records) {
         if !self.decoder.suits_kernel() {
             for packed in records.entries() {
                 self.judge(&records.fields(packed), row_of(packed), packed.line);

@@ -4,10 +4,10 @@ mod archive;
 mod array;
 mod columns;
 mod detect;
+mod digits;
 mod element;
 mod form;
 mod header;
-mod lines;
 mod open;
 mod section;
 #[cfg(test)]

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::array::Array;
 use super::columns::NamedColumn;
+use super::digits;
 use super::form::Form;
-use super::lines;
 use crate::error::ReadError;
 use crate::format::numbering::{FileSymbols, SAMPLE_ROWS};
 use crate::format::records::packed::Records;
@@ -78,10 +78,8 @@ struct Shared {
     puzzle_board: usize,
     /// As many as the puzzles.
     solutions: Option<ArrayColumn>,
-    /// The symbols of the puzzles, if they can be handed on as lines of digits.
-    line_symbols: Option<Symbols>,
-    /// Whether puzzles and solutions are both numbered in digits.
-    has_digit_pairs: bool,
+    /// The symbols of the puzzles and of the solutions, if 9x9 boards are checked.
+    symbols: Option<[Symbols; 2]>,
     keeps_rows: bool,
     /// The named arrays, if columns are wanted.
     columns: Vec<NamedColumn>,
@@ -105,18 +103,14 @@ impl Sections {
         options: &ReadOptions,
     ) -> Self {
         let ArrayColumn { array, board } = puzzles;
-        let [of_puzzles, of_solutions] =
-            [Role::Puzzle, Role::Solution].map(|role| symbols.of(role, 9));
-        let makes_lines =
-            array.form.width() == 81 && solutions.is_none() && options.sizes.size.allows(9);
+        let symbols = [Role::Puzzle, Role::Solution].map(|role| symbols.of(role, 9));
         Self {
             mapping: (!array.is_fortran).then(|| array.store.map()).flatten(),
             source: Arc::new(Shared {
                 puzzles: array,
                 puzzle_board: board,
                 solutions,
-                line_symbols: makes_lines.then_some(of_puzzles),
-                has_digit_pairs: [of_puzzles, of_solutions] == [Symbols::Digits; 2],
+                symbols: options.sizes.size.allows(9).then_some(symbols),
                 keeps_rows: options.wanted.array_rows,
                 columns: if options.wanted.columns {
                     columns
@@ -227,33 +221,24 @@ impl RowBlock {
         Ok(())
     }
 
-    /// The fast path for 9x9 boards with solutions. Their cells must all be digits.
-    fn push_pairs(&self, rows: Range<usize>, records: &mut Records) -> Option<()> {
-        let solutions = self
-            .source
-            .solutions
-            .as_ref()
-            .filter(|_| self.source.has_digit_pairs)?;
-        let digit_lines = |bytes: &[u8], form: &Form| {
-            let mut lines = vec![[0; 82]; rows.len() * form.boards];
-            let bytes = part(bytes, form, rows.clone());
-            let is_filled = form.width() == 81 * form.boards
-                && lines::fill(form.element, Symbols::Digits, bytes, &mut lines);
-            is_filled.then_some(lines)
-        };
-        let (puzzle_form, solution_form) = (&self.source.puzzles.form, &solutions.array.form);
-        let puzzle_lines = digit_lines(self.puzzles.as_slice(), puzzle_form)?;
-        let solution_lines = digit_lines(&self.solutions, solution_form)?;
-        for row in 0..rows.len() {
-            let puzzle = &puzzle_lines[row * puzzle_form.boards + self.source.puzzle_board];
-            let solution = &solution_lines[row * solution_form.boards + solutions.board];
-            records.push_cells(0, &puzzle[..81], &solution[..81], &[]);
+    /// The fast path for 9x9 boards whose cells are all in range.
+    fn push_digits(&self, rows: Range<usize>, records: &mut Records) -> Option<()> {
+        let [of_puzzles, of_solutions] = self.source.symbols?;
+        let form = &self.source.puzzles.form;
+        let bytes = part(self.puzzles.as_slice(), form, rows.clone());
+        let puzzles = digits::of(form, self.source.puzzle_board, of_puzzles, bytes)?;
+        let mut solutions = Vec::new();
+        if let Some(ArrayColumn { array, board }) = &self.source.solutions {
+            let bytes = part(&self.solutions, &array.form, rows);
+            solutions = digits::of(&array.form, *board, of_solutions, bytes)?;
         }
+        records.push_grids(&puzzles, &solutions);
+        records.are_digits = true;
         Some(())
     }
 
     fn push_entries(&self, rows: Range<usize>, records: &mut Records) {
-        if self.push_pairs(rows.clone(), records).is_some() {
+        if self.push_digits(rows.clone(), records).is_some() {
             return;
         }
         let form = &self.source.puzzles.form;
@@ -305,13 +290,16 @@ impl Section for RowBlock {
 
     /// A failure to fetch them is left for [`Self::read`] to meet.
     fn numbered_cells(&mut self) -> Option<(&[u8], Block)> {
-        let characters: &Block = match self.source.line_symbols? {
+        let characters: &Block = match self.source.symbols?[0] {
             Symbols::Digits => b"0123456789??????",
             Symbols::Tokens => b"?0123456789?????",
             _ => return None,
         };
-        let element = self.source.puzzles.form.element;
-        (element.size == 1 && !element.is_text()).then(|| self.fetch().ok())??;
+        let form = &self.source.puzzles.form;
+        if form.element.size != 1 || form.width() != 81 || self.source.solutions.is_some() {
+            return None;
+        }
+        self.fetch().ok()?;
         Some((&self.puzzles.as_slice()[81 * self.done..], *characters))
     }
 
@@ -325,18 +313,7 @@ impl Section for RowBlock {
         self.done = rows.end;
         let array = &self.source.puzzles;
         let bytes = part(self.puzzles.as_slice(), &array.form, rows.clone());
-        let made_lines = self.source.line_symbols.is_some_and(|symbols| {
-            lines::fill(
-                array.form.element,
-                symbols,
-                bytes,
-                records.bare_lines(rows.len()),
-            )
-        });
-        if !made_lines {
-            records.clear();
-            self.push_entries(rows.clone(), records);
-        }
+        self.push_entries(rows.clone(), records);
         if self.source.keeps_rows {
             records.array_rows = bytes.to_vec();
         }

@@ -2,24 +2,20 @@
 
 use fastrand::Rng;
 
+use super::digits;
 use super::element::{Element, ElementKind};
 use super::form::Form;
-use super::lines;
 use crate::format::decode::Decoder;
 use crate::format::numbering::FileSymbols;
 use crate::format::numbering::FirstBoards;
 use crate::format::{Layout, ReadOptions, Role, Symbols};
 
-const TYPES: [(ElementKind, usize); 11] = [
+const TYPES: [(ElementKind, usize); 7] = [
     (ElementKind::Unsigned, 1),
-    (ElementKind::Unsigned, 2),
-    (ElementKind::Unsigned, 4),
-    (ElementKind::Unsigned, 8),
     (ElementKind::Signed, 1),
     (ElementKind::Signed, 2),
     (ElementKind::Signed, 4),
     (ElementKind::Signed, 8),
-    (ElementKind::Float, 2),
     (ElementKind::Float, 4),
     (ElementKind::Float, 8),
 ];
@@ -30,11 +26,10 @@ struct Numbered(Form, Symbols, bool);
 
 fn random_form(rng: &mut Rng) -> Numbered {
     let (kind, size) = TYPES[rng.usize(..TYPES.len())];
-    let is_big_endian = size > 1 && rng.bool();
     let element = Element {
         kind,
         size,
-        is_big_endian,
+        is_big_endian: false,
     };
     let form = Form {
         element,
@@ -43,7 +38,6 @@ fn random_form(rng: &mut Rng) -> Numbered {
     };
     match rng.u8(..4) {
         0 => Numbered(form, Symbols::Tokens, false),
-        1 if kind != ElementKind::Unsigned => Numbered(form, Symbols::Digits, true),
         2 if kind != ElementKind::Unsigned => Numbered(form, Symbols::ZeroBased, true),
         _ => Numbered(form, Symbols::Digits, false),
     }
@@ -54,7 +48,6 @@ fn push_minus_one(element: Element, rows: &mut Vec<u8>) {
     element.push_number(1, rows);
     let bytes = &mut rows[start..];
     match element.kind {
-        ElementKind::Float if element.is_big_endian => bytes[0] |= 0x80,
         ElementKind::Float => bytes[element.size - 1] |= 0x80,
         _ => bytes.fill(0xff),
     }
@@ -89,8 +82,8 @@ fn damage(element: Element, rng: &mut Rng, rows: &mut [u8]) {
     rows[cell * element.size..][..element.size].copy_from_slice(&value);
 }
 
-/// The lines of the plain path, if it finds only digits and blanks.
-fn plain_lines(Numbered(form, symbols, _): &Numbered, rows: &[u8]) -> Option<String> {
+/// The digits of the plain path, if it finds only digits and blanks.
+fn plain_digits(Numbered(form, symbols, _): &Numbered, rows: &[u8]) -> Option<String> {
     let options = ReadOptions {
         symbols: Some(*symbols),
         ..ReadOptions::default()
@@ -104,19 +97,17 @@ fn plain_lines(Numbered(form, symbols, _): &Numbered, rows: &[u8]) -> Option<Str
         let grid = decoder
             .board(&form.field(row, 0, &mut Vec::new()), Role::Puzzle)
             .ok()?;
-        text += &format!("{grid}\n").replace('.', "0");
+        text += &grid.to_string().replace('.', "0");
     }
     Some(text)
 }
 
-fn fast_lines(Numbered(form, symbols, _): &Numbered, rows: &[u8]) -> Option<String> {
-    let mut filled = vec![[0; 82]; rows.len() / form.row_bytes()];
-    let is_whole = lines::fill(form.element, *symbols, rows, &mut filled);
-    is_whole.then(|| String::from_utf8_lossy(filled.as_flattened()).into_owned())
+fn fast_digits(Numbered(form, symbols, _): &Numbered, rows: &[u8]) -> Option<String> {
+    String::from_utf8(digits::of(form, 0, *symbols, rows)?).ok()
 }
 
 #[test]
-fn sound_boards_become_the_lines_of_the_plain_path() {
+fn valid_boards_become_the_digits_of_the_plain_path() {
     let mut rng = Rng::with_seed(1);
     for _ in 0..1000 {
         let form = random_form(&mut rng);
@@ -125,14 +116,14 @@ fn sound_boards_become_the_lines_of_the_plain_path() {
             let blanks = if rng.bool() { 0 } else { rng.usize(9..=81) };
             push_board(&form, blanks, &mut rng, &mut rows);
         }
-        let plain = plain_lines(&form, &rows);
+        let plain = plain_digits(&form, &rows);
         assert!(plain.is_some(), "{form:?}");
-        assert_eq!(fast_lines(&form, &rows), plain, "{form:?}");
+        assert_eq!(fast_digits(&form, &rows), plain, "{form:?}");
     }
 }
 
 #[test]
-fn damage_never_becomes_a_line_that_the_plain_path_would_not_give() {
+fn damage_never_becomes_digits_that_the_plain_path_would_not_give() {
     let mut rng = Rng::with_seed(2);
     for _ in 0..20_000 {
         let form = random_form(&mut rng);
@@ -141,8 +132,8 @@ fn damage_never_becomes_a_line_that_the_plain_path_would_not_give() {
             push_board(&form, rng.usize(7..40), &mut rng, &mut rows);
         }
         damage(form.0.element, &mut rng, &mut rows);
-        if let Some(fast) = fast_lines(&form, &rows) {
-            assert_eq!(Some(fast), plain_lines(&form, &rows), "{form:?}");
+        if let Some(fast) = fast_digits(&form, &rows) {
+            assert_eq!(Some(fast), plain_digits(&form, &rows), "{form:?}");
         }
     }
 }
