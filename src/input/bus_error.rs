@@ -1,19 +1,16 @@
 //! The handler for SIGBUS, which a read raises when a mapped file has been cut short.
 //!
-//! A fault in a watched mapping is mended with zeros. Any other SIGBUS has the effect that it would
-//! have had without this handler, which stays installed.
+//! A fault in a watched mapping is mended with zeros. Any other SIGBUS puts the earlier action back
+//! and goes to that, and the next mapping installs this handler again.
 
 use std::ffi::{c_int, c_void};
 use std::ops::Range;
-use std::sync::Once;
+use std::sync::OnceLock;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::{mem, ptr};
 
-use libc::{SIG_DFL, SIG_IGN, SIGBUS, siginfo_t};
-
-type PlainHandler = extern "C" fn(c_int);
-type InfoHandler = extern "C" fn(c_int, *mut siginfo_t, *mut c_void);
+use libc::{SIGBUS, siginfo_t};
 
 /// The values of `si_code` for a fault. A signal that a process sent has a lower one on Linux, and
 /// a higher one on the BSDs.
@@ -23,11 +20,9 @@ const FAULT_CODES: Range<c_int> = 1..0x10000;
 /// taken, a file is read instead.
 static SLOTS: [GuardSlot; 1024] = [const { GuardSlot::free() }; _];
 
-static PREVIOUS: Previous = Previous {
-    info_handler: AtomicUsize::new(0),
-    plain_handler: AtomicUsize::new(SIG_DFL),
-    runs_once: AtomicBool::new(false),
-};
+/// The action that SIGBUS had before the first mapping.
+static EARLIER: OnceLock<libc::sigaction> = OnceLock::new();
+static IS_INSTALLED: AtomicBool = AtomicBool::new(false);
 
 struct GuardSlot {
     /// Zero if the slot is free.
@@ -81,8 +76,9 @@ pub(super) struct Watch(&'static GuardSlot);
 impl Watch {
     /// `None` if too many mappings are watched already.
     pub(super) fn new(map: &[u8]) -> Option<Self> {
-        static INSTALL: Once = Once::new();
-        INSTALL.call_once(install);
+        if !IS_INSTALLED.load(SeqCst) {
+            install();
+        }
         SLOTS.iter().find(|slot| slot.claim(map)).map(Self)
     }
 
@@ -98,60 +94,23 @@ impl Drop for Watch {
     }
 }
 
-/// The action that SIGBUS would have without our handler. Each kind of handler has its own field,
-/// so that no race can call one as the other.
-struct Previous {
-    /// An [`InfoHandler`], or zero.
-    info_handler: AtomicUsize,
-    /// A [`PlainHandler`], `SIG_DFL` or `SIG_IGN`. It applies if `info_handler` is zero.
-    plain_handler: AtomicUsize,
-    runs_once: AtomicBool,
-}
-
-impl Previous {
-    fn set(&self, action: &libc::sigaction) {
-        let handler = action.sa_sigaction;
-        let is_function = handler != SIG_DFL && handler != SIG_IGN;
-        let runs_once = is_function && action.sa_flags & libc::SA_RESETHAND != 0;
-        self.runs_once.store(runs_once, SeqCst);
-        if is_function && action.sa_flags & libc::SA_SIGINFO != 0 {
-            self.info_handler.store(handler, SeqCst);
-        } else {
-            self.plain_handler.store(handler, SeqCst);
-            self.info_handler.store(0, SeqCst);
-        }
-    }
-
-    fn run(&self, is_fault: bool, info: *mut siginfo_t, context: *mut c_void) {
-        let info_handler = self.info_handler.load(SeqCst);
-        let plain_handler = self.plain_handler.load(SeqCst);
-        if self.runs_once.load(SeqCst) {
-            self.set(&default_action());
-        }
-        if info_handler != 0 {
-            // SAFETY: the address was installed as a handler with SA_SIGINFO.
-            let handler = unsafe { mem::transmute::<usize, InfoHandler>(info_handler) };
-            handler(SIGBUS, info, context);
-        } else if plain_handler != SIG_DFL && plain_handler != SIG_IGN {
-            // SAFETY: the address was installed as a handler without SA_SIGINFO.
-            let handler = unsafe { mem::transmute::<usize, PlainHandler>(plain_handler) };
-            handler(SIGBUS);
-        } else if plain_handler == SIG_DFL || is_fault {
-            // A fault cannot be ignored: it would only repeat.
-            end_process();
-        }
-    }
-}
-
 fn install() {
-    PREVIOUS.set(&current_action());
-    let mut action = default_action();
-    action.sa_sigaction = on_bus_error as InfoHandler as usize;
+    // SAFETY: all zeros is a valid `sigaction`, with no flags and an empty mask.
+    let mut action: libc::sigaction = unsafe { mem::zeroed() };
+    EARLIER.get_or_init(|| {
+        let mut earlier = action;
+        // SAFETY: the call only fills in `earlier`.
+        unsafe { libc::sigaction(SIGBUS, ptr::null(), &mut earlier) };
+        earlier
+    });
+    action.sa_sigaction = on_bus_error as extern "C" fn(_, _, _) as usize;
     action.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK | libc::SA_RESTART;
-    set_action(&action);
+    // SAFETY: the flags fit the handler.
+    unsafe { libc::sigaction(SIGBUS, &action, ptr::null_mut()) };
+    IS_INSTALLED.store(true, SeqCst);
 }
 
-extern "C" fn on_bus_error(_signal: c_int, info: *mut siginfo_t, context: *mut c_void) {
+extern "C" fn on_bus_error(_signal: c_int, info: *mut siginfo_t, _context: *mut c_void) {
     // SAFETY: a handler with SA_SIGINFO is passed a valid `siginfo_t`.
     let details = unsafe { &*info };
     let is_fault = FAULT_CODES.contains(&details.si_code);
@@ -162,46 +121,18 @@ extern "C" fn on_bus_error(_signal: c_int, info: *mut siginfo_t, context: *mut c
             return;
         }
     }
-    let before = current_action();
-    PREVIOUS.run(is_fault, info, context);
-    // A handler that gives up installs another action and returns, as that of Rust's runtime does.
-    // It means to replace itself, and not us.
-    let after = current_action();
-    if after.sa_sigaction != before.sa_sigaction {
-        PREVIOUS.set(&after);
-        set_action(&before);
-    }
-}
-
-/// Dies of SIGBUS, as the default action does.
-fn end_process() {
-    set_action(&default_action());
-    let mut signals = default_action().sa_mask;
-    // SAFETY: the pointers are valid, and all four calls are async-signal-safe.
+    let Some(earlier) = EARLIER.get() else {
+        return;
+    };
+    IS_INSTALLED.store(false, SeqCst);
+    // SAFETY: that action was installed before, and both calls are async-signal-safe.
     unsafe {
-        libc::sigemptyset(&mut signals);
-        libc::sigaddset(&mut signals, SIGBUS);
-        libc::pthread_sigmask(libc::SIG_UNBLOCK, &signals, ptr::null_mut());
-        libc::raise(SIGBUS);
+        libc::sigaction(SIGBUS, earlier, ptr::null_mut());
+        // A fault repeats by itself.
+        if !is_fault {
+            libc::raise(SIGBUS);
+        }
     }
-}
-
-fn default_action() -> libc::sigaction {
-    // SAFETY: all zeros is a valid `sigaction`: SIG_DFL, with no flags and an empty mask.
-    unsafe { mem::zeroed() }
-}
-
-fn current_action() -> libc::sigaction {
-    let mut action = default_action();
-    // SAFETY: the call only fills in `action`, and is async-signal-safe.
-    unsafe { libc::sigaction(SIGBUS, ptr::null(), &mut action) };
-    action
-}
-
-fn set_action(action: &libc::sigaction) {
-    // SAFETY: each action passed here is the default, our own or one that was installed before, so
-    // its flags fit its handler. The call is async-signal-safe.
-    unsafe { libc::sigaction(SIGBUS, action, ptr::null_mut()) };
 }
 
 #[cfg(all(test, target_os = "linux"))]
@@ -222,11 +153,9 @@ mod tests {
         CALLS.fetch_add(1, SeqCst);
     }
 
-    fn set_handler(handler: usize, flags: c_int) {
-        let mut action = default_action();
-        action.sa_sigaction = handler;
-        action.sa_flags = flags;
-        set_action(&action);
+    fn set_handler(handler: usize) {
+        // SAFETY: the handler is the default, none, or one that only counts.
+        unsafe { libc::signal(SIGBUS, handler) };
     }
 
     fn raise() {
@@ -254,13 +183,12 @@ mod tests {
     #[ignore = "runs as a child of the other tests"]
     fn child() {
         let steps = std::env::var(CASE_VARIABLE).unwrap_or_default();
-        let counter = count_call as PlainHandler as usize;
+        let counter = count_call as extern "C" fn(_) as usize;
         for step in steps.split_whitespace() {
             match step {
-                "default" => set_handler(SIG_DFL, 0),
-                "ignore" => set_handler(SIG_IGN, 0),
-                "count" => set_handler(counter, 0),
-                "count-once" => set_handler(counter, libc::SA_RESETHAND),
+                "default" => set_handler(libc::SIG_DFL),
+                "ignore" => set_handler(libc::SIG_IGN),
+                "count" => set_handler(counter),
                 "counted-two" => assert_eq!(CALLS.load(SeqCst), 2),
                 "cut" => survive_a_cut(),
                 "raise" => raise(),
@@ -281,7 +209,7 @@ mod tests {
     }
 
     #[test]
-    fn a_signal_that_is_not_ours_leaves_the_handler_in_place() {
+    fn a_signal_that_is_not_ours_goes_to_the_earlier_action() {
         for steps in [
             "cut raise cut",
             "ignore cut raise raise cut",
@@ -293,12 +221,7 @@ mod tests {
 
     #[test]
     fn a_signal_that_would_have_ended_the_process_still_does() {
-        for steps in [
-            "cut fault",
-            "default cut raise",
-            "ignore cut fault",
-            "count-once cut fault",
-        ] {
+        for steps in ["cut fault", "default cut raise", "ignore cut fault"] {
             assert_eq!(run_child(steps).signal(), Some(SIGBUS), "{steps}");
         }
     }

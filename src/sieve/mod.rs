@@ -39,9 +39,9 @@ use crate::summary::Summary;
 /// # Signals
 ///
 /// On Unix, the first file that is mapped installs a SIGBUS handler for the process, so that a file
-/// cut short while it is read is an error and not a crash. The handler stays installed. It mends only
-/// faults in its own mappings: any other SIGBUS goes to the handler that was there before, or ends
-/// the process if it would have done so anyway. A handler that is installed later takes over, and
+/// cut short while it is read is an error and not a crash. It mends only faults in its own
+/// mappings. Any other SIGBUS restores the earlier action and goes to that, until the next file is
+/// mapped. A handler that is installed later takes over, and
 /// should pass on the signals that are not its own. [`Sieve::mmap`] turns all of this off.
 #[derive(Clone, Default)]
 #[must_use]

@@ -349,21 +349,6 @@ fn a_file_that_grows_while_it_is_read_gets_a_warning() {
     }
 }
 
-#[cfg(target_os = "linux")]
-#[test]
-fn a_cut_is_survived_after_a_sigbus_from_elsewhere() {
-    let scratch = Scratch::new();
-    let child = stalled_check(&scratch, "");
-    // SAFETY: the process is our child, and has not been waited for.
-    unsafe { libc::kill(child.id() as i32, libc::SIGBUS) };
-    // Nothing shows when the signal has been handled.
-    std::thread::sleep(std::time::Duration::from_millis(300));
-    scratch.write("a.txt", "");
-    Ran::from(child.wait_with_output().unwrap())
-        .exits(2)
-        .says("shrank");
-}
-
 /// Twelve valid puzzles in each container that has checksums.
 fn packed() -> Vec<(&'static str, Vec<u8>)> {
     let text = proper()[..12].join("\n") + "\n";
