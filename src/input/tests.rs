@@ -115,17 +115,12 @@ fn folder_with(paths: &[&str]) -> tempfile::TempDir {
     folder
 }
 
-/// An OLE file, as far as its magic bytes and the directory's entries for these streams.
 fn ole_with(streams: &[&str]) -> Vec<u8> {
-    let mut content = padded(b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", 512);
+    let mut file = cfb::CompoundFile::create(io::Cursor::new(Vec::new())).unwrap();
     for stream in streams {
-        let mut entry: Vec<u8> = stream.encode_utf16().flat_map(u16::to_le_bytes).collect();
-        let name_size = entry.len() as u8 + 2;
-        entry.resize(128, 0);
-        entry[64..67].copy_from_slice(&[name_size, 0, 2]);
-        content.extend(entry);
+        file.create_stream(stream).unwrap();
     }
-    content
+    file.into_inner().into_inner()
 }
 
 #[test]
@@ -138,7 +133,7 @@ fn binary_formats_are_known_by_their_content() {
         (&ole_with(&["Other", "Workbook"]), "Workbook"),
         (
             &ole_with(&["WordDocument"]),
-            "error: no entries: this is a Word document",
+            "error: no entries: this is an office document without a workbook",
         ),
         (b"PAR1 is a title", "small"),
     ];

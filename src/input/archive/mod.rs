@@ -5,7 +5,6 @@ mod members;
 mod tar;
 mod zip;
 mod zip_layout;
-mod zip_member;
 
 use std::io::Read;
 use std::path::Path;

@@ -3,11 +3,12 @@
 use std::io::{self, BufReader, Read};
 
 use zip::ZipArchive;
-use zip::result::ZipResult;
+use zip::result::{ZipError, ZipResult};
 
 use super::members::{ArchiveMember, ArchiveMembers};
-use super::{zip_layout, zip_member};
+use super::zip_layout;
 use crate::error::ReadError;
+use crate::input::codec::decoders::Explained;
 use crate::input::{Store, StoreReader, Visitor};
 
 /// The most that is read of a member that holds only a path or a media type.
@@ -61,7 +62,7 @@ impl Zip {
     /// The start of a member, as text.
     pub(super) fn short_text(&mut self, index: usize) -> ZipResult<String> {
         let mut text = Vec::new();
-        let reader = zip_member::open(&mut self.archive, index)?;
+        let reader = self.archive.by_index(index)?;
         reader.take(SHORT_TEXT_LIMIT).read_to_end(&mut text)?;
         Ok(String::from_utf8_lossy(&text).into_owned())
     }
@@ -76,10 +77,11 @@ impl Zip {
     ) {
         if let Err(error) = self.try_visit(index, members, reach) {
             let message = format!("cannot unpack it: {error}");
-            let error = if zip_member::is_unsupported(&error) {
-                ReadError::Unsupported(message.into())
-            } else {
-                ReadError::Corrupt(message)
+            let error = match error {
+                ZipError::UnsupportedArchive(_) | ZipError::CompressionMethodNotSupported(_) => {
+                    ReadError::Unsupported(message.into())
+                }
+                _ => ReadError::Corrupt(message),
             };
             members.visit(&self.paths[index], ArchiveMember::Unreadable(error));
         }
@@ -103,7 +105,7 @@ impl Zip {
                 position: entry.header_start() as f64,
                 stored_per_byte: entry.compressed_size() as f64 / entry.size().max(1) as f64,
                 reach,
-                reader: zip_member::open(&mut self.archive, index)?,
+                reader: Explained::new(self.archive.by_index(index)?, "zip"),
             };
             members.visit(&self.paths[index], ArchiveMember::File(&mut reader));
         }

@@ -8,7 +8,7 @@ use liblzma::bufread::XzDecoder;
 
 /// How much a decoder is given at a time. Inflating copies its window after each helping, so small
 /// ones are slow.
-pub(in crate::input) const BUFFER_SIZE: usize = 128 << 10;
+pub(super) const BUFFER_SIZE: usize = 128 << 10;
 
 /// `zstd --long` writes windows of up to this power of two, which the decoder refuses by default.
 const ZSTD_WINDOW_LOG: u32 = if usize::BITS < 64 { 30 } else { 31 };
@@ -23,11 +23,11 @@ pub(super) fn bzip2<'r>(packed: impl BufRead + 'r) -> Decoder<'r> {
     Box::new(Joined::new(packed, BzDecoder::new, BzDecoder::into_inner))
 }
 
-pub(in crate::input) fn xz<'r>(packed: impl BufRead + 'r) -> Decoder<'r> {
+pub(super) fn xz<'r>(packed: impl BufRead + 'r) -> Decoder<'r> {
     Box::new(XzDecoder::new_multi_decoder(packed))
 }
 
-pub(in crate::input) fn zstd<'r>(packed: impl BufRead + 'r) -> io::Result<Decoder<'r>> {
+pub(super) fn zstd<'r>(packed: impl BufRead + 'r) -> io::Result<Decoder<'r>> {
     let mut decoder = zstd::Decoder::with_buffer(packed)?;
     decoder.window_log_max(ZSTD_WINDOW_LOG)?;
     Ok(Box::new(decoder))
