@@ -191,6 +191,18 @@ fn an_empty_data_page_does_not_end_its_column() {
 }
 
 #[test]
+fn a_footer_may_leave_the_total_of_rows_at_zero() {
+    let mut file = Parquet.write(&table([("puzzle", strings([GOOD, BAD, GOOD]))]));
+    // In Thrift's compact form: the next field, a 64-bit 3, and then the list of row groups.
+    let total = memchr::memmem::rfind(&file, b"\x16\x06\x19\x1c\x19").unwrap();
+    file[total + 1] = 0;
+    Scratch::with("a", file)
+        .run("a")
+        .exits(1)
+        .says("3 entries: 2 valid");
+}
+
+#[test]
 fn an_empty_part_is_passed_over_and_folders_become_columns() {
     let part = table([("puzzle", strings(MIXED))]);
     let scratch = Scratch::with("d/level=a/0.parquet", Parquet.write(&part.slice(0, 0)));
