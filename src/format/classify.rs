@@ -1,6 +1,7 @@
 //! The one answer to "is this a board?".
 
-use super::cells::{self, MARKS, fewest_marks, is_cell, number_of};
+use super::cells::{MARKS, fewest_marks, is_cell, number_of};
+use super::pieces;
 use super::sizes::{BoardSize, SIDES, side_of};
 use crate::text::{characters, count_bytes, count_characters};
 
@@ -169,8 +170,8 @@ impl Classifier {
         let passes = |cells: &[u8]| test(self.classify(cells), cells);
         let has_spaces_for_blanks =
             line.len() >= self.shortest_board() && unknown_blank(line).is_some();
-        cells::pieces(line).any(|piece| passes(&line[piece]))
-            || cells::runs(line).any(|run| passes(&run.join(line)))
+        pieces::pieces(line).any(|piece| passes(&line[piece]))
+            || pieces::runs(line).any(|run| passes(&run.join(line)))
             || has_spaces_for_blanks && passes(line)
     }
 

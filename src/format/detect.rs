@@ -10,6 +10,7 @@
 use super::cells::{self, is_cell};
 use super::classify::{Class, Classifier};
 use super::json::{Json, Node, Shapes, starts_as_json};
+use super::pieces;
 use super::records::{self, Packer, grids};
 use super::rows::{RowContent, RowFile, Syntax, csv, jsonl, lines};
 use super::skip::is_filler;
@@ -229,7 +230,10 @@ fn is_pencilmarks(content: &[u8]) -> bool {
         .filter(|line| !is_filler(line))
         .take(2 * 9)
     {
-        let sets: Vec<&[u8]> = cells::pieces(line).take(10).map(|set| &line[set]).collect();
+        let sets: Vec<&[u8]> = pieces::pieces(line)
+            .take(10)
+            .map(|set| &line[set])
+            .collect();
         let is_set =
             |set: &&[u8]| set.is_sorted_by(|a, b| a < b) && matches!(set, [b'1'..=b'9', ..]);
         if sets.len() == 9 && sets.iter().all(is_set) && rows < 9 {
@@ -302,6 +306,6 @@ fn is_broken_json(text: &[u8], classifier: Classifier) -> bool {
         return second == Some(&b'"');
     }
     let has_rows = grids::side_of_rows(text, classifier).is_some()
-        || text::lines(text).any(|line| cells::join(line).is_some());
+        || text::lines(text).any(|line| pieces::join(line).is_some());
     matches!(second, Some(b'{' | b'"' | b'[')) && (text.contains(&b'{') || !has_rows)
 }

@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::cells;
 use super::classify::{is_mostly_cells, is_rating};
 use super::list::{BoardList, is_list};
+use super::pieces;
 use super::sizes::side_of;
 use crate::problem::Problem;
 use crate::text::count_bytes;
@@ -84,7 +85,7 @@ impl<'t> Field<'t> {
         if let Some(inner) = board_in_url(content) {
             return Self::within(text, at.start + inner.start..at.start + inner.end);
         }
-        match cells::join(content) {
+        match pieces::join(content) {
             Some(joined) => Self::new(at, joined),
             None => Self::new(at, content),
         }

@@ -3,7 +3,8 @@
 //! A list is read as text wherever it stands. So it means the same in a JSON document, in an Arrow
 //! column, and in the CSV that pandas makes of either.
 
-use super::cells::{WIDEST_GROUP, is_null, push_row, push_value};
+use super::cells::{WIDEST_GROUP, is_null, push_value};
+use super::pieces::push_row;
 use super::sizes::MOST_CELLS;
 use crate::text::{count_characters, trim};
 

@@ -24,6 +24,7 @@ pub(crate) mod nested;
 pub(crate) mod numbering;
 mod options;
 mod pairs;
+pub(crate) mod pieces;
 pub(crate) mod records;
 pub(crate) mod rows;
 mod sizes;

@@ -1,7 +1,8 @@
 //! Spells a new board in a file's own symbols, and in the manner of the text that it replaces.
 
 use super::csv::push_number;
-use crate::format::cells::{self, CellRun, Piece};
+use crate::format::cells;
+use crate::format::pieces::{self, CellRun, Piece};
 use crate::format::{Symbols, cells_of_bytes};
 use crate::sudoku::grid::Grid;
 
@@ -107,7 +108,7 @@ impl Spelling {
             return self.write(values, out);
         }
         // `5 3 . . 7 …` or `[5, 3, 0, …]`
-        if let Some(run) = cells::runs(old).find(|run| run.cells() == values.len()) {
+        if let Some(run) = pieces::runs(old).find(|run| run.cells() == values.len()) {
             return self.respell_run(old, &run, is_in_list || old.starts_with(b"["), values, out);
         }
         // `'53..7…'`

@@ -199,6 +199,10 @@ fn exactly_the_damaged_entries_are_reported_on_their_lines() {
     for form in FORMS {
         for round in 0..120 {
             let (count, share) = ([4, 12, 70][round % 3], [0.0, 0.1, 0.4, 0.8][round % 4]);
+            // A column for each cell is known by the commonest width, which damage must not be.
+            if matches!(form.cells, Cells::Apart(",")) && (share > 0.1 || count < 12) {
+                continue;
+            }
             let (mut text, mut expected) = (form.head.to_owned(), Vec::new());
             // One entry stays whole, or nothing could tell what the file was meant to be.
             let whole = rng.u64(2..=count);

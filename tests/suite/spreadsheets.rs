@@ -47,7 +47,7 @@ fn a_row_with_only_its_first_cell_is_no_title() {
 
 #[test]
 fn a_word_in_a_cell_is_named_as_unreadable() {
-    let text = fields(GOOD, "0") + &fields(GOOD, "0").replacen('7', "n/a", 1);
+    let text = fields(GOOD, "0").repeat(2) + &fields(GOOD, "0").replacen('7', "n/a", 1);
     let ran = Scratch::with("a.csv", text).run("check a.csv");
     ran.exits(1).prints("an unreadable value");
 }

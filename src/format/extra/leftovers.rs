@@ -2,7 +2,7 @@
 
 use super::{BoardSearch, ExtraBoard, ExtraBoards};
 use crate::error::ENTRY_LIMIT;
-use crate::format::cells::{self, Piece};
+use crate::format::pieces::{self, Piece};
 
 /// The short leftovers since the last line that had none, or stood in another place.
 #[derive(Default)]
@@ -49,7 +49,7 @@ fn without_label(text: &[u8], side: usize) -> &[u8] {
     if text.len() <= side {
         return text;
     }
-    let pieces: Vec<_> = cells::pieces(text).collect();
+    let pieces: Vec<_> = pieces::pieces(text).collect();
     let kinds = pieces.iter().rev().map(|at| Piece::of(&text[at.clone()]));
     let values = kinds
         .clone()

@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::account::value_of;
-use crate::format::cells::{self, CellRun, is_cell};
+use crate::format::cells::is_cell;
 use crate::format::classify::{Class, Classifier, Fill};
+use crate::format::pieces::{self, CellRun};
 use crate::format::sizes::{SIDES, side_of};
 use crate::format::{Field, ReadFor, ReadOptions, Sizes};
 use crate::text::{characters, count_bytes, count_characters};
@@ -94,12 +95,12 @@ impl BoardSearch {
             return;
         }
         let mut offer = |field: Field<'_>| self.as_board(field).into_iter().for_each(&mut *take);
-        for word in cells::pieces(text).filter(|word| word.len() >= self.shortest()) {
+        for word in pieces::pieces(text).filter(|word| word.len() >= self.shortest()) {
             self.split_word(text, word, &mut offer);
         }
         let cells = self.classifier.usual_side().pow(2);
         // A piece as long as a board is a word, and has been seen.
-        let runs = cells::runs(text).filter(|run| run.width < self.shortest());
+        let runs = pieces::runs(text).filter(|run| run.width < self.shortest());
         for run in runs.filter(|run| !self.is_list_of_numbers(text, run)) {
             let is_several = run.cells().is_multiple_of(cells) && cells.is_multiple_of(run.width);
             for board in run.split(if is_several { cells } else { run.cells() }) {
@@ -202,8 +203,8 @@ impl BoardSearch {
             .filter(|part| self.has_room(part, fewest))
             .any(|part| {
                 let has_word = self.may_hold_board(part)
-                    && cells::pieces(part).any(|word| self.may_hold_board(&part[word]));
-                has_word || cells::runs(part).any(|run| run.cells() >= fewest)
+                    && pieces::pieces(part).any(|word| self.may_hold_board(&part[word]));
+                has_word || pieces::runs(part).any(|run| run.cells() >= fewest)
             })
     }
 }

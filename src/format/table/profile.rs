@@ -15,24 +15,12 @@ const COMPARED_ROWS: usize = 8;
 
 /// What a slot mostly holds, from the least to the most likely to be the puzzles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Likeness {
-    None,
+pub(super) enum Holds {
+    NoBoards,
     FullGrids,
-    DamagedPuzzles,
-    NearlyFullGrids,
+    /// A grid with a few blanks, or `4.30E+78`, could be a puzzle or a solution.
+    UnclearBoards,
     Puzzles,
-}
-
-/// A slot's claim to be the solutions, from the weakest to the strongest.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Claim {
-    /// Grids, of which none is whole.
-    DamagedGrids,
-    /// The name, but prose or nothing.
-    Name,
-    RoundedNumbers,
-    FullGrids,
-    NameAndBoards,
 }
 
 /// How many of a slot's values are of each kind.
@@ -42,13 +30,11 @@ pub(super) struct Profile {
     /// Those that are neither empty nor ratings.
     values: usize,
     ratings: usize,
+    /// These two include what is left of a board, and boards of another size.
     sparse: usize,
-    nearly_full: usize,
     pub(super) full: usize,
-    rounded: usize,
-    /// What is left of a board, and boards of another size. Some have blanks.
-    remnants: usize,
-    remnants_with_blanks: usize,
+    /// Boards that are nearly full, or rounded.
+    unclear: usize,
     /// The boards with the right number of cells.
     pub(super) whole: usize,
     /// Text with room and digits enough for a puzzle, as a prompt has.
@@ -97,15 +83,16 @@ impl Profile {
                 self.whole += usize::from(whole);
                 match fill {
                     Fill::Sparse => self.sparse += 1,
-                    Fill::NearlyFull => self.nearly_full += 1,
+                    Fill::NearlyFull => self.unclear += 1,
                     Fill::Full => self.full += 1,
                 }
             }
-            Class::Rounded => self.rounded += 1,
+            Class::Rounded => self.unclear += 1,
             _ if classifier.shows_board(class, cells) => {
-                self.remnants += 1;
-                let has_blanks = !class.is_full() && cells.iter().any(|cell| b".0".contains(cell));
-                self.remnants_with_blanks += usize::from(has_blanks);
+                match !class.is_full() && cells.iter().any(|cell| b".0".contains(cell)) {
+                    true => self.sparse += 1,
+                    false => self.full += 1,
+                }
             }
             Class::Mask => {}
             _ => {
@@ -116,7 +103,7 @@ impl Profile {
     }
 
     pub(super) fn boards(&self) -> usize {
-        self.sparse + self.nearly_full + self.full + self.rounded + self.remnants
+        self.sparse + self.full + self.unclear
     }
 
     pub(super) fn shows_board(&self) -> bool {
@@ -135,17 +122,15 @@ impl Profile {
         is_note_name(&self.slot.name)
     }
 
-    pub(super) fn likeness(&self) -> Likeness {
-        if self.sparse > 0 && self.sparse >= self.full {
-            Likeness::Puzzles
-        } else if self.sparse + self.nearly_full > self.full {
-            Likeness::NearlyFullGrids
-        } else if self.full == 0 && self.rounded + self.remnants_with_blanks > 0 {
-            Likeness::DamagedPuzzles
-        } else if self.boards() > 0 {
-            Likeness::FullGrids
+    pub(super) fn holds(&self) -> Holds {
+        if self.boards() == 0 {
+            Holds::NoBoards
+        } else if self.sparse >= self.full.max(1) {
+            Holds::Puzzles
+        } else if self.sparse + self.unclear > self.full {
+            Holds::UnclearBoards
         } else {
-            Likeness::None
+            Holds::FullGrids
         }
     }
 
@@ -154,36 +139,17 @@ impl Profile {
         2 * self.boards() >= self.values
     }
 
-    pub(super) fn claim_to_solve(&self, puzzles: &Self) -> Option<Claim> {
-        if self.has_solution_name() && self.boards() > 0 {
-            return Some(Claim::NameAndBoards);
-        }
-        if self.has_solution_name() {
-            // `solutions` may be how many each puzzle has.
-            let is_counts = self.ratings > 0 && self.values == 0;
-            return (!is_counts).then_some(Claim::Name);
-        }
-        if self.has_note_name() || !self.holds_grids_for(puzzles) || !self.is_mostly_boards() {
-            return None;
-        }
-        // Two unnamed columns of full grids are no puzzles with their solutions.
-        if puzzles.likeness() == Likeness::FullGrids && !puzzles.has_puzzle_name() {
-            None
-        } else if self.whole > 0 {
-            Some(Claim::FullGrids)
-        } else if self.rounded > 0 {
-            Some(Claim::RoundedNumbers)
-        } else {
-            Some(Claim::DamagedGrids)
-        }
+    /// `solutions` may be how many each puzzle has.
+    pub(super) fn is_counts(&self) -> bool {
+        self.ratings > 0 && self.values == 0
     }
 
-    /// Whether its boards are mostly full, or nearly so beside sparse puzzles.
-    fn holds_grids_for(&self, puzzles: &Self) -> bool {
-        if self.nearly_full > self.sparse && puzzles.sparse > 0 {
-            return true;
-        }
-        self.full + self.rounded + self.remnants > self.sparse + self.remnants_with_blanks
+    /// Whether its content alone makes it the solutions of those puzzles.
+    pub(super) fn may_solve(&self, puzzles: &Self) -> bool {
+        // Two unnamed columns of full grids are no puzzles with their solutions.
+        let need_solving = puzzles.holds() != Holds::FullGrids || puzzles.has_puzzle_name();
+        let has_grids = self.full + self.unclear > self.sparse && self.is_mostly_boards();
+        need_solving && has_grids && !self.has_note_name()
     }
 
     /// Whether most of its first boards keep the clues of the puzzles beside them.

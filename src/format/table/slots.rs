@@ -3,14 +3,14 @@
 //! A group has a column for each cell or for each row. Its columns differ in name only by their
 //! numbers, or else they stand side by side.
 
-use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
 use super::row::TableRow;
-use crate::format::cells::{UNREADABLE, WIDEST_GROUP, number_of, push_row, push_value};
+use crate::format::cells::{UNREADABLE, WIDEST_GROUP, number_of, push_value};
 use crate::format::classify::Classifier;
 use crate::format::names::{PATH_SEPARATOR, is_puzzle_name, is_solution_name, stem};
+use crate::format::pieces::push_row;
 use crate::format::sizes::{SIDES, side_of};
 use crate::format::{Defect, Field};
 use crate::text::{characters, count_characters};
@@ -103,22 +103,12 @@ pub(super) fn find<'t>(
     let columns: Vec<ColumnSample<'_>> = columns.collect();
     let mut widths: Vec<usize> = rows.iter().map(TableRow::width).collect();
     widths.sort_unstable();
-    let mut widths: Vec<&[usize]> = widths.chunk_by(|a, b| a == b).collect();
-    widths.sort_by_key(|same| Reverse(same.len()));
-    // The usual width is the commonest with which a board is whole, since most rows may be damaged.
-    let mut tried = widths
-        .iter()
-        .map(|same| (groups(&columns, same[0], classifier), same[0]));
-    let commonest = tried.next().unwrap_or_default();
-    let has_whole = |(groups, _): &(Vec<Slot>, usize)| {
-        groups
-            .iter()
-            .any(|slot| slot.columns.len() == classifier.usual_side().pow(2))
-    };
-    let (mut slots, width) = match has_whole(&commonest) {
-        true => commonest,
-        false => tried.find(has_whole).unwrap_or(commonest),
-    };
+    let is_board = |width: usize| width == classifier.usual_side().pow(2);
+    let commonest = widths
+        .chunk_by(|a, b| a == b)
+        .max_by_key(|same| (same.len(), is_board(same[0])));
+    let width = commonest.map_or(0, |same| same[0]);
+    let mut slots = groups(&columns, width, classifier);
     let singles: Vec<_> = outside(&slots, columns.iter())
         .into_iter()
         .map(|column| Slot::of_column(column.index, column.name))
@@ -193,6 +183,7 @@ impl<'n> ColumnSample<'n> {
             .find(|&side| 2 * lengths[side] > values - empty);
         let cell = (2 * lengths[1] > values).then_some(1);
         let has_role = is_puzzle_name(name) || is_solution_name(name);
+        // pandas writes its index, 0, 1, 2, …, even under `header=False`.
         let counts_up = empty == 0 && numbers.len() > 1 && numbers.is_sorted_by(|a, b| a < b);
         let are_large = 2 * numbers.iter().filter(|&&number| number > 10).count() > values;
         Self {
@@ -268,18 +259,7 @@ fn numbers_in(name: &[u8]) -> Vec<u64> {
 /// `A1, A2, …, I9`, or no names at all: neighbours that hold parts of one kind.
 fn neighbours<'g, 'n>(columns: &[&'g ColumnSample<'n>]) -> Vec<ColumnGroup<'g, 'n>> {
     let runs = columns.chunk_by(|a, b| a.cells == b.cells && a.index + 1 == b.index);
-    let runs: Vec<ColumnGroup<'g, 'n>> = runs.map(<[_]>::to_vec).collect();
-    // In a file of one or two boards, a single bad cell spoils its column.
-    match &runs[..] {
-        [before, spoiled, after]
-            if spoiled.len() == 1
-                && side_of(columns.len()).is_some()
-                && before[0].cells == after[0].cells =>
-        {
-            vec![columns.to_vec()]
-        }
-        _ => runs,
-    }
+    runs.map(<[_]>::to_vec).collect()
 }
 
 /// Makes as many boards as it can of some columns.
@@ -323,7 +303,6 @@ fn trim(group: &mut ColumnGroup<'_, '_>, cells: usize) {
     if side_of(group.len()).is_some() {
         return;
     }
-    // A few clues can count up by chance, so an end that is surely no cell goes before an id.
     let are_blanks_empty = group
         .iter()
         .rev()
@@ -347,8 +326,6 @@ fn cells_in_each(columns: usize, classifier: Classifier) -> Option<usize> {
     let usual = classifier.usual_side().pow(2);
     if columns.is_multiple_of(usual) {
         Some(usual)
-    } else if columns.is_multiple_of(2) && side_of(columns / 2).is_some() {
-        Some(columns / 2)
     } else {
         (side_of(columns).is_some() || columns >= classifier.shortest_board()).then_some(columns)
     }

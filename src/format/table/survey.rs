@@ -2,7 +2,7 @@
 //!
 //! A flag settles the choice. Otherwise a known name does, unless the content says that it misleads.
 
-use super::profile::{Likeness, Profile};
+use super::profile::{Holds, Profile};
 use super::roles::{Evidence, Roles};
 use super::row::TableRow;
 use super::slots::{self, Part};
@@ -93,7 +93,7 @@ impl Survey<'_> {
         }
         let evidence = Evidence {
             is_named: named.is_some(),
-            has_full_puzzles: self.profiles[puzzle].likeness() == Likeness::FullGrids,
+            has_full_puzzles: self.profiles[puzzle].holds() == Holds::FullGrids,
             has_rival: !rivals.is_empty(),
         };
         let other_boards = self.other_boards(puzzle, solution);
@@ -166,32 +166,28 @@ impl Survey<'_> {
             .max_by_key(|&index| {
                 let profile = &self.profiles[index];
                 (
-                    profile.likeness(),
+                    profile.holds(),
                     profile.whole > 0,
                     profile.is_mostly_boards(),
                 )
             })
     }
 
+    /// A name misleads in `question,start`, where the question is "Solve it.", and in `grid,task`,
+    /// where the grid is the solution.
     fn puzzle_by_name(&self, taken: Option<usize>) -> Option<usize> {
         let named = self.best(taken, Profile::has_puzzle_name)?;
-        let has_blanks =
-            |own: &Profile| own.likeness() >= Likeness::NearlyFullGrids && !own.has_solution_name();
-        let is_misnamed = match self.profiles[named].likeness() {
-            // `question,start`, where the question is "Solve it."
-            Likeness::None => self.best(taken, has_blanks).is_some(),
-            // `grid,task`, where the grid is the solution. A note only holds extra boards.
-            Likeness::FullGrids => self
-                .best(taken, |own| has_blanks(own) && !own.has_note_name())
-                .is_some_and(|other| self.profiles[other].whole > 0),
-            _ => false,
+        let has_blanks = |own: &Profile| own.holds() > Holds::FullGrids;
+        let fits_better = |own: &Profile| {
+            has_blanks(own) && own.whole > 0 && !own.has_solution_name() && !own.has_note_name()
         };
-        (!is_misnamed).then_some(named)
+        (has_blanks(&self.profiles[named]) || self.best(taken, fits_better).is_none())
+            .then_some(named)
     }
 
     fn puzzle_by_content(&self, taken: Option<usize>) -> Option<usize> {
         let with_blanks = self.best(taken, |own| {
-            own.likeness() >= Likeness::DamagedPuzzles && !own.has_solution_name()
+            own.holds() > Holds::FullGrids && !own.has_solution_name()
         });
         if with_blanks.is_some() {
             return with_blanks;
@@ -208,24 +204,20 @@ impl Survey<'_> {
         self.best(taken, |own| own.boards() > 0)
     }
 
-    /// The first of the slots with the best claim. Among equals, those that fit the puzzles win.
+    /// The first slot with their name and boards, or else with full grids, or else with their name.
     fn solution_of(&self, puzzle: usize) -> Option<usize> {
         let puzzles = &self.profiles[puzzle];
-        let others = self
-            .profiles
-            .iter()
-            .enumerate()
-            .rev()
-            .filter(|&(index, _)| index != puzzle);
-        let claims = others.filter_map(|(index, own)| {
-            Some((
-                own.claim_to_solve(puzzles)?,
-                own.agrees_with(puzzles),
-                index,
-            ))
-        });
-        let best = claims.max_by_key(|&(claim, agrees, _)| (claim, agrees));
-        best.map(|(_, _, index)| index)
+        // Among equals, those that fit the puzzles win.
+        let best = |is_allowed: &dyn Fn(&Profile) -> bool| {
+            let others = self.profiles.iter().enumerate().rev();
+            others
+                .filter(|&(index, own)| index != puzzle && is_allowed(own))
+                .max_by_key(|(_, own)| (own.agrees_with(puzzles), own.whole > 0))
+                .map(|(index, _)| index)
+        };
+        best(&|own| own.has_solution_name() && own.boards() > 0)
+            .or_else(|| best(&|own| own.may_solve(puzzles)))
+            .or_else(|| best(&|own| own.has_solution_name() && !own.is_counts()))
     }
 
     /// The one slot that can hold a model's answers. In `puzzle,prediction,solution`, names and
@@ -239,7 +231,7 @@ impl Survey<'_> {
             .collect();
         if self.options.read_for == ReadFor::Solutions {
             // That file may have an id beside its answers, and need not have puzzles.
-            let is_full = |&index: &usize| self.profiles[index].likeness() == Likeness::FullGrids;
+            let is_full = |&index: &usize| self.profiles[index].holds() == Holds::FullGrids;
             candidates.retain(|&index| has_boards(index));
             candidates.extend(Some(puzzle).filter(is_full));
         }
@@ -255,12 +247,12 @@ impl Survey<'_> {
     /// The other slots that could be the puzzles as well.
     fn rivals(&self, puzzle: usize, solution: Option<usize>) -> Vec<usize> {
         let least = self.profiles[puzzle]
-            .likeness()
-            .clamp(Likeness::FullGrids, Likeness::DamagedPuzzles);
+            .holds()
+            .clamp(Holds::FullGrids, Holds::UnclearBoards);
         let others =
             (0..self.profiles.len()).filter(|&index| index != puzzle && Some(index) != solution);
         others
-            .filter(|&index| self.profiles[index].likeness() >= least)
+            .filter(|&index| self.profiles[index].holds() >= least)
             .collect()
     }
 
@@ -277,7 +269,9 @@ impl Survey<'_> {
     fn tie(&self, puzzle: usize, rivals: &[usize]) -> Option<String> {
         let &rival = rivals.iter().find(|&&index| {
             let rival = &self.profiles[index];
-            rival.likeness() > Likeness::DamagedPuzzles
+            rival.holds() == self.profiles[puzzle].holds()
+                && rival.holds() > Holds::FullGrids
+                && rival.whole > 0
                 && 2 * rival.boards() > self.profiles[puzzle].boards()
                 && !rival.has_note_name()
                 && !rival.respells(&[&self.profiles[puzzle]], &self.search)
@@ -290,9 +284,9 @@ impl Survey<'_> {
 
     /// Why a choice by content alone may be wrong.
     fn doubt(&self, puzzle: usize) -> Option<String> {
-        let reason = match self.profiles[puzzle].likeness() {
-            Likeness::None => "it holds no plain grids".to_owned(),
-            Likeness::FullGrids if self.profiles.len() > 1 => {
+        let reason = match self.profiles[puzzle].holds() {
+            Holds::NoBoards => "it holds no plain grids".to_owned(),
+            Holds::FullGrids if self.profiles.len() > 1 => {
                 "its grids are full, and may be the solutions of lost puzzles".to_owned()
             }
             _ => return None,

@@ -3,10 +3,9 @@
 use smallvec::SmallVec;
 
 use super::margin::{Margin, is_heading};
-use crate::format::cells::{
-    self, UNREADABLE, WIDEST_GROUP, is_cell, is_cell_or_mark, push_row, push_value,
-};
+use crate::format::cells::{self, UNREADABLE, WIDEST_GROUP, is_cell, is_cell_or_mark, push_value};
 use crate::format::classify::{Classifier, LONGEST_ID, is_cell_character, unknown_blank};
+use crate::format::pieces::{self, push_row};
 use crate::format::sizes::SIDES;
 use crate::format::skip::{
     has_only_separators, is_comment, is_label, is_list_frame, is_placeholder, is_ruled_line,
@@ -152,7 +151,7 @@ fn is_frame(line: &[u8]) -> bool {
     is_ruled_line(line)
         || is_list_frame(line)
         || has_no_digits && 2 * strokes > line.len()
-        || cells::pieces(line).next().is_none()
+        || pieces::pieces(line).next().is_none()
 }
 
 /// The row on a line, and what follows it. `grid = [[5, 3, …], # top` has the row `5, 3, …`.

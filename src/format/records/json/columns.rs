@@ -22,17 +22,22 @@ pub(super) fn rows_of<'j>(
     let mut readers = Vec::from_iter(columns.iter().map(|column| (column.node.members(), None)));
     columns[0].node.members().map(move |first| {
         let label = first.name();
-        let values = columns.iter().zip(&mut readers).filter_map(|(column, (rest, index))| {
-            let value = match rest.next() {
-                Some(next) if next.name() == label => next.node,
-                _ if column.node.is_list() => return None,
-                _ => {
-                    let members = column.node.members().map(|own| (own.name(), own.node));
-                    *index.get_or_insert_with(|| HashMap::<_, _>::from_iter(members)).get(&label)?
-                }
-            };
-            Some(JsonLeaf::new(column.path.clone(), value))
-        });
+        let values = columns
+            .iter()
+            .zip(&mut readers)
+            .filter_map(|(column, (rest, index))| {
+                let value = match rest.next() {
+                    Some(next) if next.name() == label => next.node,
+                    _ if column.node.is_list() => return None,
+                    _ => {
+                        let members = column.node.members().map(|own| (own.name(), own.node));
+                        *index
+                            .get_or_insert_with(|| HashMap::<_, _>::from_iter(members))
+                            .get(&label)?
+                    }
+                };
+                Some(JsonLeaf::new(column.path.clone(), value))
+            });
         (first, values.chain(json::key_leaf(first)).collect())
     })
 }
@@ -87,7 +92,8 @@ impl<'j> ColumnTable<'j> {
 /// `puzzles` and `solutions` do, even if one of them has lost some values.
 fn belong_together(one: &JsonLeaf<'_>, other: &JsonLeaf<'_>) -> bool {
     let names = [&one.path, &other.path];
-    let are_named = names.iter().any(|name| is_puzzle_name(name)) && names.iter().any(|name| is_solution_name(name));
+    let are_named = names.iter().any(|name| is_puzzle_name(name))
+        && names.iter().any(|name| is_solution_name(name));
     are_named && one.node.is_list() == other.node.is_list() || have_same_rows(one.node, other.node)
 }
 

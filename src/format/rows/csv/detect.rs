@@ -10,6 +10,7 @@ use crate::format::extra::BoardSearch;
 use crate::format::head::{Head, HeadRow};
 use crate::format::names::{is_puzzle_name, is_solution_name};
 use crate::format::numbering::SAMPLE_ROWS;
+use crate::format::pieces;
 use crate::format::skip::{is_comment, is_filler};
 use crate::format::table::{Part, cells_of_part, survey};
 use crate::format::{Field, Format, Layout, ReadOptions};
@@ -284,7 +285,7 @@ pub(crate) fn has_quoted_grids(sample: &[u8], classifier: Classifier) -> bool {
     for delimiter in DELIMITERS {
         for row in rows(sample, 0, delimiter, None).take(2 * SAMPLE_ROWS) {
             let spanning = row.values(sample).filter(|value| value.contains(&b'\n'));
-            let mut joined = spanning.filter_map(cells::join);
+            let mut joined = spanning.filter_map(pieces::join);
             let has_board = joined.any(|cells| classifier.classify(&cells).is_board());
             if has_board && row.count > 1 && !row.unclosed {
                 return true;

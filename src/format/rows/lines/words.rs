@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use crate::format::Field;
 use crate::format::cells::is_separator;
-use crate::format::cells::{self, CellRun};
 use crate::format::classify::{Class, Classifier, LONGEST_ID};
 use crate::format::extra::BoardSearch;
+use crate::format::pieces::{self, CellRun};
 use crate::format::table::{TableRow, Written};
 use crate::text::count_bytes;
 
@@ -84,7 +84,7 @@ pub(super) fn words<'t>(line: &'t [u8], search: &BoardSearch) -> Vec<Word<'t>> {
     let has_board = words.iter().any(Word::is_no_id);
     words.clear();
     let mut at = 0;
-    let runs = cells::runs(line).take(WORD_LIMIT);
+    let runs = pieces::runs(line).take(WORD_LIMIT);
     for run in runs.filter(|run| !has_board || !search.is_list_of_numbers(line, run)) {
         for word in boards_of(line, &run, classifier) {
             let is_board = matches!(word.class, Class::Board { .. });
