@@ -55,6 +55,7 @@ mod stops;
 use std::fmt;
 use std::ops::{Add, BitAnd, BitOr, BitXor, Mul, Sub};
 
+pub(crate) use portable::Portable;
 pub(crate) use stops::Stops;
 
 /// The most 16-bit lanes that any back end has.
@@ -146,7 +147,7 @@ pub(crate) trait Task: Sized {
 
     /// For a CPU without vectors, where another algorithm may be faster.
     fn scalar(self) -> Self::Output {
-        self.run::<portable::Portable>()
+        self.run::<Portable>()
     }
 }
 

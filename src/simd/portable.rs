@@ -6,7 +6,7 @@ use super::{Block, Bytes, Lanes, MAX_LANES};
 
 #[derive(Clone, Copy)]
 #[repr(align(16))]
-pub(super) struct Portable([u16; 8]);
+pub(crate) struct Portable([u16; 8]);
 
 impl Portable {
     #[inline]

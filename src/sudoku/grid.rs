@@ -178,7 +178,20 @@ impl FromStr for Grid {
     type Err = ParseGridError;
 
     /// Reads 81 characters, with `.` or `0` for a blank. White space is ignored.
+    #[inline]
     fn from_str(text: &str) -> Result<Self, ParseGridError> {
+        let is_cell = |byte: u8| byte.is_ascii_digit() | (byte == b'.');
+        match <&[u8; 81]>::try_from(text.as_bytes()) {
+            Ok(cells) if cells.iter().fold(true, |all, &byte| all & is_cell(byte)) => {
+                Ok(Self::from_checked(cells))
+            }
+            _ => Self::from_characters(text),
+        }
+    }
+}
+
+impl Grid {
+    fn from_characters(text: &str) -> Result<Self, ParseGridError> {
         let characters = || text.chars().filter(|c| !c.is_whitespace());
         let length = characters().count();
         if length != 81 {
@@ -389,6 +402,15 @@ mod tests {
             .conflicts()[0];
         assert_eq!((conflict.digit(), conflict.unit()), (7, Unit::Row(2)));
         assert_eq!(conflict.to_string(), "7 three times in row 2");
+    }
+
+    #[test]
+    fn any_byte_in_any_cell_is_parsed_as_by_its_characters() {
+        for (cell, byte) in (0..81).flat_map(|cell| (0..128).map(move |byte| (cell, byte))) {
+            let mut text = ".1234567890".repeat(8)[..81].to_owned();
+            text.replace_range(cell..=cell, &char::from(byte).to_string());
+            assert_eq!(text.parse(), Grid::from_characters(&text));
+        }
     }
 
     #[test]

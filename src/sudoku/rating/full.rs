@@ -6,7 +6,7 @@ use super::{ladder, rate_each};
 use crate::simd::Kernel;
 use crate::sudoku::grid::Grid;
 use crate::sudoku::minlex;
-use crate::sudoku::solver::{Solutions, solve_all};
+use crate::sudoku::solver::Solutions;
 
 /// A puzzle has no rating, because that would take more than a fixed amount of work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -50,7 +50,7 @@ impl Grid {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn rate_up_to(&self, ceiling: f64) -> Result<Option<Rating>, RatingTooLong> {
-        let Solutions::Unique(solution) = solve_all(&[*self])[0] else {
+        let Solutions::Unique(solution) = self.solve() else {
             return Ok(None);
         };
         let ceiling = Ceiling::at(ceiling);

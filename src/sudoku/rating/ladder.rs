@@ -43,11 +43,26 @@ const LIMITS: [Technique; 17] = [
     GroupedTurbotFish,
 ];
 
+/// A lone puzzle shares no vector, so it tries the commonest limits from the lowest, each going on from the last.
+const FIRST_LIMITS_ALONE: [Technique; 5] = [
+    HiddenSingleInLine,
+    DirectPointing,
+    DirectHiddenPair,
+    DirectHiddenTriple,
+    Pointing,
+];
+
 /// The hardest rung of each proper puzzle, up to the hidden quad.
 pub(super) fn hardest_rungs(kernel: Kernel, puzzles: &[Grid], solutions: &[Grid]) -> Vec<Rung> {
     let mut ladder = Ladder::open(kernel, puzzles, solutions);
+    if ladder.puzzles.is_empty() {
+        return ladder.hardest;
+    }
     let mut doubts = vec![HiddenSingleInBox..Beyond; ladder.puzzles.len()];
-    for limit in LIMITS {
+    let first = FIRST_LIMITS_ALONE
+        .into_iter()
+        .filter(|_| puzzles.len() == 1);
+    for limit in first.chain(LIMITS) {
         ladder.narrow(&mut doubts, limit);
     }
     ladder.settle(&doubts);
@@ -175,12 +190,20 @@ impl<'a> Ladder<'a> {
         let picked: Vec<usize> = (0..doubts.len())
             .filter(|&slot| doubts[slot].start < limit && limit < doubts[slot].end)
             .collect();
+        if picked.is_empty() {
+            return;
+        }
         self.saved.clear();
         for &slot in &picked {
             self.saved.push(self.puzzles[slot].cells);
             self.puzzles[slot].hardest_used = Pass::Singles(limit).hardest();
         }
-        self.exhaust(picked.clone(), limit);
+        // That limit adds nothing to the singles, which are then stuck already.
+        let skips_singles = limit == DirectHiddenPair
+            && picked
+                .iter()
+                .all(|&slot| doubts[slot].start == DirectPointing);
+        self.exhaust_from(usize::from(skips_singles), picked.clone(), limit);
         for (&slot, cells) in picked.iter().zip(&self.saved) {
             let puzzle = &mut self.puzzles[slot];
             if puzzle.outcome == PassEffect::Solved {
@@ -245,10 +268,19 @@ impl<'a> Ladder<'a> {
 
     /// Uses the rungs up to `limit` for as long as they make progress. Returns the unsolved puzzles.
     fn exhaust(&mut self, picked: Vec<usize>, limit: Technique) -> Vec<usize> {
+        self.exhaust_from(0, picked, limit)
+    }
+
+    fn exhaust_from(
+        &mut self,
+        first_pass: usize,
+        picked: Vec<usize>,
+        limit: Technique,
+    ) -> Vec<usize> {
         let passes = passes_up_to(limit);
         // A puzzle moves to the next queue when it is stuck, and back to the first when it advances.
         let mut queues = vec![Vec::new(); passes.len()];
-        queues[0] = picked;
+        queues[first_pass] = picked;
         let mut stuck = Vec::new();
         while let Some((turn, mut picked)) = next_turn(&mut queues) {
             let known = queues[0].len();

@@ -36,7 +36,7 @@ use crate::simd::Kernel;
 const BATCH: usize = 2048;
 
 impl Grid {
-    /// Rates the puzzle up to 5.4, if it has exactly one solution. For many, [`rate_all`] is many times as fast.
+    /// Rates the puzzle up to 5.4, if it has exactly one solution. For many, [`rate_all`] is several times as fast.
     ///
     /// ```
     /// use sudoku_sieve::{Difficulty, Grid};
@@ -49,7 +49,10 @@ impl Grid {
     /// # Ok::<(), sudoku_sieve::ParseGridError>(())
     /// ```
     pub fn rate(&self) -> Option<Rating> {
-        rate_all(&[*self])[0]
+        let Solutions::Unique(solution) = self.solve() else {
+            return None;
+        };
+        rate_each(Kernel::best(), &[*self], &[solution]).pop()
     }
 }
 

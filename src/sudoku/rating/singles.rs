@@ -56,21 +56,22 @@ impl<V: Lanes> Filling<V> {
         self.placed = [[V::splat(0); 9]; 3];
         for band in 0..3 {
             for stack in 0..3 {
+                let mut clues = [V::splat(0); 9];
                 unroll!(k in 0..9 {
-                    let [row, column, block] = units_of::<BOXES>((band, stack), k);
-                    let clue = self.cells[9 * row + column];
-                    self.cells[9 * row + column] = if_zero(clue) & V::splat(ALL_DIGITS);
-                    self.note([row, column, block], clue);
+                    let [row, column, _] = units_of::<BOXES>((band, stack), k);
+                    clues[k] = self.cells[9 * row + column];
                 });
+                self.write::<BOXES>((band, stack), [V::splat(ALL_DIGITS); 9], clues);
             }
         }
+        self.progress = V::splat(0);
     }
 
+    /// Notes digits for the row, column or box of a unit's `k`th cell, as `kind` says.
     #[inline(always)]
-    fn note(&mut self, units: [usize; 3], digit: V) {
-        unroll!(kind in 0..3 {
-            self.placed[kind][units[kind]] = self.placed[kind][units[kind]] | digit;
-        });
+    fn note<const KIND: usize>(&mut self, kind: usize, unit: UnitPlace, k: usize, digits: V) {
+        let placed = &mut self.placed[kind][units_of::<KIND>(unit, k)[kind]];
+        *placed = *placed | digits;
     }
 
     /// A unit's candidates, up to date.
@@ -93,13 +94,23 @@ impl<V: Lanes> Filling<V> {
     /// Writes a unit back, placing the digits that were `found` for its cells.
     #[inline(always)]
     fn write<const KIND: usize>(&mut self, unit: UnitPlace, cells: [V; 9], found: [V; 9]) {
-        let mut all = V::splat(0);
         unroll!(k in 0..9 {
-            let [row, column, block] = units_of::<KIND>(unit, k);
+            let [row, column, _] = units_of::<KIND>(unit, k);
             self.cells[9 * row + column] = cells[k] & if_zero(found[k]);
-            self.note([row, column, block], found[k]);
-            all = all | found[k];
         });
+        // Each unit is written once, since every write to it would wait for the one before.
+        let mut all = V::splat(0);
+        unroll!(third in 0..3 {
+            let segment = found[3 * third] | found[3 * third + 1] | found[3 * third + 2];
+            self.note::<KIND>(if KIND == BOXES { ROWS } else { BOXES }, unit, 3 * third, segment);
+            all = all | segment;
+        });
+        self.note::<KIND>(KIND, unit, 0, all);
+        if KIND == BOXES {
+            unroll!(k in 0..3 { self.note::<KIND>(COLUMNS, unit, k, found[k] | found[k + 3] | found[k + 6]) });
+        } else {
+            unroll!(k in 0..9 { self.note::<KIND>(if KIND == ROWS { COLUMNS } else { ROWS }, unit, k, found[k]) });
+        }
         self.progress = self.progress | all;
     }
 
@@ -191,12 +202,24 @@ impl<V: Lanes> Filling<V> {
         nonzero_lanes(std::mem::replace(&mut self.progress, V::splat(0)))
     }
 
-    /// Tries each cheap rung up to `limit` once, and returns the union of the candidates left.
+    /// Tries each cheap rung up to `limit` once, and returns what is not zero in the lanes that are unsolved.
     #[inline(always)]
-    fn round(&mut self, limit: Technique) -> V {
-        self.sweep::<BOXES>(limit >= Technique::NakedSingle);
+    fn round(&mut self, limit: Technique, is_alone: bool) -> V {
+        // Boxes give the most for the least, and a lone puzzle keeps no other waiting.
+        loop {
+            self.sweep::<BOXES>(limit >= Technique::NakedSingle);
+            if !is_alone || self.take_progress() == 0 {
+                break;
+            }
+        }
+        if is_alone && nonzero_lanes(self.refresh()) == 0 {
+            return V::splat(0);
+        }
         self.sweep::<ROWS>(false);
         self.sweep::<COLUMNS>(false);
+        if is_alone && nonzero_lanes(self.progress) != 0 {
+            return V::splat(ALL_DIGITS);
+        }
         if (Technique::DirectPointing..Technique::Pointing).contains(&limit) {
             self.point_directly::<false>();
             self.point_directly::<true>();
@@ -276,15 +299,15 @@ impl Task for Singles<'_> {
 
     #[inline(always)]
     fn run<V: Bytes>(self) {
-        let most_stragglers = V::LANES as u32 * 5 / 8;
         let mut filling = Filling::<V>::new();
         for picked in self.picked.chunks(V::LANES) {
             load(self.puzzles, picked, &mut filling.cells);
             filling.placed = [[V::splat(0); 9]; 3];
+            let most_stragglers = picked.len() as u32 * 5 / 8;
             let mut unsolved;
             let mut busy;
             loop {
-                unsolved = nonzero_lanes(filling.round(self.limit));
+                unsolved = nonzero_lanes(filling.round(self.limit, picked.len() == 1));
                 busy = filling.take_progress() & unsolved;
                 if busy.count_ones() <= most_stragglers {
                     break;

@@ -7,6 +7,10 @@ use crate::sudoku::grid::Grid;
 /// Whether a search should look for another solution.
 pub(crate) type Searching = std::ops::ControlFlow<()>;
 
+/// The two bytes of each digit's set. A blank has all nine.
+pub(super) const LOW: Block = [255, 1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0];
+pub(super) const HIGH: Block = [1, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0];
+
 /// Bit `d - 1` of a cell says that it may hold digit `d`. Cells past 80 are padding.
 #[derive(Clone, Copy)]
 #[repr(C, align(32))]
@@ -17,8 +21,6 @@ impl CellDigits {
 
     #[inline(always)]
     pub(super) fn set<V: Bytes>(&mut self, grid: &Grid, denied: Option<usize>) {
-        const LOW: Block = [255, 1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0];
-        const HIGH: Block = [1, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0];
         const STARTS: [u32; 8] = [0, 16, 32, 48, 64, 65, 65, 65];
         let (tables, out) = (
             if cfg!(target_endian = "big") {

@@ -4,12 +4,15 @@
 //! attention, and transposes back. Guessing, backtracking and taking the next board then only move a
 //! lane's top of stack. A lane guesses only when a sweep has changed nothing, so its search depends
 //! on its own board alone, and not on its neighbours or the back end.
+//!
+//! Where the order of a board's solutions does not matter, a lane for which no board is left takes
+//! over a branch of another lane's search. So a lone puzzle uses the whole vector too.
 
 use super::board::Searching;
 use super::stacks::Stacks;
 use super::sweep::{self, SOLVED_SUM, Scratch, State};
 use super::{pairs, rescue};
-use crate::simd::{Bytes, Kernel, Lanes, MAX_LANES, Task, offsets, ones};
+use crate::simd::{Bytes, Kernel, MAX_LANES, Portable, Task, offsets, ones};
 use crate::sudoku::grid::Grid;
 
 /// After this many guesses without a solution, a board goes to [`rescue`]. That is far slower for each
@@ -28,8 +31,8 @@ pub(crate) trait Searches {
     fn wants_every_solution(&self) -> bool {
         false
     }
-    /// Whether most searches will have to try every guess both ways, which repays a costlier choice.
-    /// It changes the order of a board's solutions.
+    /// Whether a board's solutions may come in any order. Most such searches try every guess both
+    /// ways, which repays a costlier choice, and lanes can share them.
     fn is_exhaustive(&self) -> bool {
         false
     }
@@ -55,7 +58,12 @@ impl Task for Engine<'_> {
 
     #[inline(always)]
     fn run<V: Bytes>(self) {
-        run::<V>(self.0);
+        run::<V>(self.0, true);
+    }
+
+    /// Without vectors the costlier choice of guesses loses.
+    fn scalar(self) {
+        run::<Portable>(self.0, false);
     }
 }
 
@@ -78,7 +86,7 @@ struct RoundEnd {
 /// Sweeps until the lanes that wait would have lost about as much as ending the round costs. `sums`
 /// holds each lane's sum after its last sweep, or zero if its board has been changed since.
 #[inline(always)]
-fn propagate<V: Lanes>(
+fn propagate<V: Bytes>(
     cells: &mut State<V>,
     scratch: &mut Scratch<V>,
     sums: &mut [u16; MAX_LANES],
@@ -138,100 +146,160 @@ fn choose<V: Bytes>(
     chosen
 }
 
+/// The lanes, and the searches that they are on.
+struct Crew<'s> {
+    searches: &'s mut dyn Searches,
+    lanes: [Lane; MAX_LANES],
+    busy: u32,
+    /// The lanes whose search has been shared.
+    sharing: u32,
+}
+
+impl Crew<'_> {
+    /// The busy lanes that are on the same search as this one.
+    #[inline(always)]
+    fn mates(&self, lane: usize) -> u32 {
+        if self.sharing >> lane & 1 == 0 {
+            return 1 << lane;
+        }
+        let is_mate = |other: usize| self.lanes[other].ticket == self.lanes[lane].ticket;
+        ones(self.sharing & self.busy)
+            .fold(0, |mates, other| mates | u32::from(is_mate(other)) << other)
+    }
+
+    /// Counts a solution, and hands it over if there is a `grid`.
+    #[inline(always)]
+    fn solution(&mut self, lane: usize, grid: Option<Grid>) -> Searching {
+        let count = self.lanes[lane].solutions + 1;
+        for mate in ones(self.mates(lane)) {
+            self.lanes[mate].solutions = count;
+        }
+        self.lanes[lane].guesses = 0;
+        match grid {
+            Some(grid) if !self.lanes[lane].has_denial => {
+                self.searches
+                    .solution(self.lanes[lane].ticket, count, &grid)
+            }
+            _ => Searching::Break(()),
+        }
+    }
+
+    /// Frees a lane, and with `is_over` all those on its search. The last to go ends the search.
+    #[inline(always)]
+    fn release(&mut self, lane: usize, is_over: bool, stacks: &mut Stacks) {
+        let mates = self.mates(lane);
+        let freed = if is_over { mates } else { 1 << lane };
+        ones(freed).for_each(|lane| stacks.below[lane].clear());
+        self.busy &= !freed;
+        self.sharing &= !freed;
+        if freed == mates {
+            self.searches
+                .finish(self.lanes[lane].ticket, self.lanes[lane].solutions);
+        }
+    }
+
+    /// Gives each idle lane the oldest untried branch of a busy one, which is likely the largest.
+    #[inline(always)]
+    fn share_out(&mut self, idle: u32, stacks: &mut Stacks, sums: &mut [u16; MAX_LANES]) {
+        let givers = ones(self.busy).filter(|&lane| !stacks.below[lane].is_empty());
+        let givers = givers.fold(0_u32, |givers, lane| givers | 1 << lane);
+        for (lane, giver) in ones(idle).zip(ones(givers)) {
+            stacks.tops[lane] = stacks.below[giver].remove(0);
+            self.lanes[lane] = self.lanes[giver];
+            sums[lane] = 0;
+            self.busy |= 1 << lane;
+            self.sharing |= 1 << lane | 1 << giver;
+        }
+    }
+}
+
 #[inline(always)]
-fn run<V: Bytes>(searches: &mut dyn Searches) {
+fn run<V: Bytes>(searches: &mut dyn Searches, weighs_pairs: bool) {
     let mut stacks = Stacks::new();
-    let mut lanes = [Lane::default(); MAX_LANES];
     let mut cells: State<V> = [V::splat(0); 88];
     let mut scratch = Scratch::new();
     let mut sums = [0; MAX_LANES];
     let all = u32::MAX >> (32 - V::LANES);
-    let mut busy = 0;
     let wants_every = searches.wants_every_solution();
     let exhaustive = searches.is_exhaustive();
+    let mut crew = Crew {
+        searches,
+        lanes: [Lane::default(); MAX_LANES],
+        busy: 0,
+        sharing: 0,
+    };
     loop {
-        for lane in ones(all & !busy) {
-            let Some(Start {
-                ticket,
-                grid,
-                denied,
-            }) = searches.start()
-            else {
+        for lane in ones(all & !crew.busy) {
+            let Some(start) = crew.searches.start() else {
                 break;
             };
-            stacks.tops[lane].set::<V>(grid, denied);
-            lanes[lane] = Lane {
-                ticket,
-                has_denial: denied.is_some(),
+            stacks.tops[lane].set::<V>(start.grid, start.denied);
+            crew.lanes[lane] = Lane {
+                ticket: start.ticket,
+                has_denial: start.denied.is_some(),
                 ..Lane::default()
             };
             sums[lane] = 0;
-            busy |= 1 << lane;
+            crew.busy |= 1 << lane;
         }
-        if busy == 0 {
+        if crew.busy == 0 {
             return;
+        }
+        if exhaustive && crew.busy != all {
+            crew.share_out(all & !crew.busy, &mut stacks, &mut sums);
         }
         stacks.load(&mut cells);
         let RoundEnd {
             mut dead,
             solved,
             stalled,
-        } = propagate(&mut cells, &mut scratch, &mut sums, busy);
+        } = propagate(&mut cells, &mut scratch, &mut sums, crew.busy);
         ones(dead | solved | stalled).for_each(|lane| sums[lane] = 0);
         stacks.store(&cells);
 
-        let mut ended = 0;
+        let mut trapped = 0_u32;
         if stalled != 0 {
-            let chosen = choose(&stacks, &cells, &mut scratch, stalled, exhaustive);
+            let chosen = choose(
+                &stacks,
+                &cells,
+                &mut scratch,
+                stalled,
+                exhaustive && weighs_pairs,
+            );
             for lane in ones(stalled) {
-                let Lane {
-                    ticket,
-                    solutions,
-                    guesses,
-                    has_denial,
-                } = &mut lanes[lane];
-                *guesses += 1;
-                if *guesses <= PATIENCE {
-                    stacks.guess(lane, usize::from(chosen[lane]));
-                    continue;
+                crew.lanes[lane].guesses += 1;
+                match crew.lanes[lane].guesses <= PATIENCE {
+                    true => stacks.guess(lane, usize::from(chosen[lane])),
+                    false => trapped |= 1 << lane,
                 }
+            }
+        }
+        for lane in ones(solved | trapped) {
+            let mut flow = Searching::Continue(());
+            if crew.busy >> lane & 1 == 0 {
+                continue;
+            } else if trapped >> lane & 1 == 1 {
                 rescue::search(&stacks.remaining(lane), &mut |board| {
-                    *solutions += 1;
-                    if *has_denial {
-                        return Searching::Break(());
-                    }
-                    searches.solution(*ticket, *solutions, &board.digits())
+                    flow = crew.solution(lane, Some(board.digits()));
+                    flow
                 });
-                ended |= 1 << lane;
-            }
-        }
-        for lane in ones(solved) {
-            let Lane {
-                ticket,
-                solutions,
-                guesses,
-                has_denial,
-            } = &mut lanes[lane];
-            (*solutions, *guesses) = (*solutions + 1, 0);
-            let unwanted = !wants_every && *solutions == 1 && stacks.below[lane].is_empty();
-            if unwanted
-                || *has_denial
-                || searches
-                    .solution(*ticket, *solutions, &stacks.tops[lane].digits())
-                    .is_break()
-            {
-                ended |= 1 << lane;
+                stacks.below[lane].clear();
             } else {
-                dead |= 1 << lane;
+                let is_only = crew.lanes[lane].solutions == 0
+                    && stacks.below[lane].is_empty()
+                    && crew.mates(lane) == 1 << lane;
+                let is_wanted = !crew.lanes[lane].has_denial && (wants_every || !is_only);
+                flow = crew.solution(lane, is_wanted.then(|| stacks.tops[lane].digits()));
+            }
+            match flow {
+                Searching::Break(()) => crew.release(lane, true, &mut stacks),
+                Searching::Continue(()) => dead |= 1 << lane,
             }
         }
-        for lane in ones(dead) {
-            ended |= u32::from(!stacks.backtrack(lane)) << lane;
+        for lane in ones(dead & crew.busy) {
+            if !stacks.backtrack(lane) {
+                crew.release(lane, false, &mut stacks);
+            }
         }
-        for lane in ones(ended) {
-            searches.finish(lanes[lane].ticket, lanes[lane].solutions);
-            stacks.below[lane].clear();
-        }
-        busy &= !ended;
     }
 }

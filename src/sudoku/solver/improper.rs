@@ -98,7 +98,6 @@ fn search_carefully(
         return Vec::new();
     }
     let mut careful = Careful {
-        kernel,
         grids,
         waiting: indices.iter(),
         goal,
@@ -114,7 +113,6 @@ fn search_carefully(
 
 /// The engine's searches. A ticket is a board's index.
 struct Careful<'a, 'r> {
-    kernel: Kernel,
     grids: &'a [Grid],
     waiting: std::slice::Iter<'a, usize>,
     goal: Goal,
@@ -177,8 +175,7 @@ impl Searches for Careful<'_, '_> {
     }
 
     fn is_exhaustive(&self) -> bool {
-        // Without vectors the costlier choice loses. Only a verdict is the same either way.
-        self.goal == Goal::Verdict && self.kernel != Kernel::Scalar
+        self.goal == Goal::Verdict
     }
 }
 

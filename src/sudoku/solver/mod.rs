@@ -5,6 +5,7 @@ mod cycles;
 mod engine;
 mod hasty;
 mod improper;
+mod lone;
 mod minimal;
 mod pairs;
 mod rescue;
@@ -18,6 +19,8 @@ pub(crate) use cycles::lone_clues;
 pub(crate) use engine::{Searches, Start, search};
 pub(crate) use improper::{find_improper, solve_each};
 pub(crate) use minimal::first_spare_clues;
+
+use lone::Swept;
 
 use super::grid::Grid;
 use crate::simd::Kernel;
@@ -33,8 +36,14 @@ pub enum Solutions {
     Multiple(Grid, Grid),
 }
 
+impl Solutions {
+    fn of_improper(two: Option<[Grid; 2]>) -> Self {
+        two.map_or(Self::None, |[first, second]| Self::Multiple(first, second))
+    }
+}
+
 impl Grid {
-    /// Solves the board. For many boards, [`solve_all`] is many times as fast.
+    /// Solves the board. For many boards, [`solve_all`] is several times as fast.
     ///
     /// ```
     /// use sudoku_sieve::{Grid, Solutions};
@@ -45,7 +54,17 @@ impl Grid {
     /// # Ok::<(), sudoku_sieve::ParseGridError>(())
     /// ```
     pub fn solve(&self) -> Solutions {
-        solve_all(&[*self])[0]
+        let open = match lone::sweep(Kernel::best(), self) {
+            Swept::Unsolvable => return Solutions::None,
+            Swept::Solved(solution) => return Solutions::Unique(solution),
+            Swept::Open(open) => open,
+        };
+        let mut first = [Self::EMPTY];
+        let mut improper = None;
+        solve_each(Kernel::best(), &[open], true, &mut first, |_, two| {
+            improper = Some(two)
+        });
+        improper.map_or(Solutions::Unique(first[0]), Solutions::of_improper)
     }
 
     /// Counts the board's solutions, stopping at `limit`.
@@ -56,7 +75,13 @@ impl Grid {
     /// # Ok::<(), sudoku_sieve::ParseGridError>(())
     /// ```
     pub fn count_solutions(&self, limit: u64) -> u64 {
-        count_all(&[*self], limit)[0]
+        let mut count = [0];
+        match lone::sweep(Kernel::best(), self) {
+            Swept::Unsolvable => {}
+            Swept::Solved(_) => count[0] = limit.min(1),
+            Swept::Open(open) => count_each(Kernel::best(), &[open], limit, &mut count),
+        }
+        count[0]
     }
 }
 
@@ -69,10 +94,7 @@ pub fn solve_all(grids: &[Grid]) -> Vec<Solutions> {
     });
     let mut all: Vec<Solutions> = firsts.into_iter().map(Solutions::Unique).collect();
     for (index, two) in improper {
-        all[index] = match two {
-            Some([first, second]) => Solutions::Multiple(first, second),
-            None => Solutions::None,
-        };
+        all[index] = Solutions::of_improper(two);
     }
     all
 }
@@ -80,12 +102,61 @@ pub fn solve_all(grids: &[Grid]) -> Vec<Solutions> {
 /// [`Grid::count_solutions`] for each board, on the calling thread, with one board in each vector lane.
 pub fn count_all(grids: &[Grid], limit: u64) -> Vec<u64> {
     let mut counts = vec![0; grids.len()];
-    if limit > 0 {
-        enumerate(Kernel::best(), grids, limit, |index, count, _| {
-            counts[index] = count
-        });
-    }
+    count_each(Kernel::best(), grids, limit, &mut counts);
     counts
+}
+
+fn count_each(kernel: Kernel, grids: &[Grid], limit: u64, counts: &mut [u64]) {
+    if limit > 0 {
+        let grids = grids.iter().enumerate();
+        search(
+            kernel,
+            &mut Counting {
+                grids,
+                limit,
+                counts,
+            },
+        );
+    }
+}
+
+struct Counting<'a> {
+    grids: Queue<'a>,
+    limit: u64,
+    counts: &'a mut [u64],
+}
+
+impl Searches for Counting<'_> {
+    fn start(&mut self) -> Option<Start<'_>> {
+        next_in(&mut self.grids)
+    }
+
+    fn solution(&mut self, _: usize, count: u64, _: &Grid) -> Searching {
+        until(self.limit, count)
+    }
+
+    fn finish(&mut self, index: usize, count: u64) {
+        self.counts[index] = count;
+    }
+
+    fn is_exhaustive(&self) -> bool {
+        true
+    }
+}
+
+fn next_in<'g>(grids: &mut Queue<'g>) -> Option<Start<'g>> {
+    grids.next().map(|(ticket, grid)| Start {
+        ticket,
+        grid,
+        denied: None,
+    })
+}
+
+fn until(limit: u64, count: u64) -> Searching {
+    match count < limit {
+        true => Searching::Continue(()),
+        false => Searching::Break(()),
+    }
 }
 
 type Queue<'a> = std::iter::Enumerate<std::slice::Iter<'a, Grid>>;
@@ -105,20 +176,12 @@ pub(crate) fn enumerate(
     }
     impl<F: FnMut(usize, u64, &Grid)> Searches for Each<'_, F> {
         fn start(&mut self) -> Option<Start<'_>> {
-            self.grids.next().map(|(ticket, grid)| Start {
-                ticket,
-                grid,
-                denied: None,
-            })
+            next_in(&mut self.grids)
         }
 
         fn solution(&mut self, index: usize, count: u64, solution: &Grid) -> Searching {
             (self.take)(index, count, solution);
-            if count < self.limit {
-                Searching::Continue(())
-            } else {
-                Searching::Break(())
-            }
+            until(self.limit, count)
         }
 
         fn finish(&mut self, _: usize, _: u64) {}
@@ -189,6 +252,36 @@ mod tests {
                     solutions(kernel, &grids[size * 9..][..size], 5),
                     expected[size * 9..][..size]
                 );
+            }
+        }
+    }
+
+    #[test]
+    fn lanes_that_share_a_search_count_each_solution_once() {
+        let grids = random_boards(410);
+        let expected = Vec::from_iter(grids.iter().map(|grid| count_plainly(grid, 40) as u64));
+        for kernel in Kernel::available() {
+            for size in [1, 3, 50] {
+                let mut counts = vec![0; grids.len()];
+                for (grids, counts) in grids.chunks(size).zip(counts.chunks_mut(size)) {
+                    count_each(kernel, grids, 40, counts);
+                }
+                assert_eq!(counts, expected, "{kernel}, {size} at a time");
+            }
+        }
+    }
+
+    #[test]
+    fn a_lone_board_agrees_with_backtracking() {
+        for grid in random_boards(1640) {
+            let count = count_plainly(&grid, 2);
+            assert_eq!(grid.count_solutions(2), count as u64, "{grid}");
+            match grid.solve() {
+                Solutions::None => assert_eq!(count, 0, "{grid}"),
+                Solutions::Unique(only) => assert!(count == 1 && only.solves(&grid), "{grid}"),
+                Solutions::Multiple(one, other) => {
+                    assert!(one != other && one.solves(&grid) && other.solves(&grid))
+                }
             }
         }
     }

@@ -5,7 +5,7 @@
 //! Stacks are the same with columns. Narrowing those permutations covers naked singles and locked
 //! candidates, and two equal digits in a unit empty each other's cells, so clashes need no test.
 
-use crate::simd::{Lanes, unroll};
+use crate::simd::{Block, Bytes, Lanes, unroll};
 
 pub(super) const ALL: u16 = 0x1ff;
 
@@ -25,34 +25,67 @@ fn less_lowest<V: Lanes>(set: V) -> V {
 
 /// The set if it has one digit, and otherwise nothing.
 #[inline(always)]
-fn if_single<V: Lanes>(set: V) -> V {
+pub(super) fn if_single<V: Lanes>(set: V) -> V {
     set & is_empty(less_lowest(set))
 }
 
 #[inline(always)]
-fn is_empty<V: Lanes>(set: V) -> V {
+pub(super) fn is_empty<V: Lanes>(set: V) -> V {
     set.equals(V::splat(0))
 }
 
-/// Turns what each segment may hold and is known to hold into tighter versions of both. Returns the
-/// digits that still have a permutation.
+/// The stack that a lane has, where one board is spread over the lanes. The spare ones repeat the first.
+pub(super) const fn stack_in(lane: usize) -> usize {
+    if lane < 3 { lane } else { 0 }
+}
+
+/// The segment `step` boxes on from that of box `b`. With one vector for all boxes, it is in another lane.
 #[inline(always)]
-fn narrow<V: Lanes, const THOROUGH: bool>(may: &mut Segments<V>, must: &mut Segments<V>) -> V {
+fn beside<V: Bytes, const BOXES: usize>(line: &[V; 3], b: usize, step: usize) -> V {
+    const TURNS: [Block; 3] = {
+        let (mut turns, mut i) = ([[0; 16]; 3], 0);
+        while i < 3 * 16 {
+            let (step, byte) = (i / 16, i % 16);
+            turns[step][byte] = ((stack_in(byte / 2) + step) % 3 * 2 + byte % 2) as u8;
+            i += 1;
+        }
+        turns
+    };
+    match BOXES {
+        3 => line[(b + step) % 3],
+        _ => line[0].look_up(V::table(TURNS[step])),
+    }
+}
+
+/// A loop over the first `$count` of three, written out.
+macro_rules! each {
+    ($i:ident in 0..$count:ident $body:block) => { unroll!($i in 0..3 { if $i < $count $body }) };
+}
+
+/// Turns what each segment may hold and is known to hold into tighter versions of both. Returns the
+/// digits that still have a permutation. A line has `BOXES` vectors.
+#[inline(always)]
+fn narrow<V: Bytes, const THOROUGH: bool, const BOXES: usize>(
+    may: &mut Segments<V>,
+    must: &mut Segments<V>,
+) -> V {
     let mut open = *may;
     unroll!(line in 0..3 {
-        unroll!(b in 0..3 {
-            open[line][b] = may[line][b].without(must[line][(b + 1) % 3] | must[line][(b + 2) % 3]);
+        each!(b in 0..BOXES {
+            let elsewhere = beside::<V, BOXES>(&must[line], b, 1) | beside::<V, BOXES>(&must[line], b, 2);
+            open[line][b] = may[line][b].without(elsewhere);
         });
     });
     unroll!(line in 0..3 {
         let (next, last) = (&open[(line + 1) % 3], &open[(line + 2) % 3]);
         let mut kept = open[line];
-        unroll!(b in 0..3 {
-            let (x, y) = ((b + 1) % 3, (b + 2) % 3);
-            kept[b] = kept[b] & ((next[x] & last[y]) | (next[y] & last[x]));
+        each!(b in 0..BOXES {
+            let one_way = beside::<V, BOXES>(next, b, 1) & beside::<V, BOXES>(last, b, 2);
+            let other_way = beside::<V, BOXES>(next, b, 2) & beside::<V, BOXES>(last, b, 1);
+            kept[b] = kept[b] & (one_way | other_way);
         });
-        unroll!(b in 0..3 {
-            let only_here = kept[b].without(kept[(b + 1) % 3] | kept[(b + 2) % 3]);
+        each!(b in 0..BOXES {
+            let only_here = kept[b].without(beside::<V, BOXES>(&kept, b, 1) | beside::<V, BOXES>(&kept, b, 2));
             must[line][b] = only_here;
             may[line][b] = kept[b];
             if THOROUGH {
@@ -63,7 +96,7 @@ fn narrow<V: Lanes, const THOROUGH: bool>(may: &mut Segments<V>, must: &mut Segm
             }
         });
     });
-    may[0][0] | may[0][1] | may[0][2]
+    may[0][0] | beside::<V, BOXES>(&may[0], 0, 1) | beside::<V, BOXES>(&may[0], 0, 2)
 }
 
 /// Working space. It means nothing between calls, and is kept because clearing it would take a tenth
@@ -80,33 +113,41 @@ impl<V: Lanes> Scratch<V> {
 /// Removes candidates once. Returns the sum of the cells, which falls with every change, and a
 /// value that is zero where a cell has no digit left or a digit no place.
 #[inline(always)]
-pub(super) fn sweep<V: Lanes>(cells: &mut State<V>, scratch: &mut Scratch<V>) -> (V, V) {
-    sweep_with::<V, true>(cells, scratch)
+pub(super) fn sweep<V: Bytes>(cells: &mut State<V>, scratch: &mut Scratch<V>) -> (V, V) {
+    sweep_with::<V, true, 3>(cells, scratch)
 }
 
 /// A cheaper [`sweep`], for boards with many clues. It overlooks full segments, and keeps no sum.
 #[inline(always)]
-pub(super) fn light_sweep<V: Lanes>(cells: &mut State<V>, scratch: &mut Scratch<V>) -> V {
-    sweep_with::<V, false>(cells, scratch).1
+pub(super) fn light_sweep<V: Bytes>(cells: &mut State<V>, scratch: &mut Scratch<V>) -> V {
+    sweep_with::<V, false, 3>(cells, scratch).1
 }
 
+/// [`sweep`] on one board whose stacks lie side by side in the lanes, which takes a third of the work.
 #[inline(always)]
-fn sweep_with<V: Lanes, const THOROUGH: bool>(
-    cells: &mut State<V>,
+pub(super) fn spread_sweep<V: Bytes>(cells: &mut [V; 27], scratch: &mut Scratch<V>) -> (V, V) {
+    sweep_with::<V, true, 1>(cells, scratch)
+}
+
+/// A row has three vectors for each of `STACKS`.
+#[inline(always)]
+fn sweep_with<V: Bytes, const THOROUGH: bool, const STACKS: usize>(
+    cells: &mut [V],
     scratch: &mut Scratch<V>,
 ) -> (V, V) {
     let (zero, [row_may, row_must, column_may, column_must]) = (V::splat(0), &mut scratch.0);
+    let row = 3 * STACKS;
     let mut placeable = V::splat(ALL);
     for band in 0..3 {
         let (cells, may, must) = (
-            &mut cells[27 * band..][..27],
+            &mut cells[3 * row * band..][..3 * row],
             &mut row_may[band],
             &mut row_must[band],
         );
-        unroll!(stack in 0..3 {
+        each!(stack in 0..STACKS {
             let mut down = [zero; 3];
             unroll!(r in 0..3 {
-                let three = &cells[9 * r + 3 * stack..][..3];
+                let three = &cells[row * r + 3 * stack..][..3];
                 let placed = [if_single(three[0]), if_single(three[1]), if_single(three[2])];
                 may[r][stack] = three[0] | three[1] | three[2];
                 must[r][stack] = placed[0] | placed[1] | placed[2];
@@ -114,13 +155,13 @@ fn sweep_with<V: Lanes, const THOROUGH: bool>(
             });
             unroll!(c in 0..3 { column_must[stack][c][band] = down[c].settled() });
         });
-        placeable = placeable & narrow::<V, THOROUGH>(may, must);
+        placeable = placeable & narrow::<V, THOROUGH, STACKS>(may, must);
         // The columns see what the rows have just removed, which takes fewer sweeps and no more work.
-        unroll!(stack in 0..3 {
+        each!(stack in 0..STACKS {
             unroll!(c in 0..3 {
                 let mut down = zero;
                 unroll!(r in 0..3 {
-                    let cell = &mut cells[9 * r + 3 * stack + c];
+                    let cell = &mut cells[row * r + 3 * stack + c];
                     *cell = *cell & may[r][stack];
                     down = down | *cell;
                 });
@@ -129,12 +170,12 @@ fn sweep_with<V: Lanes, const THOROUGH: bool>(
         });
     }
     let (mut sum, mut least) = (zero, V::splat(ALL));
-    for stack in 0..3 {
+    for stack in 0..STACKS {
         let (may, must) = (&mut column_may[stack], &mut column_must[stack]);
-        placeable = placeable & narrow::<V, THOROUGH>(may, must);
+        placeable = placeable & narrow::<V, THOROUGH, 3>(may, must);
         unroll!(band in 0..3 {
             unroll!(r in 0..3 {
-                let three = &mut cells[27 * band + 9 * r + 3 * stack..][..3];
+                let three = &mut cells[row * (3 * band + r) + 3 * stack..][..3];
                 unroll!(c in 0..3 {
                     // A digit bound to this row and this column of the box is a hidden single.
                     let hidden = row_must[band][r][stack] & must[c][band];
