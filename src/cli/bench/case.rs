@@ -8,6 +8,7 @@ use anyhow::bail;
 use sudoku_sieve::{Input, Kernel, Level, Sieve};
 
 use super::data::{self, Answer, Data, Supply};
+use super::machine::cpu_seconds;
 use super::results::{BenchInput, LIMIT, Timing};
 use super::textbook;
 use crate::cli::choices::{LEVELS, name_of};
@@ -36,16 +37,19 @@ pub struct Case {
     source: BenchInput,
 }
 
-/// The limit and the default kernel at every thread count, and the kernel's rivals on one thread.
+/// The default kernel and the limit at every thread count, and then the kernel's rivals on one thread.
 pub fn list(levels: &[Level], thread_counts: &[usize]) -> Vec<Case> {
     let best = Kernel::best();
     let mut slower_kernels: Vec<Kernel> = Kernel::available().collect();
     slower_kernels.retain(|&kernel| kernel != best);
     slower_kernels.reverse();
 
-    let mut cases = sweep(Method::CountLines, thread_counts);
+    let mut cases = Vec::new();
     for &level in levels {
         cases.extend(sweep(Method::Pipeline(level, best), thread_counts));
+    }
+    cases.extend(sweep(Method::CountLines, thread_counts));
+    for &level in levels {
         for &kernel in &slower_kernels {
             cases.push(rival(Method::Pipeline(level, kernel)));
         }
@@ -104,9 +108,14 @@ impl Case {
         let start = Instant::now();
         self.time(sieve, data)?;
         let mut times = Vec::new();
+        let cpu_before = cpu_seconds();
         while times.len() < FEWEST_RUNS || start.elapsed().as_secs_f64() < seconds {
             times.push(self.time(sieve, data)?);
         }
+        let thread_seconds = times.iter().sum::<f64>() * self.threads as f64;
+        let cpu_share = cpu_seconds()
+            .zip(cpu_before)
+            .map(|(after, before)| (after - before) / thread_seconds);
         times.sort_by(f64::total_cmp);
         let runs = times.len();
         let median = times[runs / 2];
@@ -126,6 +135,10 @@ impl Case {
             speedup: None,
             efficiency: None,
             share_of_limit: None,
+            cpu_share,
+            disturbed: false,
+            ratio: None,
+            within_noise: None,
         })
     }
 

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
-use sudoku_sieve::{Cleaning, Error, Generator, Input, Kernel, Level, Sieve, Target};
+use sudoku_sieve::{Cleaning, Generator, Input, Kernel, Level, Sieve, Target};
 use tempfile::TempPath;
 
 use super::results::InputSummary;
@@ -17,6 +17,8 @@ const LINE_BYTES: usize = 82;
 const GENERATED_PUZZLES: usize = 100_000;
 /// The distinct puzzles that a slow method runs on.
 const SAMPLE_PUZZLES: usize = 4096;
+/// A smaller input is repeated up to this size.
+const SMALLEST_INPUT: usize = 64 << 20;
 const SHARE_WITH_A_FAULT: f64 = 0.001;
 const SEED: u64 = 1;
 
@@ -55,6 +57,9 @@ pub struct Supply {
     pub whole: Data,
     /// The most bytes to generate.
     pub size: usize,
+    /// What is known of the input.
+    pub input: InputSummary,
+    path: Option<PathBuf>,
     samples: BTreeMap<Level, BenchData>,
 }
 
@@ -64,9 +69,17 @@ impl Supply {
             Some(path) => Data::load(&reader, path)?,
             None => BenchData::generate(GENERATED_PUZZLES, size, Level::Rules)?.repeat_to(size)?,
         };
+        let mut input = InputSummary {
+            as_lines: false,
+            path: input.map(|path| path.display().to_string()),
+            bytes: whole.bytes.len(),
+            entries: whole.answer.entries,
+        };
         Ok(Self {
+            path: input.path.is_some().then(|| whole.path.clone()),
+            whole: whole.repeated(&reader, size.min(SMALLEST_INPUT), &mut input)?,
+            input,
             reader,
-            whole,
             size,
             samples: BTreeMap::new(),
         })
@@ -75,23 +88,13 @@ impl Supply {
     /// A few puzzles for a slow method, with their answer at this level.
     pub fn sample(&mut self, level: Level) -> anyhow::Result<&BenchData> {
         if !self.samples.contains_key(&level) {
-            let sample = if self.whole.is_generated() {
-                BenchData::generate(SAMPLE_PUZZLES, self.size, level)?
-            } else {
-                BenchData::take(&self.reader, &self.whole.path, level)?
+            let sample = match &self.path {
+                Some(path) => BenchData::take(&self.reader, path, level)?,
+                None => BenchData::generate(SAMPLE_PUZZLES, self.size, level)?,
             };
             self.samples.insert(level, sample);
         }
         Ok(&self.samples[&level])
-    }
-
-    pub fn describe(&self) -> InputSummary {
-        let path = self.whole.path.display().to_string();
-        InputSummary {
-            path: (!self.whole.is_generated()).then_some(path),
-            bytes: self.whole.bytes.len(),
-            entries: self.whole.answer.entries,
-        }
     }
 }
 
@@ -122,8 +125,34 @@ impl Data {
         })
     }
 
-    fn is_generated(&self) -> bool {
-        self.temporary.is_some()
+    /// A user's file, with its rows repeated up to `size`, so that starting a run is not what is
+    /// timed. A few puzzles in a format that cannot be repeated become lines, as `input` then says.
+    fn repeated(
+        self,
+        reader: &Sieve,
+        size: usize,
+        input: &mut InputSummary,
+    ) -> anyhow::Result<Self> {
+        if self.temporary.is_some() || 2 * self.bytes.len() > size {
+            return Ok(self);
+        }
+        let mut text = self.bytes.clone();
+        if !text.ends_with(b"\n") {
+            text.push(b'\n');
+        }
+        let own = BenchData {
+            text,
+            answer: self.answer,
+        };
+        let twice = own.repeat_to(2 * own.text.len())?;
+        if check(reader, Input::path(&twice.path)).ok() == Some(twice.answer) {
+            return own.repeat_to(size);
+        }
+        if self.answer.entries >= GENERATED_PUZZLES as u64 {
+            return Ok(self);
+        }
+        input.as_lines = true;
+        BenchData::take(reader, &self.path, Level::Rules)?.repeat_to(size)
     }
 }
 
@@ -146,19 +175,14 @@ impl BenchData {
         Ok(Self { text, answer })
     }
 
-    /// The first valid puzzles of a user's file. The scalar kernel gives the answer.
+    /// Valid puzzles drawn from all of a user's file. The scalar kernel gives the answer.
     fn take(reader: &Sieve, path: &Path, level: Level) -> anyhow::Result<Self> {
-        let mut text = vec![0; LINE_BYTES * SAMPLE_PUZZLES];
-        let mut room = text.as_mut_slice();
-        let cleaning = Cleaning::new(&mut room).to(Target::Lines);
-        match reader.clean([Input::path(path)], cleaning) {
-            // The run ends with a write error as soon as the sample is full.
-            Ok(_) | Err(Error::Write(_)) => {}
-            Err(error) => return Err(error.into()),
-        }
-        let unused = room.len();
-        text.truncate(text.len() - unused);
-
+        let mut text = Vec::new();
+        let cleaning = Cleaning::new(&mut text)
+            .to(Target::Lines)
+            .sample(SAMPLE_PUZZLES)
+            .seed(SEED);
+        reader.clean([Input::path(path)], cleaning)?;
         let scalar = Sieve::new().kernel(Kernel::Scalar).require(level);
         let answer = check(&scalar, Input::slice("sample", &text))
             .context("the input has no valid puzzle to measure")?;
@@ -176,9 +200,9 @@ impl BenchData {
             invalid: self.answer.invalid * copies as u64,
         };
         Ok(Data {
+            lines: memchr::memchr_iter(b'\n', &bytes).count() as u64,
             bytes,
             path: temporary.to_path_buf(),
-            lines: answer.entries,
             answer,
             temporary: Some(temporary),
         })

@@ -62,3 +62,15 @@ fn cache_bytes_on_linux(index: usize) -> Option<usize> {
     let kibibytes: usize = size.trim().strip_suffix('K')?.parse().ok()?;
     Some(kibibytes << 10)
 }
+
+/// The CPU time of all the threads of this process so far.
+#[cfg(unix)]
+pub fn cpu_seconds() -> Option<f64> {
+    let time = rustix::time::clock_gettime(rustix::time::ClockId::ProcessCPUTime);
+    Some(time.tv_sec as f64 + time.tv_nsec as f64 / 1e9)
+}
+
+#[cfg(not(unix))]
+pub fn cpu_seconds() -> Option<f64> {
+    None
+}

@@ -1,5 +1,6 @@
 //! `bench`: measures the real pipeline on this machine.
 
+mod baseline;
 mod case;
 mod data;
 mod machine;
@@ -21,6 +22,7 @@ use super::options::{Messages, Reading, standard_stream};
 use super::output::{Contents, Outputs, names};
 use super::process::Outcome;
 use super::view::{progress, terminal};
+use baseline::Baseline;
 use data::Supply;
 use machine::Machine;
 use results::Results;
@@ -30,7 +32,8 @@ Every run's answer is verified. Close other programs first.
 
 Examples:
   sudoku-sieve bench -j 1,8,64 --plot scaling.svg
-  sudoku-sieve bench sudoku.csv --require unique --json
+  sudoku-sieve bench --json > first.json
+  sudoku-sieve bench --baseline first.json
 
 Exit codes: 0 done, 2 error or wrong answer.";
 
@@ -61,6 +64,9 @@ pub struct Bench {
     /// Draw the scaling curves
     #[arg(long, value_name = "FILE.svg")]
     plot: Option<PathBuf>,
+    /// Compare with the --json of an earlier run
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
     /// Print JSON instead of a table
     #[arg(long)]
     json: bool,
@@ -76,14 +82,26 @@ impl Bench {
         if self.plot.is_some() && !cfg!(feature = "plot") {
             bail!("this build cannot plot; install it with `--features plot`");
         }
-        let mut outputs = Outputs::new(Vec::from_iter(self.input.as_deref()), 1);
+        let mut outputs = Outputs::new(
+            Vec::from_iter(
+                self.input
+                    .iter()
+                    .chain(&self.baseline)
+                    .map(PathBuf::as_path),
+            ),
+            1,
+        );
         let mut output = outputs.open(standard_stream(), Contents::Report)?;
         let chart = outputs.open_optional(self.plot.as_deref(), Contents::Report)?;
         if let Some(warning) = self.plot.as_deref().and_then(names::warn_unless_svg) {
             terminal::warning(&warning);
         }
 
-        let results = self.measure(Machine::detect())?;
+        let baseline = self.baseline.as_deref().map(Baseline::read).transpose()?;
+        let mut results = self.measure(Machine::detect())?;
+        if let Some(baseline) = baseline {
+            baseline.compare(&mut results);
+        }
         if let Some(chart) = chart {
             #[cfg(feature = "plot")]
             let chart = plot::write(&results, chart)?;
@@ -121,7 +139,7 @@ impl Bench {
             rows.push(case.measure(&mut supply, seconds_each)?);
             bar.inc(1);
         }
-        Ok(Results::new(machine, supply.describe(), rows))
+        Ok(Results::new(machine, supply.input, rows))
     }
 
     /// In rising order, from 1.

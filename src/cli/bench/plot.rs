@@ -51,8 +51,11 @@ pub fn write(results: &Results, mut file: Destination) -> anyhow::Result<Destina
 }
 
 fn draw(results: &Results, svg: &mut String) -> anyhow::Result<()> {
-    let mut workloads: Vec<&str> = results.rows.iter().map(|row| row.workload).collect();
-    workloads.retain(|&workload| workload != LIMIT);
+    let of_kernel = results
+        .rows
+        .iter()
+        .filter(|row| row.kernel == results.machine.kernel);
+    let mut workloads: Vec<&str> = of_kernel.map(|row| row.workload).collect();
     workloads.dedup();
 
     let size = (PANEL_WIDTH * workloads.len() as u32, HEIGHT);
@@ -102,9 +105,7 @@ fn rows<'r>(results: &'r Results, workload: &str, source: BenchInput) -> Vec<&'r
 
 fn measured(label: &'static str, colour: RGBColor, rows: &[&Timing]) -> Curve {
     let point = |row: &&Timing| (row.threads as f64, row.entries_per_second);
-    let disturbed = rows
-        .iter()
-        .filter(|row| row.is_unsteady() || row.passes_the_limit());
+    let disturbed = rows.iter().filter(|row| row.disturbed);
     Curve {
         label,
         stroke: colour.stroke_width(2).filled(),

@@ -2,7 +2,7 @@
 
 use std::time::SystemTime;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::machine::Machine;
 
@@ -10,6 +10,8 @@ use super::machine::Machine;
 pub const LIMIT: &str = "line_count";
 /// A row whose runs differ by more than this could hide a real change in speed.
 const WIDEST_TRUSTED_SPREAD: f64 = 0.15;
+/// Threads that ran for less of the time than this did not each have a core.
+const LOWEST_TRUSTED_CPU_SHARE: f64 = 0.75;
 
 #[derive(Serialize)]
 pub struct Results {
@@ -29,9 +31,11 @@ pub struct InputSummary {
     pub path: Option<String>,
     pub bytes: usize,
     pub entries: u64,
+    /// Whether it was too small to time and could not be repeated, so that its puzzles stood in.
+    pub as_lines: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum BenchInput {
     Memory,
@@ -57,6 +61,16 @@ pub struct Timing {
     pub efficiency: Option<f64>,
     /// Its bytes a second over those of counting lines, on as many threads from the same source.
     pub share_of_limit: Option<f64>,
+    /// CPU time over wall time and threads, where the system tells.
+    pub cpu_share: Option<f64>,
+    /// Whether any figure shows that the measurement is not to be trusted.
+    pub disturbed: bool,
+    /// Its rate over that of `--baseline`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ratio: Option<f64>,
+    /// Whether the two spreads together could explain the difference.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub within_noise: Option<bool>,
 }
 
 impl Results {
@@ -64,6 +78,7 @@ impl Results {
         let mut rows = measured.clone();
         for row in &mut rows {
             row.compare_with(&measured);
+            row.disturbed = row.is_unsteady() || row.passes_the_limit() || row.lacks_cores();
         }
         Self {
             version: env!("CARGO_PKG_VERSION"),
@@ -81,8 +96,8 @@ impl InputSummary {
     pub fn puzzles_of(&self, workload: &str) -> String {
         let reads_everything = workload == LIMIT || workload == "rules";
         match &self.path {
-            Some(path) if reads_everything => path.clone(),
-            Some(path) => format!("the first puzzles of {path}"),
+            Some(path) if reads_everything && !self.as_lines => path.clone(),
+            Some(path) => format!("puzzles drawn from {path}"),
             None if reads_everything => "generated puzzles of 30 clues".into(),
             None => "generated minimal puzzles".into(),
         }
@@ -108,6 +123,11 @@ impl Timing {
         self.spread > WIDEST_TRUSTED_SPREAD
     }
 
+    pub fn lacks_cores(&self) -> bool {
+        self.cpu_share
+            .is_some_and(|share| share < LOWEST_TRUSTED_CPU_SHARE)
+    }
+
     pub fn passes_the_limit(&self) -> bool {
         self.share_of_limit.is_some_and(|share| share > 1.0)
     }
@@ -129,6 +149,13 @@ fn warnings(rows: &[Timing]) -> Vec<String> {
         warnings.push(format!(
             "the limit is passed in {too_fast} of {total} rows, so counting lines was measured \
              too slow; close other programs, or use more data"
+        ));
+    }
+    let starved = rows.iter().filter(|row| row.lacks_cores()).count();
+    if starved > 0 {
+        warnings.push(format!(
+            "the threads did not get their cores in {starved} of {total} rows; \
+             close other programs, lift any CPU limit, or use more data"
         ));
     }
     warnings
@@ -153,6 +180,10 @@ mod tests {
             speedup: None,
             efficiency: None,
             share_of_limit: None,
+            cpu_share: Some(1.0),
+            disturbed: false,
+            ratio: None,
+            within_noise: None,
         }
     }
 
@@ -160,6 +191,7 @@ mod tests {
         let input = InputSummary {
             path: None,
             bytes: 82,
+            as_lines: false,
             entries: 1,
         };
         Results::new(Machine::detect(), input, rows)
@@ -172,6 +204,16 @@ mod tests {
         let both = results(vec![row("rules", 1, 2.0, 0.0), row("rules", 2, 3.0, 0.0)]);
         assert_eq!(both.rows[1].speedup, Some(1.5));
         assert_eq!(both.rows[1].efficiency, Some(0.75));
+    }
+
+    #[test]
+    fn a_steady_row_on_half_a_core_is_disturbed() {
+        let starved = Timing {
+            cpu_share: Some(0.5),
+            ..row("rules", 1, 2.0, 0.0)
+        };
+        let results = results(vec![starved]);
+        assert!(results.rows[0].disturbed && results.warnings[0].contains("their cores"));
     }
 
     #[test]
