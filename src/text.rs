@@ -127,14 +127,33 @@ fn first_character(text: &[u8]) -> Option<char> {
     copy[..length].utf8_chunks().next()?.valid().chars().next()
 }
 
-/// How many bytes pass a test. Byte-wide sums let the compiler use whole vectors.
-#[inline]
+/// How many bytes pass a test. Most texts are a few blocks long, so the last block overlaps the one
+/// before, which spares a loop over single bytes.
+#[inline(always)]
 pub(crate) fn count_bytes(text: &[u8], test: impl Fn(u8) -> bool) -> usize {
+    const BLOCK: usize = 16;
+    const ENDS: [[u8; BLOCK]; 2] = [[0; BLOCK], [1; BLOCK]];
+    let Some(last) = text.last_chunk::<BLOCK>() else {
+        return text.iter().filter(|&&byte| test(byte)).count();
+    };
+    let (blocks, rest) = text.as_chunks::<BLOCK>();
+    let is_new = &ENDS.as_flattened()[rest.len()..][..BLOCK];
+    let mut sums = [0; BLOCK];
+    for i in 0..BLOCK {
+        sums[i] = u8::from(test(last[i])) & is_new[i];
+    }
     let mut count = 0;
-    // The length is the most whole vectors that a byte can count.
-    for part in text.chunks(224) {
-        let passed: u8 = part.iter().map(|&byte| u8::from(test(byte))).sum();
-        count += usize::from(passed);
+    // A byte can count this many.
+    for blocks in blocks.chunks(254) {
+        for block in blocks {
+            for i in 0..BLOCK {
+                sums[i] = sums[i].wrapping_add(u8::from(test(block[i])));
+            }
+        }
+        count += std::mem::take(&mut sums)
+            .iter()
+            .map(|&sum| u32::from(sum))
+            .sum::<u32>() as usize;
     }
     count
 }

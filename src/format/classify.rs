@@ -295,10 +295,13 @@ pub(crate) fn keeps_most_clues(puzzle: &[u8], grid: &[u8]) -> bool {
     let has_token_blanks = count_bytes(puzzle, |byte| byte == b'1') >= 2 * puzzle.len().isqrt();
     let is_blank =
         |cell: char| matches!(cell, '.' | '0') || is_mark(cell) || has_token_blanks && cell == '1';
-    let clues = characters(puzzle)
-        .zip(characters(grid))
-        .filter(|&(clue, _)| !is_blank(clue));
-    2 * clues.clone().filter(|(clue, digit)| clue == digit).count() > clues.count()
+    let (mut clues, mut kept) = (0, 0);
+    for (clue, digit) in characters(puzzle).zip(characters(grid)) {
+        let is_clue = !is_blank(clue);
+        clues += usize::from(is_clue);
+        kept += usize::from(is_clue & (clue == digit));
+    }
+    2 * kept > clues
 }
 
 /// Whether this is a short number such as `3.4` or `17`, as ratings and counts are.

@@ -33,6 +33,7 @@ impl FoundBoard {
 pub(crate) struct BoardSearch {
     pub(crate) classifier: Classifier,
     pub(super) sizes: Sizes,
+    shortest: usize,
     /// Whether a full grid beside a puzzle becomes its solution. A flag that names the solutions'
     /// column leaves the other columns alone.
     pub(crate) adopts: bool,
@@ -46,6 +47,10 @@ impl BoardSearch {
         Self {
             classifier: options.classifier(),
             sizes: options.sizes,
+            shortest: match options.sizes.fixed() {
+                Some(_) => options.classifier().shortest_board(),
+                None => SIDES[0].pow(2),
+            },
             adopts: options.solution.is_none() && options.read_for != ReadFor::Solutions,
             has_chosen_columns: options.puzzle.is_some() || options.solution.is_some(),
             has_chosen_solutions: options.solution.is_some(),
@@ -53,11 +58,9 @@ impl BoardSearch {
     }
 
     /// Text with fewer bytes has no room for a board.
+    #[inline]
     pub(crate) fn shortest(&self) -> usize {
-        match self.sizes.fixed() {
-            Some(_) => self.classifier.shortest_board(),
-            None => SIDES[0].pow(2),
-        }
+        self.shortest
     }
 
     /// A quick test that most text fails.
@@ -72,7 +75,7 @@ impl BoardSearch {
     }
 
     /// The most cells that a text could have. A 9x9 board has no letters but `x` for its blank.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn room_in(&self, text: &[u8]) -> usize {
         let is_letter = |byte: u8| byte.is_ascii_alphabetic() & (byte | 0x20 != b'x');
         match self.sizes.is_classic() {
@@ -186,18 +189,24 @@ impl BoardSearch {
 
     /// Whether a row may have a board besides the two, which are in order. If not, the plain
     /// parser would find none in its values, alone or together.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn may_find_any(
         &self,
         text: &[u8],
         row: Range<usize>,
         boards: [Range<usize>; 2],
     ) -> bool {
-        let parts = unused_parts(row, boards).map(|part| &text[part]);
-        if parts.clone().map(|part| self.room_in(part)).sum::<usize>() < self.shortest() {
-            return false;
+        let mut room = 0;
+        for part in unused_parts(row.clone(), boards.clone()) {
+            room += self.room_in(&text[part]);
         }
-        // One of the three parts has a third of any board.
+        room >= self.shortest()
+            && self.has_third_of_board(unused_parts(row, boards).map(|part| &text[part]))
+    }
+
+    /// One of a row's three parts has a third of any board.
+    #[cold]
+    fn has_third_of_board<'t>(&self, parts: impl Iterator<Item = &'t [u8]>) -> bool {
         let fewest = self.shortest().div_ceil(3);
         parts
             .filter(|part| self.has_room(part, fewest))
@@ -210,6 +219,7 @@ impl BoardSearch {
 }
 
 /// The parts of `row` before, between and after two boards, which are in order and may lie outside.
+#[inline(always)]
 pub(super) fn unused_parts(
     row: Range<usize>,
     boards: [Range<usize>; 2],

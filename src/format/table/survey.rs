@@ -210,9 +210,10 @@ impl Survey<'_> {
         // Among equals, those that fit the puzzles win.
         let best = |is_allowed: &dyn Fn(&Profile) -> bool| {
             let others = self.profiles.iter().enumerate().rev();
+            let fit = |own: &Profile| (own.agrees_with(puzzles), own.whole > 0);
             others
                 .filter(|&(index, own)| index != puzzle && is_allowed(own))
-                .max_by_key(|(_, own)| (own.agrees_with(puzzles), own.whole > 0))
+                .max_by(|(_, one), (_, other)| fit(one).cmp(&fit(other)))
                 .map(|(index, _)| index)
         };
         best(&|own| own.has_solution_name() && own.boards() > 0)
@@ -260,9 +261,11 @@ impl Survey<'_> {
     fn other_boards(&self, puzzle: usize, solution: Option<usize>) -> Vec<usize> {
         let chosen = std::iter::once(puzzle).chain(solution);
         let chosen: Vec<_> = chosen.map(|index| &self.profiles[index]).collect();
-        let others = self.profiles.iter();
-        let others = others.filter(|own| own.whole > 0 && !own.respells(&chosen, &self.search));
-        others.map(|own| own.slot.columns[0]).collect()
+        let others = self.profiles.iter().enumerate();
+        let others = others
+            .filter(|&(index, own)| index != puzzle && Some(index) != solution && own.whole > 0);
+        let others = others.filter(|(_, own)| !own.respells(&chosen, &self.search));
+        others.map(|(_, own)| own.slot.columns[0]).collect()
     }
 
     /// Two columns of puzzles, neither of which has their name.
