@@ -45,6 +45,13 @@ pub(super) struct LineJudge {
 impl LineJudge {
     pub(super) fn kind(self, raw: &[u8]) -> LineKind {
         let line = trim(raw);
+        if self.margin == Margin::NONE
+            && self.side == 9
+            && line.len() == 9
+            && line.iter().all(|&b| is_cell(b))
+        {
+            return LineKind::Row(RowCells::from_slice(line));
+        }
         if self.margin == Margin::LeftLabels && is_heading(raw, self.side) {
             return LineKind::Filler;
         }

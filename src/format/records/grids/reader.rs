@@ -150,7 +150,7 @@ impl GridReader {
     /// An entry on one line accounts for itself.
     fn search_unused(&mut self, line: &[u8], kind: &LineKind, records: &mut Records) {
         let unused = match kind {
-            LineKind::Row(cells) if line.len() > cells.len() => split_row(line).1,
+            LineKind::Row(cells) if line.len() > cells.len() + 2 => split_row(line).1,
             LineKind::Row(_) | LineKind::Entry => &[],
             _ => line,
         };
@@ -187,6 +187,9 @@ impl GridReader {
 
     fn take_grids(&mut self, records: &mut Records) {
         records.skipped_lines += std::mem::take(&mut self.assembler.skipped_lines);
+        if self.assembler.finished.is_empty() {
+            return;
+        }
         for grid in std::mem::take(&mut self.assembler.finished) {
             if self.are_small_boards(&grid) {
                 for row in grid.rows {
