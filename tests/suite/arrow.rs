@@ -203,6 +203,33 @@ fn a_footer_may_leave_the_total_of_rows_at_zero() {
 }
 
 #[test]
+fn a_large_row_group_of_lists_is_shared_out_without_losing_a_row() {
+    use parquet::file::properties::WriterProperties;
+    let boards = Vec::from_iter((0..12_000).map(|row| if row % 997 == 0 { BAD } else { GOOD }));
+    let flat = lists(numbers::<UInt8Type>(digits(&boards)), 81);
+    let table = table([
+        ("puzzle", flat),
+        ("again", grids(&boards)),
+        ("id", numbers::<UInt8Type>((0..12_000).map(|row| row % 251))),
+    ]);
+    let properties = WriterProperties::builder()
+        .set_write_batch_size(700)
+        .set_data_page_size_limit(20_000)
+        .build();
+    let mut writer =
+        parquet::arrow::ArrowWriter::try_new(Vec::new(), table.schema(), Some(properties)).unwrap();
+    writer.write(&table).unwrap();
+    let scratch = Scratch::with("a.parquet", writer.into_inner().unwrap());
+    let expected = (0..12_000)
+        .filter(|row| row % 997 != 0)
+        .map(|row| format!("{} {}", row + 1, row % 251));
+    let ran = scratch
+        .run("clean a.parquet -j 3 --columns entry,id,again")
+        .exits(0);
+    assert_eq!(ran.rows("entry id"), Vec::from_iter(expected));
+}
+
+#[test]
 fn an_empty_part_is_passed_over_and_folders_become_columns() {
     let part = table([("puzzle", strings(MIXED))]);
     let scratch = Scratch::with("d/level=a/0.parquet", Parquet.write(&part.slice(0, 0)));

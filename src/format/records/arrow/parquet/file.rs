@@ -18,10 +18,11 @@ use super::thrift;
 use super::types::{self, Types};
 use crate::error::{DEPTH_LIMIT, ReadError};
 use crate::format::metadata::SPARK_KEY;
+use crate::format::numbering::SAMPLE_ROWS;
 use crate::format::records::arrow::file::{
     MOST_BATCH_ROWS, Portion, Portions, TableEncoding, TableFile, fitting_rows,
 };
-use crate::format::records::arrow::guard::{corrupt, read_bytes, unsupported};
+use crate::format::records::arrow::guard::{corrupt, guarded, read_bytes, unsupported};
 use crate::format::{Format, ReadOptions};
 use crate::input::Store;
 
@@ -35,6 +36,7 @@ const BYTES_PER_VALUE: i64 = 12;
 
 pub(crate) struct ParquetFile {
     store: Store,
+    threads: usize,
     /// One for each two threads.
     turns: Vec<Turn>,
     metadata: Arc<ParquetMetaData>,
@@ -101,6 +103,7 @@ impl TableFile for ParquetFile {
         })?;
         let mut file = Self {
             store,
+            threads: options.threads,
             turns: (0..options.threads.div_ceil(2).max(1))
                 .map(|_| Turn::default())
                 .collect(),
@@ -121,39 +124,42 @@ impl TableFile for ParquetFile {
 
     fn portions(&self, roots: &[usize], batch_rows: usize) -> Portions {
         let roots: Arc<[usize]> = roots.into();
-        let mut portions = Vec::new();
-        let mut rows_before = 0;
-        for (index, group) in self.metadata.row_groups().iter().enumerate() {
-            let rows = group.num_rows().unsigned_abs();
-            if rows == 0 {
-                continue;
-            }
-            let row_group = || {
-                let turn = self.turns[index % self.turns.len()].clone();
-                RowGroup::new(self.store.clone(), self.metadata.clone(), index, turn)
-            };
-            let sizes = group.columns().iter().map(|chunk| chunk.compressed_size());
+        let (store, metadata) = (self.store.clone(), self.metadata.clone());
+        let (turns, types) = (self.turns.clone(), self.types.clone());
+        let may_share = self.threads > 1 && batch_rows > SAMPLE_ROWS;
+        let mut end = 0;
+        let groups = (0..metadata.num_row_groups()).flat_map(move |index| {
+            let stored = metadata.row_group(index);
+            let rows = stored.num_rows().unsigned_abs();
+            let rows_before = end;
+            end += rows;
+            let turn = turns[index % turns.len()].clone();
+            let mut group = RowGroup::new(store.clone(), metadata.clone(), index, turn);
+            let sizes = stored.columns().iter().map(|chunk| chunk.compressed_size());
             let stored_bytes = sizes.fold(0, i64::saturating_add).max(0).unsigned_abs();
-            let shares = shares_of(&row_group(), &roots);
-            for share in &shares {
-                let batches = GroupBatches {
-                    group: row_group(),
-                    share: share.clone(),
-                    types: self.types.clone(),
-                    roots: roots.clone(),
-                    batch_rows: fitting_rows(rows, decoded_bytes(group)).min(batch_rows),
-                    reader: None,
-                };
-                portions.push(Ok(Portion {
-                    rows_before: rows_before + share.start as u64,
-                    rows: share.len() as u64,
-                    stored_bytes: stored_bytes / shares.len() as u64,
-                    batches: Box::new(batches),
-                }));
+            let mut cuts = vec![0];
+            if may_share {
+                // A fault is left for the decoder to find.
+                let found = guarded(Format::Parquet, || Ok(cuts_in(&mut group, &roots)));
+                cuts.extend(found.ok().flatten().unwrap_or_default());
             }
-            rows_before += rows;
-        }
-        Box::new(portions.into_iter())
+            cuts.extend(Some(rows as usize).filter(|&rows| rows > 0));
+            let shares = cuts.windows(2).map(|cut| Portion {
+                rows_before: rows_before + cut[0] as u64,
+                rows: (cut[1] - cut[0]) as u64,
+                stored_bytes: stored_bytes / (cuts.len() as u64 - 1),
+                batches: Box::new(GroupBatches {
+                    group: group.clone(),
+                    share: cut[0]..cut[1],
+                    types: types.clone(),
+                    roots: roots.clone(),
+                    batch_rows: fitting_rows(rows, decoded_bytes(stored)).min(batch_rows),
+                    reader: None,
+                }),
+            });
+            Vec::from_iter(shares.map(Ok))
+        });
+        Box::new(groups)
     }
 }
 
@@ -258,31 +264,30 @@ fn share_count(decoded_bytes: u64) -> usize {
     (decoded_bytes / SHARE_BYTES).min(MOST_SHARES) as usize
 }
 
-/// Cuts a large row group where pages of its largest column start. A reader can pass the pages
-/// before its share without unpacking them, unless a column has lists.
-fn shares_of(group: &RowGroup, roots: &[usize]) -> Vec<Range<usize>> {
+/// Where to cut a large row group: at the starts of pages of its largest column. A worker can pass the
+/// pages before its share without unpacking them.
+fn cuts_in(group: &mut RowGroup, roots: &[usize]) -> Option<Vec<usize>> {
     let stored = group.group();
-    let schema = stored.schema_descr();
-    let is_read = |&leaf: &usize| roots.contains(&schema.get_column_root_idx(leaf));
-    let mut leaves = (0..stored.num_columns()).filter(is_read);
-    let largest = leaves
-        .clone()
-        .max_by_key(|&leaf| stored.column(leaf).uncompressed_size());
+    let is_read = |&leaf: &usize| roots.contains(&stored.schema_descr().get_column_root_idx(leaf));
+    let leaves = Vec::from_iter((0..stored.num_columns()).filter(is_read));
+    let largest = *leaves
+        .iter()
+        .max_by_key(|&&leaf| stored.column(leaf).uncompressed_size())?;
     let count = share_count(decoded_bytes(stored));
+    if count < 2 {
+        return None;
+    }
+    leaves
+        .into_iter()
+        .try_for_each(|leaf| group.count_list_rows(leaf))?;
     let rows = group.num_rows();
-    let mut cuts = vec![0];
-    if let Some(largest) = largest
-        && count > 1
-        && leaves.all(|leaf| schema.column(leaf).max_rep_level() == 0)
-    {
-        for start in group.page_starts(largest).take_while(|&start| start < rows) {
-            if start > cuts[cuts.len() - 1] && start >= cuts.len() * (rows / count) {
-                cuts.push(start);
-            }
+    let mut cuts = Vec::new();
+    for start in group.page_starts(largest).take_while(|&start| start < rows) {
+        if start > *cuts.last().unwrap_or(&0) && start >= (cuts.len() + 1) * (rows / count) {
+            cuts.push(start);
         }
     }
-    cuts.push(rows);
-    cuts.windows(2).map(|cut| cut[0]..cut[1]).collect()
+    Some(cuts)
 }
 
 /// The batches of one share of a row group.

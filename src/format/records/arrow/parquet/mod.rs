@@ -1,6 +1,7 @@
 //! Parquet.
 
 mod file;
+mod levels;
 mod pages;
 mod thrift;
 mod types;

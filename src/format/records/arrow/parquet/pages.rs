@@ -14,7 +14,7 @@ use parquet::file::metadata::{ParquetMetaData, RowGroupMetaData};
 use parquet::file::reader::{ChunkReader, Length};
 use parquet::file::serialized_reader::SerializedPageReader;
 
-use super::thrift;
+use super::{levels, thrift};
 use crate::error::ReadError;
 use crate::format::Format;
 use crate::format::records::arrow::guard::{check_expansion, read_bytes};
@@ -31,7 +31,10 @@ const LARGE_CHUNK: i64 = 8 << 20;
 /// take turns to unpack the next.
 pub(super) type Turn = Arc<Mutex<()>>;
 
+#[derive(Clone)]
 pub(super) struct RowGroup {
+    /// For each column of lists that has been counted, the rows in each of its data pages.
+    list_rows: Vec<Option<Arc<[usize]>>>,
     turn: Turn,
     bytes: Arc<FileBytes>,
     file: Arc<ParquetMetaData>,
@@ -41,6 +44,7 @@ pub(super) struct RowGroup {
 impl RowGroup {
     pub(super) fn new(store: Store, file: Arc<ParquetMetaData>, index: usize, turn: Turn) -> Self {
         Self {
+            list_rows: vec![None; file.row_group(index).num_columns()],
             turn,
             bytes: Arc::new(FileBytes {
                 store,
@@ -59,14 +63,40 @@ impl RowGroup {
         self.file.row_group(self.index)
     }
 
-    /// The rows before each page of a column without lists. A fault is left for the decoder to find.
+    /// Lets the decoder pass whole pages of a column. `None` if some row is in two of them.
+    pub(super) fn count_list_rows(&mut self, column: usize) -> Option<()> {
+        let highest_level = self.group().column(column).column_descr().max_rep_level();
+        if highest_level == 0 {
+            return Some(());
+        }
+        let pages = self
+            .pages(column)
+            .ok()?
+            .filter(|page| !page.as_ref().is_ok_and(Page::is_dictionary_page));
+        let rows: Arc<[usize]> = pages
+            .map(|page| levels::rows_in(&page.ok()?, highest_level))
+            .collect::<Option<_>>()?;
+        (rows.iter().sum::<usize>() == self.num_rows()).then(|| self.list_rows[column] = Some(rows))
+    }
+
+    /// The rows before each page of a column. A fault is left for the decoder to find.
     pub(super) fn page_starts(&self, column: usize) -> impl Iterator<Item = usize> {
-        let mut pages = self.pages(column).ok();
+        let mut pages = self.sound_pages(column, None).ok();
         std::iter::successors(Some(0_usize), move |start| {
             let pages = pages.as_mut()?;
             let page = pages.peek_next_page().ok()??;
             pages.skip_next_page().ok()?;
-            start.checked_add(page.num_levels.filter(|_| !page.is_dict).unwrap_or(0))
+            let rows = page.num_rows.or(page.num_levels);
+            start.checked_add(rows.filter(|_| !page.is_dict).unwrap_or(0))
+        })
+    }
+
+    fn sound_pages(&self, column: usize, turn: Option<Turn>) -> Result<SoundPages> {
+        Ok(SoundPages {
+            pages: self.pages(column)?,
+            turn,
+            list_rows: self.list_rows[column].clone().unwrap_or_default(),
+            passed: 0,
         })
     }
 
@@ -82,12 +112,13 @@ impl RowGroups for RowGroup {
     }
 
     fn column_chunks(&self, column: usize) -> Result<Box<dyn PageIterator>> {
-        let pages = self.pages(column)?;
         let chunks = self.group().columns()[..=column].iter();
         let mut large = chunks.map(|chunk| chunk.uncompressed_size() >= LARGE_CHUNK);
         let is_later_large = large.next_back() == Some(true) && large.any(|is_large| is_large);
         let turn = is_later_large.then(|| self.turn.clone());
-        Ok(Box::new(OneChunk(Some(Box::new(SoundPages(pages, turn))))))
+        Ok(Box::new(OneChunk(Some(Box::new(
+            self.sound_pages(column, turn)?,
+        )))))
     }
 
     fn row_groups(&self) -> Box<dyn Iterator<Item = &RowGroupMetaData> + '_> {
@@ -112,17 +143,24 @@ impl Iterator for OneChunk {
 
 impl PageIterator for OneChunk {}
 
-struct SoundPages(SerializedPageReader<FileBytes>, Option<Turn>);
+struct SoundPages {
+    pages: SerializedPageReader<FileBytes>,
+    turn: Option<Turn>,
+    list_rows: Arc<[usize]>,
+    /// The data pages that have been read or skipped.
+    passed: usize,
+}
 
 impl PageReader for SoundPages {
     fn get_next_page(&mut self) -> Result<Option<Page>> {
         const LARGE_PAGE_VALUES: usize = 100_000;
         let is_large = |page: PageMetadata| page.num_levels >= Some(LARGE_PAGE_VALUES);
-        let _turn = match &self.1 {
-            Some(turn) if self.0.peek_next_page()?.is_some_and(is_large) => Some(lock(turn)),
+        let _turn = match &self.turn {
+            Some(turn) if self.pages.peek_next_page()?.is_some_and(is_large) => Some(lock(turn)),
             _ => None,
         };
-        while let Some(page) = self.0.get_next_page()? {
+        while let Some(page) = self.pages.get_next_page()? {
+            self.passed += usize::from(!page.is_dictionary_page());
             if page.is_dictionary_page() || page.num_values() > 0 {
                 return sound(page).map(Some);
             }
@@ -131,23 +169,35 @@ impl PageReader for SoundPages {
     }
 
     fn peek_next_page(&mut self) -> Result<Option<PageMetadata>> {
-        self.0.peek_next_page()
+        let mut next = self.pages.peek_next_page()?;
+        if let Some(page) = next.as_mut().filter(|page| !page.is_dict) {
+            page.num_rows = page.num_rows.or(self.list_rows.get(self.passed).copied());
+        }
+        Ok(next)
     }
 
     fn skip_next_page(&mut self) -> Result<()> {
-        self.0.skip_next_page()
+        self.passed += usize::from(
+            self.pages
+                .peek_next_page()?
+                .is_some_and(|page| !page.is_dict),
+        );
+        self.pages.skip_next_page()
     }
 
     fn supports_deferred_dictionary(&self) -> bool {
-        self.0.supports_deferred_dictionary()
+        self.pages.supports_deferred_dictionary()
     }
 
     fn take_deferred_dictionary(&mut self) -> Result<Option<Page>> {
-        self.0.take_deferred_dictionary()?.map(sound).transpose()
+        self.pages
+            .take_deferred_dictionary()?
+            .map(sound)
+            .transpose()
     }
 
     fn at_record_boundary(&mut self) -> Result<bool> {
-        self.0.at_record_boundary()
+        self.pages.at_record_boundary()
     }
 }
 
