@@ -118,8 +118,25 @@ mod system {
     /// Must be called before any thread is started.
     pub(super) fn prepare() {
         handle_signals();
+        allow_more_files();
         #[cfg(all(target_os = "linux", target_env = "gnu"))]
         keep_freed_memory();
+    }
+
+    /// Each thread holds a few files open, and many systems allow only 256 or 1,024 unless asked.
+    fn allow_more_files() {
+        const WANTED: libc::rlim_t = 10_000;
+        let mut limit = libc::rlimit {
+            rlim_cur: 0,
+            rlim_max: 0,
+        };
+        // SAFETY: both calls only read or fill in `limit`.
+        unsafe {
+            if libc::getrlimit(libc::RLIMIT_NOFILE, &mut limit) == 0 && limit.rlim_cur < WANTED {
+                limit.rlim_cur = WANTED.min(limit.rlim_max);
+                libc::setrlimit(libc::RLIMIT_NOFILE, &limit);
+            }
+        }
     }
 
     fn handle_signals() {

@@ -13,42 +13,12 @@ use super::json::{Json, Node, Shapes, starts_as_json};
 use super::pieces;
 use super::records::{self, Packer, grids};
 use super::rows::{RowContent, RowFile, Syntax, csv, jsonl, lines};
+use super::sample::Sample;
 use super::skip::is_filler;
 use super::{Format, ReadOptions};
 use crate::error::ReadError;
 use crate::input::Name;
-use crate::text::{self, count_bytes, trim, whole_lines};
-
-/// The sample sizes to try. The larger is for a file with a long preamble or long lines.
-pub(crate) const SMALL_SAMPLE: usize = 64 << 10;
-pub(crate) const LARGE_SAMPLE: usize = 1 << 20;
-
-/// The start of a text.
-#[derive(Clone, Copy)]
-pub(crate) struct Sample<'s> {
-    pub(crate) start: &'s [u8],
-    /// Whether that is all of it.
-    pub(crate) is_whole: bool,
-}
-
-impl<'s> Sample<'s> {
-    pub(crate) fn whole_lines(self) -> &'s [u8] {
-        match self.is_whole {
-            true => self.start,
-            false => &self.start[..whole_lines(self.start)],
-        }
-    }
-
-    /// Whether it shows too few boards to go by.
-    pub(crate) fn is_too_small(self, classifier: Classifier) -> bool {
-        const ENOUGH_LINES: usize = 5;
-        let lines = text::lines(self.whole_lines()).filter(|line| !is_filler(line));
-        let boards = lines.filter(|line| classifier.is_on_line(line));
-        !self.is_whole
-            && boards.take(ENOUGH_LINES).count() < ENOUGH_LINES
-            && !jsonl::starts_long_list(self.start)
-    }
-}
+use crate::text::{self, count_bytes, trim};
 
 /// Packs the entries of a whole document.
 pub(crate) type ReadDocument = fn(Vec<u8>, &ReadOptions, &mut Packer<'_>) -> Result<(), ReadError>;

@@ -27,6 +27,7 @@ mod pairs;
 pub(crate) mod pieces;
 pub(crate) mod records;
 pub(crate) mod rows;
+pub(crate) mod sample;
 mod sizes;
 mod skip;
 mod symbols;

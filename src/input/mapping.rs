@@ -13,8 +13,8 @@ use memmap2::{Mmap, MmapOptions};
 #[cfg(unix)]
 use super::bus_error::Watch;
 
-/// Below this size, reading a file is faster than mapping it.
-const WORTH_MAPPING: u64 = 128 << 10;
+/// Below this size, reading a file is as fast as mapping it, and does not interrupt the other cores.
+pub(super) const WORTH_MAPPING: u64 = 1 << 20;
 
 pub(crate) struct Mapping {
     // Fields drop in order: the address range is unregistered before it can be reused.

@@ -10,12 +10,12 @@ mod mapping;
 mod name;
 mod ole;
 mod signature;
-mod small_files;
 mod store;
 mod stream;
 #[cfg(test)]
 mod tests;
 mod twice;
+mod unopened;
 mod unpack;
 mod visitor;
 mod walk;
@@ -32,6 +32,7 @@ pub(crate) use name::Name;
 pub(crate) use store::Store;
 pub(crate) use store::StoreReader;
 pub(crate) use stream::Stream;
+pub(crate) use unopened::Unopened;
 pub(crate) use visitor::{Binary, Content, Ending, SMALL, Visitor};
 pub(crate) use walk::{Walk, WalkOptions};
 

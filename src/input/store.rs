@@ -30,7 +30,6 @@ impl Store {
     }
 
     /// The first `length` bytes of a file that other stores share.
-    #[cfg(feature = "npy")]
     pub(crate) fn unmapped(file: Arc<File>, length: u64) -> Self {
         Self {
             file,

@@ -9,7 +9,7 @@ use super::*;
 use crate::error::ReadError;
 use crate::warning::Warning;
 
-const LARGE: usize = 300_000;
+const LARGE: usize = 1_300_000;
 
 #[derive(Default)]
 struct Recorder {
@@ -24,6 +24,10 @@ struct Recorder {
 }
 
 impl<'a> Visitor<'a> for Recorder {
+    fn defer(&mut self, file: Unopened) -> Option<Unopened> {
+        Some(file)
+    }
+
     fn file(&mut self, name: &Name, content: Content<'a, '_>) -> Ending {
         if let Some((file, length)) = &self.resize {
             file.set_len(*length).unwrap();

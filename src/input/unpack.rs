@@ -7,6 +7,7 @@ use std::io::{self, Read};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::codec::Codec;
+use super::mapping::WORTH_MAPPING;
 use super::signature::Signature;
 use super::{Backing, Binary, Content, Ending, Mapping, Name, SMALL, Store, Visitor, Walk, ole};
 use crate::error::ReadError;
@@ -27,6 +28,8 @@ pub(super) struct RegularFile<'f> {
     pub(super) progress_before: u64,
     /// Whether the visitor has a mapping of it, and so watches its size.
     pub(super) is_mapped: Cell<bool>,
+    /// The bytes that are in the members of a zip file.
+    pub(super) in_members: Cell<u64>,
 }
 
 /// Where a stream of bytes lies.
@@ -174,6 +177,18 @@ impl<'a, V: Visitor<'a>> Walk<'_, V> {
         if start.len() <= SMALL {
             return self.visitor.file(name, Content::Small(start));
         }
+        if let Some(regular) = context.file.filter(|file| file.length < WORTH_MAPPING) {
+            return match read_whole(start, regular) {
+                Ok(whole) => {
+                    self.progress.set(regular.progress_before + regular.length);
+                    self.visitor.file(name, Content::Whole(whole.into()))
+                }
+                Err(error) => {
+                    self.report(name, error);
+                    Ending::Broken
+                }
+            };
+        }
         let Some(whole) = self.borrow_or_map(context) else {
             let mut all = start.as_slice().chain(rest);
             return self.visitor.file(name, Content::Stream(&mut all));
@@ -229,8 +244,18 @@ impl<'a, V: Visitor<'a>> Walk<'_, V> {
     }
 }
 
+/// Reads on after `start`, as far as the file went when it was opened.
+fn read_whole(mut start: Vec<u8>, regular: &RegularFile<'_>) -> Result<Vec<u8>, ReadError> {
+    let left = regular.length.saturating_sub(start.len() as u64);
+    start.reserve_exact(left as usize);
+    if (regular.file.take(left).read_to_end(&mut start)? as u64) < left {
+        return Err(ReadError::Shrank);
+    }
+    Ok(start)
+}
+
 /// Reads one byte more than a small file has. `length` is that of a regular file.
-pub(super) fn read_start(reader: &mut dyn Read, length: Option<u64>) -> io::Result<Vec<u8>> {
+fn read_start(reader: &mut dyn Read, length: Option<u64>) -> io::Result<Vec<u8>> {
     let mut start = Vec::new();
     if let Some(length) = length.filter(|&length| length <= SMALL as u64) {
         start.resize(length as usize + 1, 0);

@@ -2,11 +2,11 @@
 
 use std::io::Read;
 
-use super::{Backing, Name, Store};
+use super::{Backing, Name, Store, Unopened};
 use crate::error::ReadError;
 use crate::warning::Warning;
 
-/// Text files up to this size are handed to the workers whole, many at a time.
+/// Text up to this size is read at once, whatever it comes from.
 pub(crate) const SMALL: usize = 16 << 10;
 
 /// A format that is not text, and is read out of order.
@@ -44,6 +44,9 @@ pub(crate) enum Ending {
 
 /// Is told of the files that a [`Walk`](super::Walk) finds, in order.
 pub(crate) trait Visitor<'a> {
+    /// Keeps a file for a later [`Walk::open`](super::Walk::open), or else hands it back to be read now.
+    fn defer(&mut self, file: Unopened) -> Option<Unopened>;
+
     /// Reads one file, and records its own errors. If the file is mapped, the visitor must also
     /// check that its size stays the same, because it may be in use after this returns.
     fn file(&mut self, name: &Name, content: Content<'a, '_>) -> Ending;

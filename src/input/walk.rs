@@ -11,9 +11,9 @@ use globset::GlobSet;
 use walkdir::{DirEntry, WalkDir};
 
 use super::name::{DELTA_LOG, UNCOMMITTED, delta_table, display, is_bookkeeping, is_hidden};
-use super::small_files::{FoundFile, SmallFiles};
+use super::unopened::{Location, Unopened};
 use super::unpack::{Context, RegularFile};
-use super::{Content, Input, Name, Origin, SMALL, Visitor};
+use super::{Input, Name, Origin, SMALL, Visitor};
 use crate::error::ReadError;
 use crate::warning::{Warning, WarningKind};
 
@@ -27,8 +27,6 @@ pub(crate) struct WalkOptions {
     pub(crate) encoding: Option<&'static Encoding>,
     /// Whether only the start of each file matters, so that no checksum is worth reading on for.
     pub(crate) skims: bool,
-    /// Those that may read small files ahead.
-    pub(crate) threads: usize,
 }
 
 impl WalkOptions {
@@ -100,9 +98,15 @@ impl<'a, V: Visitor<'a>> Walk<'_, V> {
     }
 
     fn path(&mut self, name: &Name, path: &Path) -> Result<(), ReadError> {
-        if path.is_dir() {
-            self.directory(name, path);
-            return Ok(());
+        if let Ok(metadata) = path.metadata() {
+            if metadata.is_dir() {
+                self.directory(name, path);
+                return Ok(());
+            }
+            if metadata.is_file() {
+                self.offer(name.clone(), Location::Path(path.into()));
+                return Ok(());
+            }
         }
         let error = match File::open(path) {
             Ok(file) => return self.file(name, &file, None),
@@ -121,7 +125,6 @@ impl<'a, V: Visitor<'a>> Walk<'_, V> {
             .min_depth(1)
             .sort_by(by_name)
             .into_iter();
-        let mut waiting = SmallFiles::new(self.options.threads);
         while !self.visitor.has_stopped()
             && let Some(entry) = entries.next()
         {
@@ -144,42 +147,36 @@ impl<'a, V: Visitor<'a>> Walk<'_, V> {
             }
             match entry {
                 _ if is_left_out => {}
-                _ if is_delta_log => {
-                    self.found_files(waiting.drain());
-                    self.report(&name, delta_table());
-                }
+                _ if is_delta_log => self.report(&name, delta_table()),
                 _ if is_folder && !is_hidden => {}
                 _ if !is_hidden && name.is_prose_or_code() => {
                     self.report(&name, ReadError::ProseOrCode)
                 }
                 Ok(entry) if entry.file_type().is_file() && !is_hidden => {
-                    self.found_files(waiting.push(name, entry.into_path()));
+                    self.offer(name, Location::Path(entry.into_path()));
                 }
-                entry => {
-                    self.found_files(waiting.drain());
-                    self.tell_of_unread(&name, entry.err(), is_hidden);
-                }
+                entry => self.tell_of_unread(&name, entry.err(), is_hidden),
             }
         }
-        self.found_files(waiting.drain());
     }
 
-    fn found_files(&mut self, files: Vec<FoundFile>) {
-        for FoundFile { name, path, text } in files {
-            if self.visitor.has_stopped() {
-                return;
-            }
-            if let Some(text) =
-                text.filter(|_| !name.has_extension("sdx") && self.options.encoding.is_none())
-            {
-                self.progress.set(self.progress.get() + text.len() as u64);
-                self.visitor.file(&name, Content::Small(text));
-                continue;
-            }
-            let file = File::open(path).map_err(ReadError::from);
-            if let Err(error) = file.and_then(|file| self.file(&name, &file, None)) {
-                self.report(&name, error);
-            }
+    pub(super) fn offer(&mut self, name: Name, location: Location) {
+        if let Some(file) = self.visitor.defer(Unopened { name, location }) {
+            self.open(file);
+        }
+    }
+
+    /// Tells the visitor of what is in a file that it has deferred.
+    pub(crate) fn open(&mut self, Unopened { name, location }: Unopened) {
+        let result = match location {
+            Location::Path(path) => File::open(path)
+                .map_err(ReadError::from)
+                .and_then(|file| self.file(&name, &file, None)),
+            #[cfg(feature = "archives")]
+            Location::Member(member) => member.read(self, &name),
+        };
+        if let Err(error) = result {
+            self.report(&name, error);
         }
     }
 
@@ -220,9 +217,14 @@ impl<'a, V: Visitor<'a>> Walk<'_, V> {
             length: metadata.len(),
             progress_before: self.progress.get(),
             is_mapped: Cell::new(false),
+            in_members: Cell::new(0),
         };
         let result = self.stream(name, file, Context::of_file(Some(&regular), member));
-        let progress_after = regular.progress_before + regular.length;
+        // The members of a zip file are counted by whoever reads them.
+        let progress_after = match regular.in_members.get() {
+            0 => regular.progress_before + regular.length,
+            bytes => self.progress.get() + regular.length.saturating_sub(bytes),
+        };
         let was_all_read = self.progress.replace(progress_after) == progress_after;
         // A small file is read to its end at once, so the count has confirmed its size.
         let is_confirmed = was_all_read && regular.length <= SMALL as u64;

@@ -72,9 +72,13 @@ impl<'a> Batch<'a> {
         }
     }
 
-    pub(super) fn is_few_records(&self) -> bool {
-        const FEW: usize = 16;
-        matches!(&self.source, Source::Records(records) if records.len() < FEW && records.text().len() < FEW << 10)
+    /// About how much memory it takes, or will take once it is decoded.
+    pub(super) fn held_bytes(&self) -> usize {
+        const OF_A_SECTION: usize = 1 << 20;
+        match &self.source {
+            Source::Section(_) => OF_A_SECTION,
+            _ => self.text().len() + size_of_val(self.entries.listed()),
+        }
     }
 
     /// The rows of an array, if they were wanted.

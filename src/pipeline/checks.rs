@@ -136,7 +136,7 @@ fn find_spare_clues(plan: &Plan, entries: &mut Entries) {
     }
 }
 
-fn rate(plan: &Plan, entries: &mut Entries) {
+pub(crate) fn rate(plan: &Plan, entries: &mut Entries) {
     let mut indices = entries.grid_indices(|entry| entry.is_sound() && entry.is_proper);
     let ratings = match plan.ceiling {
         Some(ceiling) => rate_up_to(plan, ceiling, entries, &mut indices),

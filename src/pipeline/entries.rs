@@ -227,7 +227,7 @@ pub(crate) struct Entries {
     /// The sound ones that are full grids without solutions.
     pub(crate) full_grids: u64,
     /// Those that are harder than the ceiling of the ratings, and within any bounds.
-    pub(super) beyond: u64,
+    pub(crate) beyond: u64,
     pub(crate) lines: u64,
     pub(crate) skipped_lines: u64,
     pub(crate) extras: ExtraBoards,

@@ -1,8 +1,8 @@
 //! The one pipeline that every command runs, each with its own [`Sink`].
 //!
 //! ```text
-//! read -> scan -> sequence -> checks -> copies -> render -> tally and write -> errands
-//!         (any)   (in order)  (any)     (in order, (any)    (in order)         (any)
+//! read -> scan -> sequence -> checks -> copies -> render -> tally and write
+//!         (any)   (in order)  (any)     (in order, (any)    (in order)
 //!                                        by shard)
 //! ```
 //!
@@ -10,8 +10,9 @@
 
 pub(crate) mod batch;
 pub(crate) mod bounds;
-mod checks;
+pub(crate) mod checks;
 pub(crate) mod copies;
+mod copy_stages;
 pub(crate) mod entries;
 mod excerpt;
 pub(crate) mod fault;
@@ -28,15 +29,15 @@ pub(crate) mod split;
 pub(crate) mod spool;
 pub(crate) mod supply;
 mod tally;
+mod work;
 
 use std::ops::ControlFlow;
-use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 use std::time::Instant;
 
 use batch::Batch;
 use copies::{Keying, Seen};
-use job::{Event, Job};
+use job::Event;
 use plan::{Plan, RunContext};
 use sequence::Sequencer;
 use settings::{Match, Settings};
@@ -44,13 +45,12 @@ use sink::{Flow, GO_ON, Render, Sink};
 use spool::{Purpose, SpoolReader};
 use supply::Supply;
 use tally::Tally;
+use work::{Halt, Work};
 
 use crate::error::{Error, InputError, ReadError};
-use crate::format::ReadFor;
 use crate::input::Input;
-use crate::pool::{Errand, Stage, Workers, lock};
+use crate::pool::{Stage, Workers, lock};
 use crate::summary::Summary;
-use crate::table::SHARDS;
 use crate::warning::{Warning, WarningKind};
 
 /// Hears the totals so far after each job.
@@ -65,38 +65,6 @@ pub(crate) struct Run<'r> {
     pub(crate) seen: Option<&'r mut Seen>,
     pub(crate) spool: Option<SpoolReader>,
     pub(crate) watcher: Option<&'r Watcher<'r>>,
-}
-
-/// A job, and what the sink's renderer has made of each of its batches.
-struct Work<'a, R> {
-    job: Job<'a>,
-    rendered: Vec<R>,
-    errands: Vec<Errand>,
-}
-
-impl<'a, R> From<Job<'a>> for Work<'a, R> {
-    fn from(job: Job<'a>) -> Self {
-        Self {
-            job,
-            rendered: Vec::new(),
-            errands: Vec::new(),
-        }
-    }
-}
-
-/// Ends a run from any stage, and keeps the first error.
-#[derive(Default)]
-struct Halt {
-    stop: AtomicBool,
-    error: Mutex<Option<Error>>,
-}
-
-impl Halt {
-    fn end(&self, error: Option<Error>) {
-        let mut first = lock(&self.error);
-        *first = first.take().or(error);
-        self.stop.store(true, Ordering::Relaxed);
-    }
 }
 
 /// The checks after the rules that need no order.
@@ -161,7 +129,7 @@ impl<'r> Run<'r> {
         let plan = &Plan::new(self.settings, sink.needs(), context)?;
         let renderer = &sink.start(plan)?;
         let started = Instant::now();
-        let workers = Workers::start(plan.threads);
+        let workers = Workers::new(plan.threads);
         let halt = &Halt::default();
         let mut tally = Tally::new(plan);
         let mut deeper = DeeperChecks {
@@ -174,12 +142,13 @@ impl<'r> Run<'r> {
         let mut sequencer = Sequencer::new(plan, self.spool.as_mut());
         let mut copy_stages = Vec::new();
         if let Some(seen) = self.seen {
-            deeper.keying = Some(add_copy_stages(seen, plan, halt, &mut copy_stages));
+            deeper.keying = Some(copy_stages::add(seen, plan, halt, &mut copy_stages));
         }
 
         let mut stages = vec![
-            Stage::parallel(|work: &mut Work<'a, _>| {
-                scan::scan_job(plan, &mut work.job).map(Work::from)
+            Stage::feeding(|work: &mut Work<'a, _>, ahead| {
+                read::open_files(plan, &mut work.job, ahead);
+                scan::scan_job(plan, &mut work.job, ahead).map(Work::from)
             }),
             Stage::ordered(|work: &mut Work<'a, _>| sequencer.job(&mut work.job).map(Work::from)),
         ];
@@ -230,16 +199,8 @@ impl<'r> Run<'r> {
             };
             None
         }));
-        if plan.has_errands {
-            stages.push(Stage::parallel(|work: &mut Work<'a, _>| {
-                // Its text is not needed any more, and an errand may take long.
-                work.job.events.clear();
-                work.errands.drain(..).for_each(|errand| errand());
-                None
-            }));
-        }
         workers.run(&stages, &halt.stop, |feed| {
-            supply.produce(plan, &|job, weight| feed.push(job.into(), weight));
+            supply.produce(plan, feed);
         });
         drop((stages, copy_stages));
 
@@ -265,56 +226,6 @@ fn record_threads(summary: &mut Summary, started: usize, wanted: usize) {
     }
 }
 
-/// Adds the ordered stages that find copies, and returns how their keys are to be made.
-fn add_copy_stages<'s, 'a, R>(
-    seen: &'s mut Seen,
-    plan: &Plan,
-    halt: &'s Halt,
-    stages: &mut Vec<Stage<'s, Work<'a, R>>>,
-) -> &'s Keying {
-    let Seen {
-        keying,
-        shards,
-        boards,
-    } = seen;
-    let keying = &*keying;
-    if !plan.read.sizes.is_classic() {
-        stages.push(Stage::ordered(|work: &mut Work<'a, R>| {
-            for batch in work.job.batches() {
-                copies::blame_copied_boards(boards, batch);
-            }
-            None
-        }));
-    }
-    // A reference needs every key, and nobody hears of its copies.
-    if plan.duplicates == Some(Match::Solution) && plan.read.read_for != ReadFor::Reference {
-        stages.push(Stage::ordered(move |work: &mut Work<'a, R>| {
-            for batch in work.job.batches() {
-                if let Err(error) = keying.blame_copies_by_solution(shards, batch) {
-                    halt.end(Some(error));
-                }
-            }
-            None
-        }));
-        return keying;
-    }
-    // With few workers, shards share a stage: each stage costs a turn at the pool's lock.
-    let per_stage = SHARDS.div_ceil(2 * plan.threads - 1);
-    for (stage, shards) in shards.chunks_mut(per_stage).enumerate() {
-        stages.push(Stage::ordered(move |work: &mut Work<'a, R>| {
-            for (number, shard) in (stage * per_stage..).zip(shards.iter_mut()) {
-                for batch in work.job.batches() {
-                    if let Err(error) = keying.blame_copies(shard, number, batch) {
-                        halt.end(Some(error));
-                    }
-                }
-            }
-            None
-        }));
-    }
-    keying
-}
-
 /// The last stage: counts each event, and hands each sound batch to the sink.
 fn write_job<S: Sink>(
     work: &mut Work<'_, <S::Renderer as Render>::Rendered>,
@@ -322,7 +233,7 @@ fn write_job<S: Sink>(
     tally: &mut Tally<'_>,
     sink: &mut S,
 ) -> Flow {
-    tally.summary.bytes = tally.summary.bytes.max(work.job.progress);
+    tally.summary.bytes += work.job.progress;
     let mut rendered = work.rendered.drain(..);
     for event in &mut work.job.events {
         match event {
@@ -352,10 +263,11 @@ fn write_job<S: Sink>(
             Event::Unread(name, error) => tally.unread(name, error),
             Event::Warning(warning) => tally.summary.add_warning(warning.clone()),
             Event::EndOfInput(name) => tally.end_of_input(name),
-            Event::SmallFile(..) => unreachable!("the scan opens small files"),
+            Event::Unopened(_) | Event::SmallFile(..) => {
+                unreachable!("the first stage opens files")
+            }
         }
     }
-    work.errands = sink.errands();
     sink.pause(&tally.summary)?;
     GO_ON
 }

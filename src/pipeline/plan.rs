@@ -54,7 +54,8 @@ pub(crate) struct Plan {
 
     pub(crate) listing: Listing,
     pub(super) reach: Reach,
-    pub(super) has_errands: bool,
+    /// Whether a batch needs its text after the scan.
+    pub(super) keeps_text: bool,
     /// Whether any check comes after the rules.
     pub(crate) goes_deeper: bool,
     /// Whether a batch keeps the solutions that are given or found.
@@ -106,7 +107,6 @@ impl Plan {
             kernel: settings.kernel,
             chunk_bytes: settings.chunk_bytes,
             walk: WalkOptions {
-                threads: settings.threads,
                 skims: needs.reach != Reach::Entries,
                 ..settings.walk.clone()
             },
@@ -125,8 +125,10 @@ impl Plan {
             symmetry: settings.symmetry,
             level,
             are_proper: settings.are_proper,
-            rates,
-            ceiling: bounds.ceiling(settings.rating_ceiling, settings.rates || needs.ratings),
+            rates: rates && !needs.rates_itself,
+            ceiling: bounds
+                .ceiling(settings.rating_ceiling, settings.rates || needs.ratings)
+                .filter(|_| !needs.rates_itself),
             pace: Pace::new(),
             bounds: bounds.clone(),
             overlap: context.overlap,
@@ -139,7 +141,7 @@ impl Plan {
                 needs.listing
             },
             reach: needs.reach,
-            has_errands: needs.has_errands,
+            keeps_text: goes_deeper || needs.listing == Listing::All || needs.copies_text,
             goes_deeper,
             keeps_solutions: needs.solutions || solves || context.has_spool,
             keeps_unchecked_solutions: needs.moves_boards,
@@ -279,7 +281,11 @@ impl Plan {
         match left {
             // Chunks shrink towards the end, so that the workers finish together.
             Some(left) if self.threads > 1 && self.is_slow() => {
-                (left / (2 * self.threads)).clamp(usual.div_ceil(16), usual)
+                let (shares, least) = match self.ceiling {
+                    Some(_) => (4, row_bytes.min(usual)),
+                    None => (2, usual.div_ceil(16)),
+                };
+                (left / (shares * self.threads)).clamp(least, usual)
             }
             _ => usual,
         }

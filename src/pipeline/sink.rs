@@ -9,7 +9,6 @@ use super::plan::Plan;
 use super::split::Splitter;
 use crate::error::Error;
 use crate::format::Wanted;
-use crate::pool::Errand;
 use crate::summary::Summary;
 
 /// Which entries a batch lists. It always counts them all.
@@ -55,8 +54,10 @@ pub(crate) struct Needs {
     pub(crate) moves_boards: bool,
     /// A bound on the entries of a job, if each makes much output.
     pub(crate) most_per_job: Option<usize>,
-    /// Whether it may have [`Sink::errands`].
-    pub(crate) has_errands: bool,
+    /// The text of the entries that are not listed.
+    pub(crate) copies_text: bool,
+    /// It rates the few entries that it keeps, so the run need not.
+    pub(crate) rates_itself: bool,
     /// Whether its output is of use if the run ends at the first invalid entry.
     pub(crate) may_stop_early: bool,
 }
@@ -99,11 +100,6 @@ pub(crate) trait Sink: Send {
     }
 
     fn write(&mut self, batch: &Batch<'_>, rendered: <Self::Renderer as Render>::Rendered) -> Flow;
-
-    /// The slow work that the last batches have left for any worker to do.
-    fn errands(&mut self) -> Vec<Errand> {
-        Vec::new()
-    }
 
     /// A job is done, and the next may be long in coming.
     fn pause(&mut self, _summary: &Summary) -> Result<(), Error> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::batch::{Batch, Source};
 use super::file::FileInfo;
-use super::job::{Event, Job};
+use super::job::{Event, Job, Queue};
 use super::plan::Plan;
 use super::read::Producer;
 use crate::format::numbering::FirstBoards;
@@ -15,9 +15,6 @@ use crate::input::{Input, Name, Visitor, Walk};
 
 type Sections<'s, 'a> = &'s mut dyn Iterator<Item = Box<dyn Section + 'a>>;
 
-/// Takes a job and its weight, and says whether the run goes on.
-type JobTaker<'f, 'a> = &'f dyn Fn(Job<'a>, usize) -> bool;
-
 pub(crate) enum Supply<'s, 'a> {
     Inputs(&'s mut dyn Iterator<Item = Input<'a>>),
     /// Entries that the workers make, one batch for each section, until the sink ends the run.
@@ -26,7 +23,7 @@ pub(crate) enum Supply<'s, 'a> {
 
 impl<'a> Supply<'_, 'a> {
     /// Runs on the calling thread.
-    pub(super) fn produce(self, plan: &Plan, feed: JobTaker<'_, 'a>) {
+    pub(super) fn produce(self, plan: &Plan, feed: &dyn Queue<'a>) {
         match self {
             Self::Inputs(inputs) => read(plan, inputs, feed),
             Self::Made(sections) => make(plan, sections, feed),
@@ -34,9 +31,10 @@ impl<'a> Supply<'_, 'a> {
     }
 }
 
-fn read<'a>(plan: &Plan, inputs: &mut dyn Iterator<Item = Input<'a>>, feed: JobTaker<'_, 'a>) {
+fn read<'a>(plan: &Plan, inputs: &mut dyn Iterator<Item = Input<'a>>, feed: &dyn Queue<'a>) {
     let progress = Cell::new(0);
     let mut producer = Producer::new(plan, feed, &progress);
+    producer.has_one_input = inputs.size_hint().1 == Some(1);
     while !producer.has_stopped()
         && let Some(input) = inputs.next()
     {
@@ -47,10 +45,10 @@ fn read<'a>(plan: &Plan, inputs: &mut dyn Iterator<Item = Input<'a>>, feed: JobT
         };
         walk.input(input);
     }
-    producer.flush(1);
+    producer.finish();
 }
 
-fn make<'a>(plan: &Plan, sections: Sections<'_, 'a>, feed: JobTaker<'_, 'a>) {
+fn make<'a>(plan: &Plan, sections: Sections<'_, 'a>, feed: &dyn Queue<'a>) {
     let name = Name::new("<generated>", true);
     let file = FileInfo::new(
         &name,
@@ -65,7 +63,7 @@ fn make<'a>(plan: &Plan, sections: Sections<'_, 'a>, feed: JobTaker<'_, 'a>) {
     for section in sections {
         job.events
             .push(Batch::new(&file, Source::Section(section)).into());
-        if !feed(std::mem::take(&mut job), 1) {
+        if !feed.push(std::mem::take(&mut job)) {
             return;
         }
     }

@@ -1,25 +1,43 @@
 //! Slow work that comes up in an ordered stage, such as encoding a row group once it is full.
 //!
-//! The stage hands it to its job as an errand, which is run in a parallel stage after all others. So it
-//! holds up no later job.
+//! The stage leaves it as an errand for any worker of its run, so that it holds up no later job.
 
+use std::cell::RefCell;
+use std::collections::VecDeque;
+use std::convert::Infallible;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use super::{Stage, Workers, lock};
 
-/// Does the work of a [`Task`], unless that has been done.
-pub(crate) type Errand = Box<dyn FnOnce() + Send>;
+pub(super) type Errand = Box<dyn FnOnce() + Send>;
 
-/// Work whose result is needed later.
-pub(crate) struct Task<T>(Arc<Mutex<State<T>>>);
+thread_local! {
+    /// Those of the step that this thread is taking. A writer behind `dyn Write` has no other way to its run.
+    static LEFT: RefCell<Option<Vec<Errand>>> = const { RefCell::new(None) };
+}
 
-struct State<T> {
+/// Takes a step, and returns the errands that it has left.
+pub(super) fn collect<R>(step: impl FnOnce() -> R) -> (R, Vec<Errand>) {
+    let outer = LEFT.replace(Some(Vec::new()));
+    let result = step();
+    (result, LEFT.replace(outer).unwrap_or_default())
+}
+
+/// Errands whose results are needed in order.
+pub(crate) struct Errands<T> {
+    threads: usize,
+    tasks: VecDeque<Arc<Mutex<Task<T>>>>,
+    /// Those that came up outside any run.
+    unclaimed: Vec<Errand>,
+}
+
+struct Task<T> {
     work: Option<Box<dyn FnOnce() -> T + Send>>,
     result: Option<T>,
 }
 
-impl<T> State<T> {
+impl<T> Task<T> {
     fn run(&mut self) {
         if let Some(work) = self.work.take() {
             self.result = Some(work());
@@ -27,72 +45,80 @@ impl<T> State<T> {
     }
 }
 
-impl<T: Send + 'static> Task<T> {
-    pub(crate) fn new(work: impl FnOnce() -> T + Send + 'static) -> (Self, Errand) {
-        let state = Arc::new(Mutex::new(State {
+impl<T: Send + 'static> Errands<T> {
+    pub(crate) fn new(threads: usize) -> Self {
+        Self {
+            threads,
+            tasks: VecDeque::new(),
+            unclaimed: Vec::new(),
+        }
+    }
+
+    pub(crate) fn push(&mut self, work: impl FnOnce() -> T + Send + 'static) {
+        let task = Arc::new(Mutex::new(Task {
             work: Some(Box::new(work)),
             result: None,
         }));
-        (Self(state.clone()), Box::new(move || lock(&state).run()))
+        self.tasks.push_back(task.clone());
+        let errand = Box::new(move || lock(&task).run());
+        LEFT.with_borrow_mut(|left| left.as_mut().unwrap_or(&mut self.unclaimed).push(errand));
     }
 
-    pub(crate) fn is_done(&self) -> bool {
-        self.0.try_lock().is_ok_and(|state| state.result.is_some())
+    /// The oldest result, if it is there, or if more than two for each thread are under way.
+    pub(crate) fn pop_ready(&mut self) -> Option<T> {
+        let is_done = self
+            .tasks
+            .front()?
+            .try_lock()
+            .is_ok_and(|task| task.result.is_some());
+        if is_done || self.tasks.len() > 2 * self.threads {
+            return self.pop();
+        }
+        None
     }
 
-    /// Waits for the work, or does it if its errand has not begun. `None` if it panicked.
-    pub(crate) fn finish(self) -> Option<T> {
-        let mut state = lock(&self.0);
-        state.run();
-        state.result.take()
+    /// Waits for the oldest result, or does its work if nobody has begun to.
+    pub(crate) fn pop(&mut self) -> Option<T> {
+        let threads = self.threads.min(self.unclaimed.len());
+        if threads > 0 {
+            let run = |errand: Errand| {
+                errand();
+                Ok::<_, Infallible>(())
+            };
+            let Ok(()) = in_order(threads, self.unclaimed.drain(..), run, Ok);
+        }
+        let task = self.tasks.pop_front()?;
+        let mut task = lock(&task);
+        task.run();
+        task.result.take()
     }
 }
 
-/// Gives `take` what `work` makes of each item, in order, and runs the errands that it returns.
+/// Gives `take` what `work` makes of each item, in order.
 pub(crate) fn in_order<I: Send, R: Send, E: Send>(
     threads: usize,
-    items: impl Iterator<Item = I>,
+    mut items: impl Iterator<Item = I>,
     work: impl Fn(I) -> Result<R, E> + Sync,
-    mut take: impl FnMut(R) -> Result<Vec<Errand>, E> + Send,
+    mut take: impl FnMut(R) -> Result<(), E> + Send,
 ) -> Result<(), E> {
-    struct Job<I, R> {
-        item: Option<I>,
-        result: Option<R>,
-        errands: Vec<Errand>,
-    }
+    type Job<I, R, E> = (Option<I>, Option<Result<R, E>>);
     let stop = AtomicBool::new(false);
     let mut failure = None;
     let stages = [
-        Stage::parallel(|job: &mut Job<I, Result<R, E>>| {
-            job.result = job.item.take().map(&work);
+        Stage::parallel(|(item, result): &mut Job<I, R, E>| {
+            *result = item.take().map(&work);
             None
         }),
-        Stage::ordered(|job: &mut Job<I, Result<R, E>>| {
-            match job.result.take()?.and_then(&mut take) {
-                Ok(errands) => job.errands = errands,
-                Err(error) => {
-                    failure.get_or_insert(error);
-                    stop.store(true, Ordering::Relaxed);
-                }
+        Stage::ordered(|(_, result): &mut Job<I, R, E>| {
+            if let Err(error) = result.take()?.and_then(&mut take) {
+                failure.get_or_insert(error);
+                stop.store(true, Ordering::Relaxed);
             }
-            None
-        }),
-        Stage::parallel(|job: &mut Job<I, Result<R, E>>| {
-            job.errands.drain(..).for_each(|errand| errand());
             None
         }),
     ];
-    Workers::start(threads).run(&stages, &stop, |feed| {
-        for item in items {
-            let job = Job {
-                item: Some(item),
-                result: None,
-                errands: Vec::new(),
-            };
-            if !feed.push(job, 1) {
-                break;
-            }
-        }
+    Workers::new(threads).run(&stages, &stop, |feed| {
+        items.all(|item| feed.push((Some(item), None), 1));
     });
     drop(stages);
     failure.map_or(Ok(()), Err)
@@ -103,22 +129,20 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_errand_is_run_once_and_results_keep_their_order() {
+    fn results_keep_their_order_and_few_wait_within_a_run_or_outside() {
         for threads in [1, 4] {
-            let mut tasks = Vec::new();
-            let take = |number: usize| {
-                let (task, errand) = Task::new(move || number + 1);
-                tasks.push(task);
-                Ok::<_, ()>(vec![errand])
+            let mut errands = Errands::new(threads);
+            let mut results = Vec::new();
+            let mut take = |number: usize| {
+                errands.push(move || number);
+                results.extend(std::iter::from_fn(|| errands.pop_ready()));
+                assert!(number + 1 - results.len() <= 2 * threads);
+                Ok::<_, ()>(())
             };
-            in_order(threads, 0..300, |number| Ok(2 * number), take).unwrap();
-            assert!(tasks.iter().all(Task::is_done));
-            assert!(
-                tasks
-                    .into_iter()
-                    .filter_map(Task::finish)
-                    .eq((0..300).map(|number| 2 * number + 1))
-            );
+            in_order(threads, 0..300, Ok, &mut take).unwrap();
+            (300..400).try_for_each(take).unwrap();
+            results.extend(std::iter::from_fn(|| errands.pop()));
+            assert_eq!(results, Vec::from_iter(0..400));
         }
     }
 }

@@ -5,6 +5,9 @@ use std::collections::{BinaryHeap, VecDeque};
 
 use super::Stage;
 
+/// The weight of the parts that each helper may have put ahead of their jobs.
+const PARTS_PER_HELPER: usize = 20;
+
 /// The jobs in flight, and which of them may run.
 pub(super) struct Jobs<J> {
     /// In order.
@@ -16,18 +19,26 @@ pub(super) struct Jobs<J> {
     /// The origins of the jobs that are ready for a later one.
     waiting: BinaryHeap<Reverse<u64>>,
     next_id: u64,
-    /// The jobs that have begun their first stage.
+    /// The jobs that have begun their first stage, and the weight of all. Parts are not counted.
     begun: usize,
     weight: usize,
+    weight_of_parts: usize,
     /// The weight allowed in flight.
     capacity: usize,
     threads: usize,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct JobId {
+    /// The number of the pushed job that this is, or has come from. Slots are sorted by it.
+    pub(super) origin: u64,
+    number: u64,
+}
+
 struct JobSlot<J> {
-    id: u64,
-    /// The id of the pushed job that this is, or was split from. Slots are sorted by it.
-    origin: u64,
+    id: JobId,
+    /// Whether a later job has put it ahead of itself.
+    is_part: bool,
     stage: usize,
     /// Jobs hold memory in proportion to this.
     weight: usize,
@@ -38,17 +49,13 @@ struct JobSlot<J> {
 
 /// A job that a worker has taken for one stage.
 pub(super) struct Turn<J> {
-    id: u64,
-    origin: u64,
+    pub(super) id: JobId,
     pub(super) stage: usize,
     pub(super) job: J,
 }
 
 impl<J> Jobs<J> {
     pub(super) fn new(stages: &[Stage<'_, J>], threads: usize) -> Self {
-        // While the feeder runs an errand, the other workers need jobs enough to come to the next one.
-        let has_errands = stages.last().is_some_and(|last| !last.ordered);
-        let spare = if has_errands { 10 } else { 2 };
         Self {
             slots: VecDeque::new(),
             next_to_pass: stages.iter().map(|s| s.ordered.then_some(0)).collect(),
@@ -57,7 +64,8 @@ impl<J> Jobs<J> {
             next_id: 0,
             begun: 0,
             weight: 0,
-            capacity: if threads == 1 { 1 } else { 2 * threads + spare },
+            weight_of_parts: 0,
+            capacity: if threads == 1 { 1 } else { 2 * threads + 2 },
             threads,
         }
     }
@@ -70,21 +78,42 @@ impl<J> Jobs<J> {
         self.weight < self.capacity
     }
 
-    pub(super) fn push(&mut self, job: J, weight: usize) {
-        self.insert(self.slots.len(), self.next_id, job, weight);
+    /// A job near the front always has room, so that later ones cannot starve it.
+    pub(super) fn has_room_ahead(&self, job: JobId) -> bool {
+        self.weight_of_parts < PARTS_PER_HELPER * (self.threads - 1)
+            || self.index_of(job) < self.capacity
     }
 
-    fn insert(&mut self, index: usize, origin: u64, job: J, weight: usize) {
+    /// Whether all the jobs before this one have its origin.
+    pub(super) fn is_first(&self, job: JobId) -> bool {
+        self.slots[0].id.origin == job.origin
+    }
+
+    pub(super) fn push(&mut self, job: J, weight: usize) {
+        self.insert(self.slots.len(), self.next_id, false, job, weight);
+    }
+
+    pub(super) fn push_ahead(&mut self, job: JobId, part: J, weight: usize) {
+        self.insert(self.index_of(job), job.origin, true, part, weight);
+    }
+
+    fn insert(&mut self, index: usize, origin: u64, is_part: bool, job: J, weight: usize) {
         let slot = JobSlot {
-            id: self.next_id,
-            origin,
+            id: JobId {
+                origin,
+                number: self.next_id,
+            },
+            is_part,
             stage: 0,
             weight,
             is_ready: false,
             job: Some(job),
         };
         self.next_id += 1;
-        self.weight += weight;
+        match is_part {
+            true => self.weight_of_parts += weight,
+            false => self.weight += weight,
+        }
         self.slots.insert(index, slot);
         self.queue_if_ready(index);
     }
@@ -97,16 +126,21 @@ impl<J> Jobs<J> {
         if in_turn && slot.job.is_some() && !slot.is_ready {
             slot.is_ready = true;
             match slot.stage {
-                0 => self.fresh.push(Reverse(slot.origin)),
-                _ => self.waiting.push(Reverse(slot.origin)),
+                0 => self.fresh.push(Reverse(slot.id.origin)),
+                _ => self.waiting.push(Reverse(slot.id.origin)),
             }
         }
     }
 
     /// The index of the first slot of this origin that passes `test`.
     fn find(&self, origin: u64, test: impl Fn(&JobSlot<J>) -> bool) -> Option<usize> {
-        let first = self.slots.partition_point(|slot| slot.origin < origin);
+        let first = self.slots.partition_point(|slot| slot.id.origin < origin);
         Some(first + self.slots.range(first..).position(test)?)
+    }
+
+    fn index_of(&self, job: JobId) -> usize {
+        let found = self.find(job.origin, |slot| slot.id == job);
+        found.expect("a job keeps its slot while it runs")
     }
 
     /// The index of the earliest fresh job, if it may begin.
@@ -114,7 +148,8 @@ impl<J> Jobs<J> {
         let &Reverse(origin) = self.fresh.peek()?;
         let index = self.find(origin, |slot| slot.is_ready && slot.stage == 0)?;
         // Split-off jobs can outnumber the capacity, and only the foremost may then begin.
-        (self.begun < self.capacity || index < self.threads).then_some(index)
+        let has_room = self.begun < self.capacity || index < self.threads;
+        (has_room || self.slots[index].is_part).then_some(index)
     }
 
     /// Counts every fresh job if the earliest may begin.
@@ -122,21 +157,28 @@ impl<J> Jobs<J> {
         self.waiting.len() + self.next_fresh().map_or(0, |_| self.fresh.len())
     }
 
-    /// Takes the earliest ready job that has begun, or else begins one.
-    pub(super) fn take(&mut self) -> Option<Turn<J>> {
-        let index = if let Some(Reverse(origin)) = self.waiting.pop() {
-            self.find(origin, |slot| slot.is_ready && slot.stage > 0)?
-        } else {
-            let index = self.next_fresh()?;
-            self.fresh.pop();
-            self.begun += 1;
-            index
-        };
+    /// Takes the earliest job that is ready for a later stage.
+    pub(super) fn take_begun(&mut self) -> Option<Turn<J>> {
+        let Reverse(origin) = self.waiting.pop()?;
+        self.take(self.find(origin, |slot| slot.is_ready && slot.stage > 0)?)
+    }
+
+    /// Begins the earliest job, unless it comes after `limit`.
+    pub(super) fn take_fresh(&mut self, limit: Option<JobId>) -> Option<Turn<J>> {
+        let index = self.next_fresh()?;
+        if limit.is_some_and(|job| self.index_of(job) < index) {
+            return None;
+        }
+        self.fresh.pop();
+        self.begun += usize::from(!self.slots[index].is_part);
+        self.take(index)
+    }
+
+    fn take(&mut self, index: usize) -> Option<Turn<J>> {
         let slot = &mut self.slots[index];
         slot.is_ready = false;
         Some(Turn {
             id: slot.id,
-            origin: slot.origin,
             stage: slot.stage,
             job: slot.job.take()?,
         })
@@ -144,12 +186,11 @@ impl<J> Jobs<J> {
 
     /// Moves a job on to its next stage, or returns it if there is none. `rest` was split from it.
     pub(super) fn put_back(&mut self, turn: Turn<J>, rest: Option<J>) -> Option<J> {
-        let found = self.find(turn.origin, |slot| slot.id == turn.id);
-        let index = found.expect("a job keeps its slot while it runs");
+        let index = self.index_of(turn.id);
         if let Some(rest) = rest {
             let may_split = self.next_to_pass[..turn.stage].iter().all(Option::is_none);
             assert!(may_split, "a job was split after an ordered stage");
-            self.insert(index + 1, turn.origin, rest, 1);
+            self.insert(index + 1, turn.id.origin, false, rest, 1);
         }
         if let Some(next) = &mut self.next_to_pass[turn.stage] {
             *next += 1;
@@ -167,8 +208,14 @@ impl<J> Jobs<J> {
 
     /// The job at `index` has passed every ordered stage.
     fn remove(&mut self, index: usize) {
-        self.weight -= self.slots.remove(index).map_or(0, |slot| slot.weight);
-        self.begun -= 1;
+        match self.slots.remove(index) {
+            Some(slot) if slot.is_part => self.weight_of_parts -= slot.weight,
+            Some(slot) => {
+                self.weight -= slot.weight;
+                self.begun -= 1;
+            }
+            None => {}
+        }
         for next in self.next_to_pass.iter_mut().flatten() {
             *next -= 1;
         }

@@ -91,6 +91,12 @@ impl Index {
         bucket.used += 1;
     }
 
+    /// The count at which it will grow, if `count` is near that.
+    pub(super) fn near_limit(&self, count: usize) -> Option<usize> {
+        let limit = 7 * WAYS * self.buckets().len() / 8 + 1;
+        (16 * count > 15 * limit && self.buckets().len() > 1024).then_some(limit)
+    }
+
     /// Grows if `count` numbers would fill more than seven eighths. A large index is then over half full.
     pub(super) fn make_room(&mut self, count: usize) -> Result<(), Error> {
         if 8 * count <= 7 * WAYS * self.buckets().len() {

@@ -50,6 +50,16 @@ pub(crate) struct Shard {
 }
 
 impl Shard {
+    pub(crate) fn is_crowded(&self) -> bool {
+        self.index.near_limit(self.count as usize).is_some()
+    }
+
+    /// Grows now, if it soon would.
+    pub(crate) fn grow(&mut self) -> Result<(), Error> {
+        let limit = self.index.near_limit(self.count as usize);
+        limit.map_or(Ok(()), |limit| self.index.make_room(limit))
+    }
+
     fn stored(&self, number: u32) -> &[u8] {
         &self.blocks[number as usize / PER_BLOCK][number as usize % PER_BLOCK * STORED..][..STORED]
     }

@@ -4,14 +4,18 @@ use std::collections::HashSet;
 use std::io::{self, Read};
 use std::path::Path;
 
+use super::ZipMember;
 use crate::error::ReadError;
 use crate::input::name::{DELTA_LOG, UNCOMMITTED, delta_table, display, is_bookkeeping, is_hidden};
+use crate::input::unopened::Location;
 use crate::input::unpack::Context;
 use crate::input::{Ending, Name, Visitor, Walk};
 
 /// A member other than a folder.
 pub(super) enum ArchiveMember<'r> {
+    /// One that must be read in its turn.
     File(&'r mut dyn Read),
+    OfZip(ZipMember),
     /// Another name for the earlier member with this path.
     HardLink(String),
     /// Its target, which starts from the link's own folder.
@@ -32,6 +36,8 @@ pub(super) struct ArchiveMembers<'m, 'w, V> {
     read: HashSet<String>,
     /// Each with the path of its target, which may be yet to come.
     symbolic_links: Vec<(Name, String)>,
+    /// Those of the members that count their own progress.
+    pub(super) stored_bytes: u64,
 }
 
 impl<'a, 'm, 'w, V: Visitor<'a>> ArchiveMembers<'m, 'w, V> {
@@ -51,6 +57,7 @@ impl<'a, 'm, 'w, V: Visitor<'a>> ArchiveMembers<'m, 'w, V> {
             has_found_wanted: false,
             read: HashSet::new(),
             symbolic_links: Vec::new(),
+            stored_bytes: 0,
         })
     }
 
@@ -68,6 +75,11 @@ impl<'a, 'm, 'w, V: Visitor<'a>> ArchiveMembers<'m, 'w, V> {
             ArchiveMember::File(reader) => {
                 self.read.insert(path);
                 return self.file(&name, reader);
+            }
+            ArchiveMember::OfZip(member) => {
+                self.read.insert(path);
+                self.stored_bytes += member.stored_bytes;
+                self.walk.offer(name, Location::Member(Box::new(member)));
             }
             ArchiveMember::HardLink(target) => self.link(&name, &shown_path(&target)),
             ArchiveMember::SymbolicLink(target) if name.promises_entries() => {
@@ -133,11 +145,7 @@ impl<'a, 'm, 'w, V: Visitor<'a>> ArchiveMembers<'m, 'w, V> {
     }
 
     fn file(&mut self, name: &Name, reader: &mut dyn Read) -> Ending {
-        let context = Context {
-            is_in_archive: true,
-            ..Context::default()
-        };
-        let error = match self.walk.unpack_and_verify(name, reader, context) {
+        let error = match self.walk.unpack_member(name, reader) {
             Ok(ending) => return ending,
             Err(error) => error,
         };

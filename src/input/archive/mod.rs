@@ -11,6 +11,7 @@ use std::path::Path;
 
 use self::members::ArchiveMembers;
 use self::zip::Zip;
+pub(super) use self::zip::ZipMember;
 use super::unpack::Context;
 use super::{Ending, Name, Visitor, Walk};
 use crate::error::ReadError;
@@ -36,20 +37,29 @@ impl<'a, V: Visitor<'a>> Walk<'_, V> {
             zip.check_count()?;
             return Ok(self.binary(name, format, store, context));
         }
-        let progress = self.progress;
+        if let Some(regular) = context.file {
+            self.progress.set(regular.progress_before);
+        }
         let mut members = ArchiveMembers::new(self, name, context)?;
         for index in 0..zip.paths().len() {
             if members.has_stopped() {
                 break;
             }
-            zip.visit(index, &mut members, &|position| {
-                if let Some(regular) = context.file {
-                    progress.set(regular.progress_before + position.min(regular.length));
-                }
-            });
+            zip.visit(index, &mut members, context.file.is_some());
+        }
+        if let Some(regular) = context.file {
+            regular.in_members.set(members.stored_bytes);
         }
         zip.check_count()?;
         members.finish()
+    }
+
+    fn unpack_member(&mut self, name: &Name, reader: &mut dyn Read) -> Result<Ending, ReadError> {
+        let context = Context {
+            is_in_archive: true,
+            ..Context::default()
+        };
+        self.unpack_and_verify(name, reader, context)
     }
 
     pub(super) fn tar(

@@ -64,11 +64,18 @@ impl Grouping {
         format!("{} {}", self.flag, self.name)
     }
 
+    pub(super) fn is_rating(&self) -> bool {
+        self.assembly
+            .selection
+            .as_ref()
+            .is_some_and(Selection::has_ratings)
+    }
+
     /// Adds what it needs of a run.
     pub(crate) fn extend(&self, needs: &mut Needs) {
         let selection = self.assembly.selection.as_ref();
         needs.wanted.columns = true;
-        needs.ratings |= selection.is_some_and(Selection::has_ratings);
+        needs.ratings |= self.is_rating();
         needs.solutions |= selection.is_some_and(Selection::has_solutions);
     }
 

@@ -11,7 +11,6 @@ use crate::output::table::{Share, Waiting};
 use crate::output::target::Target;
 use crate::output::write::{self, OutFormat, Piece, guarded};
 use crate::pipeline::batch::Batch;
-use crate::pool::Errand;
 use crate::text::BOM;
 
 /// Output that is held back moves to a temporary file at this size.
@@ -56,7 +55,7 @@ impl<'w> Outlets<'w> {
         part: usize,
         batch: &Batch<'_>,
         addition: Addition,
-    ) -> Result<Vec<Errand>, Error> {
+    ) -> Result<(), Error> {
         let outlet = &mut self.outlets[part];
         match addition {
             Addition::Spliced(Spliced::Spans(spans)) => spans
@@ -71,7 +70,7 @@ impl<'w> Outlets<'w> {
                 waiting.add(part, share, &batch.file.name.path)?;
             }
         }
-        Ok(Vec::new())
+        Ok(())
     }
 
     /// `is_complete` says that every input has been read to its end.
@@ -154,7 +153,7 @@ impl<'w> Outlet<'w> {
         piece: Piece,
         format: &OutFormat,
         threads: usize,
-    ) -> Result<Vec<Errand>, Error> {
+    ) -> Result<(), Error> {
         let table = match &mut self.table {
             Some(table) => table,
             None => self.table.insert(format.writer(&self.name, threads)?),

@@ -11,7 +11,7 @@ use crate::output::changes::Changes;
 use crate::output::pick::Pick;
 use crate::output::report::ReportRenderer;
 use crate::output::splice::{Rewriter, Spliced};
-use crate::output::table::{Merged, Rows, Share, own_columns, refuse_unmoved};
+use crate::output::table::{Merged, Rows, Share, Shelf, own_columns, refuse_unmoved};
 use crate::output::write::guarded;
 use crate::pipeline::batch::Batch;
 use crate::pipeline::entries::Listed;
@@ -34,6 +34,7 @@ pub(crate) struct CleanRenderer {
     /// That of the parts comes first.
     pub(super) routes: Vec<Route>,
     pub(super) has_report: bool,
+    pub(super) shelf: Shelf,
     /// Whether a file of solutions is to be filtered alike.
     pub(super) spools_solutions: bool,
     /// Whether it deserves a warning if a kept entry has a solution, which its output has not.
@@ -174,6 +175,7 @@ impl CleanRenderer {
                 assembled,
                 &rows,
                 &route.format,
+                &self.shelf,
             )?)));
         }
         let table = Merged::alone(

@@ -11,7 +11,11 @@ use super::grouping::{Grouping, Groups};
 use crate::error::Error;
 use crate::output::write::failed;
 use crate::pipeline::batch::Batch;
+use crate::pipeline::checks;
+use crate::pipeline::plan::Plan;
+use crate::pool::in_order;
 use crate::random::{mix, seed_for};
+use crate::summary::Summary;
 use crate::text::printable;
 use crate::warning::{Warning, WarningKind};
 
@@ -178,4 +182,44 @@ impl Sampler {
         self.drop_losers()?;
         Ok(self.held.into_iter().map(|held| held.batch).collect())
     }
+}
+
+/// Rates the entries of a sample, in batches that are small enough to share out.
+pub(super) fn rate(
+    batches: Vec<Batch<'static>>,
+    plan: &Plan,
+    summary: &mut Summary,
+) -> Result<Vec<Batch<'static>>, Error> {
+    let size = if plan.ceiling.is_some() { 8 } else { 1024 };
+    let jobs = batches.into_iter().flat_map(|batch| {
+        let indices = batch.entries.indices(|_| true);
+        Vec::from_iter(indices.chunks(size).map(|indices| batch.excerpt(indices)))
+    });
+    let mut rated = Vec::new();
+    in_order(
+        plan.threads,
+        jobs,
+        |batch| {
+            let mut batch = batch.map_err(failed)?;
+            checks::rate(plan, &mut batch.entries);
+            Ok(batch)
+        },
+        |batch| {
+            if let Some(entry) = batch
+                .entries
+                .listed()
+                .iter()
+                .find(|entry| !entry.is_sound())
+            {
+                let place = batch.place(entry);
+                return Err(Error::Input(format!(
+                    "{place}: its rating takes too long; give another --seed"
+                )));
+            }
+            summary.beyond += batch.entries.beyond;
+            rated.push(batch);
+            Ok(())
+        },
+    )?;
+    Ok(rated)
 }

@@ -8,7 +8,7 @@ use super::grouping::Grouping;
 use super::outlet::{Outlet, Outlets};
 use super::render::{CleanRenderer, Cleaned, ROWS_AT_ONCE, rows_at_once};
 use super::route::{Holding, Route, Router};
-use super::sample::Sampler;
+use super::sample::{self, Sampler};
 use super::sources::Sources;
 use crate::error::{Error, InputError, ReadError};
 use crate::format::Wanted;
@@ -19,18 +19,18 @@ use crate::output::pick::Pick;
 use crate::output::quota::Quota;
 use crate::output::report;
 use crate::output::splice::extend_header;
-use crate::output::table::Selection;
+use crate::output::table::{Selection, Shelf};
 use crate::output::target::Target;
 use crate::output::write::failed;
 use crate::pipeline::batch::Batch;
 use crate::pipeline::entries::Listed;
 use crate::pipeline::file::FileInfo;
-use crate::pipeline::plan::Plan;
+use crate::pipeline::plan::{Plan, RunContext};
 use crate::pipeline::settings::Settings;
 use crate::pipeline::sink::{Flow, GO_ON, Listing, Needs, Sink};
 use crate::pipeline::split::Splitter;
 use crate::pipeline::spool::{SpoolWriter, push_gap};
-use crate::pool::{Errand, in_order};
+use crate::pool::in_order;
 use crate::summary::Summary;
 use crate::warning::{Warning, WarningKind};
 
@@ -39,6 +39,8 @@ pub(crate) struct CleanSink<'w> {
     sources: Sources,
     splitter: Option<Splitter>,
     sampler: Option<Sampler>,
+    /// How the sample is rated, if no rating decides what is in it.
+    sample_rating: Option<Plan>,
     /// Ends a run over made entries.
     pub(crate) quota: Option<Quota>,
     threads: usize,
@@ -47,7 +49,6 @@ pub(crate) struct CleanSink<'w> {
     report: Option<Writer<'w>>,
     /// Takes the solution of each kept entry, if a file of solutions is to be filtered alike.
     pub(crate) solutions: Option<SpoolWriter>,
-    errands: Vec<Errand>,
     sizes: Vec<u64>,
     files: u64,
     has_readable_entry: bool,
@@ -105,7 +106,17 @@ impl<'w> CleanSink<'w> {
             .zip(outlets)
             .map(|(route, outlets)| Outlets::new(route.format.clone(), outlets, settings.threads));
         let (split, per) = (options.split.as_ref(), options.per.as_ref());
+        let grouping = per
+            .map(|name| Grouping::new("--per", name, settings))
+            .transpose()?
+            .map(|grouping| grouping.solving(options.solves));
+        let needs_all_ratings =
+            settings.bounds.are_set() || grouping.as_ref().is_some_and(Grouping::is_rating);
+        let rates_sample = settings.rates && options.sample.is_some() && !needs_all_ratings;
         Ok(Self {
+            sample_rating: rates_sample
+                .then(|| Plan::new(settings, Needs::default(), RunContext::default()))
+                .transpose()?,
             outlets: outlets.collect(),
             splitter: split
                 .map(|(weights, seed)| Splitter::new(weights, *seed))
@@ -113,14 +124,12 @@ impl<'w> CleanSink<'w> {
             renderer: Arc::new(CleanRenderer {
                 changes,
                 samples: options.sample.is_some(),
-                grouping: per
-                    .map(|name| Grouping::new("--per", name, settings))
-                    .transpose()?
-                    .map(|grouping| grouping.solving(options.solves)),
+                grouping,
                 parts,
                 misses_solutions: !is_apart && misses_solutions(&options, &routes[0]),
                 routes,
                 has_report: report.is_some(),
+                shelf: Shelf::default(),
                 spools_solutions,
             }),
             sources,
@@ -129,7 +138,6 @@ impl<'w> CleanSink<'w> {
             threads: settings.threads,
             report,
             solutions: spools_solutions.then(SpoolWriter::new),
-            errands: Vec::new(),
             sizes: vec![0; parts],
             files: 0,
             has_readable_entry: false,
@@ -157,6 +165,7 @@ impl<'w> CleanSink<'w> {
         if let Some(sampler) = self.sampler.take() {
             self.write_sample(sampler, summary)?;
         }
+        self.renderer.shelf.close();
         if self.has_readable_entry {
             for outlets in &mut self.outlets {
                 outlets.finish(summary.complete)?;
@@ -214,7 +223,10 @@ impl<'w> CleanSink<'w> {
         if let Some(warning) = sampler.warning(grouping).filter(|_| summary.complete) {
             summary.add_warning(warning);
         }
-        let batches = sampler.into_batches()?;
+        let mut batches = sampler.into_batches()?;
+        if let Some(plan) = &self.sample_rating {
+            batches = sample::rate(batches, plan, summary)?;
+        }
         if let Some(solutions) = &mut self.solutions {
             let mut spooled = 0;
             for batch in &batches {
@@ -241,7 +253,7 @@ impl<'w> CleanSink<'w> {
                 let cleaned = renderer.render_picks(&batch, &[picks], &[])?;
                 Ok((batch, cleaned))
             },
-            |(batch, cleaned)| self.write_cleaned(&batch, cleaned).map(|()| self.errands()),
+            |(batch, cleaned)| self.write_cleaned(&batch, cleaned),
         )
     }
 
@@ -258,8 +270,7 @@ impl<'w> CleanSink<'w> {
         self.has_missed_solutions |= cleaned.has_missed_solutions;
         self.other_ratings += cleaned.other_ratings;
         for (route, part, addition) in cleaned.contents {
-            self.errands
-                .extend(self.outlets[route].write(part, batch, addition)?);
+            self.outlets[route].write(part, batch, addition)?;
         }
         Ok(())
     }
@@ -352,9 +363,8 @@ impl Sink for CleanSink<'_> {
                 .sampler
                 .is_none()
                 .then_some((ROWS_AT_ONCE / 2 / rows_per_entry).max(1)),
-            has_errands: routes
-                .iter()
-                .any(|route| route.format.target == Target::Parquet),
+            copies_text: true,
+            rates_itself: self.sample_rating.is_some(),
             ..Needs::default()
         };
         if let Some(grouping) = &self.renderer.grouping {
@@ -428,10 +438,6 @@ impl Sink for CleanSink<'_> {
             }
         }
         GO_ON
-    }
-
-    fn errands(&mut self) -> Vec<Errand> {
-        std::mem::take(&mut self.errands)
     }
 
     fn pause(&mut self, _: &Summary) -> Result<(), Error> {

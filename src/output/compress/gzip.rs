@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use flate2::Crc;
 use zlib_rs::{Deflate, DeflateConfig, DeflateFlush, Strategy, compress_bound};
 
-use super::BlockCodec;
-use crate::pool::Relay;
+use super::{BLOCK_BYTES, Codec};
+use crate::pool::Errands;
 
 /// Deflate, with no name, no time and an unknown system.
 const HEADER: [u8; 10] = [0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 255];
@@ -19,7 +19,9 @@ const LEVEL: i32 = 3;
 const HIGHEST_MEMORY_LEVEL: i32 = 9;
 
 pub(super) struct GzipBlocks {
-    relay: Relay<io::Result<(Vec<u8>, Crc)>>,
+    blocks: Errands<io::Result<(Vec<u8>, Crc)>>,
+    /// The one that is being filled.
+    block: Vec<u8>,
     /// The end of the block before. `None` before the first.
     window: Option<Vec<u8>>,
     crc: Crc,
@@ -28,36 +30,54 @@ pub(super) struct GzipBlocks {
 impl GzipBlocks {
     pub(super) fn new(threads: usize) -> Self {
         Self {
-            relay: Relay::new(threads),
+            blocks: Errands::new(threads),
+            block: Vec::new(),
             window: None,
             crc: Crc::new(),
         }
     }
-}
 
-impl BlockCodec for GzipBlocks {
-    fn write(&mut self, block: Vec<u8>, is_last: bool, out: &mut dyn Write) -> io::Result<()> {
+    fn end_block(&mut self, is_last: bool, out: &mut dyn Write) -> io::Result<()> {
+        let block = std::mem::replace(&mut self.block, Vec::with_capacity(BLOCK_BYTES));
         if self.window.is_none() {
             out.write_all(&HEADER)?;
         }
         let window = self.window.replace(end_of(&block, WINDOW_BYTES).to_vec());
-        let mut done = self.relay.push(move || {
+        self.blocks.push(move || {
             let mut crc = Crc::new();
             crc.update(&block);
             let window = window.unwrap_or_default();
             let strategy = best_strategy(&block)?;
             Ok((deflate(&window, &block, strategy, is_last)?, crc))
         });
-        while let Some(result) = done.take().or_else(|| is_last.then(|| self.relay.pop())?) {
+        let next = if is_last {
+            Errands::pop
+        } else {
+            Errands::pop_ready
+        };
+        while let Some(result) = next(&mut self.blocks) {
             let (bytes, crc) = result?;
             out.write_all(&bytes)?;
             self.crc.combine(&crc);
         }
-        if is_last {
-            out.write_all(&self.crc.sum().to_le_bytes())?;
-            out.write_all(&self.crc.amount().to_le_bytes())?;
-        }
         Ok(())
+    }
+}
+
+impl Codec for GzipBlocks {
+    fn write(&mut self, bytes: &[u8], out: &mut dyn Write) -> io::Result<usize> {
+        if self.block.len() == BLOCK_BYTES {
+            self.end_block(false, out)?;
+        }
+        let taken = bytes.len().min(BLOCK_BYTES - self.block.len());
+        self.block.extend_from_slice(&bytes[..taken]);
+        Ok(taken)
+    }
+
+    fn finish(&mut self, out: &mut dyn Write) -> io::Result<()> {
+        self.end_block(true, out)?;
+        out.write_all(&self.crc.sum().to_le_bytes())?;
+        out.write_all(&self.crc.amount().to_le_bytes())
     }
 }
 

@@ -9,10 +9,10 @@ mod zstd;
 use std::io::{self, Write};
 
 use self::gzip::GzipBlocks;
-use self::zstd::ZstdBlocks;
+use self::zstd::ZstdFrame;
 use crate::pool::thread_count;
 
-/// A codec's bytes can depend on how its input is cut, so it gets blocks of one size.
+/// The bytes that one thread compresses at a time.
 const BLOCK_BYTES: usize = 1 << 20;
 
 /// A writer of one gzip or zstd stream, tuned for boards.
@@ -30,50 +30,39 @@ const BLOCK_BYTES: usize = 1 << 20;
 /// ```
 pub struct Compressor<W: Write> {
     writer: W,
-    block: Vec<u8>,
-    codec: Box<dyn BlockCodec>,
+    codec: Box<dyn Codec>,
 }
 
-trait BlockCodec: Send {
-    /// Takes a block, and writes whatever is ready. After the last block, that is everything.
-    fn write(&mut self, block: Vec<u8>, is_last: bool, out: &mut dyn Write) -> io::Result<()>;
+trait Codec: Send {
+    /// Takes some of `bytes`, says how many, and writes whatever is ready.
+    fn write(&mut self, bytes: &[u8], out: &mut dyn Write) -> io::Result<usize>;
+
+    fn finish(&mut self, out: &mut dyn Write) -> io::Result<()>;
 }
 
 impl<W: Write> Compressor<W> {
     /// Writes gzip to `writer`. Zero threads means one for each core.
     pub fn gzip(writer: W, threads: usize) -> Self {
-        Self::new(writer, Box::new(GzipBlocks::new(thread_count(threads))))
+        let codec = Box::new(GzipBlocks::new(thread_count(threads)));
+        Self { writer, codec }
     }
 
     /// Writes zstd to `writer`. Zero threads means one for each core.
     pub fn zstd(writer: W, threads: usize) -> Self {
-        Self::new(writer, Box::new(ZstdBlocks::new(thread_count(threads))))
-    }
-
-    fn new(writer: W, codec: Box<dyn BlockCodec>) -> Self {
-        Self {
-            writer,
-            block: Vec::new(),
-            codec,
-        }
+        let codec = Box::new(ZstdFrame::new(thread_count(threads)));
+        Self { writer, codec }
     }
 
     /// Ends the stream, and gives back the writer under it. Without this the stream is incomplete.
     pub fn finish(mut self) -> io::Result<W> {
-        self.codec.write(self.block, true, &mut self.writer)?;
+        self.codec.finish(&mut self.writer)?;
         Ok(self.writer)
     }
 }
 
 impl<W: Write> Write for Compressor<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if self.block.len() == BLOCK_BYTES {
-            let block = std::mem::replace(&mut self.block, Vec::with_capacity(BLOCK_BYTES));
-            self.codec.write(block, false, &mut self.writer)?;
-        }
-        let taken = bytes.len().min(BLOCK_BYTES - self.block.len());
-        self.block.extend_from_slice(&bytes[..taken]);
-        Ok(taken)
+        self.codec.write(bytes, &mut self.writer)
     }
 
     fn flush(&mut self) -> io::Result<()> {

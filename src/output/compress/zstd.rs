@@ -5,10 +5,12 @@ use std::io::{self, Write};
 use zstd::stream::raw::CParameter;
 use zstd::{DEFAULT_COMPRESSION_LEVEL, Encoder};
 
-use super::{BLOCK_BYTES, BlockCodec};
+use super::{BLOCK_BYTES, Codec};
 
 /// One ordered stage cannot feed more threads than this.
 const MOST_THREADS: usize = 16;
+
+const SAMPLE_BYTES: usize = 256 << 10;
 
 /// With a tiny table of long matches, hardly any is found, and the digits get Huffman codes alone.
 const FOR_DIGITS: &[CParameter] = &[
@@ -26,21 +28,24 @@ const FOR_TEXT: &[CParameter] = &[
     CParameter::OverlapSizeLog(8),
 ];
 
-pub(super) struct ZstdBlocks {
+pub(super) struct ZstdFrame {
     threads: usize,
-    /// The first block chooses its parameters.
+    /// The first bytes, which choose the parameters.
+    sample: Vec<u8>,
     encoder: Option<Encoder<'static, Vec<u8>>>,
 }
 
-impl ZstdBlocks {
+impl ZstdFrame {
     pub(super) fn new(threads: usize) -> Self {
         Self {
             threads: threads.min(MOST_THREADS),
+            sample: Vec::new(),
             encoder: None,
         }
     }
 
-    fn start(&self, sample: &[u8]) -> io::Result<Encoder<'static, Vec<u8>>> {
+    fn start(&self) -> io::Result<Encoder<'static, Vec<u8>>> {
+        let sample = &self.sample;
         let size = |parameters| -> io::Result<usize> {
             let mut encoder = encoder(parameters)?;
             encoder.write_all(sample)?;
@@ -53,6 +58,7 @@ impl ZstdBlocks {
         encoder.include_checksum(true)?;
         // One thread gives the same bytes as many, and none does not.
         encoder.multithread(self.threads as u32)?;
+        encoder.write_all(sample)?;
         Ok(encoder)
     }
 }
@@ -65,21 +71,26 @@ fn encoder(parameters: &[CParameter]) -> io::Result<Encoder<'static, Vec<u8>>> {
     Ok(encoder)
 }
 
-impl BlockCodec for ZstdBlocks {
-    fn write(&mut self, block: Vec<u8>, is_last: bool, out: &mut dyn Write) -> io::Result<()> {
-        let mut encoder = match self.encoder.take() {
-            Some(encoder) => encoder,
-            None => self.start(&block)?,
-        };
-        encoder.write_all(&block)?;
-        if is_last {
-            // Otherwise it is a matter of timing whether a full last job is marked as the last.
-            encoder.flush()?;
-            return out.write_all(&encoder.finish()?);
+impl Codec for ZstdFrame {
+    fn write(&mut self, bytes: &[u8], out: &mut dyn Write) -> io::Result<usize> {
+        if self.encoder.is_none() && self.sample.len() == SAMPLE_BYTES {
+            self.encoder = Some(self.start()?);
         }
+        let Some(encoder) = &mut self.encoder else {
+            let taken = bytes.len().min(SAMPLE_BYTES - self.sample.len());
+            self.sample.extend_from_slice(&bytes[..taken]);
+            return Ok(taken);
+        };
+        let taken = encoder.write(bytes)?;
         out.write_all(encoder.get_ref())?;
         encoder.get_mut().clear();
-        self.encoder = Some(encoder);
-        Ok(())
+        Ok(taken)
+    }
+
+    fn finish(&mut self, out: &mut dyn Write) -> io::Result<()> {
+        let mut encoder = self.encoder.take().map_or_else(|| self.start(), Ok)?;
+        // Otherwise it is a matter of timing whether a full last job is marked as the last.
+        encoder.flush()?;
+        out.write_all(&encoder.finish()?)
     }
 }

@@ -1,6 +1,5 @@
-//! Rows that wait in a temporary file until no later row can change their columns.
+//! Rows that wait in temporary files until no later row can change their columns.
 
-use std::io::{BufWriter, Read, Seek, Write};
 use std::sync::Arc;
 
 use arrow_array::RecordBatch;
@@ -8,22 +7,19 @@ use arrow_buffer::Buffer;
 use arrow_ipc::reader::StreamDecoder;
 use arrow_ipc::writer::StreamWriter;
 use arrow_schema::ArrowError;
-use tempfile::SpooledTempFile;
 
 use super::assemble::Assembled;
 use super::computed::Computed;
 use super::merged::Merged;
 use super::rows::Rows;
+use super::shelf::{Shelf, Shelved};
 use super::types::ValueType;
 use crate::error::Error;
 use crate::format::arrays::compact;
 use crate::format::columns::TableColumn;
 use crate::output::target::Target;
 use crate::output::write::{OutFormat, Piece, failed, record_batch};
-use crate::pool::{Errand, in_order};
-
-/// The rows move to the temporary file at this size.
-const IN_MEMORY: usize = 1 << 20;
+use crate::pool::in_order;
 
 /// The column that has the puzzles as lines, while it is not known whether those are all there is.
 const AS_LINES: &str = "\0\0puzzle";
@@ -31,8 +27,8 @@ const AS_LINES: &str = "\0\0puzzle";
 /// One batch's rows for one outlet.
 pub(crate) struct Share {
     columns: Vec<TableColumn>,
-    /// The same as a stream of Arrow. It is empty if there are no rows.
-    stream: Vec<u8>,
+    /// The same as a stream of Arrow, if there are any rows.
+    stream: Option<Shelved>,
     has_only_puzzles: bool,
 }
 
@@ -41,13 +37,14 @@ impl Share {
         assembled: Assembled,
         rows: &Rows<'_, '_>,
         format: &OutFormat,
+        shelf: &Shelf,
     ) -> Result<Self, Error> {
         let Assembled {
             columns,
             has_only_puzzles,
             ..
         } = assembled;
-        let mut stream = Vec::new();
+        let mut stream = None;
         if rows.len() > 0 {
             let mut saved = columns.clone();
             if format.may_be_lines && has_only_puzzles {
@@ -56,7 +53,7 @@ impl Share {
                     Computed::Puzzle.column(rows).array,
                 ));
             }
-            stream = save(saved, rows.len())?;
+            stream = Some(shelf.put(save(saved, rows.len())?).map_err(no_room)?);
         }
         Ok(Self {
             columns,
@@ -81,9 +78,9 @@ fn save(mut columns: Vec<TableColumn>, rows: usize) -> Result<Vec<u8>, Error> {
     writer.into_inner().map_err(failed)
 }
 
-fn load(stream: Vec<u8>) -> Result<Vec<TableColumn>, Error> {
+fn load(stream: &Shelved) -> Result<Vec<TableColumn>, Error> {
     let table = StreamDecoder::new()
-        .decode(&mut Buffer::from_vec(stream))
+        .decode(&mut Buffer::from_vec(stream.read()?))
         .map_err(failed)?;
     let table = table.ok_or_else(|| {
         failed(ArrowError::IpcError(
@@ -97,9 +94,8 @@ fn load(stream: Vec<u8>) -> Result<Vec<TableColumn>, Error> {
 }
 
 pub(crate) struct Waiting {
-    file: BufWriter<SpooledTempFile>,
-    /// The outlet and the length of each stream in the file.
-    streams: Vec<(usize, usize)>,
+    /// Each with its outlet.
+    streams: Vec<(usize, Shelved)>,
     merged: Merged,
     has_only_puzzles: bool,
 }
@@ -107,7 +103,6 @@ pub(crate) struct Waiting {
 impl Waiting {
     pub(crate) fn new(target: Target) -> Self {
         Self {
-            file: BufWriter::new(SpooledTempFile::new(IN_MEMORY)),
             streams: Vec::new(),
             merged: Merged::new(target.has_types()),
             has_only_puzzles: true,
@@ -122,10 +117,8 @@ impl Waiting {
     ) -> Result<(), Error> {
         self.merged.learn(&share.columns, file)?;
         self.has_only_puzzles &= share.has_only_puzzles;
-        if !share.stream.is_empty() {
-            self.streams.push((outlet, share.stream.len()));
-            self.file.write_all(&share.stream).map_err(no_room)?;
-        }
+        self.streams
+            .extend(share.stream.map(|stream| (outlet, stream)));
         Ok(())
     }
 
@@ -149,24 +142,22 @@ impl Waiting {
         format: &OutFormat,
         outlets: usize,
         threads: usize,
-        mut write: impl FnMut(usize, Piece) -> Result<Vec<Errand>, Error> + Send,
+        mut write: impl FnMut(usize, Piece) -> Result<(), Error> + Send,
     ) -> Result<(), Error> {
         let Self {
-            file,
             streams,
             mut merged,
             ..
         } = self;
-        let mut file = file.into_inner().map_err(|error| no_room(error.into()))?;
         if merged.lacks_types() {
             let mut types = Vec::new();
             in_order(
                 threads,
-                read_back(&mut file, &streams)?,
-                |item| Ok(merged.types_in(&load(item?.1)?)),
+                streams.iter(),
+                |(_, stream)| Ok(merged.types_in(&load(stream)?)),
                 |more| {
                     widen_all(&mut types, more);
-                    Ok::<_, Error>(Vec::new())
+                    Ok::<_, Error>(())
                 },
             )?;
             types
@@ -184,8 +175,8 @@ impl Waiting {
         }
         in_order(
             threads,
-            read_back(&mut file, &streams)?,
-            |item| item.and_then(|(outlet, stream)| Ok((outlet, piece(load(stream)?)?))),
+            streams.into_iter(),
+            |(outlet, stream)| Ok((outlet, piece(load(&stream)?)?)),
             |(outlet, piece)| write(outlet, piece),
         )
     }
@@ -209,18 +200,6 @@ fn as_lines(columns: Vec<TableColumn>) -> Result<RecordBatch, Error> {
             .filter_map(named),
     );
     record_batch(lines, columns[0].array.len())
-}
-
-fn read_back<'f>(
-    file: &'f mut SpooledTempFile,
-    streams: &'f [(usize, usize)],
-) -> Result<impl Iterator<Item = Result<(usize, Vec<u8>), Error>> + 'f, Error> {
-    file.rewind()?;
-    Ok(streams.iter().map(move |&(outlet, length)| {
-        let mut stream = vec![0; length];
-        file.read_exact(&mut stream)?;
-        Ok((outlet, stream))
-    }))
 }
 
 fn no_room(error: std::io::Error) -> Error {

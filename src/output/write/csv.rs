@@ -10,7 +10,6 @@ use crate::format::arrays::{Texts, plain_strings};
 use crate::format::columns::Kind;
 use crate::format::rows::csv::could_be_formula;
 use crate::format::values::push_text;
-use crate::pool::Errand;
 use crate::text::count_bytes;
 
 pub(super) struct CsvWriter {
@@ -29,7 +28,7 @@ impl CsvWriter {
 }
 
 impl Writer for CsvWriter {
-    fn write(&mut self, piece: Piece, out: &mut dyn Write) -> Result<Vec<Errand>, Error> {
+    fn write(&mut self, piece: Piece, out: &mut dyn Write) -> Result<(), Error> {
         if !std::mem::replace(&mut self.has_header, true) {
             let mut header = Vec::new();
             for field in piece.table.schema_ref().fields() {
@@ -40,7 +39,7 @@ impl Writer for CsvWriter {
             out.write_all(&header)?;
         }
         out.write_all(&piece.bytes)?;
-        Ok(Vec::new())
+        Ok(())
     }
 }
 

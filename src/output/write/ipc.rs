@@ -11,7 +11,6 @@ use super::{Piece, Writer, failed};
 use crate::error::Error;
 use crate::format::records::Stored;
 use crate::format::records::arrow::{IpcStyle, TableEncoding};
-use crate::pool::Errand;
 
 /// Readers hold a compressed batch whole.
 const BATCH_BYTES: usize = 1 << 20;
@@ -86,7 +85,7 @@ impl Encoder {
 }
 
 impl Writer for IpcWriter {
-    fn write(&mut self, piece: Piece, out: &mut dyn Write) -> Result<Vec<Errand>, Error> {
+    fn write(&mut self, piece: Piece, out: &mut dyn Write) -> Result<(), Error> {
         if self.encoder.is_none() {
             let schema = final_schema(piece.table.schema_ref(), &self.like);
             self.encoder = Some((self.start(&schema).map_err(failed)?, schema));
@@ -94,7 +93,7 @@ impl Writer for IpcWriter {
         for slab in self.slabs.push(piece.table) {
             self.write_slab(&slab, out)?;
         }
-        Ok(Vec::new())
+        Ok(())
     }
 
     fn finish(&mut self, out: &mut dyn Write) -> Result<(), Error> {

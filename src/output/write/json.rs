@@ -12,7 +12,6 @@ use crate::format::arrays::{Texts, plain_strings};
 use crate::format::columns::{Kind, is_sparse};
 use crate::format::json;
 use crate::format::values::push_json;
-use crate::pool::Errand;
 use crate::text::{characters, count_bytes, steers_terminal};
 
 #[derive(Default)]
@@ -22,13 +21,13 @@ pub(super) struct ListWriter {
 
 impl Writer for ListWriter {
     /// Each object comes after a comma, in whose place the first gets the list's bracket.
-    fn write(&mut self, mut piece: Piece, out: &mut dyn Write) -> Result<Vec<Errand>, Error> {
+    fn write(&mut self, mut piece: Piece, out: &mut dyn Write) -> Result<(), Error> {
         if let (Some(comma), false) = (piece.bytes.first_mut(), self.has_rows) {
             *comma = b'[';
             self.has_rows = true;
         }
         out.write_all(&piece.bytes)?;
-        Ok(Vec::new())
+        Ok(())
     }
 
     fn finish(&mut self, out: &mut dyn Write) -> Result<(), Error> {

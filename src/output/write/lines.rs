@@ -8,15 +8,14 @@ use super::csv::{all_text, texts};
 use super::{Piece, Writer};
 use crate::error::Error;
 use crate::format::columns::Kind;
-use crate::pool::Errand;
 
 /// For any format that is its rows and nothing else.
 pub(super) struct LineWriter;
 
 impl Writer for LineWriter {
-    fn write(&mut self, piece: Piece, out: &mut dyn Write) -> Result<Vec<Errand>, Error> {
+    fn write(&mut self, piece: Piece, out: &mut dyn Write) -> Result<(), Error> {
         out.write_all(&piece.bytes)?;
-        Ok(Vec::new())
+        Ok(())
     }
 }
 

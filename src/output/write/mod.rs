@@ -31,7 +31,6 @@ use crate::board::Shape;
 use crate::error::{Error, MESSAGE_LIMIT};
 use crate::format::columns::TableColumn;
 use crate::format::records::Stored;
-use crate::pool::Errand;
 use crate::text::printable;
 
 /// A format to write, with its options.
@@ -62,7 +61,7 @@ pub(crate) struct Piece {
 /// It gets at least one piece, and all have the same names. They have the same types too, if the format has types.
 pub(crate) trait Writer: Send {
     /// Returns slow work that any thread may do, before the writer needs its result.
-    fn write(&mut self, piece: Piece, out: &mut dyn Write) -> Result<Vec<Errand>, Error>;
+    fn write(&mut self, piece: Piece, out: &mut dyn Write) -> Result<(), Error>;
 
     fn finish(&mut self, _out: &mut dyn Write) -> Result<(), Error> {
         Ok(())

@@ -12,7 +12,6 @@ use crate::error::Error;
 use crate::format::columns::Kind;
 use crate::format::records::Stored;
 use crate::format::records::npy::{MAGIC, StoredArray, tuple};
-use crate::pool::Errand;
 
 const VERSION: [u8; 2] = [1, 0];
 
@@ -68,7 +67,7 @@ impl ArrayWriter {
 }
 
 impl Writer for ArrayWriter {
-    fn write(&mut self, piece: Piece, _: &mut dyn Write) -> Result<Vec<Errand>, Error> {
+    fn write(&mut self, piece: Piece, _: &mut dyn Write) -> Result<(), Error> {
         for boards in piece.table.columns() {
             let boards = texts(Kind::Typed, boards);
             if boards
@@ -83,7 +82,7 @@ impl Writer for ArrayWriter {
         }
         self.rows += piece.table.num_rows() as u64;
         self.data.write_all(&piece.bytes)?;
-        Ok(Vec::new())
+        Ok(())
     }
 
     fn finish(&mut self, out: &mut dyn Write) -> Result<(), Error> {

@@ -10,7 +10,6 @@ use super::csv::texts;
 use super::{Piece, Writer};
 use crate::error::Error;
 use crate::format::columns::Kind;
-use crate::pool::Errand;
 use crate::text::printable;
 
 /// What a pack may say of itself. The table has a column for each, after that of the puzzles.
@@ -61,7 +60,7 @@ impl PackWriter {
 }
 
 impl Writer for PackWriter {
-    fn write(&mut self, piece: Piece, _: &mut dyn Write) -> Result<Vec<Errand>, Error> {
+    fn write(&mut self, piece: Piece, _: &mut dyn Write) -> Result<(), Error> {
         let columns = piece
             .table
             .schema_ref()
@@ -77,7 +76,7 @@ impl Writer for PackWriter {
             }
         }
         self.games.write_all(&piece.bytes)?;
-        Ok(Vec::new())
+        Ok(())
     }
 
     fn finish(&mut self, out: &mut dyn Write) -> Result<(), Error> {

@@ -13,11 +13,11 @@ use crate::pipeline::batch::Source;
 use crate::pipeline::file::FileInfo;
 use crate::text::printable;
 
-impl FileReader<'_, '_> {
+impl FileReader<'_, '_, '_> {
     /// `wanted` is the one sheet or array that the user named.
     pub(super) fn read_binary(&mut self, kind: Binary, store: Store, wanted: Option<&str>) {
         let (name, plan) = (self.name, self.plan);
-        self.outbox.hold(store.length);
+        self.producer.gauge.hold(store.length);
         let mut parts = PartReader {
             file: self,
             wanted,
@@ -53,13 +53,13 @@ impl FileReader<'_, '_> {
     }
 }
 
-struct PartReader<'p, 'r, 'a> {
-    file: &'p mut FileReader<'r, 'a>,
-    wanted: Option<&'p str>,
+struct PartReader<'f, 'r, 'p, 'a> {
+    file: &'f mut FileReader<'r, 'p, 'a>,
+    wanted: Option<&'f str>,
     has_found_wanted: bool,
 }
 
-impl PartReader<'_, '_, '_> {
+impl PartReader<'_, '_, '_, '_> {
     fn path_of(&self, part: &str) -> String {
         format!("{}/{}", self.file.name.path, shown(part))
     }
@@ -76,7 +76,7 @@ fn shown(part: &str) -> String {
     printable(part.as_bytes(), usize::MAX)
 }
 
-impl FileParts for PartReader<'_, '_, '_> {
+impl FileParts for PartReader<'_, '_, '_, '_> {
     fn is_excluded(&self, part: &str) -> bool {
         let walk = &self.file.plan.walk;
         !self.is_named(part)
@@ -91,7 +91,7 @@ impl FileParts for PartReader<'_, '_, '_> {
         let Some(name) = part.map_or(Some(self.file.name.clone()), |part| self.select(part)) else {
             return;
         };
-        let mut reader = FileReader::new(self.file.plan, &name, self.file.outbox);
+        let mut reader = FileReader::new(&name, self.file.producer);
         let result = table.and_then(|table| reader.read_table(table));
         reader.close(result);
     }
@@ -106,7 +106,7 @@ impl FileParts for PartReader<'_, '_, '_> {
             delimiter: None,
             ..self.file.plan.read.clone()
         };
-        let mut reader = FileReader::new(self.file.plan, &name, self.file.outbox);
+        let mut reader = FileReader::new(&name, self.file.producer);
         reader.options = &options;
         reader.converted_from = Some(Format::Workbook);
         match text {
@@ -116,6 +116,6 @@ impl FileParts for PartReader<'_, '_, '_> {
             }
             Err(error) => reader.close(Err(error)),
         };
-        !self.file.outbox.is_closed()
+        !self.file.producer.has_stopped
     }
 }

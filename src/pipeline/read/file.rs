@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
-use super::Outbox;
+use super::Producer;
 use super::text::{Cutting, Text};
 use crate::error::ReadError;
-use crate::format::detect::{self, Detected, LARGE_SAMPLE, ReadDocument, SMALL_SAMPLE, Sample};
+use crate::format::detect::{self, Detected, ReadDocument};
 use crate::format::extra::{BoardSearch, ExtraBoards};
 use crate::format::numbering::{FirstBoards, SAMPLE_ROWS};
 use crate::format::records::grids::{GridFile, lone_grid};
 use crate::format::records::{Packer, Records, SheetCells};
 use crate::format::rows::{RowContent, RowFile, RowTemplate, Rows, Syntax, contents};
+use crate::format::sample::{LARGE_SAMPLE, SMALL_SAMPLE, Sample};
 use crate::format::{Format, Layout, ReadOptions};
 use crate::input::{Ending, Name};
 use crate::pipeline::batch::{Batch, Source};
@@ -21,11 +22,11 @@ use crate::pipeline::sink::Reach;
 use crate::text::{self, count_line_ends, next_line, whole_lines};
 use crate::warning::{Warning, WarningKind};
 
-pub(super) struct FileReader<'r, 'a> {
+pub(super) struct FileReader<'r, 'p, 'a> {
     pub(super) plan: &'r Plan,
     pub(super) options: &'r ReadOptions,
     pub(super) name: &'r Name,
-    pub(super) outbox: &'r mut dyn Outbox<'a>,
+    pub(super) producer: &'r mut Producer<'p, 'a>,
     /// The format that the text was converted from, if it was.
     pub(super) converted_from: Option<Format>,
     pub(super) sheet: SheetCells,
@@ -33,13 +34,13 @@ pub(super) struct FileReader<'r, 'a> {
     pub(super) file: Option<Arc<FileInfo>>,
 }
 
-impl<'r, 'a> FileReader<'r, 'a> {
-    pub(super) fn new(plan: &'r Plan, name: &'r Name, outbox: &'r mut dyn Outbox<'a>) -> Self {
+impl<'r, 'p, 'a> FileReader<'r, 'p, 'a> {
+    pub(super) fn new(name: &'r Name, producer: &'r mut Producer<'p, 'a>) -> Self {
         Self {
-            plan,
-            options: &plan.read,
+            plan: producer.plan,
+            options: &producer.plan.read,
             name,
-            outbox,
+            producer,
             converted_from: None,
             sheet: SheetCells::default(),
             file: None,
@@ -55,7 +56,7 @@ impl<'r, 'a> FileReader<'r, 'a> {
             file.sheet = std::mem::take(&mut self.sheet);
         }
         let file = Arc::new(file);
-        self.outbox.send(Event::Open(file.clone()), 0);
+        self.producer.send(Event::Open(file.clone()));
         self.file = Some(file.clone());
         file
     }
@@ -65,16 +66,16 @@ impl<'r, 'a> FileReader<'r, 'a> {
         if self.plan.reach != Reach::Entries {
             return false;
         }
-        self.outbox.send(Batch::new(file, source).into(), bytes);
-        !file.is_abandoned() && !self.outbox.is_closed()
+        self.producer.send_batch(Batch::new(file, source), bytes);
+        !file.is_abandoned() && !self.producer.has_stopped
     }
 
     /// Sends the file's last event, with any error.
     pub(super) fn close(&mut self, result: Result<(), ReadError>) -> Ending {
         let is_broken = result.as_ref().is_err_and(ReadError::ends_stream);
         match (self.file.take(), result) {
-            (Some(file), result) => self.outbox.send(Event::Close(file, result.err()), 0),
-            (None, Err(error)) => self.outbox.send(Event::Unread(self.name.clone(), error), 0),
+            (Some(file), result) => self.producer.send(Event::Close(file, result.err())),
+            (None, Err(error)) => self.producer.send(Event::Unread(self.name.clone(), error)),
             (None, Ok(())) => {}
         }
         if is_broken {
@@ -86,7 +87,7 @@ impl<'r, 'a> FileReader<'r, 'a> {
 
     pub(super) fn read_text(&mut self, text: Text<'a, '_>) -> Ending {
         if let Text::Whole(bytes) = &text {
-            self.outbox.hold(bytes.len() as u64);
+            self.producer.gauge.hold(bytes.len() as u64);
         }
         let result = self.detect_and_read(text);
         self.close(result)
@@ -121,11 +122,13 @@ impl<'r, 'a> FileReader<'r, 'a> {
     fn detect_and_read(&mut self, mut text: Text<'a, '_>) -> Result<(), ReadError> {
         let options = self.options;
         let is_too_small = text.sample(SMALL_SAMPLE).is_too_small(options.classifier());
-        let sample = text.sample(if is_too_small {
-            LARGE_SAMPLE
-        } else {
-            SMALL_SAMPLE
-        });
+        let sample = text
+            .sample(if is_too_small {
+                LARGE_SAMPLE
+            } else {
+                SMALL_SAMPLE
+            })
+            .shortened(options.classifier());
         // Detection trusts text that it has looked at once, and a mapped file can change.
         let start = sample.start.to_vec();
         let sample = Sample {
@@ -135,7 +138,7 @@ impl<'r, 'a> FileReader<'r, 'a> {
         if !self.name.explicit && detect::is_report(sample.start) {
             let text = "passed over: it is a sudoku-sieve report";
             let warning = Warning::new(&self.name.path, WarningKind::PassedOver, text);
-            self.outbox.send(Event::Warning(warning), 0);
+            self.producer.send(Event::Warning(warning));
             return Ok(());
         }
         match detect::detect(sample, self.name, options) {
@@ -176,7 +179,7 @@ impl<'r, 'a> FileReader<'r, 'a> {
             chunk.align(next_line);
             refuse_boards_in(chunk.text(), lines, &search)?;
             lines += count_line_ends(chunk.text());
-            Ok(!self.outbox.is_closed())
+            Ok(!self.producer.has_stopped)
         })
     }
 
@@ -296,7 +299,7 @@ impl<'r, 'a> FileReader<'r, 'a> {
             return Ok(());
         }
         let document = text.into_document()?;
-        self.outbox.hold(document.len() as u64);
+        self.producer.gauge.hold(document.len() as u64);
         self.pack(format, |packer| read(document, &plan.read, packer))
     }
 
@@ -357,7 +360,7 @@ impl<'r, 'a> FileReader<'r, 'a> {
             .and_then(|file| file.layout.ambiguity.as_ref());
         if let Some(doubt) = layout.ambiguity.filter(|doubt| told != Some(doubt)) {
             let warning = Warning::new(&self.name.path, WarningKind::Ambiguous, &doubt);
-            self.outbox.send(Event::Warning(warning), 0);
+            self.producer.send(Event::Warning(warning));
         }
     }
 }

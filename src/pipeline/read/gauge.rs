@@ -10,6 +10,8 @@ pub(super) struct Gauge<'g> {
     /// Those of the files before this one.
     before_file: u64,
     held: Option<Held>,
+    /// The position that jobs have been told of.
+    told: u64,
 }
 
 /// A file's own bytes, which differ from the stored ones if it was compressed.
@@ -25,6 +27,7 @@ impl<'g> Gauge<'g> {
             read,
             before_file: 0,
             held: None,
+            told: 0,
         }
     }
 
@@ -43,7 +46,14 @@ impl<'g> Gauge<'g> {
         self.held = None;
     }
 
-    pub(super) fn position(&self) -> u64 {
+    /// The stored bytes since the last call.
+    pub(super) fn take_progress(&mut self) -> u64 {
+        let progress = self.position().saturating_sub(self.told);
+        self.told += progress;
+        progress
+    }
+
+    fn position(&self) -> u64 {
         let read = self.read.get();
         let Some(held) = self.held.filter(|held| held.sent < held.length) else {
             return read;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::error::{DOCUMENT_LIMIT, ReadError};
-use crate::format::detect::Sample;
+use crate::format::sample::Sample;
 use crate::input::{Backing, Chunk, Mapping, Stream};
 use crate::pipeline::plan::Plan;
 use crate::text::count_line_ends;

@@ -15,9 +15,8 @@ use rows::RowText;
 use super::batch::{Batch, Source};
 use super::entries::Entries;
 use super::file::FileInfo;
-use super::job::{Event, Job};
+use super::job::{Event, Job, Queue};
 use super::plan::{BATCH_LIMIT, Plan};
-use super::read::read_small_file;
 use super::sink::Listing;
 use crate::error::ReadError;
 use crate::format::decode::Decoder;
@@ -26,31 +25,37 @@ use crate::format::records::{ROWS_IN_CACHE, Records, Section};
 use crate::format::rows::RowError;
 use crate::sudoku::rules::{Boards, Frame, GROUP, Places};
 
-/// Returns the end of the job as a job of its own, if the job lists too many entries.
-pub(super) fn scan_job<'a>(plan: &Plan, job: &mut Job<'a>) -> Option<Job<'a>> {
-    if job
-        .events
-        .iter()
-        .any(|event| matches!(event, Event::SmallFile(..)))
-    {
-        let room = Vec::with_capacity(3 * job.events.len());
-        for event in std::mem::replace(&mut job.events, room) {
-            match event {
-                Event::SmallFile(name, bytes) => read_small_file(plan, &name, bytes, job),
-                event => job.events.push(event),
-            }
+/// Returns the end of the job as a job of its own, if the job lists too many entries. A section is
+/// decoded to its end instead, since no other worker could take over sooner.
+pub(super) fn scan_job<'a>(
+    plan: &Plan,
+    job: &mut Job<'a>,
+    ahead: &dyn Queue<'a>,
+) -> Option<Job<'a>> {
+    loop {
+        let (index, rest) = scan_until_full(plan, job)?;
+        let is_section = matches!(rest.source, Source::Section(_));
+        let rest = job.split_after(index, rest);
+        if !is_section {
+            return Some(rest);
+        }
+        if !ahead.push(std::mem::replace(job, rest)) {
+            job.events.clear();
         }
     }
+}
+
+/// The index of the first batch that cannot be listed whole, and what is left of it.
+fn scan_until_full<'a>(plan: &Plan, job: &mut Job<'a>) -> Option<(usize, Batch<'a>)> {
     let mut listed = 0;
-    for index in 0..job.events.len() {
-        let Event::Batch(batch) = &mut job.events[index] else {
+    for (index, event) in job.events.iter_mut().enumerate() {
+        let Event::Batch(batch) = event else {
             continue;
         };
-        // After a split, a job can hold batches that have been scanned already.
         if !batch.is_scanned
             && let Some(rest) = scan(plan, batch, BATCH_LIMIT.saturating_sub(listed))
         {
-            return Some(job.split_after(index, rest));
+            return Some((index, rest));
         }
         listed += batch.entries.listed().len();
     }

@@ -77,7 +77,8 @@ pub(crate) fn lone_grid(text: &[u8]) -> Option<Records> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::format::detect::{Detected, Sample, detect};
+    use crate::format::detect::{Detected, detect};
+    use crate::format::sample::Sample;
     use crate::input::Name;
 
     #[test]

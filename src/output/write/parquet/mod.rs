@@ -5,7 +5,6 @@ mod chunk;
 mod settings;
 mod strings;
 
-use std::collections::VecDeque;
 use std::io::Write;
 use std::sync::Arc;
 
@@ -25,7 +24,7 @@ use super::slabs::{Slab, Slabs, final_schema};
 use super::{Piece, Writer, failed, guarded};
 use crate::error::Error;
 use crate::format::records::Stored;
-use crate::pool::{Errand, Task};
+use crate::pool::Errands;
 
 /// A row group has this much of each column, within the bounds. The footer has an entry for each column
 /// of each group, and is held in memory, so a wide table needs larger groups.
@@ -35,12 +34,11 @@ const MOST_GROUP_BYTES: usize = 16 << 20;
 
 pub(super) struct ParquetWriter {
     like: Stored,
-    threads: usize,
     /// The first piece gives the table's schema, and with it the size of the row groups.
     table: Option<(SchemaRef, Slabs)>,
     /// It is started when the first row group has shown its values.
     file: Option<OpenFile>,
-    groups: VecDeque<Task<Result<Vec<Chunk>, Error>>>,
+    groups: Errands<Result<Vec<Chunk>, Error>>,
 }
 
 struct OpenFile {
@@ -66,10 +64,9 @@ impl ParquetWriter {
     pub(super) fn new(like: Stored, threads: usize) -> Self {
         Self {
             like,
-            threads,
             table: None,
             file: None,
-            groups: VecDeque::new(),
+            groups: Errands::new(threads),
         }
     }
 
@@ -94,30 +91,24 @@ impl ParquetWriter {
         Ok(self.file.as_mut())
     }
 
-    fn start_group(&mut self, slab: Slab) -> Result<Option<Errand>, Error> {
+    fn start_group(&mut self, slab: Slab) -> Result<(), Error> {
         let Some(file) = self.open(Some(&slab)).map_err(failed)? else {
-            return Ok(None);
+            return Ok(());
         };
         // The group's number matters only to encryption.
         let writers = file.factory.create_column_writers(0).map_err(failed)?;
         let plan = file.plan.clone();
-        let (task, errand) =
-            Task::new(move || guarded(|| plan.encode(&slab, writers).map_err(failed)));
-        self.groups.push_back(task);
-        Ok(Some(errand))
+        self.groups
+            .push(move || guarded(|| plan.encode(&slab, writers).map_err(failed)));
+        Ok(())
     }
 
-    /// Writes the row groups that are ready, and waits for others until only `most` are left.
-    fn write_groups(&mut self, most: usize, out: &mut dyn Write) -> Result<(), Error> {
-        while let Some(file) = &mut self.file
-            && let is_behind = self.groups.len() > most
-            && let Some(task) = self.groups.pop_front_if(|task| is_behind || task.is_done())
-        {
-            let chunks = task.finish().transpose()?.unwrap_or_default();
-            file.append(chunks).map_err(failed)?;
-            file.drain(out)?;
-        }
-        Ok(())
+    fn write_group(&mut self, chunks: Vec<Chunk>, out: &mut dyn Write) -> Result<(), Error> {
+        let Some(file) = &mut self.file else {
+            return Ok(());
+        };
+        file.append(chunks).map_err(failed)?;
+        file.drain(out)
     }
 }
 
@@ -190,7 +181,7 @@ impl FilePlan {
 }
 
 impl Writer for ParquetWriter {
-    fn write(&mut self, piece: Piece, out: &mut dyn Write) -> Result<Vec<Errand>, Error> {
+    fn write(&mut self, piece: Piece, out: &mut dyn Write) -> Result<(), Error> {
         let (_, slabs) = self.table.get_or_insert_with(|| {
             let schema = piece.table.schema();
             let bytes = COLUMN_BYTES * schema.flattened_fields().len();
@@ -199,19 +190,22 @@ impl Writer for ParquetWriter {
                 Slabs::new(bytes.clamp(LEAST_GROUP_BYTES, MOST_GROUP_BYTES)),
             )
         });
-        let mut errands = Vec::new();
         for slab in slabs.push(piece.table) {
-            errands.extend(self.start_group(slab)?);
+            self.start_group(slab)?;
         }
-        self.write_groups(self.threads, out)?;
-        Ok(errands)
+        while let Some(chunks) = self.groups.pop_ready() {
+            self.write_group(chunks?, out)?;
+        }
+        Ok(())
     }
 
     fn finish(&mut self, out: &mut dyn Write) -> Result<(), Error> {
         if let Some(slab) = self.table.as_mut().and_then(|(_, slabs)| slabs.finish()) {
             self.start_group(slab)?;
         }
-        self.write_groups(0, out)?;
+        while let Some(chunks) = self.groups.pop() {
+            self.write_group(chunks?, out)?;
+        }
         let Some(file) = self.open(None).map_err(failed)? else {
             return Ok(());
         };
