@@ -36,8 +36,7 @@ pub(crate) const DEPTH_LIMIT: usize = 128;
 /// The longest message. Parsers quote their input, which can be of any length.
 pub(crate) const MESSAGE_LIMIT: usize = 8192;
 
-/// An input that could not be read, or not all of it. It displays as its line in
-/// [`Summary::errors`](crate::Summary::errors).
+/// An input that could not be read, or not all of it. It displays as `file: line 7: cause`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct InputError {
@@ -139,8 +138,9 @@ pub(crate) enum ReadError {
     /// Names the flag that does not fit the file, or the one that would settle it.
     #[error("{0}")]
     Settings(String),
+    /// Says where a board is that no entry took.
     #[error("{0}")]
-    Stray(String),
+    ExtraBoard(String),
     #[error("the line or entry is longer than the limit of 16 MiB")]
     EntryTooLong,
     #[error("the document is larger than the limit of 1 GiB; JSON Lines has no such limit")]
@@ -204,7 +204,7 @@ impl ReadError {
             Self::Unsupported(_) => InputErrorKind::Unsupported,
             Self::Corrupt(_) => InputErrorKind::Corrupt,
             Self::Settings(_) => InputErrorKind::Settings,
-            Self::Stray(_) => InputErrorKind::Stray,
+            Self::ExtraBoard(_) => InputErrorKind::Stray,
             Self::EntryTooLong | Self::DocumentTooLarge | Self::TooDeep | Self::Limit(_) => {
                 InputErrorKind::Limit
             }

@@ -60,13 +60,14 @@ pub use output::clean::Cleaning;
 #[cfg(feature = "compression")]
 pub use output::compress::Compressor;
 pub use output::entry::{Entry, Finding};
+pub use output::entry_columns::Columns;
 pub use output::find::Position;
 pub use output::stats::{Grade, GroupStats, ShapeStats, Stats};
 pub use output::target::Target;
 pub use pipeline::settings::{Level, Match};
 pub use place::Place;
 pub use problem::Problem;
-pub use sieve::Sieve;
+pub use sieve::{EntryReader, Sieve};
 pub use simd::Kernel;
 pub use sudoku::grid::{Cell, Conflict, Grid, ParseGridError, Unit};
 pub use sudoku::rating::{Change, Difficulty, Rating, RatingTooLong, Step, rate_all};

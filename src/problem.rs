@@ -2,10 +2,8 @@
 
 use std::fmt;
 
-/// What is wrong with an entry. If several apply, the least is reported. They compare in the order
-/// below, except that [`Problem::Symmetry`] comes straight after [`Problem::ClueCount`], and
-/// [`Problem::Rating`] after [`Problem::NotMinimal`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// What is wrong with an entry. If several apply, the first in this list is reported.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Problem {
     /// Other text, or nothing, stands where a puzzle should.
@@ -23,12 +21,16 @@ pub enum Problem {
     BadSolution,
     /// It has too few or too many clues.
     ClueCount,
+    /// Its pattern of clues lacks the symmetry that is required.
+    Symmetry,
     /// It cannot be completed.
     NoSolution,
     /// It can be completed in more than one way.
     MultipleSolutions,
     /// It has a clue that it does not need.
     NotMinimal,
+    /// Its rating, level or technique is not among those allowed.
+    Rating,
     /// It also occurs in the collection that it is checked against.
     Overlap,
     /// An earlier valid entry has the same cells.
@@ -37,23 +39,6 @@ pub enum Problem {
     Equivalent,
     /// An earlier valid entry has the same solution, perhaps in disguise.
     SameSolution,
-    /// Its rating, level or technique is not among those allowed.
-    Rating,
-    /// Its pattern of clues lacks the symmetry that is required.
-    Symmetry,
-}
-
-// A new problem is declared last, so that the released ones keep their numbers.
-impl Ord for Problem {
-    fn cmp(&self, other: &Self) -> std::cmp::Ordering {
-        self.rank().cmp(&other.rank())
-    }
-}
-
-impl PartialOrd for Problem {
-    fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
-        Some(self.cmp(other))
-    }
 }
 
 impl Problem {
@@ -76,10 +61,6 @@ impl Problem {
         Self::Equivalent,
         Self::SameSolution,
     ];
-
-    fn rank(self) -> Option<usize> {
-        Self::ALL.iter().position(|&problem| problem == self)
-    }
 
     /// Its name in reports and summaries, such as `repeated_digit`.
     pub fn code(self) -> &'static str {

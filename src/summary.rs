@@ -1,6 +1,7 @@
 //! What a run read and found.
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
 
 use serde::{Serialize, Serializer};
 
@@ -46,16 +47,12 @@ pub struct Summary {
     /// The entries that are invalid only because their boxes stand the other way, by the boxes
     /// that they have, such as `3x2`.
     pub other_boxes: BTreeMap<String, u64>,
-    /// Inputs that could not be read, or not to their end, as `path: cause`.
-    pub errors: Vec<String>,
+    /// Inputs that could not be read, or not to their end.
+    #[serde(serialize_with = "as_texts")]
+    pub errors: Vec<InputError>,
     /// Files passed over, and what may be wrong with the reading of the others.
-    pub warnings: Vec<String>,
-    /// [`Self::errors`], taken apart.
-    #[serde(skip)]
-    pub input_errors: Vec<InputError>,
-    /// [`Self::warnings`], taken apart.
-    #[serde(skip)]
-    pub input_warnings: Vec<Warning>,
+    #[serde(serialize_with = "as_texts")]
+    pub warnings: Vec<Warning>,
     /// Each file that was read, in order.
     pub files: Vec<FileSummary>,
     /// The files that were matched against.
@@ -83,8 +80,15 @@ pub struct Summary {
     is_strict: bool,
 }
 
-fn as_text<S: Serializer>(kernel: &Kernel, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_str(kernel)
+pub(crate) fn as_text<S: Serializer>(
+    value: &impl Display,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(value)
+}
+
+fn as_texts<S: Serializer>(values: &[impl Display], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(values.iter().map(ToString::to_string))
 }
 
 impl Summary {
@@ -111,8 +115,6 @@ impl Summary {
             other_boxes: BTreeMap::new(),
             errors: Vec::new(),
             warnings: Vec::new(),
-            input_errors: Vec::new(),
-            input_warnings: Vec::new(),
             files: Vec::new(),
             against: Vec::new(),
             parts: Vec::new(),
@@ -128,8 +130,7 @@ impl Summary {
 
     pub(crate) fn add_error(&mut self, error: InputError) {
         self.complete = false;
-        self.errors.push(error.to_string());
-        self.input_errors.push(error);
+        self.errors.push(error);
     }
 
     pub(crate) fn add_warning(&mut self, warning: Warning) {
@@ -141,16 +142,15 @@ impl Summary {
                 cause: warning.text,
             });
         }
-        self.warnings.push(warning.to_string());
-        self.input_warnings.push(warning);
+        self.warnings.push(warning);
     }
 
     /// Takes over the errors and warnings of another run that served this one.
     pub(crate) fn add_messages_of(&mut self, other: &Self) {
-        for error in &other.input_errors {
+        for error in &other.errors {
             self.add_error(error.clone());
         }
-        for warning in &other.input_warnings {
+        for warning in &other.warnings {
             self.add_warning(warning.clone());
         }
     }

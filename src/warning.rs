@@ -5,8 +5,8 @@ use std::fmt;
 use crate::error::{MESSAGE_LIMIT, write_message};
 use crate::text::printable;
 
-/// Something that may make a result mean less than it seems to. It displays as its line in
-/// [`Summary::warnings`](crate::Summary::warnings).
+/// Something that may make a result mean less than it seems to. It displays as
+/// `file: line 7: text`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Warning {

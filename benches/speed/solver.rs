@@ -28,7 +28,7 @@ fn puzzles(set: &str) -> String {
                 [Input::path(path)],
                 Cleaning::new(&mut lines).to(Target::Lines),
             );
-            assert_eq!(summary.expect("a vector takes everything").errors, [""; 0]);
+            assert_eq!(summary.expect("a vector takes everything").errors, []);
             return String::from_utf8(lines).expect("ASCII");
         }
     };

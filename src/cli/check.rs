@@ -74,9 +74,12 @@ impl Check {
 
 /// Checks everything, and writes the first findings for a person to read.
 fn write_table(run: &OpenRun<'_>, screen: &mut Destination) -> anyhow::Result<Summary> {
-    let (first, totals) = run
-        .sieve
-        .check_first(run.inputs(), FINDINGS_IN_A_TERMINAL)?;
+    let mut first = Vec::new();
+    let totals = run.sieve.check(run.inputs(), |finding| {
+        if first.len() < FINDINGS_IN_A_TERMINAL {
+            first.push(finding);
+        }
+    })?;
     run.bar.finish_and_clear();
     for line in findings::table(&first, totals.invalid, terminal::stdout_width()) {
         writeln!(screen, "{line}")?;

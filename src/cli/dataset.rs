@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::bail;
 use clap::Args;
 use indicatif::ProgressBar;
-use sudoku_sieve::{Input, Sieve, Summary};
+use sudoku_sieve::{Input, Sieve, Summary, Warning};
 
 use super::hint;
 use super::options::{self, RunOptions, standard_stream};
@@ -35,8 +35,6 @@ pub struct OpenRun<'d> {
     pub sieve: Sieve,
     pub bar: ProgressBar,
     summary_file: Option<Destination>,
-    /// The command's own warnings, which the library knows nothing of.
-    pub warnings: Vec<String>,
 }
 
 impl Dataset {
@@ -81,7 +79,6 @@ impl Dataset {
             sieve,
             bar,
             summary_file,
-            warnings: Vec::new(),
         })
     }
 
@@ -98,22 +95,16 @@ impl OpenRun<'_> {
         self.dataset.paths().into_iter().map(options::input)
     }
 
-    /// Clears the progress bar, and adds the command's own warnings to the totals. Under
-    /// `--strict` they are errors, as the library's are.
-    pub fn stop(&mut self, totals: &mut Summary) {
+    /// Clears the progress bar.
+    pub fn stop(&self, totals: &mut Summary) {
         self.bar.finish_and_clear();
-        if self.dataset.settings.checks.strict && !self.warnings.is_empty() {
-            totals.errors.append(&mut self.warnings);
-            totals.complete = false;
-        }
-        totals.warnings.append(&mut self.warnings);
     }
 
     /// Prints the warnings and errors, and puts the outputs and the JSON summary in place.
     pub fn finish(self, totals: &Summary, mut outputs: Vec<Destination>) -> anyhow::Result<()> {
         print_warnings(&totals.warnings);
         for error in &totals.errors {
-            terminal::error(error);
+            terminal::error(&error.to_string());
         }
         if let Some(hint) = hint::for_mistaken_input(&self.dataset.paths()) {
             terminal::hint(&hint);
@@ -126,9 +117,9 @@ impl OpenRun<'_> {
     }
 }
 
-pub fn print_warnings(warnings: &[String]) {
+pub fn print_warnings(warnings: &[Warning]) {
     for warning in warnings.iter().take(MOST_WARNINGS) {
-        terminal::warning(warning);
+        terminal::warning(&warning.to_string());
     }
     if warnings.len() > MOST_WARNINGS {
         let more = terminal::count((warnings.len() - MOST_WARNINGS) as u64);

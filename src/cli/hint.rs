@@ -6,7 +6,7 @@ use std::path::Path;
 
 use clap::Command;
 use clap::error::{ContextKind, ContextValue};
-use sudoku_sieve::Sieve;
+use sudoku_sieve::{Input, InputErrorKind, Problem, Sieve};
 
 use super::rate;
 use super::view::terminal::{harmless, shell_word};
@@ -98,7 +98,7 @@ pub fn for_mistaken_input(inputs: &[&Path]) -> Option<String> {
         .iter()
         .filter(|path| path.symlink_metadata().is_err());
     missing.filter_map(|path| path.to_str()).find_map(|text| {
-        if Sieve::new().resembles_board(text) {
+        if is_typed_puzzle(Sieve::new(), text) {
             return Some(format!(
                 "that is a puzzle, not a file; try `sudoku-sieve show {}`",
                 shell_word(text)
@@ -107,6 +107,16 @@ pub fn for_mistaken_input(inputs: &[&Path]) -> Option<String> {
         rate::parse_ceiling(text)
             .is_ok()
             .then(|| format!("a ceiling is written --rate={text}"))
+    })
+}
+
+/// Whether an argument was meant as a puzzle, however damaged, of a size that `reader` takes.
+pub fn is_typed_puzzle(reader: Sieve, text: &str) -> bool {
+    let summary = reader.check([Input::slice("", text.as_bytes())], |_| {});
+    summary.is_ok_and(|summary| {
+        let mut errors = summary.errors.iter();
+        !summary.problems.contains_key(&Problem::NotAPuzzle)
+            && errors.all(|error| error.kind != InputErrorKind::NoEntries)
     })
 }
 

@@ -7,6 +7,7 @@ use clap::{Args, value_parser};
 use console::style;
 use sudoku_sieve::{Entry, Input, Position, Rating, Sieve};
 
+use super::hint;
 use super::options::{self, RunOptions};
 use super::output::Destination;
 use super::process::Outcome;
@@ -64,7 +65,7 @@ impl Show {
         let sieve = self.settings.apply(rate::sieve_for(rate))?;
 
         let mut lines = Vec::new();
-        let found = match self.typed_puzzle(&sieve) {
+        let found = match self.typed_puzzle()? {
             Some(text) => self.find(&sieve, Input::slice("the puzzle", text.as_bytes()))?,
             None => {
                 let found = self.find(&sieve, options::input(&self.source))?;
@@ -87,10 +88,11 @@ impl Show {
         }
     }
 
-    /// The argument, if it names no file and was meant as a puzzle, however damaged.
-    fn typed_puzzle(&self, sieve: &Sieve) -> Option<&str> {
-        let text = self.source.to_str()?;
-        (!self.source.exists() && sieve.resembles_board(text)).then_some(text)
+    /// The argument, if it names no file and was meant as a puzzle.
+    fn typed_puzzle(&self) -> anyhow::Result<Option<&str>> {
+        let reader = self.settings.boards.apply(Sieve::new())?;
+        let text = self.source.to_str().filter(|_| !self.source.exists());
+        Ok(text.filter(|text| hint::is_typed_puzzle(reader, text)))
     }
 
     fn find(&self, sieve: &Sieve, input: Input<'_>) -> anyhow::Result<Entry> {

@@ -1,13 +1,15 @@
 //! Entries as the library hands them out.
 
+use super::entry_columns::{BatchColumns, Columns};
 use super::explain::{Explanation, found_text};
-use crate::board::{Board, Shape};
+use crate::board::Board;
 use crate::pipeline::batch::Batch;
-use crate::pipeline::entries::Known;
+use crate::pipeline::entries::{AnyBoard, Known};
 use crate::pipeline::fault::Fault;
+use crate::pipeline::sink::{Listing, Needs};
 use crate::place::Place;
 use crate::problem::Problem;
-use crate::sudoku::grid::{Cell, Grid};
+use crate::sudoku::grid::Grid;
 use crate::sudoku::rating::Rating;
 use crate::text::printable;
 
@@ -19,41 +21,47 @@ pub struct Finding {
     pub place: Place,
     /// The first problem that applies.
     pub problem: Problem,
-    /// The cells at fault in a 9x9 board, in reading order; may be empty.
-    pub cells: Vec<Cell>,
+    /// The positions of the cells at fault, in reading order and from 0; may be empty.
+    pub cells: Vec<usize>,
     /// What is wrong, in words that may change between releases.
     pub detail: String,
     /// Its cells with `.` blanks, or else its text, cut to 200 bytes and without control characters.
     pub puzzle: String,
-    /// For a 9x9 board: the wrong solution that was given, unless it is malformed; or two solutions
-    /// of an ambiguous puzzle.
-    pub solutions: Vec<Grid>,
+    /// The wrong solution that was given, unless it is malformed; or two solutions of an ambiguous
+    /// puzzle.
+    pub solutions: Vec<Board>,
     /// The entry that it copies.
     pub original: Option<Place>,
-    /// As [`Self::cells`] for a board of any size: their positions in reading order, from 0.
-    pub board_cells: Vec<usize>,
-    /// As [`Self::solutions`], for a board of any size.
-    pub board_solutions: Vec<Board>,
 }
 
-/// One entry, valid or not.
+/// One entry, valid or not. Its grids are `None` unless it is 9x9; the methods serve every size.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Entry {
     /// Where it is.
     pub place: Place,
-    /// Its puzzle, unless that is malformed or not 9x9.
+    /// Its puzzle, unless that is malformed.
     pub grid: Option<Grid>,
-    /// The solution that it came with, right or wrong, unless that is malformed, ignored or not 9x9.
+    /// The solution that it came with, right or wrong, unless that is malformed or ignored.
     pub solution: Option<Grid>,
-    /// As [`Self::grid`], for a board of any size.
-    pub board: Option<Board>,
-    /// As [`Self::solution`], for a board of any size.
-    pub board_solution: Option<Board>,
+    /// A solution that is known to be right: the given one, or else one that the run found. A run
+    /// seeks them if it rates, or requires [`Level::Solvable`](crate::Level::Solvable) or more.
+    pub found_solution: Option<Grid>,
     /// Its difficulty, if the run rates puzzles and this one got that far.
     pub rating: Option<Rating>,
+    /// Its values in the input's columns.
+    pub columns: Columns,
     /// What is wrong with it, if anything.
     pub finding: Option<Finding>,
+    other_size: Option<Box<OtherSize>>,
+}
+
+/// The boards of an entry that is not 9x9.
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct OtherSize {
+    puzzle: Option<Board>,
+    solution: Option<Board>,
+    found_solution: Option<Board>,
 }
 
 impl Finding {
@@ -64,53 +72,101 @@ impl Finding {
         let problem = fault.problem()?;
         let mut explanation = Explanation::default();
         let shape = explanation.explain(fault, &batch.entries, index);
-        let board_solutions = match fault {
+        let solutions = match fault {
             Fault::WrongSolution(given) if given.shape() == shape => vec![Board::clone(given)],
             Fault::TwoGrids(number) => batch.entries.two_grids[*number].map(Board::from).to_vec(),
             Fault::TwoBoards(two) => two.to_vec(),
             _ => Vec::new(),
         };
-        let cells = explanation.cells.iter().filter(|_| shape == Shape::NINE);
         Some(Self {
             place: batch.place(entry),
             problem,
-            cells: cells.map(|&cell| Cell(cell as u8)).collect(),
+            cells: explanation.cells,
             detail: printable(&explanation.detail, usize::MAX),
             puzzle: match (fault, batch.entries.puzzle(index)) {
                 (Fault::Malformed(malformed), _) => found_text(&malformed.found),
                 (_, puzzle) => puzzle
-                    .map(|own| own.to_board().to_string())
+                    .map(|puzzle| puzzle.to_board().to_string())
                     .unwrap_or_default(),
             },
-            solutions: board_solutions.iter().filter_map(Board::to_grid).collect(),
+            solutions,
             original: match fault {
                 Fault::Copy(_, original) => Some(Place::clone(original)),
                 _ => None,
             },
-            board_cells: explanation.cells,
-            board_solutions,
         })
     }
 }
 
 impl Entry {
+    /// [`Self::grid`], of any size.
+    pub fn board(&self) -> Option<Board> {
+        match &self.other_size {
+            Some(boards) => boards.puzzle.clone(),
+            None => self.grid.map(Board::from),
+        }
+    }
+
+    /// [`Self::solution`], of any size.
+    pub fn board_solution(&self) -> Option<Board> {
+        match &self.other_size {
+            Some(boards) => boards.solution.clone(),
+            None => self.solution.map(Board::from),
+        }
+    }
+
+    /// [`Self::found_solution`], of any size.
+    pub fn found_board_solution(&self) -> Option<Board> {
+        match &self.other_size {
+            Some(boards) => boards.found_solution.clone(),
+            None => self.found_solution.map(Board::from),
+        }
+    }
+
+    /// What a sink needs of a run to make entries.
+    pub(super) fn needs() -> Needs {
+        let mut needs = Needs {
+            listing: Listing::All,
+            ratings: true,
+            solutions: true,
+            found_solutions: true,
+            ..Needs::default()
+        };
+        needs.wanted.columns = true;
+        needs
+    }
+
     /// `None` for an entry without a verdict, which is an error of the run.
-    pub(super) fn of(batch: &Batch<'_>, index: usize) -> Option<Self> {
+    pub(super) fn of(batch: &Batch<'_>, columns: &BatchColumns, index: usize) -> Option<Self> {
         let entry = &batch.entries.listed()[index];
         if matches!(entry.fault, Some(Fault::Undecided(_))) {
             return None;
         }
         let puzzle = batch.entries.puzzle(index);
-        let was_given = matches!(entry.known, Known::Unverified | Known::Verified);
-        let solution = batch.entries.solution(index).filter(|_| was_given);
+        let solution = batch.entries.solution(index);
+        let (given, found) = match entry.known {
+            Known::Nothing => (None, None),
+            Known::Unverified => (solution.as_ref(), None),
+            Known::Verified => (solution.as_ref(), solution.as_ref()),
+            Known::Only | Known::First => (None, solution.as_ref()),
+        };
+        let is_other_size = |board: &AnyBoard<'_>| matches!(board, AnyBoard::Board(_));
+        let other_size = puzzle.iter().chain(given).any(is_other_size).then(|| {
+            Box::new(OtherSize {
+                puzzle: puzzle.as_ref().map(AnyBoard::to_board),
+                solution: given.map(AnyBoard::to_board),
+                found_solution: found.map(AnyBoard::to_board),
+            })
+        });
         Some(Self {
             place: batch.place(entry),
-            grid: puzzle.as_ref().and_then(|own| own.to_grid()),
-            solution: solution.as_ref().and_then(|own| own.to_grid()),
-            board: puzzle.map(|own| own.to_board()),
-            board_solution: solution.map(|own| own.to_board()),
+            grid: puzzle.as_ref().and_then(AnyBoard::to_grid),
+            solution: given.and_then(AnyBoard::to_grid),
+            found_solution: found.and_then(AnyBoard::to_grid),
             rating: batch.entries.rating(index),
+            columns: columns.row(index),
             finding: Finding::of(batch, index),
+            other_size,
         })
     }
 }

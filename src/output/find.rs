@@ -3,10 +3,11 @@
 use std::ops::ControlFlow;
 
 use super::entry::Entry;
+use super::entry_columns::BatchColumns;
 use crate::error::Error;
 use crate::pipeline::batch::Batch;
 use crate::pipeline::plan::Plan;
-use crate::pipeline::sink::{Flow, GO_ON, Listing, Needs, Render, Sink};
+use crate::pipeline::sink::{Flow, GO_ON, Needs, Render, Sink};
 
 /// Which entry [`Sieve::find`](crate::Sieve::find) is to find.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,12 +50,7 @@ impl Sink for FindSink {
     type Renderer = FindRenderer;
 
     fn needs(&self) -> Needs {
-        Needs {
-            listing: Listing::All,
-            ratings: true,
-            solutions: true,
-            ..Needs::default()
-        }
+        Entry::needs()
     }
 
     fn start(&mut self, _: &Plan) -> Result<FindRenderer, Error> {
@@ -65,7 +61,7 @@ impl Sink for FindSink {
         let Some(index) = index else {
             return GO_ON;
         };
-        self.found = Entry::of(batch, index);
+        self.found = Entry::of(batch, &BatchColumns::of(batch), index);
         Ok(ControlFlow::Break(()))
     }
 }

@@ -4,16 +4,24 @@ use super::entry::Finding;
 use crate::error::Error;
 use crate::pipeline::batch::Batch;
 use crate::pipeline::plan::Plan;
-use crate::pipeline::sink::{Flow, GO_ON, Needs, Sink};
+use crate::pipeline::sink::{Flow, GO_ON, Needs, Render, Sink};
 
-pub(crate) struct FindingSink<F> {
-    pub(crate) take: F,
-    /// How many more are wanted. Later ones are only counted.
-    pub(crate) wanted: usize,
+pub(crate) struct FindingSink<'f>(pub(crate) &'f mut (dyn FnMut(Finding) + Send));
+
+pub(crate) struct FindingRenderer;
+
+impl Render for FindingRenderer {
+    type Rendered = Vec<Finding>;
+
+    fn render(&self, batch: &Batch<'_>) -> Vec<Finding> {
+        let indices = 0..batch.entries.listed().len();
+        let findings = indices.filter_map(|index| Finding::of(batch, index));
+        findings.collect()
+    }
 }
 
-impl<F: FnMut(Finding) + Send> Sink for FindingSink<F> {
-    type Renderer = ();
+impl Sink for FindingSink<'_> {
+    type Renderer = FindingRenderer;
 
     fn needs(&self) -> Needs {
         Needs {
@@ -22,19 +30,12 @@ impl<F: FnMut(Finding) + Send> Sink for FindingSink<F> {
         }
     }
 
-    fn start(&mut self, _: &Plan) -> Result<(), Error> {
-        Ok(())
+    fn start(&mut self, _: &Plan) -> Result<FindingRenderer, Error> {
+        Ok(FindingRenderer)
     }
 
-    fn write(&mut self, batch: &Batch<'_>, (): ()) -> Flow {
-        let indices = 0..batch.entries.listed().len();
-        for finding in indices
-            .filter_map(|index| Finding::of(batch, index))
-            .take(self.wanted)
-        {
-            self.wanted -= 1;
-            (self.take)(finding);
-        }
+    fn write(&mut self, _: &Batch<'_>, findings: Vec<Finding>) -> Flow {
+        findings.into_iter().for_each(&mut self.0);
         GO_ON
     }
 }

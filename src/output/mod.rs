@@ -10,6 +10,7 @@ pub(crate) mod clean;
 pub(crate) mod compress;
 mod csv;
 pub(crate) mod entry;
+pub(crate) mod entry_columns;
 mod explain;
 pub(crate) mod find;
 pub(crate) mod findings;

@@ -34,7 +34,7 @@ impl Sink for ReferenceSink {
 
     fn pause(&mut self, summary: &Summary) -> Result<(), Error> {
         match summary.errors.first() {
-            Some(error) => Err(Error::Input(error.clone())),
+            Some(error) => Err(Error::Input(error.to_string())),
             None => Ok(()),
         }
     }

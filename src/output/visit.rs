@@ -1,14 +1,17 @@
-//! Hands every entry to a function.
+//! Hands every entry to a function, a batch at a time.
 
 use std::ops::ControlFlow;
 
 use super::entry::Entry;
+use super::entry_columns::BatchColumns;
 use crate::error::Error;
 use crate::pipeline::batch::Batch;
 use crate::pipeline::plan::Plan;
-use crate::pipeline::sink::{Flow, GO_ON, Listing, Needs, Render, Sink};
+use crate::pipeline::sink::{Flow, Needs, Render, Sink};
 
-pub(crate) struct VisitSink<F>(pub(crate) F);
+pub(crate) struct VisitSink<'v>(
+    pub(crate) &'v mut (dyn FnMut(Vec<Entry>) -> ControlFlow<()> + Send),
+);
 
 pub(crate) struct EntryRenderer;
 
@@ -16,23 +19,21 @@ impl Render for EntryRenderer {
     type Rendered = Vec<Entry>;
 
     fn render(&self, batch: &Batch<'_>) -> Vec<Entry> {
-        let indices = 0..batch.entries.listed().len();
-        indices
-            .filter_map(|index| Entry::of(batch, index))
-            .collect()
+        let columns = BatchColumns::of(batch);
+        let count = batch.entries.listed().len();
+        let mut entries = Vec::with_capacity(count);
+        entries.extend((0..count).filter_map(|index| Entry::of(batch, &columns, index)));
+        entries
     }
 }
 
-impl<F: FnMut(Entry) -> ControlFlow<()> + Send> Sink for VisitSink<F> {
+impl Sink for VisitSink<'_> {
     type Renderer = EntryRenderer;
 
     fn needs(&self) -> Needs {
         Needs {
-            listing: Listing::All,
-            ratings: true,
-            solutions: true,
             may_stop_early: true,
-            ..Needs::default()
+            ..Entry::needs()
         }
     }
 
@@ -41,11 +42,6 @@ impl<F: FnMut(Entry) -> ControlFlow<()> + Send> Sink for VisitSink<F> {
     }
 
     fn write(&mut self, _: &Batch<'_>, entries: Vec<Entry>) -> Flow {
-        for entry in entries {
-            if (self.0)(entry).is_break() {
-                return Ok(ControlFlow::Break(()));
-            }
-        }
-        GO_ON
+        Ok((self.0)(entries))
     }
 }

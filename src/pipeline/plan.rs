@@ -91,7 +91,11 @@ impl Plan {
         let matchings = [settings.duplicates, context.overlap];
         let matches_solutions =
             needs.splitter.is_some() || matchings.contains(&Some(Match::Solution));
-        let solves = needs.solves || rates || level == Level::Minimal || matches_solutions;
+        let solves = needs.solves
+            || needs.found_solutions && level > Level::Rules
+            || rates
+            || level == Level::Minimal
+            || matches_solutions;
         let most_cells = settings.read.sizes.nearest(usize::MAX).cells();
         let counts_clues = settings.min_clues > 0 || settings.max_clues < most_cells;
         let requires_solutions = settings.requires_solutions || needs.grades;

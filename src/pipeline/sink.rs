@@ -38,6 +38,8 @@ pub(crate) struct Needs {
     pub(crate) wanted: Wanted,
     /// The solutions that the listed entries came with.
     pub(crate) solutions: bool,
+    /// The solutions that the checks find anyway.
+    pub(crate) found_solutions: bool,
     /// A solution for every valid entry.
     pub(crate) solves: bool,
     /// A part for each valid entry.

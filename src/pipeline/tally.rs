@@ -259,7 +259,7 @@ impl<'t> Tally<'t> {
             self.fail(file, error);
         } else if entries == 0 && has_extras {
             let cause = "no entries: every puzzle in it is in a comment".into();
-            self.fail(file, &ReadError::Stray(cause));
+            self.fail(file, &ReadError::ExtraBoard(cause));
         } else if entries == 0 && !self.has_undecided {
             self.fail(file, &ReadError::NoEntries("nothing in it is a puzzle"));
         }
@@ -335,7 +335,7 @@ impl<'t> Tally<'t> {
                 Context::Column(name) => format!("in the column {name:?}"),
                 _ => "that is no entry's puzzle or solution".into(),
             };
-            let error = ReadError::Stray(format!(
+            let error = ReadError::ExtraBoard(format!(
                 "a board {place} repeats a digit; choose the columns to check with --puzzle-column and --solution-column"
             ));
             let error = match file.format.has_lines() {

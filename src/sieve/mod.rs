@@ -1,7 +1,10 @@
 //! The library's front: settings here, and the runs that use them in [`runs`].
 
 mod generate;
+mod reader;
 mod runs;
+
+pub use reader::EntryReader;
 
 use std::ops::RangeInclusive;
 use std::path::Path;
@@ -308,12 +311,6 @@ impl Sieve {
             .outputs
             .extend(path.as_ref().canonicalize());
         self
-    }
-
-    /// Whether `text` has a board in some spelling, or what is left of one. This tells a puzzle that
-    /// someone has typed from the name of a file.
-    pub fn resembles_board(&self, text: &str) -> bool {
-        self.settings.read.classifier().is_on_line(text.as_bytes())
     }
 }
 

@@ -35,35 +35,12 @@ impl Sieve {
         inputs: impl IntoIterator<Item = Input<'a>>,
         mut found: impl FnMut(Finding) + Send,
     ) -> Result<Summary, Error> {
-        self.find_invalid(&mut inputs.into_iter(), &mut found, usize::MAX)
-    }
-
-    /// Checks everything, and keeps the first `limit` invalid entries.
-    pub fn check_first<'a>(
-        &self,
-        inputs: impl IntoIterator<Item = Input<'a>>,
-        limit: usize,
-    ) -> Result<(Vec<Finding>, Summary), Error> {
-        let mut findings = Vec::new();
-        let summary = self.find_invalid(
-            &mut inputs.into_iter(),
-            &mut |found| findings.push(found),
-            limit,
-        )?;
-        Ok((findings, summary))
-    }
-
-    fn find_invalid(
-        &self,
-        inputs: Inputs<'_, '_>,
-        take: &mut (dyn FnMut(Finding) + Send),
-        wanted: usize,
-    ) -> Result<Summary, Error> {
-        self.run(inputs, &mut FindingSink { take, wanted })
+        self.run(&mut inputs.into_iter(), &mut FindingSink(&mut found))
     }
 
     /// Calls `visitor` for every entry, valid or not, in input order, until it says to stop. The
-    /// summary is then not complete, and may count some entries that were not visited.
+    /// summary is then not complete, and may count some entries that were not visited. For a plain loop
+    /// over one path, see [`Self::entries`].
     ///
     /// ```
     /// use std::ops::ControlFlow;
@@ -82,8 +59,8 @@ impl Sieve {
         inputs: impl IntoIterator<Item = Input<'a>>,
         mut visitor: impl FnMut(Entry) -> ControlFlow<()> + Send,
     ) -> Result<Summary, Error> {
-        let visitor: &mut (dyn FnMut(Entry) -> ControlFlow<()> + Send) = &mut visitor;
-        self.run(&mut inputs.into_iter(), &mut VisitSink(visitor))
+        let mut each = |entries: Vec<Entry>| entries.into_iter().try_for_each(&mut visitor);
+        self.run(&mut inputs.into_iter(), &mut VisitSink(&mut each))
     }
 
     /// Writes the CSV report of the invalid entries.
@@ -171,7 +148,7 @@ impl Sieve {
         };
         let summary = self.run(&mut [input].into_iter(), &mut sink)?;
         // An extra board elsewhere in the file does not keep an entry from being shown.
-        let mut errors = summary.input_errors.iter();
+        let mut errors = summary.errors.iter();
         match errors
             .find(|error| sink.found.is_none() || error.kind != crate::InputErrorKind::Stray)
         {
@@ -180,7 +157,11 @@ impl Sieve {
         }
     }
 
-    fn run(&self, inputs: Inputs<'_, '_>, sink: &mut impl Sink) -> Result<Summary, Error> {
+    pub(super) fn run(
+        &self,
+        inputs: Inputs<'_, '_>,
+        sink: &mut impl Sink,
+    ) -> Result<Summary, Error> {
         let Some(path) = &self.settings.solution_file else {
             return self.run_with(
                 &self.settings,
@@ -296,9 +277,9 @@ impl Sieve {
         let mut run = Run::new(&settings);
         run.spool = Some(kept.into_reader(Purpose::Replacements)?);
         let mut filtered = run.over(&mut inputs.into_iter(), &mut sink)?;
-        let first_warning = filtered.input_warnings.len();
+        let first_warning = filtered.warnings.len();
         sink.finish(&mut filtered)?;
-        for warning in filtered.input_warnings.drain(first_warning..) {
+        for warning in filtered.warnings.drain(first_warning..) {
             summary.add_warning(warning);
         }
         let counts = |totals: &Summary| {

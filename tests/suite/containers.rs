@@ -378,7 +378,7 @@ fn a_container_cut_at_any_byte_is_trouble() {
             // A tar file that has its whole data and most of its padding has lost nothing.
             let harmless = name == "tar" && summary.entries == 2 && length > whole.len() - 512;
             assert!(
-                harmless || summary.errors.iter().any(|e| e.starts_with(name)),
+                harmless || summary.errors.iter().any(|e| e.file.starts_with(name)),
                 "{name} cut to {length}"
             );
         }

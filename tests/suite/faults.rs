@@ -164,7 +164,9 @@ fn a_read_error_names_its_line_and_keeps_the_findings_before_it() {
     );
     assert_eq!((found.len(), summary.complete), (5000, false));
     assert!(
-        summary.errors[0].starts_with("disk: line 5001: "),
+        summary.errors[0]
+            .to_string()
+            .starts_with("disk: line 5001: "),
         "{:?}",
         summary.errors
     );

@@ -192,7 +192,7 @@ pub fn hold(data: &[u8], formats: &[Option<Format>]) {
     if cleaned
         .errors
         .iter()
-        .any(|error| error.contains("--encoding"))
+        .any(|error| error.cause.contains("encoding"))
     {
         return;
     }

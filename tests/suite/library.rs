@@ -46,7 +46,7 @@ fn visit_hands_over_every_entry_with_its_boards() {
     assert_eq!(sound.place.line(), Some(2));
     assert_eq!(sound.grid, Some(grid(GOOD)));
     assert_eq!(sound.solution, Some(grid(SOLVED)));
-    assert_eq!(sound.board, Some(board(GOOD)));
+    assert_eq!(sound.board(), Some(board(GOOD)));
     assert_eq!(sound.finding, None);
     assert_eq!(broken.grid, Some(grid(BAD)));
     assert_eq!(broken.solution, None);
@@ -73,15 +73,6 @@ fn visit_keeps_the_order_and_stops_when_it_is_told() {
 }
 
 #[test]
-fn check_first_keeps_a_few_findings_and_counts_them_all() {
-    let text = lines([GOOD, BAD, BAD, BAD]);
-    let (kept, summary) = Sieve::new().check_first([input(&text)], 2).unwrap();
-    let places: Vec<u64> = kept.iter().map(|finding| finding.place.entry()).collect();
-    assert_eq!(places, [2, 3]);
-    assert_eq!(summary.invalid, 3);
-}
-
-#[test]
 fn only_a_sound_full_grid_that_keeps_the_clues_solves_a_puzzle() {
     assert!(grid(SOLVED).solves(&grid(GOOD)));
     assert!(!grid(SOLVED).solves(&grid(BAD)));
@@ -93,13 +84,13 @@ fn only_a_sound_full_grid_that_keeps_the_clues_solves_a_puzzle() {
 fn warnings_and_errors_have_a_kind_and_a_line() {
     let commented = format!("{GOOD}\n# {BAD}\n");
     let summary = summary_of(&Sieve::new(), &commented);
-    let warning = &summary.input_warnings[0];
+    let warning = &summary.warnings[0];
     assert!(summary.all_valid());
     assert_eq!(summary.unchecked, 1);
     assert_eq!(warning.kind, WarningKind::Stray);
     assert_eq!(warning.file, "text");
     assert_eq!(warning.line, Some(2));
-    assert_eq!(summary.warnings, [warning.to_string()]);
+    assert!(warning.to_string().starts_with("text: line 2: "));
 
     let loose = format!("{GOOD}\n{GOOD} {BAD}\n");
     for (sieve, text, kind) in [
@@ -107,11 +98,11 @@ fn warnings_and_errors_have_a_kind_and_a_line() {
         (Sieve::new(), loose, InputErrorKind::Stray),
     ] {
         let summary = summary_of(&sieve, &text);
-        let error = &summary.input_errors[0];
+        let error = &summary.errors[0];
         assert!(!summary.all_valid());
         assert_eq!(error.kind, kind);
         assert_eq!(error.line, Some(2));
-        assert_eq!(summary.errors, [error.to_string()]);
+        assert!(error.to_string().starts_with("text: line 2: "));
     }
 }
 
@@ -238,9 +229,9 @@ fn a_sieve_takes_a_size_boxes_and_symbols() {
     let text = format!("{:.<36}\n", "A............A");
     let [entry] = entries(&sieve, &text).try_into().unwrap();
     assert_eq!(entry.grid, None);
-    assert_eq!(entry.board.unwrap().shape(), tall);
+    assert_eq!(entry.board().unwrap().shape(), tall);
     let finding = entry.finding.unwrap();
-    assert_eq!(finding.board_cells, [0, 13]);
+    assert_eq!(finding.cells, [0, 13]);
     assert_eq!(finding.puzzle, text.trim().replace('A', "1"));
 
     assert_eq!(summary_of(&Sieve::new(), FOUR).other_boards["4x4"], 1);
@@ -254,7 +245,7 @@ fn settings_that_cannot_work_are_usage_errors() {
         any_size.clone().rate(true),
         any_size.duplicates(Match::Equivalent),
     ] {
-        let result = sieve.check_first([input(GOOD)], 0);
+        let result = sieve.check([input(GOOD)], |_| {});
         assert!(matches!(result, Err(Error::Usage(_))), "{sieve:?}");
     }
     let mut kept = Vec::new();

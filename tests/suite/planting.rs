@@ -363,7 +363,7 @@ impl Case {
         }
         let text = self.text();
         let input = Input::slice(self.host.name, text.as_bytes());
-        let (_, summary) = sieve.check_first([input], 0).unwrap();
+        let summary = sieve.check([input], |_| {}).unwrap();
         let Some(fault) = self.fault_in(&summary) else {
             return Ok(());
         };
@@ -378,7 +378,7 @@ impl Case {
     }
 
     fn fault_in(&self, summary: &Summary) -> Option<&'static str> {
-        let mut warnings = summary.input_warnings.iter();
+        let mut warnings = summary.warnings.iter();
         let has_warning = warnings.any(|warning| warning.kind == WarningKind::Stray);
         if matches!(self.spot, Comment(_)) {
             let is_excused = summary.all_valid() && summary.unchecked == 1 && has_warning;

@@ -313,10 +313,10 @@ fn a_table_has_one_verdict_in_every_format() {
                 .map(|finding| (finding.place.entry(), finding.problem))
                 .collect();
             let counts = [summary.entries, summary.with_solution, summary.unchecked];
-            let remarks = [summary.errors, summary.warnings].concat();
+            let remarks = (summary.errors, summary.warnings);
             if found != sample.expected
                 || counts != [sample.rows as u64, with_solution as u64, 0]
-                || !remarks.is_empty()
+                || remarks != (vec![], vec![])
             {
                 failures.push(format!(
                     "{name}, {}: {found:?} {counts:?} {remarks:?}",

@@ -66,7 +66,7 @@ fn a_lack_of_symmetry_is_reported_after_the_clue_count_and_before_the_search() {
 #[test]
 fn an_unknown_technique_is_refused_with_the_known_ones() {
     let sieve = Sieve::new().techniques(["x_wings"]);
-    let result = sieve.check_first([Input::slice("a", GOOD.as_bytes())], 0);
+    let result = sieve.check([Input::slice("a", GOOD.as_bytes())], |_| {});
     assert!(matches!(result, Err(Error::Usage(text)) if text.contains(" x_wing,")));
 }
 

@@ -48,6 +48,6 @@ pub(super) fn may_hold_entries(path: &Path) -> bool {
 }
 
 fn has_no_entries(summary: &Summary) -> bool {
-    let mut errors = summary.input_errors.iter();
+    let mut errors = summary.errors.iter();
     summary.entries == 0 && errors.all(|error| error.kind == InputErrorKind::NoEntries)
 }

@@ -11,7 +11,8 @@ const MOST_COUNTED: u64 = 1000;
 
 /// `expected` is the shape that entries were to have, unless any would do.
 pub fn draw(entry: &Entry, expected: Option<Shape>) -> Vec<String> {
-    let mut lines = match (&entry.board, &entry.finding) {
+    let board = entry.board();
+    let mut lines = match (&board, &entry.finding) {
         (Some(puzzle), None) => draw_valid(puzzle),
         (Some(puzzle), Some(finding)) => draw_with_evidence(puzzle, finding),
         (None, Some(finding)) => draw_malformed(finding, expected),
@@ -19,7 +20,7 @@ pub fn draw(entry: &Entry, expected: Option<Shape>) -> Vec<String> {
     };
     if let Some(finding) = &entry.finding {
         lines.extend(explain(finding));
-        if let (Problem::MultipleSolutions, Some(puzzle)) = (finding.problem, &entry.board) {
+        if let (Problem::MultipleSolutions, Some(puzzle)) = (finding.problem, &board) {
             lines.push(format!("  it has {}", count_solutions(puzzle)));
         }
     }
@@ -88,8 +89,8 @@ fn count_solutions(puzzle: &Board) -> String {
 
 /// The puzzle, beside any solutions that prove its fault.
 fn draw_with_evidence(puzzle: &Board, finding: &Finding) -> Vec<String> {
-    let solutions = finding.board_solutions.as_slice();
-    let faulty = &finding.board_cells;
+    let solutions = finding.solutions.as_slice();
+    let faulty = &finding.cells;
     let mut faulty_in_puzzle = faulty.clone();
     if finding.problem == Problem::BadSolution {
         // Of a wrong solution's cells, only a changed clue is at fault in the puzzle too.
@@ -129,7 +130,7 @@ fn draw_malformed(finding: &Finding, expected: Option<Shape>) -> Vec<String> {
             shape,
             cells,
             puzzle: &[],
-            marked: &finding.board_cells,
+            marked: &finding.cells,
         };
         lines = board::draw(&[picture], terminal::stdout_width());
     }

@@ -23,7 +23,7 @@ use crate::pipeline::sink::{Flow, GO_ON, Listing, Needs, Render, Sink};
 use crate::simd::Kernel;
 use crate::sudoku::counts::Counts;
 use crate::sudoku::rating::{Difficulty, Rating};
-use crate::summary::Summary;
+use crate::summary::{Summary, as_text};
 
 /// A description of a dataset. It serialises as the JSON of `stats --json`.
 #[derive(Clone, Debug)]
@@ -32,18 +32,7 @@ pub struct Stats {
     /// The totals that a check would give. In a run that grades, though, an entry with a wrong answer
     /// can be the original of later copies.
     pub summary: Summary,
-    /// The entries that are 9x9 boards, valid or not. The next four figures are of these.
-    pub boards: u64,
-    /// At index `n`, from 0 to 81, the boards with `n` clues.
-    pub clue_counts: Vec<u64>,
-    /// By row and column, the boards with a clue there.
-    pub clue_positions: [[u64; 9]; 9],
-    /// At index `d - 1`, the clues that are the digit `d`.
-    pub digits: [u64; 9],
-    /// The boards whose pattern of clues is unchanged by a half turn, or by a mirror on either axis
-    /// or diagonal.
-    pub symmetric: u64,
-    /// The same figures for each size that occurs, from the smallest.
+    /// The figures for each size of board that occurs, from the smallest.
     pub shapes: Vec<ShapeStats>,
     /// The valid entries by rating, if the run rates them. If it grades, wrong answers count too.
     pub ratings: BTreeMap<Rating, u64>,
@@ -56,7 +45,7 @@ pub struct Stats {
     pub groups: BTreeMap<String, GroupStats>,
 }
 
-/// The figures of [`Stats`], for the boards of one size.
+/// What the boards of one size look like, valid or not.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct ShapeStats {
@@ -71,12 +60,9 @@ pub struct ShapeStats {
     pub clue_positions: Vec<Vec<u64>>,
     /// At index `v - 1`, the clues with the value `v`.
     pub digits: Vec<u64>,
-    /// The boards with a symmetric pattern of clues.
+    /// The boards whose pattern of clues is unchanged by a half turn, or by a mirror on either axis
+    /// or diagonal.
     pub symmetric: u64,
-}
-
-fn as_text<S: Serializer>(shape: &Shape, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_str(shape)
 }
 
 impl ShapeStats {
@@ -234,19 +220,8 @@ impl StatsSink {
                 levels.entry(level).or_default();
             }
         }
-        let nine = shapes
-            .get(&Shape::NINE)
-            .cloned()
-            .unwrap_or(ShapeStats::new(Shape::NINE));
         Ok(Stats {
             summary,
-            boards: nine.boards,
-            clue_positions: std::array::from_fn(|row| {
-                std::array::from_fn(|column| nine.clue_positions[row][column])
-            }),
-            digits: std::array::from_fn(|digit| nine.digits[digit]),
-            clue_counts: nine.clue_counts,
-            symmetric: nine.symmetric,
             shapes: shapes.into_values().collect(),
             ratings,
             levels,

@@ -396,5 +396,5 @@ fn refuse_extras(extras: &ExtraBoards) -> Result<(), ReadError> {
     };
     let cause = "no entries, but there is a board here: every puzzle in it is in a comment, \
                  or in text that is not read; move it, or leave the file out with --exclude";
-    Err(ReadError::Stray(cause.into()).at(extra.position + 1))
+    Err(ReadError::ExtraBoard(cause.into()).at(extra.position + 1))
 }

@@ -107,7 +107,7 @@ fn find_roles(
             rows.flat_map(|row| (0..row.width()).filter_map(move |column| row.value(column)));
         if values.any(|value| !search.find(&value.text).is_empty()) {
             let why = "the table has boards, but only inside other values; put the puzzles in a column of their own";
-            return Err(ReadError::Stray(why.into()));
+            return Err(ReadError::ExtraBoard(why.into()));
         }
         why_not = ReadError::OtherData("no column of the table holds puzzles".into());
     }
