@@ -8,6 +8,7 @@ use clap::Args;
 use indicatif::ProgressBar;
 use sudoku_sieve::{Input, Sieve, Summary, Warning};
 
+use super::flags::name_flags_in;
 use super::hint;
 use super::options::{self, RunOptions, standard_stream};
 use super::output::{Contents, Destination, Outputs};
@@ -95,9 +96,10 @@ impl OpenRun<'_> {
         self.dataset.paths().into_iter().map(options::input)
     }
 
-    /// Clears the progress bar.
+    /// Clears the progress bar, and has the messages name flags.
     pub fn stop(&self, totals: &mut Summary) {
         self.bar.finish_and_clear();
+        name_flags_in(totals);
     }
 
     /// Prints the warnings and errors, and puts the outputs and the JSON summary in place.

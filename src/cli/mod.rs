@@ -6,6 +6,7 @@ mod choices;
 mod clean;
 mod dataset;
 mod filter;
+mod flags;
 mod generate;
 mod help;
 mod hint;

@@ -77,13 +77,13 @@ impl FileSymbols {
                 && options.read_for != ReadFor::Solutions
                 && of_solutions.is_none();
             if counts_from_zero && has_no_marks && is_open {
-                let flag = if puzzles == Symbols::Hex {
-                    "hex"
+                let symbols = if puzzles == Symbols::Hex {
+                    "Hex"
                 } else {
-                    "zero-based"
+                    "ZeroBased"
                 };
                 layout.tie = Some(format!(
-                    "0 may be either a symbol or a blank; choose with --symbols {flag} or --symbols digits"
+                    "0 may be either a symbol or a blank; choose with `Sieve::symbols({symbols})` or `Sieve::symbols(Digits)`"
                 ));
             }
         }

@@ -39,7 +39,7 @@ impl Generator {
         }
         let cause = if shape != Shape::NINE {
             format!(
-                "unique {shape} puzzles with {clues} clues cannot be found at random; ask for --clues {fewest} or more"
+                "unique {shape} puzzles with {clues} clues cannot be found at random; ask for `Generator::clues({fewest})` or more"
             )
         } else if clues < FEWEST_PROPER_CLUES {
             format!("no unique puzzle has {clues} clues; ask for at least {fewest} clues")
@@ -49,7 +49,7 @@ impl Generator {
             )
         };
         Err(format!(
-            "{cause}, or for puzzles with several solutions, --no-unique"
+            "{cause}, or for puzzles with several solutions, `Generator::unique(false)`"
         ))
     }
 
@@ -77,7 +77,7 @@ impl Generator {
         match self.clues {
             Some(clues) if !(fewest..=most).contains(&clues) => {
                 return Err(format!(
-                    "puzzles of {clues} clues cannot pass --min-clues and --max-clues"
+                    "puzzles of {clues} clues cannot pass `Sieve::clues`"
                 ));
             }
             None if !self.makes_minimal() => {

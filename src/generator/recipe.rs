@@ -64,7 +64,7 @@ impl Recipe {
             if let Some(next) = next_possible(clues).filter(|&next| next != clues) {
                 let kind = kind.name();
                 return Err(Error::Usage(format!(
-                    "no {shape} pattern of {clues} clues has {kind} symmetry; try --clues {next}"
+                    "no {shape} pattern of {clues} clues has {kind} symmetry; try `Generator::clues({next})`"
                 )));
             }
             symmetries.retain(|orbits| orbits.can_make(clues));

@@ -91,6 +91,9 @@ fn the_bytes_do_not_depend_on_the_threads() {
 fn a_usage_error_says_what_would_work() {
     let largest = Generator::new(5).board(Shape::usual(25).unwrap());
     let too_few = usage_error(largest.clone().clues(289));
-    assert!(too_few.contains("--clues 290 or more") && too_few.contains("--no-unique"));
+    assert!(
+        too_few.contains("`Generator::clues(290)` or more")
+            && too_few.contains("`Generator::unique(false)`")
+    );
     assert!(usage_error(largest.clues(626)).contains("625 cells"));
 }

@@ -44,7 +44,7 @@ impl Explanation {
                 self.say(&format!("solution: {}", malformed.detail));
             }
             Fault::WrongSolution(solution) => self.wrong_solution(&puzzle.to_board(), solution),
-            Fault::MissingSolution => self.say("it has no solution (--require-solutions)"),
+            Fault::MissingSolution => self.say("it has no solution, and one is required"),
             Fault::TooFewClues(min) => self.say(&format!(
                 "{} clues; at least {min} required",
                 puzzle.clues()
@@ -87,9 +87,13 @@ impl Explanation {
                 let level = entries
                     .rating(index)
                     .map_or("", |rating| rating.level().name());
-                self.rating(entries, index, &format!("--level leaves out {level}"))
+                self.rating(
+                    entries,
+                    index,
+                    &format!("{level} is not among the levels allowed"),
+                )
             }
-            Fault::OtherTechnique => self.rating(entries, index, "--technique asks for another"),
+            Fault::OtherTechnique => self.rating(entries, index, "another technique is required"),
             Fault::Copy(problem, _) => self.say(words_for_copy(*problem)),
         }
         shape
@@ -174,7 +178,7 @@ fn symbol(value: u8) -> char {
 
 fn words_for_copy(problem: Problem) -> &'static str {
     match problem {
-        Problem::Overlap => "also in the collection given with --against",
+        Problem::Overlap => "also in the collection that it is checked against",
         Problem::Duplicate => "the same cells as an earlier entry",
         Problem::SameSolution => "an earlier entry has the same solution or a disguise of it",
         _ => "an earlier entry with its digits relabelled or its lines rearranged",

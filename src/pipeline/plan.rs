@@ -196,12 +196,13 @@ impl Plan {
         if let Some(boxes) = sizes.boxes().find(|boxes| !sizes.size.allows(boxes.side())) {
             let (rows, columns) = (boxes.box_rows(), boxes.box_columns());
             return Some(format!(
-                "boxes of {rows}x{columns} make a {boxes} board; add --board {boxes}"
+                "boxes of {rows}x{columns} make a {boxes} board; add `Sieve::board({boxes})`"
             ));
         }
         if sizes.is_classic() {
             let has_letters = matches!(self.read.symbols, Some(Symbols::Letters | Symbols::Hex));
-            return has_letters.then(|| "those symbols need another size; add --board".into());
+            return has_letters
+                .then(|| "those symbols need another size; add `Sieve::board`".into());
         }
         // Among boards of any size, a reference still finds the leaks of those that are 9x9.
         let has_grids = sizes.fixed().is_none();

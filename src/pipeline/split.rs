@@ -102,7 +102,7 @@ impl Splitter {
     /// An empty part is an error. One that is far from its weight gets a warning.
     pub(crate) fn judge_sizes(&self, sizes: &[u64], summary: &mut Summary) {
         const CAUSES: &str = "entries with the same solution stay together, \
-                              and a part of an earlier split needs another --seed to be split again";
+                              and a part of an earlier split needs another `Cleaning::seed` to be split again";
         let total = sizes.iter().sum::<u64>() as f64;
         if let Some(part) = sizes.iter().position(|&size| size == 0) {
             let cause = format!(

@@ -296,7 +296,7 @@ impl<'t> Tally<'t> {
         {
             let text = format!(
                 "{} of the {entries} entries are full grids, and are checked as puzzles, not as solutions; \
-                 if they solve the others, put each beside its puzzle or use --solution-file",
+                 if they solve the others, put each beside its puzzle or use `Sieve::solution_file`",
                 self.full_grids
             );
             self.summary
@@ -336,7 +336,7 @@ impl<'t> Tally<'t> {
                 _ => "that is no entry's puzzle or solution".into(),
             };
             let error = ReadError::ExtraBoard(format!(
-                "a board {place} repeats a digit; choose the columns to check with --puzzle-column and --solution-column"
+                "a board {place} repeats a digit; choose the columns to check with `Sieve::puzzle_column` and `Sieve::solution_column`"
             ));
             let error = match file.format.has_lines() {
                 true => error.at(position + 1),

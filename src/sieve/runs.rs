@@ -173,12 +173,12 @@ impl Sieve {
         };
         let (Some(input), None) = (inputs.next(), inputs.next()) else {
             return Err(Error::Usage(
-                "--solution-file needs exactly one input".into(),
+                "`Sieve::solution_file` needs exactly one input".into(),
             ));
         };
         if !self.settings.checks_solutions {
             return Err(Error::Usage(
-                "the solutions of --solution-file cannot be ignored".into(),
+                "the solutions of `Sieve::solution_file` cannot be ignored".into(),
             ));
         }
         let (spool, solutions) = self.read_solution_file(path, sink.needs().grades)?;
@@ -258,7 +258,7 @@ impl Sieve {
         settings.read.seeks_answers = grades && settings.read.puzzle.is_none();
         let summary = Run::new(&settings).over(&mut [Input::path(path)].into_iter(), &mut sink)?;
         if let Some(error) = summary.errors.first() {
-            return Err(Error::Input(format!("--solution-file: {error}")));
+            return Err(Error::Input(format!("`Sieve::solution_file`: {error}")));
         }
         Ok((sink.0.into_reader(Purpose::Solutions)?, summary))
     }
@@ -289,7 +289,7 @@ impl Sieve {
             )
         };
         if !filtered.complete || counts(&filtered) != counts(summary) {
-            let cause = "--solution-output reads the file of solutions twice, so it must be a file that does not change";
+            let cause = "`Cleaning::solution_output` reads the file of solutions twice, so it must be a file that does not change";
             return Err(Error::Input(cause.into()));
         }
         Ok(())

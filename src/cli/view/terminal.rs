@@ -4,6 +4,8 @@ use std::io::Write;
 
 use console::{StyledObject, Term, measure_text_width, style};
 
+use crate::cli::flags::name_flags;
+
 /// The blocks that fill 0 to 7 eighths of a column.
 const PARTIAL_BLOCKS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
 const PREFIXES: [(f64, &str); 3] = [(1e9, "G"), (1e6, "M"), (1e3, "k")];
@@ -28,7 +30,11 @@ pub fn hint(message: &str) {
 }
 
 fn say_labelled(label: StyledObject<&str>, message: &str) {
-    say(&format!("{} {}", label.for_stderr(), harmless(message)));
+    say(&format!(
+        "{} {}",
+        label.for_stderr(),
+        harmless(&name_flags(message))
+    ));
 }
 
 /// Text that cannot steer a terminal, nor turn the rest of its line round.

@@ -57,8 +57,8 @@ struct Survey<'s> {
 
 impl Survey<'_> {
     fn roles(self, width: usize) -> Result<Option<Roles>, ReadError> {
-        let told_puzzle = self.find(&self.options.puzzle, "--puzzle-column")?;
-        let told_solution = self.find(&self.options.solution, "--solution-column")?;
+        let told_puzzle = self.find(&self.options.puzzle, "`Sieve::puzzle_column`")?;
+        let told_solution = self.find(&self.options.solution, "`Sieve::solution_column`")?;
         if told_puzzle.is_none() && !self.profiles.iter().any(Profile::shows_board) {
             return Ok(None);
         }
@@ -125,7 +125,7 @@ impl Survey<'_> {
     }
 
     /// The slot that a flag asks for: by its own name, or by that of any of its columns.
-    fn find(&self, wanted: &Option<Column>, flag: &str) -> Result<Option<usize>, ReadError> {
+    fn find(&self, wanted: &Option<Column>, setting: &str) -> Result<Option<usize>, ReadError> {
         const MOST_LISTED: usize = 100;
         let Some(wanted) = wanted else {
             return Ok(None);
@@ -151,7 +151,7 @@ impl Survey<'_> {
             let known: Vec<String> = listed.map(|index| self.label(index)).collect();
             let known = known.join(", ");
             return Err(ReadError::Settings(format!(
-                "{flag} {wanted} is not there; the file has {known}"
+                "{setting} {wanted} is not there; the file has {known}"
             )));
         }
         Ok(found)
@@ -239,7 +239,7 @@ impl Survey<'_> {
         if let [one, other, ..] = candidates[..] {
             let (one, other) = (self.label(one), self.label(other));
             return Err(ReadError::Settings(format!(
-                "the answers to grade could be in {one} or in {other}; name them with --solution-column"
+                "the answers to grade could be in {one} or in {other}; name them with `Sieve::solution_column`"
             )));
         }
         Ok(candidates.pop().filter(|&index| index != puzzle))
@@ -281,7 +281,7 @@ impl Survey<'_> {
         })?;
         let (one, other) = (self.label(puzzle), self.label(rival));
         Some(format!(
-            "both {one} and {other} hold puzzles; choose with --puzzle-column"
+            "both {one} and {other} hold puzzles; choose with `Sieve::puzzle_column`"
         ))
     }
 
@@ -296,7 +296,7 @@ impl Survey<'_> {
         };
         let chosen = self.label(puzzle);
         Some(format!(
-            "reading the puzzles in {chosen}, but {reason}; choose with --puzzle-column"
+            "reading the puzzles in {chosen}, but {reason}; choose with `Sieve::puzzle_column`"
         ))
     }
 }

@@ -66,9 +66,11 @@ impl Options {
     /// `is_apart` says that the solutions have an output of their own.
     pub(super) fn changes(&self, settings: &Settings, is_apart: bool) -> Result<Changes, Error> {
         let objection = match (&self.split, self.sample) {
-            (Some(_), _) if is_apart => Some("--solution-output does not work with a split"),
-            (Some(_), Some(_)) => Some("--sample does not work with a split"),
-            (_, None) if self.per.is_some() => Some("--per needs --sample"),
+            (Some(_), _) if is_apart => {
+                Some("`Cleaning::solution_output` does not work with a split")
+            }
+            (Some(_), Some(_)) => Some("`Cleaning::sample` does not work with a split"),
+            (_, None) if self.per.is_some() => Some("`Cleaning::per` needs `Cleaning::sample`"),
             _ => None,
         };
         if let Some(objection) = objection {

@@ -15,7 +15,7 @@ use crate::pipeline::sink::Needs;
 #[derive(Clone)]
 pub(crate) struct Grouping {
     /// For messages.
-    flag: &'static str,
+    setting: &'static str,
     name: String,
     /// That of a table with just that column.
     assembly: Assembly,
@@ -31,15 +31,19 @@ pub(crate) struct Groups {
 }
 
 impl Grouping {
-    pub(crate) fn new(flag: &'static str, name: &str, settings: &Settings) -> Result<Self, Error> {
+    pub(crate) fn new(
+        setting: &'static str,
+        name: &str,
+        settings: &Settings,
+    ) -> Result<Self, Error> {
         let selection = Selection::parse(&[name], settings.rates || settings.bounds.are_set()).ok();
         let Some(selection) = selection.filter(|selection| !selection.has_others()) else {
             return Err(Error::Usage(format!(
-                "{flag} needs the name of one column, not {name:?}"
+                "{setting} needs the name of one column, not {name:?}"
             )));
         };
         Ok(Self {
-            flag,
+            setting,
             name: name.trim().into(),
             assembly: Assembly {
                 target: Target::Csv,
@@ -60,8 +64,8 @@ impl Grouping {
         self
     }
 
-    pub(crate) fn flag(&self) -> String {
-        format!("{} {}", self.flag, self.name)
+    pub(crate) fn setting(&self) -> String {
+        format!("{} {}", self.setting, self.name)
     }
 
     pub(super) fn is_rating(&self) -> bool {
@@ -95,6 +99,6 @@ impl Grouping {
 
     /// The error for a run in which no batch had the column.
     pub(crate) fn unknown(&self) -> Error {
-        unknown(self.flag, &self.name)
+        unknown(self.setting, &self.name)
     }
 }

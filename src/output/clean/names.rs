@@ -57,11 +57,11 @@ impl FileName {
                 return Ok(to);
             }
             _ if ending == "xml" => {
-                "the only XML that is written is that of --to opensudoku".into()
+                "the only XML that is written is that of `Cleaning::to(OpenSudoku)`".into()
             }
             (Some(to), _) if named.is_some_and(|named| named != to) || !self.suits(to) => {
                 format!(
-                    "it would hold {}, despite its name; rename it, or leave out --to",
+                    "it would hold {}, despite its name; rename it, or leave out `Cleaning::to`",
                     to.format()
                 )
             }

@@ -109,7 +109,7 @@ impl Router<'_> {
             return Ok(());
         };
         Err(Error::Usage(format!(
-            "{} is {}, but {} is {}; name one format for them all, as with --to csv",
+            "{} is {}, but {} is {}; name one format for them all, as with `Cleaning::to(Csv)`",
             first.name.path, first.format, other.name.path, other.format
         )))
     }
@@ -164,12 +164,14 @@ impl Router<'_> {
             Some(Target::Lines)
                 if has_more || self.changes.solves && self.changes.adds_solutions =>
             {
-                "--to lines writes only the puzzles; --columns, --solve and --rate need a table"
+                "`Cleaning::to(Lines)` writes only the puzzles; `Cleaning::columns`, `Cleaning::solve` and `Sieve::rate` need a table"
             }
             Some(Target::Npy | Target::OpenSudoku) if has_more => {
-                "that format holds only the puzzles; --columns and --rate need a table"
+                "that format holds only the puzzles; `Cleaning::columns` and `Sieve::rate` need a table"
             }
-            _ if self.options.tokens && asked != Some(Target::Npy) => "--tokens needs --to npy",
+            _ if self.options.tokens && asked != Some(Target::Npy) => {
+                "`Cleaning::tokens` needs `Cleaning::to(Npy)`"
+            }
             _ => return Ok(()),
         };
         Err(Error::Usage(cause.into()))

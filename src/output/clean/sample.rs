@@ -153,8 +153,9 @@ impl Sampler {
         const LONGEST_QUOTED: usize = 40;
         let (size, chosen) = (self.size, self.chosen_entries);
         let Some(grouping) = grouping.filter(|_| !self.groups.is_empty()) else {
-            let text =
-                format!("--sample asks for {size} entries, but there are only {chosen} valid ones");
+            let text = format!(
+                "`Cleaning::sample` asks for {size} entries, but there are only {chosen} valid ones"
+            );
             return (chosen < size).then(|| Warning::new("", WarningKind::Output, &text));
         };
         let counts = self
@@ -167,8 +168,8 @@ impl Sampler {
         let named = named
             .map(|(count, value)| format!("{:?} has {count}", printable(value, LONGEST_QUOTED)));
         let mut text = format!(
-            "{}: some values have fewer than the {size} valid entries of --sample: {}",
-            grouping.flag(),
+            "{}: some values have fewer than the {size} valid entries of `Cleaning::sample`: {}",
+            grouping.setting(),
             Vec::from_iter(named).join(", ")
         );
         if short.len() > MOST_NAMED {
@@ -213,7 +214,7 @@ pub(super) fn rate(
             {
                 let place = batch.place(entry);
                 return Err(Error::Input(format!(
-                    "{place}: its rating takes too long; give another --seed"
+                    "{place}: its rating takes too long; give another `Cleaning::seed`"
                 )));
             }
             summary.beyond += batch.entries.beyond;

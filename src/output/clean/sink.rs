@@ -107,7 +107,7 @@ impl<'w> CleanSink<'w> {
             .map(|(route, outlets)| Outlets::new(route.format.clone(), outlets, settings.threads));
         let (split, per) = (options.split.as_ref(), options.per.as_ref());
         let grouping = per
-            .map(|name| Grouping::new("--per", name, settings))
+            .map(|name| Grouping::new("`Cleaning::per`", name, settings))
             .transpose()?
             .map(|grouping| grouping.solving(options.solves));
         let needs_all_ratings =
@@ -196,18 +196,20 @@ impl<'w> CleanSink<'w> {
         let mut warnings = Vec::new();
         if self.has_missed_solutions {
             let advice = match self.outlets[0].target() {
-                target if target.has_columns() => "add `solution` to --columns to keep them",
-                _ if self.splitter.is_some() => {
-                    "split into tables, and `clean` each with --solution-output"
+                target if target.has_columns() => {
+                    "add `solution` to `Cleaning::columns` to keep them"
                 }
-                _ => "--solution-output FILE writes them",
+                _ if self.splitter.is_some() => {
+                    "split into tables, and `clean` each with `Cleaning::solution_output`"
+                }
+                _ => "`Cleaning::solution_output` writes them",
             };
             warnings.push(format!("the solutions are left out; {advice}"));
         }
         if self.other_ratings > 0 {
             warnings.push(format!(
-                "--rate differs from the se_rating that is kept in {} of the rows; \
-                 leave that column out with --columns to rate them anew",
+                "`Sieve::rate` differs from the se_rating that is kept in {} of the rows; \
+                 leave that column out with `Cleaning::columns` to rate them anew",
                 self.other_ratings
             ));
         }

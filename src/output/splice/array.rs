@@ -43,7 +43,7 @@ pub(crate) fn rows(
                         .push_text(&spelling.text(new.values()), &mut out) => {}
                 Some(_) => {
                     return Err(Error::Usage(format!(
-                        "a new puzzle is too long for the strings of {}; write them with --to lines or --to csv",
+                        "a new puzzle is too long for the strings of {}; write them with `Cleaning::to(Lines)` or `Cleaning::to(Csv)`",
                         batch.file.name.path
                     )));
                 }

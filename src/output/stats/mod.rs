@@ -187,7 +187,7 @@ impl StatsSink {
             kernel: settings.kernel,
             grades: settings.grades,
             grouping: column
-                .map(|name| Grouping::new("--by", name, settings))
+                .map(|name| Grouping::new("`Sieve::group_by`", name, settings))
                 .transpose()?,
         };
         Ok(Self {
@@ -317,7 +317,7 @@ impl Sink for StatsSink {
         match &self.counter.grouping {
             Some(grouping) if self.totals.groups.len() > MOST_GROUPS => Err(Error::Usage(format!(
                 "{}: the column has more than {MOST_GROUPS} values",
-                grouping.flag()
+                grouping.setting()
             ))),
             _ => GO_ON,
         }

@@ -294,7 +294,7 @@ impl Assembly {
     /// Only CSV can hold text that is not UTF-8.
     fn require_utf8(&self, column: &mut TableColumn, rows: &Rows<'_, '_>) -> Result<(), Error> {
         const ADVICE: &str =
-            "is not UTF-8; name the input's encoding, as in --encoding windows-1252";
+            "is not UTF-8; name the input's encoding, as in `Sieve::encoding(\"windows-1252\")`";
         if column.name().contains(char::REPLACEMENT_CHARACTER) {
             return Err(Error::Input(format!(
                 "{}: the name {:?} {ADVICE}",

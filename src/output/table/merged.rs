@@ -120,8 +120,7 @@ impl Merged {
             self.columns[position].learn(column, file, self.has_types)?;
         }
         if self.columns.len() > MOST_COLUMNS {
-            let cause =
-                "there are more than the limit of 4,096 columns; choose some with --columns";
+            let cause = "there are more than the limit of 4,096 columns; choose some with `Cleaning::columns`";
             return Err(Error::Input(format!("{file}: {cause}")));
         }
         Ok(())
@@ -130,7 +129,7 @@ impl Merged {
     pub(super) fn refuse_missing(&self) -> Result<(), Error> {
         let missing = self.columns.iter().find(|column| is_missing(&column.field));
         missing.map_or(Ok(()), |column| {
-            Err(unknown("--columns", column.field.name()))
+            Err(unknown("`Cleaning::columns`", column.field.name()))
         })
     }
 
@@ -178,7 +177,7 @@ impl Merged {
     /// Gives each column its place, its name and its type, once all batches have been learnt.
     pub(super) fn settle(&mut self) -> Result<(), Error> {
         if self.columns.is_empty() {
-            let cause = "--columns: the inputs have no other columns for * to stand for";
+            let cause = "`Cleaning::columns`: the inputs have no other columns for * to stand for";
             return Err(Error::Usage(cause.into()));
         }
         self.columns.sort_by_key(|column| rank(&column.field));
@@ -324,7 +323,7 @@ impl MergedColumn {
         let (name, first) = (self.field.name(), &self.file);
         Error::Usage(format!(
             "the column {name:?} of {first} cannot be joined with that of {file}, since {cause}; \
-             clean the files apart, or name the other columns with --columns"
+             clean the files apart, or name the other columns with `Cleaning::columns`"
         ))
     }
 

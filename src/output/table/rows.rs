@@ -55,7 +55,7 @@ impl<'r, 'a> Rows<'r, 'a> {
 
     /// Fails at the first entry that has no solution.
     pub(crate) fn require_solutions(&self) -> Result<(), Error> {
-        const CAUSE: &str = "the puzzle has no solution for --solution-output; add --solve, or --require-solutions to drop it";
+        const CAUSE: &str = "the puzzle has no solution for `Cleaning::solution_output`; add `Cleaning::solve`, or `Sieve::require_solutions` to drop it";
         let unsolved = self
             .boards()
             .iter()

@@ -61,7 +61,7 @@ impl Named {
             _ => Source::Own,
         };
         if name.is_empty() {
-            return Err(Error::Usage("--columns has an empty name".into()));
+            return Err(Error::Usage("`Cleaning::columns` has an empty name".into()));
         }
         let named = Self {
             name: name.into(),
@@ -70,7 +70,7 @@ impl Named {
         };
         if named.declared.is_some() && (named.is_board() || source == Source::Others) {
             return Err(Error::Usage(format!(
-                "--columns: {name:?} cannot be given that type"
+                "`Cleaning::columns`: {name:?} cannot be given that type"
             )));
         }
         Ok(named)
@@ -91,14 +91,14 @@ impl Selection {
                 .any(|earlier| earlier.name.eq_ignore_ascii_case(&named.name))
             {
                 return Err(Error::Usage(format!(
-                    "--columns has {:?} twice",
+                    "`Cleaning::columns` has {:?} twice",
                     named.name
                 )));
             }
             all.push(named);
         }
         if all.is_empty() {
-            return Err(Error::Usage("--columns has an empty name".into()));
+            return Err(Error::Usage("`Cleaning::columns` has an empty name".into()));
         }
         Ok(Self(all))
     }
@@ -323,16 +323,18 @@ fn parsed<N>(
 }
 
 /// The error for a name that is neither computed nor any input's.
-pub(crate) fn unknown(flag: &str, name: &str) -> Error {
+pub(crate) fn unknown(setting: &str, name: &str) -> Error {
     let advice = match RATING
         .iter()
         .any(|own| own.name().eq_ignore_ascii_case(name))
     {
-        true => "add --rate to compute it".into(),
+        true => "add `Sieve::rate` to compute it".into(),
         false => format!(
             "it is none of the computed ones either: {}",
             NAMES.map(|(own, _)| own).join(", ")
         ),
     };
-    Error::Usage(format!("{flag}: no input has a column {name:?}; {advice}"))
+    Error::Usage(format!(
+        "{setting}: no input has a column {name:?}; {advice}"
+    ))
 }

@@ -163,14 +163,14 @@ fn is_mask(text: &[u8], row: usize, rows: &Rows<'_, '_>) -> bool {
 }
 
 fn unmoved(name: &str, row: usize, rows: &Rows<'_, '_>) -> Error {
-    let flag = if rows.changes.minlex {
-        "--minlex"
+    let setting = if rows.changes.minlex {
+        "`Cleaning::minlex`"
     } else {
-        "--augment"
+        "`Cleaning::augment`"
     };
     let cause = format!(
-        "the column {name:?} has a board or a mask, which {flag} would not move with the puzzle; \
-         name the other columns with --columns"
+        "the column {name:?} has a board or a mask, which {setting} would not move with the puzzle; \
+         name the other columns with `Cleaning::columns`"
     );
     rows.error_at(row, &cause)
 }

@@ -128,7 +128,8 @@ pub(crate) fn record_batch(columns: Vec<TableColumn>, rows: usize) -> Result<Rec
 
 /// For an error of the arrow or parquet crates. They write to memory, so it is never a failed write.
 pub(crate) fn failed(error: impl Display) -> Error {
-    let text = format!("cannot make the table: {error}; --columns can leave a column out");
+    let text =
+        format!("cannot make the table: {error}; `Cleaning::columns` can leave a column out");
     Error::Usage(printable(text.as_bytes(), MESSAGE_LIMIT))
 }
 

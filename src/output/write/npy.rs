@@ -76,7 +76,7 @@ impl Writer for ArrayWriter {
                 .any(|cells| *self.cells.get_or_insert(cells) != cells)
             {
                 return Err(Error::Usage(
-                    "an array has boards of one size; choose it with --board".into(),
+                    "an array has boards of one size; choose it with `Sieve::board`".into(),
                 ));
             }
         }

@@ -395,6 +395,6 @@ fn refuse_extras(extras: &ExtraBoards) -> Result<(), ReadError> {
         return Ok(());
     };
     let cause = "no entries, but there is a board here: every puzzle in it is in a comment, \
-                 or in text that is not read; move it, or leave the file out with --exclude";
+                 or in text that is not read; move it, or leave the file out with `Sieve::exclude`";
     Err(ReadError::ExtraBoard(cause.into()).at(extra.position + 1))
 }

@@ -283,7 +283,7 @@ impl<'j> TableFinder<'_, 'j, '_> {
             if length != puzzles {
                 self.emitter.packer.layout.warn(format!(
                     "it has {puzzles} puzzles but {length} solutions, which are paired from the start; \
-                     --ignore-solutions checks the puzzles alone"
+                     `Sieve::check_solutions(false)` checks the puzzles alone"
                 ));
             }
             if is_flat && have_same_rows(columns[0].node, column.node) {

@@ -60,8 +60,8 @@ pub(crate) fn open(store: Store, options: &ReadOptions) -> Result<Table, ReadErr
         (&options.solution, options.read_for, array.form.boards)
     {
         return Err(ReadError::Settings(format!(
-            "--solution-column {column} is not there, since an array has no columns; \
-             name a second array with --solution-file"
+            "`Sieve::solution_column` {column} is not there, since an array has no columns; \
+             name a second array with `Sieve::solution_file`"
         )));
     }
     let (puzzles, solutions) = boards_of("", &array, options)?;
@@ -152,8 +152,13 @@ pub(crate) fn open_archive(
     let mut members = read_members(store, options)?;
     let names: Vec<&str> = members.iter().map(|member| member.name.as_str()).collect();
     let options = &ReadOptions {
-        puzzle: by_name(&options.puzzle, "--puzzle-column", &names, options)?,
-        solution: by_name(&options.solution, "--solution-column", &names, options)?,
+        puzzle: by_name(&options.puzzle, "`Sieve::puzzle_column`", &names, options)?,
+        solution: by_name(
+            &options.solution,
+            "`Sieve::solution_column`",
+            &names,
+            options,
+        )?,
         ..options.clone()
     };
     members.retain(|member| !parts.is_excluded(&member.name));
@@ -200,7 +205,7 @@ pub(crate) fn open_archive(
             && !parts.is_named(&name)
         {
             array = Err(ReadError::Corrupt(format!(
-                "it has {} solutions, but {:?} has {} puzzles; --exclude leaves it out",
+                "it has {} solutions, but {:?} has {} puzzles; `Sieve::exclude` leaves it out",
                 solutions.column.array.rows, puzzles.name, puzzles.column.array.rows
             )));
         }
@@ -218,7 +223,7 @@ pub(crate) fn open_archive(
         let table = array.and_then(|array| {
             let (puzzles, solutions) = match as_puzzles {
                 _ if !is_chosen => {
-                    let why = "its boards are not checked, since a flag chooses another array";
+                    let why = "its boards are not checked, since another array was chosen";
                     return Err(ReadError::OtherData(why.into()));
                 }
                 Some((puzzles, solutions)) if !is_silent => {
@@ -270,7 +275,7 @@ impl ArchiveColumns {
 /// The array that a flag asks for, by its name. A reference need not have it.
 fn by_name(
     wanted: &Option<Column>,
-    flag: &str,
+    setting: &str,
     names: &[&str],
     options: &ReadOptions,
 ) -> Result<Option<Column>, ReadError> {
@@ -283,7 +288,7 @@ fn by_name(
     };
     if found.is_none() && options.read_for != ReadFor::Reference {
         return Err(ReadError::Settings(format!(
-            "{flag} {wanted} is not there; the file has {names:?}"
+            "{setting} {wanted} is not there; the file has {names:?}"
         )));
     }
     Ok(found.map(|&name| Column::Name(name.into())))
@@ -342,7 +347,7 @@ fn pair(
         };
         if let (Some(told), 1) = (&options.solution, alike.len()) {
             return Err(ReadError::Settings(format!(
-                "--solution-column names {told}, but no array of puzzles has its {rows} boards"
+                "`Sieve::solution_column` names {told}, but no array of puzzles has its {rows} boards"
             )));
         }
         let (puzzles, solutions) = choose(&alike, &options)?;

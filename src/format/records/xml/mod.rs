@@ -29,7 +29,8 @@ pub(crate) fn read(
     if let Err(error) = str::from_utf8(&bytes)
         && options.wanted.columns
     {
-        let cause = "it is not UTF-8; name its encoding, as in --encoding windows-1252".into();
+        let cause =
+            "it is not UTF-8; name its encoding, as in `Sieve::encoding(\"windows-1252\")`".into();
         return Err(
             ReadError::Settings(cause).at(count_line_ends(&bytes[..error.valid_up_to()]) + 1)
         );
