@@ -47,8 +47,7 @@ impl RunOptions {
         self.speed.threads()
     }
 
-    /// Adds these settings to a sieve. This reads the inputs of `--against`, so whatever else
-    /// affects reading must be set already.
+    /// Adds these settings to a sieve.
     pub fn apply(&self, mut sieve: Sieve) -> anyhow::Result<Sieve> {
         sieve = self.checks.apply(sieve);
         sieve = self.boards.apply(sieve)?;

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{anyhow, bail};
+use anyhow::bail;
 use clap::builder::PossibleValuesParser;
 use clap::{Args, value_parser};
 use sudoku_sieve::{Difficulty, Match, PatternSymmetry, Rating, Shape, Sieve};
@@ -63,7 +63,6 @@ impl Selection {
         self.against.iter().map(PathBuf::as_path)
     }
 
-    /// This reads the inputs of `--against`, so whatever affects reading must be set already.
     pub fn apply(&self, mut sieve: Sieve, boards: &BoardOptions) -> anyhow::Result<Sieve> {
         if let Some(shape) = boards.shape()? {
             self.refuse_more_clues_than_cells(shape)?;
@@ -93,12 +92,8 @@ impl Selection {
             Some(shape) if shape != Shape::NINE => Match::Exact,
             _ => Match::Solution,
         };
-        sieve
-            .against(
-                self.references().map(input),
-                self.against_match.unwrap_or(usual),
-            )
-            .map_err(|error| anyhow!("--against: {error}"))
+        let matching = self.against_match.unwrap_or(usual);
+        Ok(sieve.against(self.references().map(input), matching)?)
     }
 
     fn refuse_more_clues_than_cells(&self, shape: Shape) -> anyhow::Result<()> {

@@ -69,7 +69,13 @@ impl Recipe {
             }
             symmetries.retain(|orbits| orbits.can_make(clues));
         }
-        let settings = format!("{shape:?} {unique} {clues:?} {symmetry:?} {invalid} {checks}");
+        let settings = format!(
+            "{}x{} {unique} {} {} {invalid} {checks}",
+            shape.box_rows(),
+            shape.box_columns(),
+            clues.map_or("minimal".into(), |clues| clues.to_string()),
+            symmetry.map_or("none", |kind| kind.name()),
+        );
         Ok(Self {
             seed: seed_for(&settings, generator.seed),
             kernel,

@@ -6,6 +6,7 @@ mod archive;
 mod bus_error;
 mod bytes;
 mod codec;
+mod kept;
 mod mapping;
 mod name;
 mod ole;
@@ -25,6 +26,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 pub(crate) use bytes::{Backing, Chunk};
+pub(crate) use kept::KeptInput;
 pub(crate) use mapping::Mapping;
 #[cfg(feature = "npy")]
 pub(crate) use mapping::Window;

@@ -76,7 +76,7 @@ impl Sieve {
             .fit_clues(settings.min_clues, settings.max_clues)
             .map_err(Error::Usage)?;
         let cleaning = cleaning.of_made_entries(generator.solutions, settings.rates)?;
-        let recipe = Recipe::new(&generator, &self.spell_checks(), settings.kernel)?;
+        let recipe = Recipe::new(&generator, &self.spell_checks().join(" "), settings.kernel)?;
 
         let mut sink = CleanSink::new(cleaning, &settings, Sources::default(), false)?;
         if generator.invalid != 0.0 {
@@ -91,24 +91,30 @@ impl Sieve {
         Ok(summary)
     }
 
-    /// The checks that choose among made puzzles, as text. It is empty if there is none.
-    fn spell_checks(&self) -> String {
-        let spell = |sieve: &Self| {
-            let Settings {
-                min_clues,
-                max_clues,
-                bounds,
-                duplicates,
-                ..
-            } = &sieve.settings;
-            let overlap = sieve.reference.as_ref().map(|own| own.seen.matching());
-            format!(
-                "{min_clues} {:?} {bounds:?} {duplicates:?} {overlap:?}",
-                u16::try_from(*max_clues).ok()
-            )
-        };
-        Some(spell(self))
-            .filter(|text| *text != spell(&Self::new()))
-            .unwrap_or_default()
+    /// The checks that choose among made puzzles, as words for the seed.
+    fn spell_checks(&self) -> Vec<String> {
+        let Settings {
+            min_clues,
+            max_clues,
+            bounds,
+            duplicates,
+            ..
+        } = &self.settings;
+        let mut words = Vec::new();
+        if *min_clues > 0 {
+            words.push(format!("min_clues={min_clues}"));
+        }
+        if *max_clues < usize::MAX {
+            words.push(format!("max_clues={max_clues}"));
+        }
+        words.extend(bounds.min.map(|min| format!("min_rating={min}")));
+        words.extend(bounds.max.map(|max| format!("max_rating={max}")));
+        words.extend(bounds.levels.iter().map(|level| level.name().to_owned()));
+        words.extend(bounds.techniques.iter().cloned());
+        words.extend(duplicates.map(|matching| format!("duplicates={}", matching.name())));
+        if let Some(reference) = &self.reference {
+            words.push(format!("against={}", reference.matching.name()));
+        }
+        words
     }
 }

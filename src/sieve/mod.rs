@@ -2,9 +2,11 @@
 
 mod generate;
 mod reader;
+mod reference;
 mod runs;
 
 pub use reader::EntryReader;
+use reference::Reference;
 
 use std::ops::RangeInclusive;
 use std::path::Path;
@@ -13,18 +15,17 @@ use std::sync::Arc;
 use crate::board::Shape;
 use crate::board::pattern::PatternSymmetry;
 use crate::error::Error;
-use crate::format::{BoardSize, Column, Format, ReadFor, Symbols};
+use crate::format::{BoardSize, Column, Format, Symbols};
 use crate::input::Input;
-use crate::output::reference::ReferenceSink;
-use crate::pipeline::copies::Seen;
+use crate::pipeline::Watcher;
 use crate::pipeline::settings::{Level, Match, Settings};
-use crate::pipeline::{Run, Watcher};
 use crate::pool::thread_count;
 use crate::simd::Kernel;
 use crate::sudoku::rating::Difficulty;
 use crate::summary::Summary;
 
 /// Checks collections of puzzles. By default it checks the rules and any solutions, on all cores.
+/// Settings may come in any order.
 ///
 /// ```
 /// use sudoku_sieve::{Input, Level, Problem, Sieve};
@@ -51,14 +52,8 @@ use crate::summary::Summary;
 pub struct Sieve {
     settings: Settings,
     exclude: Vec<globset::Glob>,
-    reference: Option<Arc<Reference>>,
+    reference: Option<Reference>,
     watcher: Option<Arc<Watcher<'static>>>,
-}
-
-/// The collection that entries are matched against, and the totals of reading it.
-struct Reference {
-    seen: Seen,
-    summary: Summary,
 }
 
 impl std::fmt::Debug for Sieve {
@@ -91,7 +86,7 @@ impl Sieve {
 
     /// Whether the solutions given with puzzles are checked.
     pub fn check_solutions(mut self, check: bool) -> Self {
-        self.settings.checks_solutions = check;
+        self.reading().checks_solutions = check;
         self
     }
 
@@ -161,35 +156,22 @@ impl Sieve {
         self
     }
 
-    /// Reads `inputs` now, and makes every entry that also occurs in them invalid. A second call
-    /// replaces the first. Only settings made before this call apply to the reading. Of the format
-    /// settings, only the size, the symbols and the columns do, where a file has those columns.
+    /// Makes every entry that also occurs in `inputs` invalid. A second call replaces the first. Of
+    /// the format settings, only the size, the symbols and the columns apply to them, where a file
+    /// has those columns.
     ///
     /// [`Match::Solution`] finds the most leaks. Under [`BoardSize::Any`], boards that are not 9x9
     /// match only their exact copies.
     ///
-    /// Anything unreadable or malformed in them is an [`Error::Input`], since it could hide a match.
+    /// The first run reads them, and later runs and clones share what it found. Anything unreadable
+    /// or malformed in them fails that run with [`Error::Input`], since it could hide a match. This
+    /// call copies slices and readers into memory, and fails only if a reader does.
     pub fn against<'a>(
         mut self,
         inputs: impl IntoIterator<Item = Input<'a>>,
         matching: Match,
     ) -> Result<Self, Error> {
-        let mut settings = self.settings.for_other_input(ReadFor::Reference);
-        settings.read.puzzle = self.settings.read.puzzle.clone();
-        settings.read.solution = self.settings.read.solution.clone();
-        settings.read.symbols = self.settings.read.symbols;
-        settings.checks_solutions = self.settings.checks_solutions && matching == Match::Solution;
-        settings.duplicates = Some(matching);
-        let mut seen = Seen::new(matching);
-        let mut run = Run::new(&settings);
-        run.seen = Some(&mut seen);
-        let mut summary = run.over(&mut inputs.into_iter(), &mut ReferenceSink)?;
-        // Its own copies and faults are not reported on.
-        for file in &mut summary.files {
-            file.invalid = 0;
-            file.first_invalid = None;
-        }
-        self.reference = Some(Arc::new(Reference { seen, summary }));
+        self.reference = Some(Reference::new(inputs, matching)?);
         Ok(self)
     }
 
@@ -239,29 +221,37 @@ impl Sieve {
 
 /// How to read. All but the size is detected unless it is set.
 impl Sieve {
+    /// For a change to how files are read, after which a reference must be read again.
+    fn reading(&mut self) -> &mut Settings {
+        if let Some(reference) = &mut self.reference {
+            reference.forget();
+        }
+        &mut self.settings
+    }
+
     /// The size of the boards, which is 9x9 by default. Ratings, minlex forms, splits and any
     /// matching but [`Match::Exact`] need 9x9.
     pub fn board(mut self, size: BoardSize) -> Self {
-        self.settings.read.sizes.size = size;
+        self.reading().read.sizes.size = size;
         self
     }
 
     /// The boxes of the boards of this shape's size, in place of the usual ones. Call it once for
     /// each such size.
     pub fn boxes(mut self, shape: Shape) -> Self {
-        self.settings.read.sizes.set_boxes(shape);
+        self.reading().read.sizes.set_boxes(shape);
         self
     }
 
     /// The symbols in the cells.
     pub fn symbols(mut self, symbols: Symbols) -> Self {
-        self.settings.read.symbols = Some(symbols);
+        self.reading().read.symbols = Some(symbols);
         self
     }
 
     /// The format of every input that is text.
     pub fn format(mut self, format: Format) -> Self {
-        self.settings.read.format = Some(format);
+        self.reading().read.format = Some(format);
         self
     }
 
@@ -274,25 +264,25 @@ impl Sieve {
                 "there is no encoding {label:?}; try windows-1252, shift_jis or utf-16le"
             ))
         };
-        self.settings.walk.encoding = Some(encoding.ok_or_else(unknown)?);
+        self.reading().walk.encoding = Some(encoding.ok_or_else(unknown)?);
         Ok(self)
     }
 
     /// The delimiter of every table. A run refuses one that could be part of a puzzle or end a line.
     pub fn delimiter(mut self, delimiter: u8) -> Self {
-        self.settings.read.delimiter = Some(delimiter);
+        self.reading().read.delimiter = Some(delimiter);
         self
     }
 
     /// The column or key that holds the puzzles.
     pub fn puzzle_column(mut self, column: impl Into<Column>) -> Self {
-        self.settings.read.puzzle = Some(column.into());
+        self.reading().read.puzzle = Some(column.into());
         self
     }
 
     /// The column or key that holds their solutions.
     pub fn solution_column(mut self, column: impl Into<Column>) -> Self {
-        self.settings.read.solution = Some(column.into());
+        self.reading().read.solution = Some(column.into());
         self
     }
 
@@ -300,13 +290,14 @@ impl Sieve {
     pub fn exclude(mut self, pattern: &str) -> Result<Self, Error> {
         let glob = globset::Glob::new(pattern.trim_end_matches('/'));
         self.exclude.push(glob.map_err(bad_pattern)?);
-        self.settings.walk.exclude = globset::GlobSet::new(&self.exclude).map_err(bad_pattern)?;
+        self.reading().walk.exclude = globset::GlobSet::new(&self.exclude).map_err(bad_pattern)?;
         Ok(self)
     }
 
-    /// Leaves out one existing file if it turns up in a directory, such as an earlier run's output.
+    /// Leaves out one existing file if it turns up in a directory. A run that writes into the
+    /// directory that it reads needs this for its output.
     pub fn exclude_file(mut self, path: impl AsRef<Path>) -> Self {
-        self.settings
+        self.reading()
             .walk
             .outputs
             .extend(path.as_ref().canonicalize());

@@ -214,16 +214,19 @@ impl Sieve {
         supply: Supply<'_, '_>,
         sink: &mut impl Sink,
     ) -> Result<Summary, Error> {
+        let reference = self.reference.as_ref();
+        let reference = reference.map(|reference| reference.collection(&self.settings));
+        let reference = reference.transpose()?;
         let mut seen = settings.duplicates.map(Seen::new);
         let run = Run {
             settings,
-            reference: self.reference.as_ref().map(|reference| &reference.seen),
+            reference: reference.as_ref().map(|reference| &reference.seen),
             seen: seen.as_mut(),
             spool,
             watcher,
         };
         let mut summary = run.over_supply(supply, sink)?;
-        if let Some(reference) = &self.reference {
+        if let Some(reference) = reference {
             summary.against = reference.summary.files.clone();
             summary.add_messages_of(&reference.summary);
         }
