@@ -1,17 +1,61 @@
 //! Validates and cleans Sudoku datasets of any size.
 //!
-//! - [`Grid`] is one 9x9 board: parse it, list its conflicts, solve it, rate it, list its steps, or take its minlex form.
-//! - [`Board`] is one board of any size from 4x4 to 25x25.
-//! - [`Sieve`] checks, cleans, splits and describes files, streams and slices, on all cores.
-//! - [`Generator`] makes datasets.
+//! | To | Use |
+//! |---|---|
+//! | Parse, solve, count or rate one puzzle | [`Grid`], or [`Board`] for sizes from 4x4 to 25x25 |
+//! | Do that for a slice, several times as fast | [`solve_all`], [`count_all`], [`rate_all`], [`rate_all_up_to`] |
+//! | Find disguised copies in a slice | [`find_copies`], or [`canonical_all`] for their keys |
+//! | Loop over a file's entries | [`Sieve::entries`] |
+//! | Check files, streams and bytes on all cores | [`Sieve::check`], [`Sieve::report`], [`Sieve::stats`] |
+//! | Clean, convert, sample or split them | [`Sieve::clean`] |
+//! | Make puzzles | [`Generator`], [`Sieve::generate`] |
+//!
+//! # Read a dataset
 //!
 //! ```
-//! use sudoku_sieve::{Input, Sieve};
+//! use sudoku_sieve::{Level, Sieve};
 //!
-//! let summary = Sieve::new().check([Input::path("data/faults.csv")], |finding| {
-//!     println!("{}: {}", finding.place, finding.detail);
-//! })?;
-//! assert!(summary.complete && summary.invalid > 0);
+//! for entry in Sieve::new().require(Level::Unique).entries("data/formats/table.csv") {
+//!     let entry = entry?;
+//!     let id = entry.columns.get("id").unwrap_or("?");
+//!     if let Some(finding) = entry.finding {
+//!         println!("{id} at {}: {}", finding.place, finding.detail);
+//!     } else if let Some(solution) = entry.found_solution {
+//!         println!("{id}: {solution}");
+//!     }
+//! }
+//! # Ok::<(), sudoku_sieve::Error>(())
+//! ```
+//!
+//! # Work on puzzles in memory
+//!
+//! ```
+//! use sudoku_sieve::{Grid, Solutions, find_copies, rate_all, solve_all};
+//!
+//! let text = std::fs::read_to_string("data/puzzles.txt")?;
+//! let puzzles: Vec<Grid> = text.lines().map(str::parse).collect::<Result<_, _>>()?;
+//!
+//! let solved = solve_all(&puzzles);
+//! let hardest = rate_all(&puzzles).into_iter().flatten().max();
+//! let copies = find_copies(&puzzles).iter().flatten().count();
+//! assert!(solved.iter().all(|found| matches!(found, Solutions::Unique(_))));
+//! assert!(hardest.is_some() && copies == 0);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! # Make puzzles, and add them to a bank
+//!
+//! ```
+//! use sudoku_sieve::{Cleaning, Generator, Input, Match, Sieve, Target};
+//!
+//! let mut new = Vec::new();
+//! Generator::new(7).write(100, &mut new)?;
+//!
+//! let mut bank = Vec::new();
+//! let inputs = [Input::path("data/puzzles.txt"), Input::slice("new", &new)];
+//! let cleaning = Cleaning::new(&mut bank).to(Target::Csv).solve(true);
+//! let summary = Sieve::new().duplicates(Match::Equivalent).rate(true).clean(inputs, cleaning)?;
+//! assert!(summary.complete && summary.valid == 1100);
 //! # Ok::<(), sudoku_sieve::Error>(())
 //! ```
 //!
@@ -69,8 +113,11 @@ pub use place::Place;
 pub use problem::Problem;
 pub use sieve::{EntryReader, Sieve};
 pub use simd::Kernel;
+pub use sudoku::canonical::{canonical_all, find_copies};
 pub use sudoku::grid::{Cell, Conflict, Grid, ParseGridError, Unit};
-pub use sudoku::rating::{Change, Difficulty, Rating, RatingTooLong, Step, rate_all};
+pub use sudoku::rating::{
+    Change, Difficulty, Rating, RatingTooLong, Step, rate_all, rate_all_up_to,
+};
 pub use sudoku::solver::{Solutions, count_all, solve_all};
 pub use summary::{FileSummary, Summary};
 pub use warning::{Warning, WarningKind};

@@ -46,7 +46,7 @@ impl Check {
         let path = self.output.as_deref().unwrap_or(standard_stream());
         let mut report = outputs.open(path, Contents::Report)?;
         let sieve = Sieve::new().fail_fast(self.fail_fast);
-        let mut run = self.dataset.start(outputs, sieve)?;
+        let run = self.dataset.start(outputs, sieve)?;
 
         let mut totals = if self.output.is_none() && report.is_terminal() {
             write_table(&run, &mut report)?

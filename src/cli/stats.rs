@@ -59,7 +59,7 @@ impl StatsCommand {
         if let Some(column) = &self.by {
             sieve = sieve.group_by(column);
         }
-        let mut run = self.dataset.start(outputs, sieve)?;
+        let run = self.dataset.start(outputs, sieve)?;
         let mut stats = run.sieve.stats(run.inputs())?;
         run.stop(&mut stats.summary);
 

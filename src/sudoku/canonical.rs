@@ -8,10 +8,46 @@
 //!
 //! Every full board would tie here, so those are left to [`solution_form`].
 
+use foldhash::{HashMap, HashMapExt};
+
 use super::grid::Grid;
 use super::symmetry::{RowsAndColumns, Symmetry};
 use super::{minlex, solution_form};
 use crate::simd::{Bytes, Kernel, Lanes, MAX_LANES, Task, load_columns, unroll};
+
+/// A key for each board that keeps the rules: a disguise of it that all its disguises share.
+///
+/// It is far quicker than [`Grid::minlex`], but may change between releases, so do not store it.
+///
+/// ```
+/// let one = format!("{:.<81}", "7").parse()?;
+/// let other = format!("{:.>81}", "3").parse()?;
+/// let keys = sudoku_sieve::canonical_all(&[one, other]);
+/// assert!(keys[0].is_some() && keys[0] == keys[1]);
+/// # Ok::<(), sudoku_sieve::ParseGridError>(())
+/// ```
+pub fn canonical_all(grids: &[Grid]) -> Vec<Option<Grid>> {
+    let mut keys = Vec::with_capacity(grids.len());
+    for run in grids.split(|grid| !grid.is_valid()) {
+        each(Kernel::best(), run, &mut |form, _| keys.push(Some(*form)));
+        keys.push(None);
+    }
+    // No invalid board follows the last run.
+    keys.pop();
+    keys
+}
+
+/// For each board, the index of the first earlier one that it copies, perhaps in disguise, as under
+/// [`Match::Equivalent`](crate::Match::Equivalent). A board that breaks the rules copies none.
+pub fn find_copies(grids: &[Grid]) -> Vec<Option<usize>> {
+    let keys = canonical_all(grids);
+    let mut firsts = HashMap::with_capacity(keys.len());
+    let originals = keys.iter().enumerate().map(|(index, key)| {
+        let first = *firsts.entry(key.as_ref()?).or_insert(index);
+        (first != index).then_some(first)
+    });
+    originals.collect()
+}
 
 /// Calls `take` for each valid board in turn, with its canonical form and the [`Symmetry::code`] of
 /// the way there.

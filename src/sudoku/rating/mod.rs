@@ -67,6 +67,35 @@ impl Grid {
 /// # Ok::<(), sudoku_sieve::ParseGridError>(())
 /// ```
 pub fn rate_all(grids: &[Grid]) -> Vec<Option<Rating>> {
+    for_proper_puzzles(grids, |puzzles, solutions| {
+        rate_each(Kernel::best(), puzzles, solutions)
+    })
+}
+
+/// [`Grid::rate_up_to`] for each board, on the calling thread.
+///
+/// ```
+/// use sudoku_sieve::{Rating, rate_all_up_to};
+///
+/// let hard = "3.....64.....5..29.6......3.2..93..6..3..12....7....1..4.7..8..2...8........4...7".parse()?;
+/// let empty = ".".repeat(81).parse()?;
+/// let ratings = rate_all_up_to(&[hard, empty], Rating::HIGHEST);
+/// assert!(ratings[0]?.and_then(Rating::value) > Some(5.4));
+/// assert_eq!(ratings[1]?, None);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn rate_all_up_to(grids: &[Grid], ceiling: f64) -> Vec<Result<Option<Rating>, RatingTooLong>> {
+    let ratings = for_proper_puzzles(grids, |puzzles, solutions| {
+        rate_each_up_to(Kernel::best(), puzzles, solutions, Ceiling::at(ceiling))
+    });
+    ratings.into_iter().map(Option::transpose).collect()
+}
+
+/// What `rate` makes of the grids that have exactly one solution, and `None` for the others.
+fn for_proper_puzzles<R: Clone>(
+    grids: &[Grid],
+    rate: impl Fn(&[Grid], &[Grid]) -> Vec<R>,
+) -> Vec<Option<R>> {
     let mut ratings = vec![None; grids.len()];
     for (grids, ratings) in grids.chunks(BATCH).zip(ratings.chunks_mut(BATCH)) {
         let mut indices = Vec::new();
@@ -79,8 +108,7 @@ pub fn rate_all(grids: &[Grid]) -> Vec<Option<Rating>> {
                 solutions.push(solution);
             }
         }
-        let found = rate_each(Kernel::best(), &puzzles, &solutions);
-        for (index, rating) in indices.into_iter().zip(found) {
+        for (index, rating) in indices.into_iter().zip(rate(&puzzles, &solutions)) {
             ratings[index] = Some(rating);
         }
     }
