@@ -10,8 +10,9 @@ use sudoku_sieve::{Input, Sieve, Summary, Warning};
 
 use super::flags::name_flags_in;
 use super::hint;
-use super::options::{self, RunOptions, standard_stream};
+use super::options::{self, standard_stream};
 use super::output::{Contents, Destination, Outputs};
+use super::run_options::RunOptions;
 use super::view::{progress, summary, terminal};
 
 /// More warnings than this would push the errors and the summary off the screen.

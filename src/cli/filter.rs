@@ -76,7 +76,7 @@ impl Filter {
     pub fn run(&self, kept: &Kept<'_>) -> anyhow::Result<Outcome> {
         let mut outputs = self.dataset.prepare()?;
         let mut files = self.open(kept, &mut outputs)?;
-        let mut run = self
+        let run = self
             .dataset
             .start(outputs, rate::sieve_for(self.writing.rate))?;
 

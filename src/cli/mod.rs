@@ -15,6 +15,7 @@ mod options;
 mod output;
 pub mod process;
 mod rate;
+mod run_options;
 mod selection;
 mod show;
 mod split;

@@ -1,4 +1,4 @@
-//! The flags that several commands share, and the sieve that they describe.
+//! The groups of flags that several commands share.
 
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
@@ -9,7 +9,6 @@ use sudoku_sieve::{BoardSize, Format, Input, Level, Shape, Sieve, Symbols};
 
 use super::choices::{self, BoardChoice, KernelChoice, one_of};
 use super::choices::{BOARDS, FORMATS, KERNELS, LEVELS, SYMBOLS};
-use super::selection::Selection;
 
 /// The path that stands for standard input or standard output.
 pub fn standard_stream() -> &'static Path {
@@ -21,45 +20,6 @@ pub fn input(path: &Path) -> Input<'static> {
         Input::stdin()
     } else {
         Input::path(path)
-    }
-}
-
-/// Everything that says how to read and check.
-#[derive(Args)]
-pub struct RunOptions {
-    #[command(flatten)]
-    pub checks: Checks,
-    #[command(flatten)]
-    pub selection: Selection,
-    #[command(flatten)]
-    pub boards: BoardOptions,
-    #[command(flatten)]
-    pub reading: Reading,
-    #[command(flatten)]
-    speed: Speed,
-    #[command(flatten)]
-    pub messages: Messages,
-}
-
-impl RunOptions {
-    /// Zero means one for each core.
-    pub fn threads(&self) -> usize {
-        self.speed.threads()
-    }
-
-    /// Adds these settings to a sieve.
-    pub fn apply(&self, mut sieve: Sieve) -> anyhow::Result<Sieve> {
-        sieve = self.checks.apply(sieve);
-        sieve = self.boards.apply(sieve)?;
-        sieve = self.reading.apply(sieve)?;
-        sieve = self.speed.apply(sieve);
-        self.selection.apply(sieve, &self.boards)
-    }
-
-    /// The paths that these flags add to what a run reads.
-    pub fn other_inputs(&self) -> impl Iterator<Item = &Path> {
-        let references = self.selection.references();
-        references.chain(self.checks.solution_file.as_deref())
     }
 }
 
@@ -84,7 +44,7 @@ pub struct Checks {
 }
 
 impl Checks {
-    fn apply(&self, mut sieve: Sieve) -> Sieve {
+    pub fn apply(&self, mut sieve: Sieve) -> Sieve {
         sieve = sieve
             .require(self.require)
             .check_solutions(!self.ignore_solutions)

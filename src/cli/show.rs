@@ -8,10 +8,11 @@ use console::style;
 use sudoku_sieve::{Entry, Input, Position, Rating, Sieve};
 
 use super::hint;
-use super::options::{self, RunOptions};
+use super::options;
 use super::output::Destination;
 use super::process::Outcome;
 use super::rate;
+use super::run_options::RunOptions;
 use super::view::{entry, progress};
 
 pub const HELP: &str = "\

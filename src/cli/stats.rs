@@ -7,10 +7,11 @@ use console::style;
 use sudoku_sieve::{Shape, ShapeStats, Summary};
 
 use super::dataset::Dataset;
-use super::options::{RunOptions, standard_stream};
+use super::options::standard_stream;
 use super::output::Contents;
 use super::process::Outcome;
 use super::rate;
+use super::run_options::RunOptions;
 use super::view::charts::{Bin, HeatMap, histogram};
 use super::view::terminal::{self, count, percent};
 use super::view::{groups, summary};

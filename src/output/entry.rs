@@ -6,7 +6,7 @@ use crate::board::Board;
 use crate::pipeline::batch::Batch;
 use crate::pipeline::entries::{AnyBoard, Known};
 use crate::pipeline::fault::Fault;
-use crate::pipeline::sink::{Listing, Needs};
+use crate::pipeline::needs::{Listing, Needs};
 use crate::place::Place;
 use crate::problem::Problem;
 use crate::sudoku::grid::Grid;

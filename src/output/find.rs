@@ -6,8 +6,9 @@ use super::entry::Entry;
 use super::entry_columns::BatchColumns;
 use crate::error::Error;
 use crate::pipeline::batch::Batch;
+use crate::pipeline::needs::Needs;
 use crate::pipeline::plan::Plan;
-use crate::pipeline::sink::{Flow, GO_ON, Needs, Render, Sink};
+use crate::pipeline::sink::{Flow, GO_ON, Render, Sink};
 
 /// Which entry [`Sieve::find`](crate::Sieve::find) is to find.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,8 +3,9 @@
 use super::entry::Finding;
 use crate::error::Error;
 use crate::pipeline::batch::Batch;
+use crate::pipeline::needs::Needs;
 use crate::pipeline::plan::Plan;
-use crate::pipeline::sink::{Flow, GO_ON, Needs, Render, Sink};
+use crate::pipeline::sink::{Flow, GO_ON, Render, Sink};
 
 pub(crate) struct FindingSink<'f>(pub(crate) &'f mut (dyn FnMut(Finding) + Send));
 

@@ -5,8 +5,9 @@ use super::entry::Finding;
 use crate::error::Error;
 use crate::pipeline::batch::Batch;
 use crate::pipeline::entries::Listed;
+use crate::pipeline::needs::Needs;
 use crate::pipeline::plan::Plan;
-use crate::pipeline::sink::{Flow, GO_ON, Needs, Sink};
+use crate::pipeline::sink::{Flow, GO_ON, Sink};
 use crate::summary::Summary;
 
 pub(crate) struct ReferenceSink;

@@ -3,8 +3,9 @@
 use crate::error::Error;
 use crate::pipeline::batch::Batch;
 use crate::pipeline::fault::Fault;
+use crate::pipeline::needs::{Listing, Needs};
 use crate::pipeline::plan::Plan;
-use crate::pipeline::sink::{Flow, GO_ON, Listing, Needs, Render, Sink};
+use crate::pipeline::sink::{Flow, GO_ON, Render, Sink};
 use crate::pipeline::spool::{SpoolWriter, push_item};
 
 pub(crate) struct SolutionSink(pub(crate) SpoolWriter);

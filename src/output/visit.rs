@@ -6,8 +6,9 @@ use super::entry::Entry;
 use super::entry_columns::BatchColumns;
 use crate::error::Error;
 use crate::pipeline::batch::Batch;
+use crate::pipeline::needs::Needs;
 use crate::pipeline::plan::Plan;
-use crate::pipeline::sink::{Flow, Needs, Render, Sink};
+use crate::pipeline::sink::{Flow, Render, Sink};
 
 pub(crate) struct VisitSink<'v>(
     pub(crate) &'v mut (dyn FnMut(Vec<Entry>) -> ControlFlow<()> + Send),

@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::copies::Keys;
 use super::entries::{Entries, Listed};
 use super::file::FileInfo;
+use super::keys::Keys;
 use crate::error::ReadError;
 use crate::format::columns::TableColumn;
 use crate::format::decode::shown;

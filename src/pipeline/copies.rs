@@ -8,7 +8,7 @@ use foldhash::quality::RandomState;
 use super::batch::Batch;
 use super::entries::{Known, Listed};
 use super::fault::Fault;
-use super::plan::Plan;
+use super::keys::Keys;
 use super::settings::Match;
 use crate::error::Error;
 use crate::place::Place;
@@ -32,13 +32,6 @@ pub(crate) struct Seen {
 pub(super) struct Keying {
     matching: Match,
     hasher: RandomState,
-}
-
-/// The keys of a batch. Under [`Match::Solution`], an ambiguous puzzle with a solution has both kinds.
-#[derive(Default)]
-pub(super) struct Keys {
-    pub(super) puzzles: ShardedKeys,
-    pub(super) solutions: ShardedKeys,
 }
 
 /// Whether an entry is matched by its solution.
@@ -180,7 +173,7 @@ impl Seen {
     }
 
     /// Blames the entries of a batch that are here. It changes nothing, so workers call it at once.
-    pub(super) fn blame_overlaps(&self, batch: &mut Batch<'_>, plan: &Plan) {
+    pub(super) fn blame_overlaps(&self, batch: &mut Batch<'_>, kernel: Kernel) {
         for (index, key) in board_keys(batch) {
             if let Some(place) = self.boards.get(&key) {
                 batch.entries.blame(
@@ -189,7 +182,7 @@ impl Seen {
                 );
             }
         }
-        let keys = self.keying.keys(batch, plan.kernel);
+        let keys = self.keying.keys(batch, kernel);
         // Where both match, the report names the entry with the same puzzle.
         for keys in [keys.solutions, keys.puzzles] {
             for (number, shard) in self.shards.iter().enumerate() {

@@ -3,13 +3,12 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::plan::Plan;
 use crate::format::decode::Decoder;
 use crate::format::head::Head;
 use crate::format::numbering::{FileSymbols, FirstBoards};
 use crate::format::records::{SheetCells, Stored};
 use crate::format::rows::{RowTemplate, Syntax};
-use crate::format::{Format, Layout};
+use crate::format::{Format, Layout, ReadOptions};
 use crate::input::{Mapping, Name};
 
 pub(crate) struct FileInfo {
@@ -36,11 +35,11 @@ impl FileInfo {
         format: Format,
         mut layout: Layout,
         boards: &FirstBoards,
-        plan: &Plan,
+        options: &ReadOptions,
     ) -> Self {
         let decoder = Decoder {
-            sizes: plan.read.sizes,
-            symbols: FileSymbols::detect(boards, &plan.read, &mut layout),
+            sizes: options.sizes,
+            symbols: FileSymbols::detect(boards, options, &mut layout),
         };
         Self {
             name: name.clone(),

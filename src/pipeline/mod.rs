@@ -18,6 +18,8 @@ mod excerpt;
 pub(crate) mod fault;
 pub(crate) mod file;
 mod job;
+mod keys;
+pub(crate) mod needs;
 mod pace;
 pub(crate) mod plan;
 mod read;
@@ -40,7 +42,7 @@ use copies::{Keying, Seen};
 use job::Event;
 use plan::{Plan, RunContext};
 use sequence::Sequencer;
-use settings::{Match, Settings};
+use settings::{Level, Match, Settings};
 use sink::{Flow, GO_ON, Render, Sink};
 use spool::{Purpose, SpoolReader};
 use supply::Supply;
@@ -87,13 +89,19 @@ impl DeeperChecks<'_> {
         }
         checks::check(self.plan, &mut batch.entries);
         if let Some(reference) = self.reference {
-            reference.blame_overlaps(batch, self.plan);
+            reference.blame_overlaps(batch, self.plan.kernel);
         }
         if let Some(keying) = self.keying {
             batch.keys = keying.keys(batch, self.plan.kernel);
         }
         if let Some(splitter) = &self.plan.splitter {
-            batch.split_keys = splitter.assign(&self.split_keying, self.plan, batch);
+            let adds_any_solution = self.plan.level == Level::Solvable && self.plan.adds_solutions;
+            batch.split_keys = splitter.assign(
+                &self.split_keying,
+                self.plan.kernel,
+                adds_any_solution,
+                batch,
+            );
         }
     }
 }

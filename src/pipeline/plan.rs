@@ -1,9 +1,9 @@
 //! All that the stages must know, resolved once from the settings and the sink's needs.
 
 use super::bounds::RatingBounds;
+use super::needs::{Listing, Needs, Reach};
 use super::pace::Pace;
 use super::settings::{Level, Match, Settings};
-use super::sink::{Listing, Needs, Reach};
 use super::split::Splitter;
 use crate::board::Shape;
 use crate::board::pattern::PatternSymmetry;

@@ -3,11 +3,10 @@
 //! Users keep their splits, and add data to them later. So an entry's part must never change.
 
 use super::batch::Batch;
-use super::copies::{Keying, Keys, has_matching_solution};
+use super::copies::{Keying, has_matching_solution};
 use super::entries::{Entries, Known, Listed};
 use super::fault::Fault;
-use super::plan::Plan;
-use super::settings::Level;
+use super::keys::Keys;
 use crate::error::{Error, InputError, ReadError};
 use crate::problem::Problem;
 use crate::random::mix;
@@ -73,8 +72,13 @@ impl Splitter {
     }
 
     /// Gives each sound entry its part. The keys are of those that could match an entry of another.
-    pub(super) fn assign(&self, keying: &Keying, plan: &Plan, batch: &mut Batch<'_>) -> Keys {
-        let kernel = plan.kernel;
+    pub(super) fn assign(
+        &self,
+        keying: &Keying,
+        kernel: Kernel,
+        adds_any_solution: bool,
+        batch: &mut Batch<'_>,
+    ) -> Keys {
         let sound = batch.entries.indices(Listed::is_sound);
         let mut parts = vec![0; batch.entries.listed().len()];
         for index in sound.iter().map(|&index| index as usize) {
@@ -90,7 +94,7 @@ impl Splitter {
             ..Keys::default()
         };
         // `--solve --require solvable` gives such a puzzle a solution that has not chosen its part.
-        if plan.level == Level::Solvable && plan.adds_solutions {
+        if adds_any_solution {
             let is_solved = |entry: &Listed| entry.is_sound() && entry.known != Known::Nothing;
             keys.solutions =
                 keying.of_solutions(batch, kernel, &batch.entries.indices(is_solved), part_of);

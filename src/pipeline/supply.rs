@@ -55,7 +55,7 @@ fn make<'a>(plan: &Plan, sections: Sections<'_, 'a>, feed: &dyn Queue<'a>) {
         Format::Lines,
         Layout::default(),
         &FirstBoards::default(),
-        plan,
+        &plan.read,
     );
     let file = Arc::new(file);
     let mut job = Job::default();

@@ -4,7 +4,8 @@ use console::style;
 use sudoku_sieve::{FileSummary, Summary};
 
 use super::terminal::{self, brief, count, counted, harmless};
-use crate::cli::options::{BoardOptions, RunOptions};
+use crate::cli::options::BoardOptions;
+use crate::cli::run_options::RunOptions;
 
 /// More files than this are counted by their layout instead of being listed.
 const MOST_FILES: usize = 4;

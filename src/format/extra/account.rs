@@ -2,10 +2,9 @@
 
 use std::ops::Range;
 
-use super::search::{BoardSearch, FoundBoard, unused_parts};
+use super::search::{BoardSearch, FoundBoard, unused_parts, value_of};
 use crate::board::Board;
 use crate::format::Fields;
-use crate::format::cells::number_of;
 use crate::format::classify::{Fill, keeps_most_clues};
 use crate::format::names::is_note_name;
 use crate::format::sizes::side_of;
@@ -194,18 +193,6 @@ impl BoardSearch {
         let surplus = values.len().checked_sub(shape.cells());
         surplus.is_some_and(|surplus| surplus <= shape.side() && is_broken(0) && is_broken(surplus))
     }
-}
-
-/// A number for each symbol. Only whether two are equal matters.
-pub(super) fn value_of(character: char) -> u8 {
-    let value = match character {
-        '０'..='９' => Some(i64::from(u32::from(character) - u32::from('０'))),
-        'x' | 'X' => None,
-        _ => number_of(character).or(character.to_digit(36).map(i64::from)),
-    };
-    value
-        .and_then(|value| u8::try_from(value).ok())
-        .unwrap_or(0)
 }
 
 /// The values of some cells, with letters and tokens brought into the range of a board. What is

@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use super::account::value_of;
-use crate::format::cells::is_cell;
+use crate::format::cells::{is_cell, number_of};
 use crate::format::classify::{Class, Classifier, Fill};
 use crate::format::pieces::{self, CellRun};
 use crate::format::sizes::{SIDES, side_of};
@@ -216,6 +215,18 @@ impl BoardSearch {
                 has_word || pieces::runs(part).any(|run| run.cells() >= fewest)
             })
     }
+}
+
+/// A number for each symbol. Only whether two are equal matters.
+pub(super) fn value_of(character: char) -> u8 {
+    let value = match character {
+        '０'..='９' => Some(i64::from(u32::from(character) - u32::from('０'))),
+        'x' | 'X' => None,
+        _ => number_of(character).or(character.to_digit(36).map(i64::from)),
+    };
+    value
+        .and_then(|value| u8::try_from(value).ok())
+        .unwrap_or(0)
 }
 
 /// The parts of `row` before, between and after two boards, which are in order and may lie outside.

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::io::{self, Read};
 use std::path::Path;
 
-use super::ZipMember;
+use super::zip_member::ZipMember;
 use crate::error::ReadError;
 use crate::input::name::{DELTA_LOG, UNCOMMITTED, delta_table, display, is_bookkeeping, is_hidden};
 use crate::input::unopened::Location;

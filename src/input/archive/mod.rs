@@ -5,13 +5,14 @@ mod members;
 mod tar;
 mod zip;
 mod zip_layout;
+mod zip_member;
 
 use std::io::Read;
 use std::path::Path;
 
 use self::members::ArchiveMembers;
 use self::zip::Zip;
-pub(super) use self::zip::ZipMember;
+pub(super) use self::zip_member::ZipMember;
 use super::unpack::Context;
 use super::{Ending, Name, Visitor, Walk};
 use crate::error::ReadError;

@@ -5,7 +5,7 @@
 
 use std::io::{self, BufReader, Read};
 
-use super::zip::Archive;
+use super::zip_member::Archive;
 use crate::error::ReadError;
 use crate::input::{Store, StoreReader};
 

@@ -9,8 +9,8 @@ use crate::output::table::{Assembly, Rows, Selection, is_missing, own_columns, u
 use crate::output::target::Target;
 use crate::output::write::texts;
 use crate::pipeline::batch::Batch;
+use crate::pipeline::needs::Needs;
 use crate::pipeline::settings::Settings;
-use crate::pipeline::sink::Needs;
 
 #[derive(Clone)]
 pub(crate) struct Grouping {

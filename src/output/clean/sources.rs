@@ -12,9 +12,10 @@ use crate::input::Input;
 use crate::pipeline::Run;
 use crate::pipeline::batch::Batch;
 use crate::pipeline::file::FileInfo;
+use crate::pipeline::needs::{Needs, Reach};
 use crate::pipeline::plan::Plan;
 use crate::pipeline::settings::Settings;
-use crate::pipeline::sink::{Flow, GO_ON, Needs, Reach, Sink};
+use crate::pipeline::sink::{Flow, GO_ON, Sink};
 
 /// How far the files agree, from most to least.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,36 +1,29 @@
 //! Puts together the columns of some rows: the input's own, with new boards, and those that flags add.
 
-use std::sync::Arc;
-
+use arrow_array::Array;
 use arrow_array::cast::AsArray;
-use arrow_array::{Array, StringArray};
-use foldhash::HashSet;
 
 use super::boards::{
     edit_members, flatten, has_solution_in_place, replace_values, rewrite, solutions_like,
 };
 use super::calendar;
 use super::computed::{Computed, RATING, overlay, own_or_computed};
+use super::input_columns::{note, own_rows, sparse};
 use super::merged::{Rank, mark_added, set_rank};
 use super::rows::Rows;
 use super::selection::Selection;
 use super::storable::{depends_on_all_rows, make_storable};
 use super::unmoved::move_or_refuse;
 use crate::error::Error;
+use crate::format::Role;
 use crate::format::arrays::{as_strings, item_of, plain_type};
-use crate::format::columns::{Kind, TableColumn, free_name, mark_sparse};
+use crate::format::columns::{Kind, TableColumn, free_name};
 use crate::format::metadata::unmark_index;
 use crate::format::names::is_same_name;
-use crate::format::rows::Syntax;
 use crate::format::values::text_at;
-use crate::format::{Format, Role};
 use crate::output::added;
 use crate::output::target::Target;
 use crate::output::write::failed;
-use crate::pipeline::batch::Batch;
-
-/// The value in the name of a folder whose rows have a null.
-const NULL_PARTITION: &str = "__HIVE_DEFAULT_PARTITION__";
 
 /// How one output's table is made.
 #[derive(Clone, Debug)]
@@ -54,84 +47,10 @@ pub(crate) struct Assembled {
     pub(crate) other_ratings: u64,
 }
 
-/// The columns of a batch's listed entries, and those of its `key=value` folders. `selection` may spare the work.
-pub(crate) fn own_columns(batch: &Batch<'_>, selection: Option<&Selection>) -> Vec<TableColumn> {
-    let is_needed = match (selection, batch.file.rows.as_deref()) {
-        (Some(selection), Some(Syntax::Csv(csv))) => selection.takes_any_of(&csv.roles.names),
-        (Some(selection), _) => !selection.has_only_boards(),
-        (None, _) => true,
-    };
-    let mut columns: Vec<TableColumn> = if is_needed {
-        batch.columns()
-    } else {
-        Vec::new()
-    };
-    for (key, value) in batch.file.name.partitions() {
-        columns.push(folder_column(key, value, &columns, batch));
-    }
-    // Arrow and Parquet allow a name twice.
-    let mut names = HashSet::default();
-    for column in &mut columns {
-        let name = free_name(column.name(), |name| !names.insert(name.to_owned()));
-        column.field.set_name(name);
-    }
-    columns
-}
-
-/// Some writers also leave the key in the files. The folder's value is then there only where it differs.
-fn folder_column(key: &str, value: &str, own: &[TableColumn], batch: &Batch<'_>) -> TableColumn {
-    let namesake = own.iter().find(|column| column.name() == key);
-    let is_new =
-        |row| namesake.is_none_or(|own| text_at(own.kind(), &own.array, row) != value.as_bytes());
-    let rows = 0..batch.entries.listed().len();
-    let values: StringArray = rows
-        .map(|row| Some(value).filter(|_| value != NULL_PARTITION && is_new(row)))
-        .collect();
-    let column = TableColumn::new(key, Arc::new(values));
-    if namesake.is_some() {
-        sparse(column)
-    } else {
-        column
-    }
-}
-
 fn position(columns: &[TableColumn], name: &str) -> Option<usize> {
     columns
         .iter()
         .position(|column| is_same_name(name, column.name().as_bytes()))
-}
-
-/// Some rows of the [`own_columns`].
-pub(super) fn own_rows(
-    rows: &Rows<'_, '_>,
-    own: &[TableColumn],
-) -> Result<Vec<TableColumn>, Error> {
-    let indices = Vec::from_iter(rows.picks.iter().map(|pick| pick.index));
-    let columns = own
-        .iter()
-        .map(|column| column.rows(&indices).map_err(failed));
-    let mut columns: Vec<TableColumn> = columns.collect::<Result<_, _>>()?;
-    if rows.changes.sets_own_solutions_aside {
-        for column in &mut columns {
-            column.boards.retain(|part| part.role == Role::Puzzle);
-        }
-    }
-    Ok(columns)
-}
-
-/// The text without a name, in the formats that have such.
-pub(super) fn note(rows: &Rows<'_, '_>) -> Option<TableColumn> {
-    let file = &rows.batch.file;
-    let has_notes = matches!(
-        file.format,
-        Format::Lines | Format::Grids | Format::Workbook
-    ) && !matches!(file.rows.as_deref(), Some(Syntax::Csv(_)));
-    has_notes.then(|| sparse(Computed::Note.column(rows)))
-}
-
-fn sparse(mut column: TableColumn) -> TableColumn {
-    mark_sparse(&mut column.field);
-    column
 }
 
 impl Assembly {

@@ -6,6 +6,7 @@ use arrow_array::{Array, ArrayRef, Float64Array, Int64Array};
 
 use super::rows::Rows;
 use crate::board::pattern::PatternSymmetry;
+use crate::error::Error;
 use crate::format::Role;
 use crate::format::arrays::Texts;
 use crate::format::columns::{Kind, TableColumn, is_sparse};
@@ -211,4 +212,21 @@ pub(super) fn overlay(
         true => TableColumn::of_json(own.name(), values),
         false => TableColumn::new(own.name(), values.finish()),
     }
+}
+
+/// The error for a name that is neither computed nor any input's.
+pub(crate) fn unknown(setting: &str, name: &str) -> Error {
+    let advice = match RATING
+        .iter()
+        .any(|own| own.name().eq_ignore_ascii_case(name))
+    {
+        true => "add `Sieve::rate` to compute it".into(),
+        false => format!(
+            "it is none of the computed ones either: {}",
+            NAMES.map(|(own, _)| own).join(", ")
+        ),
+    };
+    Error::Usage(format!(
+        "{setting}: no input has a column {name:?}; {advice}"
+    ))
 }

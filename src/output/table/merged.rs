@@ -8,7 +8,7 @@ use arrow_schema::{ArrowError, DECIMAL128_MAX_PRECISION, DataType, Field};
 use foldhash::HashMap;
 
 use super::categories::Categories;
-use super::selection::unknown;
+use super::computed::unknown;
 use super::types::{ValueType, unless_null};
 use crate::error::Error;
 use crate::format::arrays::{Texts, cast_exactly, plain_type};

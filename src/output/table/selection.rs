@@ -321,20 +321,3 @@ fn parsed<N>(
     });
     numbers.collect()
 }
-
-/// The error for a name that is neither computed nor any input's.
-pub(crate) fn unknown(setting: &str, name: &str) -> Error {
-    let advice = match RATING
-        .iter()
-        .any(|own| own.name().eq_ignore_ascii_case(name))
-    {
-        true => "add `Sieve::rate` to compute it".into(),
-        false => format!(
-            "it is none of the computed ones either: {}",
-            NAMES.map(|(own, _)| own).join(", ")
-        ),
-    };
-    Error::Usage(format!(
-        "{setting}: no input has a column {name:?}; {advice}"
-    ))
-}

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::assemble::{note, own_rows};
 use super::boards::{edit_members, has_solution_in_place, replace_values};
+use super::input_columns::{note, own_rows};
 use super::rows::Rows;
 use crate::error::Error;
 use crate::format::arrays::{Texts, bytes_at};

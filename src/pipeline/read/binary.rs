@@ -37,7 +37,7 @@ impl FileReader<'_, '_, '_> {
             table.format,
             table.layout,
             &table.first_boards,
-            self.plan,
+            &self.plan.read,
         );
         file.stored = table.stored;
         file.mapping = table.mapping;

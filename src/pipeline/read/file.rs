@@ -17,8 +17,8 @@ use crate::input::{Ending, Name};
 use crate::pipeline::batch::{Batch, Source};
 use crate::pipeline::file::FileInfo;
 use crate::pipeline::job::Event;
+use crate::pipeline::needs::Reach;
 use crate::pipeline::plan::Plan;
-use crate::pipeline::sink::Reach;
 use crate::text::{self, count_line_ends, next_line, whole_lines};
 use crate::warning::{Warning, WarningKind};
 
@@ -112,7 +112,7 @@ impl<'r, 'p, 'a> FileReader<'r, 'p, 'a> {
             Format::Grids,
             Layout::default(),
             &boards,
-            self.plan,
+            &self.plan.read,
         );
         let file = self.open(file);
         self.send(&file, Source::Records(records.into()), 0);
@@ -202,7 +202,7 @@ impl<'r, 'p, 'a> FileReader<'r, 'p, 'a> {
             Some(Ok(row)) => row.next,
             _ => row_bytes(sample, self.plan),
         };
-        let mut file = FileInfo::new(self.name, format, detected.layout, &boards, self.plan);
+        let mut file = FileInfo::new(self.name, format, detected.layout, &boards, &self.plan.read);
         file.head = detected.head;
         file.template = RowTemplate::of(&**detected.rows, first_rows);
         file.rows = Some(detected.rows);
@@ -246,7 +246,13 @@ impl<'r, 'p, 'a> FileReader<'r, 'p, 'a> {
             return Err(ReadError::NoEntries("nothing in it is a puzzle"));
         }
         let boards = first.all_fields().collect();
-        let mut file = FileInfo::new(self.name, Format::Grids, detected.layout, &boards, plan);
+        let mut file = FileInfo::new(
+            self.name,
+            Format::Grids,
+            detected.layout,
+            &boards,
+            &plan.read,
+        );
         file.head = detected.head;
         file.mapping = text.mapping();
         let file = self.open(file);
@@ -294,7 +300,7 @@ impl<'r, 'p, 'a> FileReader<'r, 'p, 'a> {
                 format,
                 Layout::default(),
                 &boards,
-                plan,
+                &plan.read,
             ));
             return Ok(());
         }
@@ -344,7 +350,7 @@ impl<'r, 'p, 'a> FileReader<'r, 'p, 'a> {
         let file = self.file.clone().unwrap_or_else(|| {
             let entries = waiting.iter().flat_map(|(records, _)| records.all_fields());
             let boards = entries.collect();
-            let file = FileInfo::new(self.name, format, layout.clone(), &boards, self.plan);
+            let file = FileInfo::new(self.name, format, layout.clone(), &boards, &self.plan.read);
             self.open(file)
         });
         waiting

@@ -10,9 +10,9 @@ use crate::format::rows::{Row, RowError, RowTemplate, Rows};
 use crate::format::sample::Sample;
 use crate::format::template::Gap;
 use crate::input::Name;
+use crate::pipeline::needs::Needs;
 use crate::pipeline::plan::{Plan, RunContext};
 use crate::pipeline::settings::Settings;
-use crate::pipeline::sink::Needs;
 use crate::simd::Kernel;
 use crate::sudoku::testing::{keep_clues, solution};
 

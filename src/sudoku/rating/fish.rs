@@ -4,8 +4,10 @@
 //! row reaches form a fish in rows, and the rows that reach it give a fish in columns.
 
 use super::board::{Counter, DigitSets};
-use super::sets::LARGEST_SET;
 use crate::simd::{Lanes, unroll};
+
+/// Any larger set leaves a smaller one of the other kind, which removes the same candidates.
+pub(super) const LARGEST_SET: usize = 4;
 
 /// For each pair of rows, the digits for which the first leads to the second.
 type Steps<V> = [[V; 9]; 9];

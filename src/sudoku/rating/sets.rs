@@ -8,13 +8,10 @@
 use super::board::{
     Counter, DigitSets, Marks, if_zero, load, load_grids, nonzero_lanes, remove_and_store,
 };
-use super::fish;
+use super::fish::{self, LARGEST_SET};
 use super::scale::Technique;
 use crate::simd::{Bytes, Lanes, MAX_LANES, Task, unroll};
 use crate::sudoku::grid::{Grid, UNITS};
-
-/// Any larger set leaves a smaller one of the other kind, which removes the same candidates.
-pub(super) const LARGEST_SET: usize = 4;
 
 /// The largest pattern of each kind that may be used, or 0 for none.
 #[derive(Clone, Copy, Default)]
