@@ -123,7 +123,7 @@ pub(crate) enum ReadError {
     /// Only a warning for a file that was found in a folder, unless its name promises entries.
     #[error("no entries: {0}")]
     NoEntries(&'static str),
-    /// A sound table or array that is empty or of something else. Only a warning for a file that
+    /// An intact table or array that is empty or of something else. Only a warning for a file that
     /// was found in a folder, whatever its name.
     #[error("no entries: {0}")]
     OtherData(Cow<'static, str>),

@@ -75,6 +75,7 @@
 )]
 
 mod board;
+mod copy_table;
 mod error;
 mod format;
 mod generator;
@@ -89,7 +90,6 @@ mod sieve;
 mod simd;
 mod sudoku;
 mod summary;
-mod table;
 mod text;
 mod warning;
 

@@ -35,8 +35,9 @@ pub(crate) struct Orbits(Vec<Orbit>);
 impl Orbits {
     /// Without a motion, each cell is alone.
     pub(crate) fn new(motion: Option<Motion>, side: usize) -> Self {
-        let next =
-            |cell: usize| motion.map_or(cell, |own| own.image(cell / side, cell % side, side));
+        let next = |cell: usize| {
+            motion.map_or(cell, |motion| motion.image(cell / side, cell % side, side))
+        };
         let mut orbits = Vec::new();
         for first in 0..side * side {
             let mut orbit = Orbit {

@@ -1,4 +1,4 @@
-//! The checks that choose among sound puzzles. `generate` has them too.
+//! The checks that choose among valid puzzles. `generate` has them too.
 
 use std::path::{Path, PathBuf};
 

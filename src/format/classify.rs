@@ -34,7 +34,7 @@ pub(crate) enum Class {
     Fragment,
     /// A whole board, of a size that this run does not check.
     OtherSize { side: usize, fill: Fill },
-    /// A board, sound or damaged. It is `whole` if it has the right number of cells.
+    /// A board, intact or damaged. It is `whole` if it has the right number of cells.
     Board { fill: Fill, whole: bool },
 }
 

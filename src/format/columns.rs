@@ -142,7 +142,7 @@ impl BoardPart {
         slots.into_iter().find_map(|(role, slot)| {
             let columns = &slot?.columns;
             Some(Self {
-                number: columns.iter().position(|&own| own == column)?,
+                number: columns.iter().position(|&used| used == column)?,
                 count: columns.len(),
                 is_named: !is_unnamed(&roles.names[column]),
                 ..Self::whole(role)

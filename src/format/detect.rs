@@ -235,7 +235,7 @@ fn json_format(sample: Sample<'_>, name: &Name, options: &ReadOptions) -> Option
     if !starts_as_json(text) {
         return has_lines().then_some(Format::Jsonl);
     }
-    // An error after the first value leaves that value sound.
+    // An error after the first value leaves that value intact.
     let first = json.roots().next().map(|root| root.node);
     let first = first.filter(|node| error.is_none() || Json::parse(node.text().to_vec()).is_ok());
     let first_line = trim(text::lines(text).next()?);

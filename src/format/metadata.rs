@@ -117,7 +117,8 @@ pub(crate) fn put_together(fields: &[FieldRef], first: &Metadata) -> Metadata {
 
 fn for_pandas(fields: &[FieldRef], mut description: Value) -> Value {
     let share = |field: &Field| {
-        parsed(field.metadata(), PANDAS_COLUMN).filter(|own| own["field_name"] == **field.name())
+        parsed(field.metadata(), PANDAS_COLUMN)
+            .filter(|described| described["field_name"] == **field.name())
     };
     let described = Vec::from_iter(
         fields

@@ -43,7 +43,9 @@ pub(crate) fn map_leaves(field: &Field, change: &mut dyn FnMut(Field) -> Field) 
     match inner_fields(field.data_type()) {
         [] => change(field.clone()),
         inner => {
-            let inner = inner.iter().map(|own| Arc::new(map_leaves(own, change)));
+            let inner = inner
+                .iter()
+                .map(|member| Arc::new(map_leaves(member, change)));
             with_inner_fields(field, inner.collect())
         }
     }

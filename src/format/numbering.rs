@@ -34,7 +34,7 @@ pub(crate) struct FileSymbols([[Symbols; 2]; SIDES.len()]);
 
 impl FileSymbols {
     pub(crate) fn of(self, role: Role, side: usize) -> Symbols {
-        let size = SIDES.iter().position(|&own| own == side);
+        let size = SIDES.iter().position(|&other| other == side);
         size.map_or(Symbols::Digits, |size| self.0[size][role as usize])
     }
 
@@ -105,7 +105,7 @@ fn elect(boards: &[SymbolCounts], options: &ReadOptions) -> Option<Symbols> {
         .filter_map(|board| board.vote(options))
         .collect();
     votes.sort_by_key(|&symbols| symbols == Symbols::Digits);
-    let count = |symbols: &Symbols| votes.iter().filter(|&own| own == symbols).count();
+    let count = |symbols: &Symbols| votes.iter().filter(|&other| other == symbols).count();
     let mut candidates = votes.clone();
     candidates.dedup();
     candidates.into_iter().max_by_key(count)

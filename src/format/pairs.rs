@@ -63,7 +63,7 @@ impl Pairing {
         pairing
     }
 
-    /// Whether an entry is a lone board that is full enough to be a solution, sound or damaged.
+    /// Whether an entry is a lone board that is full enough to be a solution, intact or damaged.
     pub(super) fn may_be_solution(self, entry: &Fields<'_>) -> bool {
         let is_full_enough = match self.classifier.classify(&entry.puzzle.cells).fill() {
             Some(Fill::Full) => true,

@@ -18,7 +18,7 @@ fn read(shape: Shape, text: &str) -> Option<Board> {
 }
 
 /// The puzzle and the solution of a line, if it has no fault.
-fn sound_pair(shape: Shape, line: &str) -> Option<(Board, Board)> {
+fn valid_pair(shape: Shape, line: &str) -> Option<(Board, Board)> {
     let (puzzle, solution) = line.split_once(',')?;
     let puzzle = read(shape, puzzle)?;
     let solution = read(shape, solution)?;
@@ -41,13 +41,13 @@ fn exactly_the_share_asked_for_has_a_fault() {
             .solutions(true)
             .invalid(0.75);
         let text = text(&generator, 16);
-        let sound: Vec<_> = text
+        let valid: Vec<_> = text
             .lines()
-            .filter_map(|line| sound_pair(shape, line))
+            .filter_map(|line| valid_pair(shape, line))
             .collect();
         assert_eq!(text.lines().count(), 17);
-        assert_eq!(sound.len(), 4, "{shape:?}");
-        for (puzzle, _) in sound {
+        assert_eq!(valid.len(), 4, "{shape:?}");
+        for (puzzle, _) in valid {
             assert_eq!(puzzle.clues(), generator.usual_clues());
         }
     }
@@ -58,7 +58,7 @@ fn unique_puzzles_are_minimal_unless_clues_are_set() {
     for shape in shapes().into_iter().filter(|shape| shape.side() <= 12) {
         let generator = Generator::new(2).board(shape).solutions(true);
         for line in text(&generator, 3).lines().skip(1) {
-            let (puzzle, solution) = sound_pair(shape, line).unwrap();
+            let (puzzle, solution) = valid_pair(shape, line).unwrap();
             let spare = Solver::default().first_spare_clue(Kernel::best(), &puzzle, &solution);
             assert_eq!(spare, Ok(None));
             assert_eq!(puzzle.solve(), Ok(BoardSolutions::Unique(solution)));

@@ -56,7 +56,7 @@ impl Origin<'_> {
             Self::Path(path)
                 if path
                     .metadata()
-                    .is_ok_and(|own| !own.is_file() && !own.is_dir()) =>
+                    .is_ok_and(|found| !found.is_file() && !found.is_dir()) =>
             {
                 File::open(path).map_or(self, Self::File)
             }

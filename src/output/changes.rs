@@ -156,7 +156,7 @@ impl Changes {
         let Some(puzzle) = boards.puzzle.to_grid() else {
             return;
         };
-        let Some(solution) = boards.solution.take().and_then(|own| own.to_grid()) else {
+        let Some(solution) = boards.solution.take().and_then(|board| board.to_grid()) else {
             boards.puzzle = minlex::least(self.kernel, &puzzle).0.into();
             return;
         };

@@ -72,7 +72,7 @@ impl Render for ReportRenderer {
         let count = entries
             .listed()
             .iter()
-            .filter(|entry| !entry.is_sound())
+            .filter(|entry| !entry.is_valid())
             .count();
         if count == 0 {
             return Vec::new();

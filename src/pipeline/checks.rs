@@ -34,7 +34,7 @@ pub(super) fn check(plan: &Plan, entries: &mut Entries) {
     }
     if plan.level >= Level::Unique {
         for entry in entries.listed_mut() {
-            entry.is_proper = entry.is_sound();
+            entry.is_proper = entry.is_valid();
         }
     } else if plan.finds_proper {
         find_proper(plan, entries);
@@ -60,14 +60,14 @@ pub(super) fn forgive_solutions(entries: &mut Entries) {
 
 fn require_solutions(entries: &mut Entries) {
     for entry in entries.listed_mut() {
-        if entry.is_sound() && entry.known == Known::Nothing {
+        if entry.is_valid() && entry.known == Known::Nothing {
             entry.fault = Some(Fault::MissingSolution);
         }
     }
 }
 
 fn count_clues(min: usize, max: usize, entries: &mut Entries) {
-    for index in entries.indices(Listed::is_sound) {
+    for index in entries.indices(Listed::is_valid) {
         let index = index as usize;
         match entries.puzzle(index).map(|puzzle| puzzle.clues()) {
             Some(clues) if clues < min => entries.blame(index, Fault::TooFewClues(min)),
@@ -78,7 +78,7 @@ fn count_clues(min: usize, max: usize, entries: &mut Entries) {
 }
 
 fn require_symmetry(kind: PatternSymmetry, entries: &mut Entries) {
-    for index in entries.indices(Listed::is_sound) {
+    for index in entries.indices(Listed::is_valid) {
         let puzzle = entries.puzzle(index as usize);
         if puzzle.is_some_and(|puzzle| !kind.fits(puzzle.values(), puzzle.shape().side())) {
             entries.blame(index as usize, Fault::LacksSymmetry(kind));
@@ -88,7 +88,7 @@ fn require_symmetry(kind: PatternSymmetry, entries: &mut Entries) {
 
 /// A verified solution settles that there is one, but not that it is the only one.
 fn needs_search(entry: &Listed, level: Level) -> bool {
-    entry.is_sound() && (level >= Level::Unique || entry.known != Known::Verified)
+    entry.is_valid() && (level >= Level::Unique || entry.known != Known::Verified)
 }
 
 fn search_grids(plan: &Plan, entries: &mut Entries) {
@@ -126,7 +126,7 @@ fn search_grids(plan: &Plan, entries: &mut Entries) {
 }
 
 fn find_spare_clues(plan: &Plan, entries: &mut Entries) {
-    let indices = entries.grid_indices(Listed::is_sound);
+    let indices = entries.grid_indices(Listed::is_valid);
     let puzzles = entries.puzzle_grids(&indices);
     let spare = solver::first_spare_clues(plan.kernel, &puzzles, &entries.solution_grids(&indices));
     for (&index, cell) in indices.iter().zip(spare) {
@@ -137,7 +137,7 @@ fn find_spare_clues(plan: &Plan, entries: &mut Entries) {
 }
 
 pub(crate) fn rate(plan: &Plan, entries: &mut Entries) {
-    let mut indices = entries.grid_indices(|entry| entry.is_sound() && entry.is_proper);
+    let mut indices = entries.grid_indices(|entry| entry.is_valid() && entry.is_proper);
     let ratings = match plan.ceiling {
         Some(ceiling) => rate_up_to(plan, ceiling, entries, &mut indices),
         None => {
@@ -183,7 +183,7 @@ fn rate_up_to(
 
 /// Marks the puzzles that have exactly one solution, and keeps it. No other is at fault.
 fn find_proper(plan: &Plan, entries: &mut Entries) {
-    let indices = entries.grid_indices(Listed::is_sound);
+    let indices = entries.grid_indices(Listed::is_valid);
     let mut found = vec![Grid::EMPTY; indices.len()];
     let mut is_proper = vec![true; indices.len()];
     if !plan.are_proper {

@@ -10,13 +10,13 @@ use super::entries::{Known, Listed};
 use super::fault::Fault;
 use super::keys::Keys;
 use super::settings::Match;
+use crate::copy_table::{Original, Owner, SHARDS, Shard, ShardedKeys, insert_whole_entries};
 use crate::error::Error;
 use crate::place::Place;
 use crate::problem::Problem;
 use crate::simd::Kernel;
 use crate::sudoku::grid::Grid;
 use crate::sudoku::{canonical, solution_form};
-use crate::table::{Original, Owner, SHARDS, Shard, ShardedKeys, insert_whole_entries};
 
 /// Boards of a run-time size by their cells, with the place where each was first seen.
 pub(super) type SeenBoards = HashMap<Box<[u8]>, Place, RandomState>;
@@ -45,20 +45,20 @@ impl Keying {
         Self { matching, hasher }
     }
 
-    /// The keys of a batch's sound entries.
+    /// The keys of a batch's valid entries.
     pub(super) fn keys(&self, batch: &Batch<'_>, kernel: Kernel) -> Keys {
         let entries = &batch.entries;
         let by_solution = self.matching == Match::Solution;
         // Equivalent proper puzzles have equivalent solutions, so those need no second key.
         let puzzles =
-            entries.grid_indices(|entry| entry.is_sound() && !(by_solution && entry.is_proper));
+            entries.grid_indices(|entry| entry.is_valid() && !(by_solution && entry.is_proper));
         let mut keys = Keys {
             puzzles: self.of_puzzles(batch, kernel, &puzzles, |_, symmetry| symmetry),
             ..Keys::default()
         };
         if by_solution {
             let solved =
-                entries.grid_indices(|entry| entry.is_sound() && has_matching_solution(entry));
+                entries.grid_indices(|entry| entry.is_valid() && has_matching_solution(entry));
             keys.solutions = self.of_solutions(batch, kernel, &solved, |_| 0);
         }
         keys
@@ -195,13 +195,13 @@ impl Seen {
     }
 }
 
-/// The index and the key of each sound entry that is not 9x9.
+/// The index and the key of each valid entry that is not 9x9.
 fn board_keys(batch: &Batch<'_>) -> Vec<(usize, Box<[u8]>)> {
-    let sound = batch
+    let valid = batch
         .entries
         .other_sizes()
-        .filter(|&(index, _)| batch.entries.listed()[index].is_sound());
-    sound.map(|(index, board)| (index, board.key())).collect()
+        .filter(|&(index, _)| batch.entries.listed()[index].is_valid());
+    valid.map(|(index, board)| (index, board.key())).collect()
 }
 
 /// Stores the new boards of a batch, and blames the later copies.

@@ -7,9 +7,9 @@ use super::copies::{self, Keying, Seen};
 use super::plan::Plan;
 use super::settings::Match;
 use super::work::{Halt, Work};
+use crate::copy_table::SHARDS;
 use crate::format::ReadFor;
 use crate::pool::{Stage, lock};
-use crate::table::SHARDS;
 
 /// Adds the ordered stages that find copies, and returns how their keys are to be made.
 pub(super) fn add<'s, 'a, R>(

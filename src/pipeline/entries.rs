@@ -69,7 +69,7 @@ pub(crate) struct Listed {
 
 impl Listed {
     #[inline]
-    pub(crate) fn is_sound(&self) -> bool {
+    pub(crate) fn is_valid(&self) -> bool {
         self.fault.is_none()
     }
 
@@ -224,7 +224,7 @@ pub(crate) struct Entries {
     /// All of them, listed or not.
     pub(crate) count: u64,
     pub(crate) with_solution: u64,
-    /// The sound ones that are full grids without solutions.
+    /// The valid ones that are full grids without solutions.
     pub(crate) full_grids: u64,
     /// Those that are harder than the ceiling of the ratings, and within any bounds.
     pub(crate) beyond: u64,
@@ -244,7 +244,7 @@ pub(crate) struct Entries {
     /// In a run that grades: the faults of solutions while their puzzles are checked, and then the
     /// entries whose puzzles have passed.
     set_aside: Vec<(usize, Fault)>,
-    pub(crate) sound_puzzles: Vec<u32>,
+    pub(crate) valid_puzzles: Vec<u32>,
 }
 
 /// For the output.
@@ -407,7 +407,7 @@ impl Entries {
 
     /// Puts those faults back, since they are reported before any later one.
     pub(super) fn blame_bad_solutions(&mut self) {
-        self.sound_puzzles = self.indices(Listed::is_sound);
+        self.valid_puzzles = self.indices(Listed::is_valid);
         for (index, fault) in std::mem::take(&mut self.set_aside) {
             if !matches!(self.listed[index].fault, Some(Fault::Undecided(_))) {
                 self.blame(index, fault);
@@ -448,7 +448,7 @@ impl Entries {
 
     /// Forgets everything after the first invalid entry.
     pub(super) fn end_at_first_fault(&mut self) {
-        let Some(first) = self.listed.iter().position(|entry| !entry.is_sound()) else {
+        let Some(first) = self.listed.iter().position(|entry| !entry.is_valid()) else {
             return;
         };
         let Listed { index, line, .. } = self.listed[first];

@@ -10,7 +10,7 @@ use crate::format::records::Records;
 use crate::input::Chunk;
 
 impl Batch<'_> {
-    /// A batch of some sound entries, which keep their places in the file. All must have been listed.
+    /// A batch of some valid entries, which keep their places in the file. All must have been listed.
     pub(crate) fn excerpt(&self, indices: &[u32]) -> Result<Batch<'static>, ArrowError> {
         let mut listed = Vec::with_capacity(indices.len());
         let source = match &self.source {

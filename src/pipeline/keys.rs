@@ -1,6 +1,6 @@
 //! What a batch carries from the stage that makes its keys to those that look them up.
 
-use crate::table::ShardedKeys;
+use crate::copy_table::ShardedKeys;
 
 /// The keys of a batch. Under [`Match::Solution`], an ambiguous puzzle with a solution has both kinds.
 #[derive(Default)]

@@ -234,7 +234,7 @@ fn record_threads(summary: &mut Summary, started: usize, wanted: usize) {
     }
 }
 
-/// The last stage: counts each event, and hands each sound batch to the sink.
+/// The last stage: counts each event, and hands each valid batch to the sink.
 fn write_job<S: Sink>(
     work: &mut Work<'_, <S::Renderer as Render>::Rendered>,
     plan: &Plan,

@@ -40,7 +40,7 @@ pub(crate) trait Sink: Send {
 
     fn needs(&self) -> Needs;
 
-    /// Called once, when the settings are known to be sound.
+    /// Called once, when the settings are known to be valid.
     fn start(&mut self, plan: &Plan) -> Result<Self::Renderer, Error>;
 
     fn open(&mut self, _file: &Arc<FileInfo>) -> Flow {

@@ -7,6 +7,7 @@ use super::copies::{Keying, has_matching_solution};
 use super::entries::{Entries, Known, Listed};
 use super::fault::Fault;
 use super::keys::Keys;
+use crate::copy_table::{SHARDS, Shard, insert_whole_entries};
 use crate::error::{Error, InputError, ReadError};
 use crate::problem::Problem;
 use crate::random::mix;
@@ -14,7 +15,6 @@ use crate::simd::Kernel;
 use crate::sudoku::grid::Grid;
 use crate::sudoku::{minlex, solution_form};
 use crate::summary::Summary;
-use crate::table::{SHARDS, Shard, insert_whole_entries};
 use crate::warning::{Warning, WarningKind};
 
 /// A part is far from its weight if it is off by this share of its due, and by this many standard
@@ -47,7 +47,7 @@ impl Splitter {
         })
     }
 
-    /// The place of a sound 9x9 entry between 0 and 1. It depends on its solution, or else its puzzle.
+    /// The place of a valid 9x9 entry between 0 and 1. It depends on its solution, or else its puzzle.
     fn point_of(&self, kernel: Kernel, entries: &Entries, index: usize) -> f64 {
         let solution = entries.solution(index).and_then(|board| board.to_grid());
         let puzzle = entries.puzzle(index).and_then(|board| board.to_grid());
@@ -71,7 +71,7 @@ impl Splitter {
         self.shares.len() - 1
     }
 
-    /// Gives each sound entry its part. The keys are of those that could match an entry of another.
+    /// Gives each valid entry its part. The keys are of those that could match an entry of another.
     pub(super) fn assign(
         &self,
         keying: &Keying,
@@ -79,23 +79,23 @@ impl Splitter {
         adds_any_solution: bool,
         batch: &mut Batch<'_>,
     ) -> Keys {
-        let sound = batch.entries.indices(Listed::is_sound);
+        let valid = batch.entries.indices(Listed::is_valid);
         let mut parts = vec![0; batch.entries.listed().len()];
-        for index in sound.iter().map(|&index| index as usize) {
+        for index in valid.iter().map(|&index| index as usize) {
             parts[index] = self.part_at(self.point_of(kernel, &batch.entries, index));
         }
         let part_of = |index: u32| parts[index as usize] as u64;
         // One ambiguous puzzle may come with different solutions, or with and without one.
         let improper = batch
             .entries
-            .indices(|entry| entry.is_sound() && !entry.is_proper);
+            .indices(|entry| entry.is_valid() && !entry.is_proper);
         let mut keys = Keys {
             puzzles: keying.of_puzzles(batch, kernel, &improper, |index, _| part_of(index)),
             ..Keys::default()
         };
         // `--solve --require solvable` gives such a puzzle a solution that has not chosen its part.
         if adds_any_solution {
-            let is_solved = |entry: &Listed| entry.is_sound() && entry.known != Known::Nothing;
+            let is_solved = |entry: &Listed| entry.is_valid() && entry.known != Known::Nothing;
             keys.solutions =
                 keying.of_solutions(batch, kernel, &batch.entries.indices(is_solved), part_of);
         }
@@ -136,7 +136,7 @@ impl Splitter {
 pub(super) fn blame_leaks(seen: &mut [Shard; SHARDS], batch: &mut Batch<'_>) -> Result<(), Error> {
     let mut keys = std::mem::take(&mut batch.split_keys);
     // Copies have been dropped since the keys were made.
-    let is_kept = |index: usize| batch.entries.listed()[index].is_sound();
+    let is_kept = |index: usize| batch.entries.listed()[index].is_valid();
     keys.puzzles.retain(is_kept);
     keys.solutions.retain(is_kept);
     let keys = [&keys.puzzles, &keys.solutions];

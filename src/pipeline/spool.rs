@@ -134,7 +134,7 @@ pub(super) fn apply(purpose: Purpose, spooled: &[u8], plan: &Plan, entries: &mut
 fn give_solution(index: usize, item: Result<AnyBoard<'_>, String>, entries: &mut Entries) {
     let entry = &entries.listed()[index];
     let had_solution = !entry.solution.is_empty();
-    let puzzle = entries.puzzle(index).filter(|_| entry.is_sound());
+    let puzzle = entries.puzzle(index).filter(|_| entry.is_valid());
     let fault = match (&puzzle, &item) {
         (None, _) => None,
         (Some(puzzle), Ok(solution)) if solution.solves(puzzle) => None,

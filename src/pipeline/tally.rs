@@ -125,7 +125,7 @@ impl<'t> Tally<'t> {
             .entries
             .listed()
             .iter()
-            .position(|entry| !entry.is_sound());
+            .position(|entry| !entry.is_valid());
         // A cut within a page leaves zeros without a fault, and zeros are always an invalid entry.
         if let Some(mapping) = &batch.file.mapping
             && (mapping.has_faulted() || first_fault.is_some() && mapping.has_shrunk())
@@ -226,7 +226,7 @@ impl<'t> Tally<'t> {
         }
     }
 
-    /// Counts an entry that would be sound with its boxes the other way.
+    /// Counts an entry that would be valid with its boxes the other way.
     fn note_turned_boxes(&mut self, puzzle: &Board, fault: &Fault) {
         let Some(puzzle) = puzzle.with_turned_boxes() else {
             return;

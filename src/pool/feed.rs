@@ -220,7 +220,7 @@ impl<'f, J: Send> Feed<'f, J> {
                 continue;
             }
             let other = state.take_unblocked();
-            let index = state.blocked.partition_point(|&(own, _)| own < goal);
+            let index = state.blocked.partition_point(|&(other, _)| other < goal);
             state.blocked.insert(index, (goal, thread::current()));
             state = self.sleep(state, other);
         }

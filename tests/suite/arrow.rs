@@ -580,3 +580,15 @@ fn a_deep_schema_is_refused_by_its_limit() {
     );
     scratch.run("check a.parquet").exits(2).says("limit of 128");
 }
+
+#[cfg(all(feature = "arrow", feature = "parquet"))]
+#[test]
+fn an_uncompressed_arrow_column_may_have_81_bytes_a_value() {
+    use crate::arrow_files::{Encoding, table};
+
+    let boards = [GOOD, crate::scratch::BAD].map(str::as_bytes);
+    let column = arrow_array::FixedSizeBinaryArray::try_from_iter(boards.into_iter()).unwrap();
+    let file = Encoding::Stream.write(&table([("puzzle", std::sync::Arc::new(column) as _)]));
+    let ran = Scratch::with("a", file).run("check a");
+    assert_eq!(ran.rows("entry problem"), ["2 repeated_digit"]);
+}

@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::scratch::*;
 use crate::spell;
 
-/// Checks a file, and gives its entries, invalid entries, solutions and strays.
+/// Checks a file, and gives its entries, invalid entries, solutions and extra boards.
 #[track_caller]
 fn tally(name: &str, text: &str) -> Vec<u64> {
     let scratch = Scratch::with(name, text);
@@ -20,7 +20,7 @@ fn other_grid() -> String {
 }
 
 #[test]
-fn strays_are_counted_and_each_file_warns_of_its_first() {
+fn extra_boards_are_counted_and_each_file_warns_of_its_first() {
     let scratch = Scratch::new();
     scratch.write(
         "a.txt",
@@ -37,7 +37,7 @@ fn strays_are_counted_and_each_file_warns_of_its_first() {
 }
 
 #[test]
-fn a_loose_stray_that_breaks_a_rule_is_trouble_with_its_line() {
+fn a_loose_board_that_breaks_a_rule_is_trouble_with_its_line() {
     let text = format!("{GOOD} {}\n{GOOD}\n{GOOD} {BAD}\n{GOOD}\n", proper()[0]);
     let scratch = Scratch::with("a.txt", text);
     scratch.summarise("check a.txt").exits(2);
@@ -372,4 +372,45 @@ fn text_after_a_json_line_makes_it_invalid() {
     let text = format!("{line}\n{line}\n{line} x\n{line}\n");
     let ran = Scratch::with("a.jsonl", text).run("check a.jsonl");
     assert_eq!(ran.exits(1).rows("line problem"), ["3 not_a_puzzle"]);
+}
+
+#[test]
+fn a_broken_puzzle_beside_an_entry_is_trouble() {
+    let list = format!("{GOOD} ED=1.2\n").repeat(300);
+    check_piped(format!(
+        "{list}{GOOD} ED=1.2{BAD} ED=3.4\n{list}{GOOD} {BAD}\n"
+    ))
+    .exits(2)
+    .says("line 301: ");
+}
+
+#[test]
+fn a_puzzle_in_a_comment_or_a_note_gets_one_warning() {
+    let list = format!("{GOOD} ED=1.2\n").repeat(300);
+    for (text, line) in [
+        (format!("{list}#301 {BAD}\n"), 301),
+        (format!("# a list\n#1 {BAD}\n{list}"), 2),
+        (
+            format!("puzzle,note\n{GOOD},\"a\n{BAD},b\n{GOOD},12\"\n"),
+            2,
+        ),
+    ] {
+        let ran = check_piped(text)
+            .exits(0)
+            .says(&format!("line {line}: a board"));
+        assert_eq!(ran.err.matches("warning").count(), 1);
+    }
+    check_piped(format!("#1 {GOOD}\n"))
+        .exits(2)
+        .says("every puzzle in it is in a comment");
+    check_piped(format!("{GOOD} # {SOLVED} {}\n", ".".repeat(81)))
+        .exits(0)
+        .says("1 board outside");
+}
+
+#[test]
+fn two_rows_on_one_line_are_invalid() {
+    let row = format!("{GOOD},{SOLVED},1.5");
+    let text = format!("puzzle,solution,rating\n{row}\n{row}{row}\n{row}\n");
+    assert_eq!(check_piped(text).prints("run together").rows("line"), ["3"]);
 }

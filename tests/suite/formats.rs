@@ -230,3 +230,18 @@ fn a_small_build_names_the_feature_that_a_file_needs() {
         .exits(2)
         .says("--features archives");
 }
+
+#[test]
+fn zeros_in_a_list_do_not_hide_it_in_a_directory() {
+    for start in [format!("\0{}", &GOOD[1..]), "\0".repeat(4096)] {
+        let scratch = Scratch::with("in/a.txt", format!("{start}\n{GOOD}\n{GOOD}\n"));
+        assert_eq!(
+            scratch
+                .run("check in")
+                .exits(1)
+                .says("3 entries")
+                .rows("line"),
+            ["1"]
+        );
+    }
+}

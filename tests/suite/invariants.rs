@@ -100,7 +100,10 @@ fn assert_broken_board_is_noticed(text: &[u8], summary: &Summary) {
     let text = String::from_utf8_lossy(text);
     if summary.all_valid() && !is_utf_16 && has_broken_board(&text) {
         assert!(summary.unchecked > 0, "a broken board went uncounted");
-        assert!(!summary.warnings.is_empty(), "a stray got no warning");
+        assert!(
+            !summary.warnings.is_empty(),
+            "an extra board got no warning"
+        );
         assert!(may_excuse(&text), "a loose broken board passed");
     }
 }

@@ -11,6 +11,7 @@ mod arrow;
 mod arrow_files;
 mod augmenting;
 mod bank;
+mod bench;
 mod boards;
 mod check;
 mod clean;
@@ -20,45 +21,48 @@ mod containers;
 mod conversions;
 mod copies;
 mod damage;
+#[cfg(all(feature = "arrow", feature = "parquet", feature = "workbook"))]
+mod every_format;
 mod extra_boards;
 mod fast_paths;
-#[cfg(target_os = "linux")]
-mod faults;
-mod fine_print;
 mod formats;
 mod full_ratings;
 mod generating;
 mod grading;
-mod hostile;
+mod grid_labels;
+mod headers;
+mod input_columns;
 mod invariants;
-mod keeping;
+mod json;
 mod library;
 #[cfg(all(feature = "arrow", feature = "parquet"))]
 mod logical_types;
 #[cfg(all(unix, feature = "archives", feature = "parquet", feature = "plot"))]
 mod manual;
-mod margins;
 #[cfg(all(feature = "arrow", feature = "parquet"))]
 mod merging;
+mod output_files;
 mod pairs;
-mod pitfalls;
 mod planting;
 #[cfg(all(feature = "arrow", feature = "npy", feature = "parquet"))]
 mod progress;
+mod random_input;
 mod reading;
 mod roles;
 mod round_trip;
-#[cfg(all(feature = "arrow", feature = "parquet", feature = "workbook"))]
-mod sameness;
 mod sampling;
 mod scratch;
 mod selecting;
+mod show;
 mod solver;
 mod spell;
 mod spellings;
 mod split;
 mod spreadsheets;
-mod trust;
-mod views;
+mod stats;
+#[cfg(target_os = "linux")]
+mod system_failures;
+mod terminal;
+mod unnoticed_boards;
 #[cfg(feature = "workbook")]
 mod workbooks;

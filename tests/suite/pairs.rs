@@ -255,3 +255,18 @@ fn solutions_that_are_checked_as_puzzles_get_a_warning() {
         .says("--solution-file");
     scratch.run("check set/labels.txt --strict").exits(0);
 }
+
+#[test]
+fn a_solution_after_its_puzzle_is_no_entry_of_its_own() {
+    let grids = format!(
+        "{}\nSolution:\n{}\n",
+        spell::rows(GOOD, ""),
+        spell::rows(SOLVED, "")
+    );
+    for text in [format!("{GOOD}\n{SOLVED}\n"), grids] {
+        check_piped(text)
+            .exits(0)
+            .says("1 entry: 1 valid")
+            .says("1 entry came with a solution");
+    }
+}

@@ -382,7 +382,7 @@ impl Case {
         let has_warning = warnings.any(|warning| warning.kind == WarningKind::Stray);
         if matches!(self.spot, Comment(_)) {
             let is_excused = summary.all_valid() && summary.unchecked == 1 && has_warning;
-            return (!is_excused).then_some("it should be one stray with only a warning");
+            return (!is_excused).then_some("it should be one extra board with only a warning");
         }
         if self.is_broken {
             return summary.all_valid().then_some("a broken board passed");

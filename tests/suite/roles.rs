@@ -2,7 +2,7 @@
 
 use sudoku_sieve::{Generator, Shape};
 
-use crate::scratch::{BAD, GOOD, SOLVED, Scratch, generated, lines, pairs};
+use crate::scratch::*;
 use crate::spell::{broken, nested, numbers};
 
 fn cell_names(prefix: &str) -> String {
@@ -106,7 +106,7 @@ fn what_is_left_of_a_row_is_searched_as_a_whole() {
 }
 
 #[test]
-fn a_second_spelling_is_no_stray() {
+fn a_second_spelling_is_no_extra_board() {
     let record = |text: &str| {
         format!(
             r#"{{"puzzle": {}, "solution": "{SOLVED}", "text": "{text}"}}"#,
@@ -342,4 +342,60 @@ fn a_full_grid_with_an_extra_board_is_still_the_puzzle_after_converting() {
     ran.exits(0)
         .says(r#"puzzles in "puzzle""#)
         .says(r#"a board in the column "note""#);
+}
+
+#[test]
+fn a_long_word_beside_a_full_grid_is_no_puzzle() {
+    let remarked = format!("{} {SOLVED}", "remark".repeat(8));
+    Scratch::with("a", lines([SOLVED, SOLVED, SOLVED, &remarked]))
+        .run("check a")
+        .exits(0);
+}
+
+#[test]
+fn a_column_without_boards_is_not_the_puzzles_for_lack_of_another() {
+    let scratch = Scratch::with("a", format!("name,b\nAnn,{SOLVED}\nBo,{SOLVED}\n"));
+    scratch.run("check a --solution-column b").exits(2);
+}
+
+#[test]
+fn full_grids_that_start_their_lines_are_in_no_doubt() {
+    Scratch::with("a", format!("{SOLVED} 3.4\n").repeat(3))
+        .run("check a --strict")
+        .exits(0);
+}
+
+#[test]
+fn a_solution_never_stands_in_for_a_puzzle_that_cannot_be_read() {
+    let spaced = BAD
+        .chars()
+        .map(|cell| format!("{cell} "))
+        .collect::<String>();
+    for (text, problem) in [
+        (
+            format!("input,solution\n{},{SOLVED}\n", BAD.replace('.', "·")),
+            "bad_character",
+        ),
+        (
+            format!("{{\"prompt\": \"Solve this: {BAD}\", \"answer\": \"{SOLVED}\"}}\n"),
+            "wrong_length",
+        ),
+        (
+            format!(
+                "{{\"chat\": [{{\"text\": \"{} {BAD}\"}}], \"answer\": \"{SOLVED}\"}}\n",
+                "Please. ".repeat(20)
+            ),
+            "not_a_puzzle",
+        ),
+        (format!("{spaced}{SOLVED}\n"), "repeated_digit"),
+    ] {
+        assert_eq!(
+            check_piped(&text).exits(1).rows("entry problem"),
+            [format!("1 {problem}")],
+            "{text}"
+        );
+    }
+    check_piped(format!("id,solution\n1,{SOLVED}\n"))
+        .exits(0)
+        .says("may be the solutions of lost puzzles");
 }

@@ -15,6 +15,8 @@ pub const BAD: &str =
     "83..7....6..195....98....6.8...6...34..8.3..17...2...6.6....28....419..5....8..79";
 pub const SOLVED: &str =
     "534678912672195348198342567859761423426853791713924856961537284287419635345286179";
+/// A 6x6 puzzle with one blank in each row, and so with one solution.
+pub const SIX: &str = ".234564.612323.561561.343456.261234.";
 
 /// A file under `data/`.
 pub fn sample(name: &str) -> Vec<u8> {
@@ -304,4 +306,13 @@ impl Ran {
         };
         reader.records().map(|row| pick(row.unwrap())).collect()
     }
+}
+
+/// The line and the problem of each invalid entry in a file.
+pub fn problems_in(text: String) -> Vec<String> {
+    Scratch::with("a", text).run("check a").rows("line problem")
+}
+
+pub fn check_piped(text: impl AsRef<[u8]>) -> Ran {
+    Scratch::new().pipe("check", text)
 }

@@ -172,3 +172,72 @@ fn a_grid_of_pencilmarks_is_named_and_not_read() {
     let ran = Scratch::with("a.txt", text).run("check a.txt");
     ran.exits(2).says("pencilmarks");
 }
+
+/// Nine lines, with `gap` between the cells.
+fn grid(puzzle: &str, gap: &str, cell: impl Fn(char) -> String) -> String {
+    let row = |row: usize| {
+        puzzle[9 * row..][..9]
+            .chars()
+            .map(&cell)
+            .collect::<Vec<_>>()
+            .join(gap)
+            + "\n"
+    };
+    (0..9).map(row).collect()
+}
+
+#[test]
+fn a_puzzle_with_unknown_blanks_is_no_title_or_label() {
+    let plain = grid(GOOD, " ", String::from);
+    for mark in ["·", "o"] {
+        let odd = plain.replace('.', mark);
+        let ran = check_piped(format!("{odd}\n{plain}\n{odd}")).prints("write blanks as");
+        assert_eq!(
+            ran.rows("line problem"),
+            ["1 bad_character", "21 bad_character"]
+        );
+        assert_eq!(
+            check_piped(format!("{}\n{GOOD}\n", GOOD.replace('.', mark))).rows("line"),
+            ["1"]
+        );
+    }
+}
+
+#[test]
+fn what_python_and_markdown_write_reads_as_the_plain_puzzle_does() {
+    let digit = |cell: char| cell.to_digit(10).unwrap_or(0);
+    let printed = |point: &str| {
+        let rows = grid(GOOD, " ", |cell| format!("{}{point}", digit(cell)));
+        format!("[[{}]]", rows.trim_end().replace('\n', "]\n ["))
+    };
+    let saved = grid(GOOD, " ", |cell| {
+        format!("{}.000000000000000000e+00", digit(cell))
+    });
+    let table = grid(GOOD, " | ", |cell| cell.to_string().replace('.', " "));
+    let table: String = table.lines().map(|row| format!("| {row} |\n")).collect();
+    for text in [
+        printed("."),
+        format!(",puzzle\n0,\"{}\"\n", printed("")),
+        saved.replace('\n', " ").trim_end().into(),
+        saved.replace(['\n', ' '], ",").trim_end_matches(',').into(),
+        saved,
+        format!(
+            "0,1,2,3,4,5,6,7,8\n{}",
+            grid(GOOD, ",", |cell| digit(cell).to_string())
+        ),
+        format!(
+            "| A | B | C | D | E | F | G | H | I |\n{}|\n{table}",
+            "|---".repeat(9)
+        ),
+        format!("{{\"puzzle\": \"{GOOD}\", \"rating\": NaN, \"cost\": -Infinity}}\n"),
+        format!("```json\n// a list\n[\n  {{\"puzzle\": \"{GOOD}\", \"rating\": NaN}}\n]\n```\n"),
+        format!("```\n{GOOD}\n```\n"),
+    ] {
+        let ran = Scratch::new().pipe("clean --to lines", &text).exits(0);
+        assert!(
+            ran.out == format!("{GOOD}\n") && ran.err.contains("1 entry: 1 kept"),
+            "{text}\n{}",
+            ran.err
+        );
+    }
+}

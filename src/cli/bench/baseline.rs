@@ -53,10 +53,15 @@ impl Baseline {
             let mut earlier = self
                 .results
                 .iter()
-                .filter(|own| own.entries_per_second > 0.0);
-            if let Some(earlier) = earlier
-                .find(|own| (own.workload.as_str(), &own.kernel, own.threads, own.source) == key)
-            {
+                .filter(|earlier| earlier.entries_per_second > 0.0);
+            if let Some(earlier) = earlier.find(|earlier| {
+                (
+                    earlier.workload.as_str(),
+                    &earlier.kernel,
+                    earlier.threads,
+                    earlier.source,
+                ) == key
+            }) {
                 let ratio = row.entries_per_second / earlier.entries_per_second;
                 row.ratio = Some(ratio);
                 row.within_noise = Some((ratio - 1.0).abs() <= row.spread + earlier.spread);

@@ -219,8 +219,8 @@ mod tests {
     #[test]
     fn doubtful_figures_get_warnings() {
         let limit = row(LIMIT, 1, 2.0, 0.01);
-        let sound = results(vec![limit.clone(), row("rules", 1, 1.0, 0.01)]);
-        assert!(sound.warnings.is_empty());
+        let valid = results(vec![limit.clone(), row("rules", 1, 1.0, 0.01)]);
+        assert!(valid.warnings.is_empty());
         let doubtful = results(vec![limit, row("rules", 1, 3.0, 0.4)]);
         assert!(doubtful.warnings[0].contains("too wide to trust"));
         assert!(doubtful.warnings[1].contains("the limit is passed in 1 of 2 rows"));

@@ -130,8 +130,12 @@ impl Identity {
             target: None,
         };
         if identity.is_standard_stream {
-            let is_file =
-                |handle: &Handle| handle.as_file().metadata().is_ok_and(|own| own.is_file());
+            let is_file = |handle: &Handle| {
+                handle
+                    .as_file()
+                    .metadata()
+                    .is_ok_and(|found| found.is_file())
+            };
             identity.file = stream().ok().filter(is_file);
         } else if fs::metadata(path).map_or(true, |metadata| metadata.is_file()) {
             identity.file = Handle::from_path(path).ok();

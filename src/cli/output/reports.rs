@@ -28,7 +28,7 @@ pub(super) fn is_report_or_empty(path: &Path) -> bool {
         return false;
     };
     let has_summary_keys = SUMMARY_KEYS.iter().all(|key| start.contains(key));
-    OWN_STARTS.iter().any(|own| start.starts_with(own))
+    OWN_STARTS.iter().any(|ours| start.starts_with(ours))
         && (has_summary_keys || !start.starts_with('{'))
 }
 

@@ -55,7 +55,7 @@ impl Shapes {
     pub(crate) fn are_mostly_boards<'j>(self, members: impl Iterator<Item = Member<'j>>) -> bool {
         let are_boards = members
             .take(SAMPLE_ROWS)
-            .map(|own| self.is_whole_board(own.node));
+            .map(|member| self.is_whole_board(member.node));
         are_boards
             .map(|is_board| if is_board { 1 } else { -1 })
             .sum::<i32>()

@@ -157,7 +157,7 @@ fn container_ends(text: &[u8]) -> Result<Vec<u32>, ReadError> {
     Ok(ends)
 }
 
-/// Where the value at `start` ends, if its brackets and quotes are sound. `None` if the text does
+/// Where the value at `start` ends, if its brackets and quotes are intact. `None` if the text does
 /// not go on after it.
 pub(crate) fn value_end(text: &[u8], start: usize) -> Option<usize> {
     let mut depth = 0_usize;

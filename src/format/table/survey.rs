@@ -133,8 +133,11 @@ impl Survey<'_> {
         let column = match wanted {
             Column::Number(number) => number.checked_sub(1),
             Column::Name(name) => {
-                let exact = self.names.iter().position(|own| is_same_name(name, own));
-                exact.or_else(|| self.names.iter().position(|own| wanted.is_named(own)))
+                let exact = self
+                    .names
+                    .iter()
+                    .position(|known| is_same_name(name, known));
+                exact.or_else(|| self.names.iter().position(|known| wanted.is_named(known)))
             }
         };
         let found = self.profiles.iter().position(|profile| match column {
@@ -177,31 +180,34 @@ impl Survey<'_> {
     /// where the grid is the solution.
     fn puzzle_by_name(&self, taken: Option<usize>) -> Option<usize> {
         let named = self.best(taken, Profile::has_puzzle_name)?;
-        let has_blanks = |own: &Profile| own.holds() > Holds::FullGrids;
-        let fits_better = |own: &Profile| {
-            has_blanks(own) && own.whole > 0 && !own.has_solution_name() && !own.has_note_name()
+        let has_blanks = |profile: &Profile| profile.holds() > Holds::FullGrids;
+        let fits_better = |profile: &Profile| {
+            has_blanks(profile)
+                && profile.whole > 0
+                && !profile.has_solution_name()
+                && !profile.has_note_name()
         };
         (has_blanks(&self.profiles[named]) || self.best(taken, fits_better).is_none())
             .then_some(named)
     }
 
     fn puzzle_by_content(&self, taken: Option<usize>) -> Option<usize> {
-        let with_blanks = self.best(taken, |own| {
-            own.holds() > Holds::FullGrids && !own.has_solution_name()
+        let with_blanks = self.best(taken, |profile| {
+            profile.holds() > Holds::FullGrids && !profile.has_solution_name()
         });
         if with_blanks.is_some() {
             return with_blanks;
         }
-        // `prompt,completion`: a sound solution must not stand in for a puzzle that cannot be read.
+        // `prompt,completion`: a valid solution must not stand in for a puzzle that cannot be read.
         let full = self.profiles.iter().map(|profile| profile.full).max()?;
-        let prompts = self.best(taken, |own| {
-            full > 0 && 2 * own.prompts > full && !own.has_solution_name()
+        let prompts = self.best(taken, |profile| {
+            full > 0 && 2 * profile.prompts > full && !profile.has_solution_name()
         });
         if prompts.is_some() {
             return prompts;
         }
         // `id,grid` in a collection of full grids.
-        self.best(taken, |own| own.boards() > 0)
+        self.best(taken, |profile| profile.boards() > 0)
     }
 
     /// The first slot with their name and boards, or else with full grids, or else with their name.
@@ -210,15 +216,15 @@ impl Survey<'_> {
         // Among equals, those that fit the puzzles win.
         let best = |is_allowed: &dyn Fn(&Profile) -> bool| {
             let others = self.profiles.iter().enumerate().rev();
-            let fit = |own: &Profile| (own.agrees_with(puzzles), own.whole > 0);
+            let fit = |profile: &Profile| (profile.agrees_with(puzzles), profile.whole > 0);
             others
-                .filter(|&(index, own)| index != puzzle && is_allowed(own))
+                .filter(|&(index, profile)| index != puzzle && is_allowed(profile))
                 .max_by(|(_, one), (_, other)| fit(one).cmp(&fit(other)))
                 .map(|(index, _)| index)
         };
-        best(&|own| own.has_solution_name() && own.boards() > 0)
-            .or_else(|| best(&|own| own.may_solve(puzzles)))
-            .or_else(|| best(&|own| own.has_solution_name() && !own.is_counts()))
+        best(&|profile| profile.has_solution_name() && profile.boards() > 0)
+            .or_else(|| best(&|profile| profile.may_solve(puzzles)))
+            .or_else(|| best(&|profile| profile.has_solution_name() && !profile.is_counts()))
     }
 
     /// The one slot that can hold a model's answers. In `puzzle,prediction,solution`, names and
@@ -262,10 +268,11 @@ impl Survey<'_> {
         let chosen = std::iter::once(puzzle).chain(solution);
         let chosen: Vec<_> = chosen.map(|index| &self.profiles[index]).collect();
         let others = self.profiles.iter().enumerate();
-        let others = others
-            .filter(|&(index, own)| index != puzzle && Some(index) != solution && own.whole > 0);
-        let others = others.filter(|(_, own)| !own.respells(&chosen, &self.search));
-        others.map(|(_, own)| own.slot.columns[0]).collect()
+        let others = others.filter(|&(index, profile)| {
+            index != puzzle && Some(index) != solution && profile.whole > 0
+        });
+        let others = others.filter(|(_, profile)| !profile.respells(&chosen, &self.search));
+        others.map(|(_, profile)| profile.slot.columns[0]).collect()
     }
 
     /// Two columns of puzzles, neither of which has their name.

@@ -48,7 +48,7 @@ impl FileName {
     pub(super) fn target(&self, to: Option<Target>) -> Result<Option<Target>, Error> {
         let (ending, named) = (&*self.ending, Target::for_extension(&self.ending));
         let cause = match (to, named) {
-            _ if UNWRITTEN.split(' ').any(|own| own == ending) => {
+            _ if UNWRITTEN.split(' ').any(|unwritten| unwritten == ending) => {
                 format!(
                     "no .{ending} file is ever written; name it .csv, .jsonl or .parquet, for example"
                 )

@@ -62,7 +62,7 @@ impl Render for std::sync::Arc<CleanRenderer> {
     type Rendered = Result<Cleaned, Error>;
 
     fn render(&self, batch: &Batch<'_>) -> Self::Rendered {
-        let dropped = Pick::plain(&batch.entries.indices(|entry| !entry.is_sound()));
+        let dropped = Pick::plain(&batch.entries.indices(|entry| !entry.is_valid()));
         let mut cleaned = match self.samples {
             // No entry is known to be in the sample before the end.
             true => self.render_picks(batch, &[Vec::new()], &dropped)?,
@@ -239,14 +239,14 @@ impl CleanRenderer {
         self.samples || self.changes.disguises > 0
     }
 
-    /// The indices of the sound listed entries in each part.
+    /// The indices of the valid listed entries in each part.
     fn share_out(&self, batch: &Batch<'_>) -> Vec<Vec<u32>> {
-        let sound = batch.entries.indices(Listed::is_sound);
+        let valid = batch.entries.indices(Listed::is_valid);
         if self.parts == 1 {
-            return vec![sound];
+            return vec![valid];
         }
         let mut parts = vec![Vec::new(); self.parts];
-        for index in sound {
+        for index in valid {
             parts[batch.entries.parts[index as usize]].push(index);
         }
         parts
@@ -260,7 +260,7 @@ impl CleanRenderer {
             push_gap(batch.ordinal(entry) - next, &mut items);
             next = batch.ordinal(entry) + 1;
             let pick = Pick { index, disguise: 0 };
-            let boards = entry.is_sound().then(|| self.changes.boards(batch, pick));
+            let boards = entry.is_valid().then(|| self.changes.boards(batch, pick));
             let solution = boards.flatten().and_then(|boards| boards.solution);
             push_item(solution.as_ref().ok_or(""), &mut items);
         }

@@ -72,7 +72,7 @@ impl Sampler {
             let value = groups
                 .as_ref()
                 .map(|groups| groups.values.value(index as usize));
-            if !entry.is_sound() {
+            if !entry.is_valid() {
                 continue;
             }
             let ticket = Ticket {
@@ -210,7 +210,7 @@ pub(super) fn rate(
                 .entries
                 .listed()
                 .iter()
-                .find(|entry| !entry.is_sound())
+                .find(|entry| !entry.is_valid())
             {
                 let place = batch.place(entry);
                 return Err(Error::Input(format!(

@@ -419,10 +419,10 @@ impl Sink for CleanSink<'_> {
             self.note_readable_entry()?;
         }
         if let Some(quota) = &mut self.quota {
-            let sound = batch.entries.indices(Listed::is_sound);
-            let share = quota.take(sound.len());
+            let valid = batch.entries.indices(Listed::is_valid);
+            let share = quota.take(valid.len());
             if let Some(end) = share.end {
-                let picks = Pick::plain(&sound[..share.entries]);
+                let picks = Pick::plain(&valid[..share.entries]);
                 self.write_cleaned(batch, self.renderer.render_picks(batch, &[picks], &[])?)?;
                 return end.map(ControlFlow::Break);
             }

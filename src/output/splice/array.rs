@@ -20,7 +20,7 @@ pub(crate) fn rows(
     for &pick in picks {
         let entry = &batch.entries.listed()[pick.index()];
         let row = &batch.array_rows()[pick.index() * form.row_bytes()..][..form.row_bytes()];
-        let is_new = entry.is_sound() && changes.rewrites(entry, pick);
+        let is_new = entry.is_valid() && changes.rewrites(entry, pick);
         let Some(boards) = is_new.then(|| changes.boards(batch, pick)).flatten() else {
             out.extend_from_slice(row);
             continue;

@@ -129,7 +129,7 @@ fn extend_csv_row(row: &[u8], csv: &Csv, added: &Added<'_>, out: &mut Vec<u8>) -
         if column > 0 {
             out.push(csv.delimiter);
         }
-        let new = new_fields.iter().find(|(own, _)| *own == Some(column));
+        let new = new_fields.iter().find(|(place, _)| *place == Some(column));
         out.extend_from_slice(new.map_or(field(column), |(_, text)| text));
     }
     for (_, text) in new_fields.iter().filter(|(column, _)| column.is_none()) {

@@ -54,7 +54,7 @@ pub(super) fn grade_each(kernel: Kernel, batch: &Batch<'_>) -> Result<Vec<Grade>
     // The 9x9 puzzles with wrong answers, which are solved together.
     let mut grids = Vec::new();
     let mut wrong = Vec::new();
-    for index in entries.sound_puzzles.iter().map(|&index| index as usize) {
+    for index in entries.valid_puzzles.iter().map(|&index| index as usize) {
         let entry = &entries.listed()[index];
         let Some(puzzle) = entries.puzzle(index) else {
             continue;

@@ -77,8 +77,8 @@ pub(super) fn count_groups(
         }
         let group = groups.entry(value).or_default();
         group.entries += 1;
-        group.valid += u64::from(entry.is_sound());
-        group.invalid += u64::from(!entry.is_sound());
+        group.valid += u64::from(entry.is_valid());
+        group.invalid += u64::from(!entry.is_valid());
         if let Some(&grade) = grades.get(index) {
             *group.grade.get_or_insert_default() += grade;
         }

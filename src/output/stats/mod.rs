@@ -256,8 +256,8 @@ impl Render for StatsCounter {
             figures.of_shape(board.shape()).add_board(board.values());
         }
         let counted = match self.grades {
-            true => entries.sound_puzzles.clone(),
-            false => entries.indices(Listed::is_sound),
+            true => entries.valid_puzzles.clone(),
+            false => entries.indices(Listed::is_valid),
         };
         let mut ratings = vec![None; entries.listed().len()];
         for index in counted.into_iter().map(|index| index as usize) {

@@ -87,7 +87,7 @@ impl Categories {
     ) -> Result<ArrayRef, ArrowError> {
         let keys: UInt32Array = match array
             .as_any_dictionary_opt()
-            .filter(|own| !own.values().is_empty())
+            .filter(|keyed| !keyed.values().is_empty())
         {
             None => UInt32Array::new_null(array.len()),
             Some(dictionary) => {

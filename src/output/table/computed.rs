@@ -218,12 +218,12 @@ pub(super) fn overlay(
 pub(crate) fn unknown(setting: &str, name: &str) -> Error {
     let advice = match RATING
         .iter()
-        .any(|own| own.name().eq_ignore_ascii_case(name))
+        .any(|computed| computed.name().eq_ignore_ascii_case(name))
     {
         true => "add `Sieve::rate` to compute it".into(),
         false => format!(
             "it is none of the computed ones either: {}",
-            NAMES.map(|(own, _)| own).join(", ")
+            NAMES.map(|(computed, _)| computed).join(", ")
         ),
     };
     Error::Usage(format!(

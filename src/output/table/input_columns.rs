@@ -46,8 +46,9 @@ pub(crate) fn own_columns(batch: &Batch<'_>, selection: Option<&Selection>) -> V
 /// Some writers also leave the key in the files. The folder's value is then there only where it differs.
 fn folder_column(key: &str, value: &str, own: &[TableColumn], batch: &Batch<'_>) -> TableColumn {
     let namesake = own.iter().find(|column| column.name() == key);
-    let is_new =
-        |row| namesake.is_none_or(|own| text_at(own.kind(), &own.array, row) != value.as_bytes());
+    let is_new = |row| {
+        namesake.is_none_or(|column| text_at(column.kind(), &column.array, row) != value.as_bytes())
+    };
     let rows = 0..batch.entries.listed().len();
     let values: StringArray = rows
         .map(|row| Some(value).filter(|_| value != NULL_PARTITION && is_new(row)))

@@ -38,7 +38,7 @@ impl<'r, 'a> Rows<'r, 'a> {
     /// Each row's boards as they are to be written. A dropped entry has none, and is written as it was found.
     pub(super) fn boards(&self) -> &[Option<NewBoards<'r>>] {
         self.boards.get_or_init(|| {
-            let of_row = |row| match self.entry(row).is_sound() {
+            let of_row = |row| match self.entry(row).is_valid() {
                 true => self.changes.boards(self.batch, self.picks[row]),
                 false => None,
             };

@@ -53,7 +53,10 @@ impl Named {
             Some((name, "float")) => (name.trim(), Some(DataType::Float64)),
             _ => (text.trim(), None),
         };
-        let source = match NAMES.iter().find(|(own, _)| own.eq_ignore_ascii_case(name)) {
+        let source = match NAMES
+            .iter()
+            .find(|(known, _)| known.eq_ignore_ascii_case(name))
+        {
             Some(&(_, computed)) if rates || !RATING.contains(&computed) => {
                 Source::Computed(computed)
             }
@@ -259,7 +262,7 @@ fn within_json(outer: &TableColumn, path: &str) -> Option<TableColumn> {
         for key in path.split('.') {
             let members = json::members(value.unwrap_or_default());
             value = members
-                .filter(|(own, _)| is_same_name(key, own))
+                .filter(|(known, _)| is_same_name(key, known))
                 .last()
                 .map(|(_, value)| value);
         }

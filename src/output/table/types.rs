@@ -97,7 +97,7 @@ impl ValueType {
             (Self::List(items), Self::List(others)) => items.widen(*others),
             (Self::Record(members), Self::Record(others)) => {
                 for (key, other) in others {
-                    match members.iter_mut().find(|(own, _)| *own == key) {
+                    match members.iter_mut().find(|(known, _)| *known == key) {
                         Some((_, member)) => member.widen(other),
                         None => members.push((key, other)),
                     }
@@ -172,7 +172,7 @@ fn records(members: &[(Vec<u8>, ValueType)], values: &[Option<&[u8]>]) -> ArrayR
     let mut columns = vec![vec![None; values.len()]; members.len()];
     for (row, record) in values.iter().enumerate() {
         for (key, value) in json::members(record.unwrap_or_default()) {
-            if let Some(position) = members.iter().position(|(own, _)| **own == *key) {
+            if let Some(position) = members.iter().position(|(known, _)| **known == *key) {
                 columns[position][row] = unless_null(value);
             }
         }

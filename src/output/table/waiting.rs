@@ -184,7 +184,7 @@ impl Waiting {
 
 fn widen_all(types: &mut Vec<(usize, ValueType)>, more: Vec<(usize, ValueType)>) {
     for (position, more) in more {
-        match types.iter_mut().find(|(own, _)| *own == position) {
+        match types.iter_mut().find(|(place, _)| *place == position) {
             Some((_, known)) => known.widen(more),
             None => types.push((position, more)),
         }

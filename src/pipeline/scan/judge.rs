@@ -89,7 +89,7 @@ impl Scanner<'_> {
         }
         let is_full = puzzle.as_ref().is_some_and(AnyBoard::is_full);
         self.entries.full_grids +=
-            u64::from(is_full && entry.is_sound() && entry.solution.is_empty());
+            u64::from(is_full && entry.is_valid() && entry.solution.is_empty());
         if self.lists_all || entry.fault.is_some() || entry.is_changed {
             let solution = solution.filter(|_| self.plan.keeps_solutions);
             self.entries.push(entry, puzzle, solution);

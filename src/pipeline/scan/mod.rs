@@ -131,9 +131,9 @@ impl<'p> Scanner<'p> {
         self.entries.listed().len() < self.room
     }
 
-    /// Counts the rows of an array of bytes for as long as all are sound, without copying them.
+    /// Counts the rows of an array of bytes for as long as all are valid, without copying them.
     /// Returns how many are to be read before it is tried again.
-    fn pass_sound_numbers(&mut self, section: &mut dyn Section) -> Option<usize> {
+    fn skip_valid_numbers(&mut self, section: &mut dyn Section) -> Option<usize> {
         const GROUP_BYTES: usize = 81 * GROUP;
         let (text, characters) = (!self.lists_all).then(|| section.numbered_cells())??;
         // The kernel stops in the last group, which is so left for the reader.
@@ -167,7 +167,7 @@ impl<'p> Scanner<'p> {
             false => ROWS_IN_CACHE,
         };
         while !section.is_finished() && self.has_room() {
-            let limit = self.pass_sound_numbers(section).unwrap_or(limit);
+            let limit = self.skip_valid_numbers(section).unwrap_or(limit);
             records.clear();
             if let Err(error) = section.read(limit, records) {
                 records.clear();

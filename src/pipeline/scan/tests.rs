@@ -166,30 +166,30 @@ fn agree(layout: &str, pairs: &[(String, String)], shape: Shape, rounds: usize) 
     let mut settings = Settings::default();
     settings.read.sizes.size = BoardSize::Fixed(shape);
     let is_list = layout.trim_end().ends_with(',');
-    let mut sound = Vec::from_iter(is_list.then_some(b'['));
+    let mut valid = Vec::from_iter(is_list.then_some(b'['));
     for (number, (puzzle, solution)) in pairs.iter().enumerate() {
         let row = layout.replace('N', &number.to_string());
-        sound.extend(row.replace('P', puzzle).replace('S', solution).bytes());
+        valid.extend(row.replace('P', puzzle).replace('S', solution).bytes());
     }
     let sample = Sample {
-        start: &sound,
+        start: &valid,
         is_whole: !is_list,
     };
     let Ok(Detected::Rows(file)) = detect(sample, &Name::new("input", true), &settings.read) else {
         panic!("{layout:?} has rows");
     };
-    sound.drain(..file.head.text.len());
-    sound.extend(is_list.then_some(b']'));
-    let template = RowTemplate::of(&**file.rows, &sound);
+    valid.drain(..file.head.text.len());
+    valid.extend(is_list.then_some(b']'));
+    let template = RowTemplate::of(&**file.rows, &valid);
     match pairs[0].0.len() == shape.cells() && !layout.starts_with(['{', '[']) && !is_list {
         true => assert!(
-            file.rows.guess(&sound, 0, shape.cells()).is_some(),
+            file.rows.guess(&valid, 0, shape.cells()).is_some(),
             "{layout:?}"
         ),
         false => assert!(template.is_some(), "{layout:?} {}", pairs[0].0),
     }
     for round in 0..rounds {
-        let mut bytes = sound.clone();
+        let mut bytes = valid.clone();
         damage(&mut bytes, round, &mut rng);
         settings.checks_solutions = round % 5 > 0;
         let lists_all = round % 3 == 0;

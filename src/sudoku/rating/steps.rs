@@ -90,7 +90,7 @@ impl Grid {
             {
                 let deductions = hint
                     .iter()
-                    .map(|own| Deduction::Remove(own.cell.into(), 1 << own.digit));
+                    .map(|removal| Deduction::Remove(removal.cell.into(), 1 << removal.digit));
                 path.take(hint[0].rung, deductions.collect());
             }
         }

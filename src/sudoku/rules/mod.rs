@@ -26,7 +26,7 @@ pub(crate) struct Suspects {
     pub(crate) garbled: u64,
     /// Of the others, exactly those that break a rule or whose solution is wrong.
     pub(crate) faulty: u64,
-    /// Of the sound puzzles without solutions, those that have no blank.
+    /// Of the valid puzzles without solutions, those that have no blank.
     pub(crate) full: u64,
     /// How many whole groups with no bit in any of these came before these boards.
     pub(crate) passed: usize,
@@ -332,16 +332,16 @@ mod tests {
                         read(puzzle).is_some() && solution.is_none_or(|s| read(&s).is_some());
                     let solved =
                         |p: &Grid| solution.is_none_or(|s| read(&s).is_some_and(|s| s.solves(p)));
-                    let sound = read(puzzle).is_some_and(|p| p.is_valid() && solved(&p));
+                    let valid = read(puzzle).is_some_and(|p| p.is_valid() && solved(&p));
                     let (garbled, faulty) =
                         (found.garbled >> i & 1 == 1, found.faulty >> i & 1 == 1);
                     assert_eq!(
                         !garbled && !faulty,
-                        sound,
+                        valid,
                         "{kernel}: {puzzle:?} {solution:?}"
                     );
                     let is_full =
-                        sound && solution.is_none() && puzzle.iter().all(|&cell| cell > b'0');
+                        valid && solution.is_none() && puzzle.iter().all(|&cell| cell > b'0');
                     assert_eq!(found.full >> i & 1 == 1, is_full, "{kernel}: {puzzle:?}");
                     assert!(readable || garbled, "{kernel}: {puzzle:?} {solution:?}");
                 }
@@ -413,7 +413,7 @@ mod tests {
     }
 
     #[test]
-    fn a_frame_passes_over_sound_groups_and_stops_at_the_first_suspect() {
+    fn a_frame_skips_valid_groups_and_stops_at_the_first_suspect() {
         let (firsts, seconds) = (offsets(165), offsets(165).map(|offset| offset + 82));
         let frame = Frame {
             length: 165,

@@ -9,7 +9,7 @@
 //!   band for a nine, and otherwise 0. So the bands are laid over each other and checked as one.
 //! - A solution has no blanks, so it needs less: if the XOR of a unit's bits is 255, each of 1 to 8
 //!   occurs an odd number of times, which in nine cells means once, and the last cell is a nine.
-//! - A puzzle that agrees with a sound solution keeps the rules, and is not checked again.
+//! - A puzzle that agrees with a valid solution keeps the rules, and is not checked again.
 
 use std::hint::black_box;
 use std::mem::MaybeUninit;

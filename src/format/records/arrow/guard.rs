@@ -25,7 +25,7 @@ pub(super) fn corrupt(format: Format, why: impl Display) -> ReadError {
     ReadError::Corrupt(format!("the {title} file is broken or cut short: {why}"))
 }
 
-/// For a file that may well be sound.
+/// For a file that may well be intact.
 pub(super) fn unsupported(format: Format, what: impl Display) -> ReadError {
     ReadError::Unsupported(
         format!(

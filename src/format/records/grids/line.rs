@@ -111,7 +111,8 @@ impl LineJudge {
         };
         let delimiter = b",;\t|".iter().copied().find(splits_it)?;
         let fields = row.split(|&byte| byte == delimiter);
-        let mut fields = Vec::from_iter(fields.map(|own| &own[cells::unwrap(own, 0..own.len())]));
+        let mut fields =
+            Vec::from_iter(fields.map(|field| &field[cells::unwrap(field, 0..field.len())]));
         if fields.len() > self.side {
             fields.pop_if(|last| last.is_empty());
         }

@@ -30,7 +30,10 @@ pub(super) fn rows_of<'j>(
                     Some(next) if next.name() == label => next.node,
                     _ if column.node.is_list() => return None,
                     _ => {
-                        let members = column.node.members().map(|own| (own.name(), own.node));
+                        let members = column
+                            .node
+                            .members()
+                            .map(|member| (member.name(), member.node));
                         *index
                             .get_or_insert_with(|| HashMap::<_, _>::from_iter(members))
                             .get(&label)?
@@ -110,7 +113,7 @@ fn survey(columns: &[JsonLeaf<'_>], options: &ReadOptions) -> Result<Option<Json
             || options
                 .puzzle
                 .as_ref()
-                .is_some_and(|own| own.is_named(name))
+                .is_some_and(|member| member.is_named(name))
     };
     // `{"a": {"grid": …}, "b": {"grid": …}}` has records. A column has a known name, or numbers for its rows.
     let is_column = |leaf: &JsonLeaf<'_>| {

@@ -116,7 +116,9 @@ impl<'e, 'j, 'p> Emitter<'e, 'j, 'p> {
         }
         let mut beside = |name: &[u8], value: &[u8]| {
             let name = free_name(&dotted(name), |name| {
-                names.iter().any(|own| first_part(own) == name.as_bytes())
+                names
+                    .iter()
+                    .any(|known| first_part(known) == name.as_bytes())
             });
             columns
                 .named(name.as_bytes(), 0, Kind::Json)

@@ -171,7 +171,7 @@ impl<'j> TableFinder<'_, 'j, '_> {
         let entries = free
             .clone()
             .take(SAMPLE_ROWS)
-            .filter(|&own| shapes.is_board(own.node) || row_of(own).is_some());
+            .filter(|&member| shapes.is_board(member.node) || row_of(member).is_some());
         let entry_keys = HashSet::<Vec<u8>>::from_iter(entries.map(|member| stem(&member.name())));
         let is_among_entries = |member: Member<'_>| entry_keys.contains(&stem(&member.name()));
         let outer_values = self.emitter.surroundings.len();

@@ -121,17 +121,17 @@ fn table_of(
 ) -> Result<Table, ReadError> {
     let first_boards = FirstBoards {
         puzzles: puzzles.column.first_unpadded()?,
-        solutions: solutions.map_or(Ok(Vec::new()), |own| own.column.first_unpadded())?,
+        solutions: solutions.map_or(Ok(Vec::new()), |sampled| sampled.column.first_unpadded())?,
     };
     let mut layout = Layout {
         columns: columns.iter().map(NamedColumn::description).collect(),
         ..Layout::default()
     };
-    if let Some(Sampled { name, .. }) = solutions.filter(|own| !own.name.is_empty()) {
+    if let Some(Sampled { name, .. }) = solutions.filter(|sampled| !sampled.name.is_empty()) {
         layout.describe(&format!("solutions in {name:?}"));
     }
     let symbols = FileSymbols::detect(&first_boards, options, &mut Layout::default());
-    let solutions = solutions.map(|own| own.column.clone());
+    let solutions = solutions.map(|sampled| sampled.column.clone());
     let sections = Sections::new(puzzles.column.clone(), solutions, columns, symbols, options);
     Ok(Table {
         format: Format::Npy,
@@ -235,8 +235,8 @@ pub(crate) fn open_archive(
             table_of(&puzzles, solutions.as_ref(), columns, options)
         });
         // `rating`, which is written with the puzzles and so is not passed over.
-        let is_column =
-            options.wanted.columns && column.is_some_and(|own| heights.contains(&own.array.rows));
+        let is_column = options.wanted.columns
+            && column.is_some_and(|sampled| heights.contains(&sampled.array.rows));
         if is_column && matches!(table, Err(ReadError::OtherData(_))) && !parts.is_named(&name) {
             continue;
         }
@@ -257,7 +257,7 @@ impl ArchiveColumns {
                 Some(Role::Puzzle)
             } else {
                 solutions
-                    .filter(|own| own.name == column.name)
+                    .filter(|sampled| sampled.name == column.name)
                     .map(|_| Role::Solution)
             };
             let has_same_rows =
@@ -312,10 +312,10 @@ fn uneven_pair(
     options: &ReadOptions,
 ) -> Result<Option<(Sampled, Sampled)>, ReadError> {
     let mut free = single_columns(members)?;
-    free.retain(|own| {
+    free.retain(|sampled| {
         pairs
             .iter()
-            .all(|(x, y)| x.name != own.name && y.name != own.name)
+            .all(|(x, y)| x.name != sampled.name && y.name != sampled.name)
     });
     if free.len() < 2 {
         return Ok(None);
@@ -331,13 +331,19 @@ fn pair(
 ) -> Result<Vec<(Sampled, Sampled)>, ReadError> {
     let mut free = single_columns(members)?;
     let is_among = |told: &Option<Column>, columns: &[Sampled]| {
-        told.clone()
-            .filter(|told| columns.iter().any(|own| told.is_named(own.name.as_bytes())))
+        told.clone().filter(|told| {
+            columns
+                .iter()
+                .any(|sampled| told.is_named(sampled.name.as_bytes()))
+        })
     };
     let mut pairs = Vec::new();
-    while let Some(rows) = free.first().map(|own: &Sampled| own.column.array.rows) {
+    while let Some(rows) = free
+        .first()
+        .map(|sampled: &Sampled| sampled.column.array.rows)
+    {
         let mut alike: Vec<Sampled> = free
-            .extract_if(.., |own| own.column.array.rows == rows)
+            .extract_if(.., |sampled| sampled.column.array.rows == rows)
             .collect();
         let options = ReadOptions {
             puzzle: is_among(&options.puzzle, &alike),
@@ -353,7 +359,7 @@ fn pair(
         let (puzzles, solutions) = choose(&alike, &options)?;
         pairs.extend(solutions.map(|solutions| (alike[puzzles].clone(), alike[solutions].clone())));
         let taken = [Some(puzzles), solutions].map(|index| Some(alike[index?].name.clone()));
-        alike.retain(|own| !taken.contains(&Some(own.name.clone())));
+        alike.retain(|sampled| !taken.contains(&Some(sampled.name.clone())));
         free.extend(alike);
     }
     Ok(pairs)

@@ -58,7 +58,7 @@ impl ArrayColumn {
             if form.element.is_text()
                 || !elements
                     .clone()
-                    .all(|own| Some(own) == elements.clone().next())
+                    .all(|element| Some(element) == elements.clone().next())
             {
                 boards.push(
                     form.field(row, self.board, &mut Vec::new())

@@ -191,7 +191,7 @@ fn on_one_line(text: &[u8]) -> Cow<'_, [u8]> {
     line.replace(['\r', '\n'], " ").into_bytes().into()
 }
 
-/// Written in full, a rounded board would look like a sound one with many blanks.
+/// Written in full, a rounded board would look like a valid one with many blanks.
 fn write_number(number: f64, out: &mut Vec<u8>) -> io::Result<()> {
     if number.abs() >= LEAST_ROUNDED {
         let text = format!("{number:E}").replace('E', "E+");

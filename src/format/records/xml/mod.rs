@@ -251,7 +251,7 @@ impl Table {
             }
         }
         let own = placed.0.iter().flatten().cloned();
-        let is_own = |name: &str| self.names.iter().any(|own| own == name);
+        let is_own = |name: &str| self.names.iter().any(|known| known == name);
         let around = row
             .around
             .iter()

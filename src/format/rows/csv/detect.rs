@@ -71,7 +71,7 @@ fn rows(
     })
 }
 
-/// Whether a field is a board, sound or damaged, and nothing else.
+/// Whether a field is a board, intact or damaged, and nothing else.
 fn is_board_field(value: &[u8], classifier: Classifier) -> bool {
     let cells = Field::within(value, 0..value.len()).cells;
     match classifier.classify(&cells) {

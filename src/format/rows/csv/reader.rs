@@ -46,7 +46,7 @@ impl Csv {
 
     pub(crate) fn column_named(&self, name: &str) -> Option<usize> {
         let mut names = self.header.iter().flatten();
-        names.position(|own| is_same_name(name, own))
+        names.position(|known| is_same_name(name, known))
     }
 
     /// Whether a line is skipped without being split.
@@ -85,7 +85,7 @@ impl Csv {
         };
         let header = &header[usize::from(self.lacks_index)..];
         let mut names = row.names(text).zip(header);
-        header.len() == row.count && names.all(|(name, own)| name.eq_ignore_ascii_case(own))
+        header.len() == row.count && names.all(|(name, known)| name.eq_ignore_ascii_case(known))
     }
 
     /// Where `cat` has joined two tables, the later rows would be read under the wrong names.
@@ -95,9 +95,9 @@ impl Csv {
         };
         let own = header
             .get(self.roles.puzzle.columns[0])
-            .filter(|own| !own.is_empty());
+            .filter(|known| !known.is_empty());
         let names_puzzles = |name: &[u8]| {
-            is_puzzle_name(name) || own.is_some_and(|own| own.eq_ignore_ascii_case(name))
+            is_puzzle_name(name) || own.is_some_and(|known| known.eq_ignore_ascii_case(name))
         };
         let is_name = |name: &[u8]| !name.first().is_some_and(|&byte| is_cell(byte));
         row.names(text).all(is_name)

@@ -100,7 +100,7 @@ impl Lines {
         }
     }
 
-    /// The word that is the puzzle, sound or damaged.
+    /// The word that is the puzzle, intact or damaged.
     fn find_puzzle(&self, line: &[u8], words: &[Word<'_>]) -> Option<usize> {
         let usual = words.get(self.puzzle).filter(|word| word.may_be_puzzle());
         // `4.3..1… 3.4`. Where every line has other puzzles too, none stands in for this one.
@@ -124,7 +124,7 @@ impl Lines {
         (is_labelled || self.puzzles_are_full || words.len() == 1).then_some(full)
     }
 
-    /// The word that is the solution, sound or damaged.
+    /// The word that is the solution, intact or damaged.
     fn find_solution<'w, 't>(&self, words: &'w [Word<'t>], puzzle: usize) -> Option<&'w Word<'t>> {
         let place = self.solution.filter(|_| puzzle == self.puzzle);
         let usual = place.and_then(|place| words.get(place));

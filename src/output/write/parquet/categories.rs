@@ -15,8 +15,8 @@ use crate::format::arrays::bytes_at;
 /// A column chunk that is not compressed. `None` unless the array has categories that are strings.
 pub(super) fn encode(array: &ArrayRef, column: ColumnDescPtr) -> Result<Option<Encoded>> {
     let dictionary = array.as_any_dictionary_opt();
-    let Some(dictionary) =
-        dictionary.filter(|own| own.values().data_type().is_string() && !own.values().is_empty())
+    let Some(dictionary) = dictionary
+        .filter(|keyed| keyed.values().data_type().is_string() && !keyed.values().is_empty())
     else {
         return Ok(None);
     };

@@ -68,11 +68,11 @@ pub(super) fn find_dynamic_chains(
             number,
             is_on: true,
         });
-        let is_sound = net.candidates[number].is_true;
+        let is_valid = net.candidates[number].is_true;
         let following = Following {
             trace: &mut trace,
             level,
-            is_sound,
+            is_valid,
             method,
             work,
         };

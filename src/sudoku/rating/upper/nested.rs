@@ -38,7 +38,7 @@ pub(super) struct Following<'t, 'n> {
     pub(super) trace: &'t mut Trace<'n>,
     pub(super) level: u8,
     /// Whether the assumptions are true, so that only false candidates can be removed.
-    pub(super) is_sound: bool,
+    pub(super) is_valid: bool,
     pub(super) method: Method,
     /// Counts the inner assumptions. Beyond the limit, no more are made.
     pub(super) work: &'t mut u64,
@@ -86,7 +86,7 @@ impl Following<'_, '_> {
         }
         let mut open = Vec::with_capacity(self.trace.net.candidates.len());
         for (number, candidate) in self.trace.net.candidates.iter().enumerate() {
-            if self.trace.states[number] == State::Unknown && !(self.is_sound && candidate.is_true)
+            if self.trace.states[number] == State::Unknown && !(self.is_valid && candidate.is_true)
             {
                 open.push(Assumption {
                     number,
@@ -127,7 +127,7 @@ impl Following<'_, '_> {
             Inner::Dynamic { level } => self.method.kernel.run(Following {
                 trace: self.trace,
                 level,
-                is_sound: false,
+                is_valid: false,
                 method: self.method,
                 work: self.work,
             }),

@@ -81,7 +81,7 @@ impl RowGroup {
 
     /// The rows before each page of a column. A fault is left for the decoder to find.
     pub(super) fn page_starts(&self, column: usize) -> impl Iterator<Item = usize> {
-        let mut pages = self.sound_pages(column, None).ok();
+        let mut pages = self.checked_pages(column, None).ok();
         std::iter::successors(Some(0_usize), move |start| {
             let pages = pages.as_mut()?;
             let page = pages.peek_next_page().ok()??;
@@ -91,8 +91,8 @@ impl RowGroup {
         })
     }
 
-    fn sound_pages(&self, column: usize, turn: Option<Turn>) -> Result<SoundPages> {
-        Ok(SoundPages {
+    fn checked_pages(&self, column: usize, turn: Option<Turn>) -> Result<CheckedPages> {
+        Ok(CheckedPages {
             pages: self.pages(column)?,
             turn,
             list_rows: self.list_rows[column].clone().unwrap_or_default(),
@@ -117,7 +117,7 @@ impl RowGroups for RowGroup {
         let is_later_large = large.next_back() == Some(true) && large.any(|is_large| is_large);
         let turn = is_later_large.then(|| self.turn.clone());
         Ok(Box::new(OneChunk(Some(Box::new(
-            self.sound_pages(column, turn)?,
+            self.checked_pages(column, turn)?,
         )))))
     }
 
@@ -143,7 +143,7 @@ impl Iterator for OneChunk {
 
 impl PageIterator for OneChunk {}
 
-struct SoundPages {
+struct CheckedPages {
     pages: SerializedPageReader<FileBytes>,
     turn: Option<Turn>,
     list_rows: Arc<[usize]>,
@@ -151,7 +151,7 @@ struct SoundPages {
     passed: usize,
 }
 
-impl PageReader for SoundPages {
+impl PageReader for CheckedPages {
     fn get_next_page(&mut self) -> Result<Option<Page>> {
         const LARGE_PAGE_VALUES: usize = 100_000;
         let is_large = |page: PageMetadata| page.num_levels >= Some(LARGE_PAGE_VALUES);
@@ -162,7 +162,7 @@ impl PageReader for SoundPages {
         while let Some(page) = self.pages.get_next_page()? {
             self.passed += usize::from(!page.is_dictionary_page());
             if page.is_dictionary_page() || page.num_values() > 0 {
-                return sound(page).map(Some);
+                return checked(page).map(Some);
             }
         }
         Ok(None)
@@ -192,7 +192,7 @@ impl PageReader for SoundPages {
     fn take_deferred_dictionary(&mut self) -> Result<Option<Page>> {
         self.pages
             .take_deferred_dictionary()?
-            .map(sound)
+            .map(checked)
             .transpose()
     }
 
@@ -201,7 +201,7 @@ impl PageReader for SoundPages {
     }
 }
 
-impl Iterator for SoundPages {
+impl Iterator for CheckedPages {
     type Item = Result<Page>;
 
     fn next(&mut self) -> Option<Self::Item> {
@@ -209,7 +209,7 @@ impl Iterator for SoundPages {
     }
 }
 
-fn sound(page: Page) -> Result<Page> {
+fn checked(page: Page) -> Result<Page> {
     // The smallest values are booleans, of one bit.
     if page.is_dictionary_page() && page.num_values() as usize / 8 > page.buffer().len() {
         return Err(claims_too_much());

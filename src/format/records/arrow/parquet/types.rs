@@ -101,7 +101,7 @@ fn without_seconds(pair: &KeyValue) -> KeyValue {
 fn mark_intervals(schema: Schema, declared: &SchemaDescriptor) -> Schema {
     let mut leaves = declared.columns().iter();
     let mut mark = |mut leaf: Field| {
-        if leaves.next().map(|own| own.converted_type()) == Some(ConvertedType::INTERVAL) {
+        if leaves.next().map(|leaf| leaf.converted_type()) == Some(ConvertedType::INTERVAL) {
             Kind::Interval.mark(&mut leaf);
         }
         leaf

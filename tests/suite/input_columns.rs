@@ -252,3 +252,12 @@ fn an_array_of_tokens_keeps_them_unless_a_flag_asks_for_digits() {
         assert_eq!(bytes("y.npy")[128..].contains(&10), has_tokens, "{flag}");
     }
 }
+
+#[test]
+fn an_empty_field_is_empty_text() {
+    let scratch = Scratch::with("a", format!("puzzle,tag\n{GOOD},\n"));
+    assert_eq!(
+        scratch.run("clean a --columns tag --to jsonl").out,
+        "{\"tag\": \"\"}\n"
+    );
+}

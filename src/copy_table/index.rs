@@ -60,11 +60,11 @@ impl Index {
             if bucket
                 .tags
                 .iter()
-                .fold(false, |any, &own| any | (own == tag.get()))
+                .fold(false, |any, &slot_tag| any | (slot_tag == tag.get()))
             {
                 let mut slots = bucket.tags.iter().zip(bucket.numbers);
                 if let Some((_, number)) =
-                    slots.find(|&(&own, number)| own == tag.get() && is_wanted(number))
+                    slots.find(|&(&slot_tag, number)| slot_tag == tag.get() && is_wanted(number))
                 {
                     return Ok(number);
                 }
