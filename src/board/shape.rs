@@ -81,7 +81,7 @@ impl Shape {
 
     /// The name of the cell at this position in reading order, such as `r10c12`.
     pub(crate) fn cell_name(self, index: usize) -> String {
-        format!("r{}c{}", index / self.side() + 1, index % self.side() + 1)
+        crate::Cell::new(index, self.side()).to_string()
     }
 
     /// The number of units. They are numbered from 0: the rows, then the columns, then the boxes.

@@ -9,7 +9,7 @@ use crate::pipeline::fault::Fault;
 use crate::pipeline::needs::{Listing, Needs};
 use crate::place::Place;
 use crate::problem::Problem;
-use crate::sudoku::grid::Grid;
+use crate::sudoku::grid::{Cell, Grid};
 use crate::sudoku::rating::Rating;
 use crate::text::printable;
 
@@ -21,8 +21,8 @@ pub struct Finding {
     pub place: Place,
     /// The first problem that applies.
     pub problem: Problem,
-    /// The positions of the cells at fault, in reading order and from 0; may be empty.
-    pub cells: Vec<usize>,
+    /// The cells at fault, in reading order; may be empty.
+    pub cells: Vec<Cell>,
     /// What is wrong, in words that may change between releases.
     pub detail: String,
     /// Its cells with `.` blanks, or else its text, cut to 200 bytes and without control characters.
@@ -78,10 +78,11 @@ impl Finding {
             Fault::TwoBoards(two) => two.to_vec(),
             _ => Vec::new(),
         };
+        let cells = explanation.cells.iter();
         Some(Self {
             place: batch.place(entry),
             problem,
-            cells: explanation.cells,
+            cells: cells.map(|&index| Cell::new(index, shape.side())).collect(),
             detail: printable(&explanation.detail, usize::MAX),
             puzzle: match (fault, batch.entries.puzzle(index)) {
                 (Fault::Malformed(malformed), _) => found_text(&malformed.found),

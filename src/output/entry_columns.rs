@@ -5,12 +5,14 @@ use std::sync::{Arc, OnceLock};
 
 use arrow_array::StringArray;
 
-use super::table::own_columns;
+use super::table::{has_notes, own_columns};
 use super::write::texts;
+use crate::format::arrays::Texts;
 use crate::format::columns::TableColumn;
 use crate::pipeline::batch::Batch;
 
-/// One row of the input's table, with the names that a conversion would give its columns.
+/// One row of the input's table. A column without a name is `column_N`, and the rest of a line or the
+/// label of a grid is `note`.
 ///
 /// Each value is text, as in CSV. Bytes that are not UTF-8 become U+FFFD, unless
 /// [`Sieve::encoding`](crate::Sieve::encoding) names theirs. The row shares its memory with up to a few
@@ -45,8 +47,14 @@ impl TextColumn {
 
 impl BatchColumns {
     pub(super) fn of(batch: &Batch<'_>) -> Self {
-        let columns = own_columns(batch, None).into_iter();
-        let columns = columns.map(|column| TextColumn {
+        let mut columns = own_columns(batch, None);
+        if has_notes(batch) {
+            let count = batch.entries.listed().len();
+            let mut notes = Texts::with_capacity(count, 0);
+            (0..count).for_each(|index| notes.push(&batch.note(index, true)));
+            columns.push(TableColumn::new("note", notes.finish()));
+        }
+        let columns = columns.into_iter().map(|column| TextColumn {
             column,
             texts: OnceLock::new(),
         });

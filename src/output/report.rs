@@ -14,7 +14,6 @@ use crate::pipeline::plan::Plan;
 use crate::pipeline::sink::{Flow, GO_ON, Render, Sink};
 use crate::simd::Kernel;
 use crate::sudoku::conflicts::describe_repeats;
-use crate::sudoku::grid::Cell;
 use crate::summary::Summary;
 
 pub(super) const HEADER: &[u8] =
@@ -28,8 +27,8 @@ const CELL_NAMES: [[u8; 5]; 81] = {
     let mut names = [[0; 5]; 81];
     let mut cell = 0;
     while cell < 81 {
-        let [r, row, c, column] = Cell(cell as u8).name();
-        names[cell] = [r, row, c, column, b' '];
+        let (row, column) = (cell as u8 / 9, cell as u8 % 9);
+        names[cell] = [b'r', b'1' + row, b'c', b'1' + column, b' '];
         cell += 1;
     }
     names

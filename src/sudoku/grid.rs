@@ -202,7 +202,7 @@ impl Grid {
             grid.0[i] = match character {
                 '.' => 0,
                 '0'..='9' => character as u8 - b'0',
-                _ => return Err(ParseGridError::Character(Cell(i as u8), character)),
+                _ => return Err(ParseGridError::Character(Cell::in_grid(i as u8), character)),
             };
         }
         Ok(grid)
@@ -236,24 +236,39 @@ pub(crate) const UNITS: [[u8; 9]; 27] = {
     units
 };
 
-/// A place on the board, displayed as `r1c1` to `r9c9`.
+/// A place on a board of any size, displayed as `r1c1`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Cell(pub(crate) u8);
+pub struct Cell {
+    index: u16,
+    side: u8,
+}
 
 impl Cell {
-    /// The position in reading order, from 0 to 80.
-    pub fn index(self) -> usize {
-        usize::from(self.0)
+    pub(crate) const fn new(index: usize, side: usize) -> Self {
+        Self {
+            index: index as u16,
+            side: side as u8,
+        }
     }
 
-    pub(crate) const fn name(self) -> [u8; 4] {
-        [b'r', b'1' + self.0 / 9, b'c', b'1' + self.0 % 9]
+    pub(crate) const fn in_grid(index: u8) -> Self {
+        Self::new(index as usize, 9)
+    }
+
+    /// The position in reading order, from 0.
+    pub fn index(self) -> usize {
+        usize::from(self.index)
     }
 }
 
 impl fmt::Display for Cell {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&String::from_utf8_lossy(&self.name()))
+        let side = u16::from(self.side);
+        f.pad(&format!(
+            "r{}c{}",
+            self.index / side + 1,
+            self.index % side + 1
+        ))
     }
 }
 
@@ -295,7 +310,7 @@ impl Cells {
     #[inline(always)]
     pub(crate) fn each(self, mut visit: impl FnMut(Cell)) {
         for (first, word) in [(0, self.0 as u64), (64, (self.0 >> 64) as u64)] {
-            ones(word).for_each(|bit| visit(Cell(first + bit as u8)));
+            ones(word).for_each(|bit| visit(Cell::in_grid(first + bit as u8)));
         }
     }
 }
@@ -333,7 +348,7 @@ impl Conflict {
 
     /// The cells of the unit that hold it, in reading order.
     pub fn cells(self) -> impl Iterator<Item = Cell> {
-        ones(self.places).map(move |k| Cell(UNITS[usize::from(self.unit)][k]))
+        ones(self.places).map(move |k| Cell::in_grid(UNITS[usize::from(self.unit)][k]))
     }
 
     /// Appends the words. A report can have millions, so this avoids the formatting machinery.
@@ -418,7 +433,7 @@ mod tests {
         assert_eq!("é1".parse::<Grid>(), Err(ParseGridError::Length(2)));
         assert_eq!(
             format!("{:.<81}", ".é").parse::<Grid>(),
-            Err(ParseGridError::Character(Cell(1), 'é'))
+            Err(ParseGridError::Character(Cell::in_grid(1), 'é'))
         );
     }
 }

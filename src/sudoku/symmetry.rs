@@ -157,7 +157,7 @@ impl Symmetry {
     /// The cell that moves to this one.
     pub(crate) fn source_of(&self, cell: usize) -> Cell {
         let (down, across) = if self.transposed { (1, 9) } else { (9, 1) };
-        Cell(self.rows[cell / 9] * down + self.columns[cell % 9] * across)
+        Cell::in_grid(self.rows[cell / 9] * down + self.columns[cell % 9] * across)
     }
 
     /// The digit that gets this label.

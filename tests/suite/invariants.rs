@@ -189,7 +189,9 @@ pub fn hold(data: &[u8], formats: &[Option<Format>]) {
         cleaning.blank(Blank::Zero).minlex(choice & 16 == 0)
     };
     let cleaned = match other.clean([Input::slice("input", &text)], cleaning) {
-        Err(error) if !converts && error.to_string().contains("--minlex would not move") => return,
+        Err(error) if !converts && error.to_string().contains("would not move with the puzzle") => {
+            return;
+        }
         cleaned => cleaned.unwrap(),
     };
     if cleaned

@@ -4,8 +4,8 @@ use std::ops::ControlFlow;
 
 use sudoku_sieve::{
     Board, BoardSize, BoardSolutions, Cleaning, Difficulty, Entry, Error, Format, Grid, Input,
-    InputErrorKind, Match, ParseBoardError, Position, Problem, Shape, Sieve, Summary, Symbols,
-    Target, WarningKind, rate_all,
+    InputErrorKind, Level, Match, ParseBoardError, Position, Problem, Shape, Sieve, Summary,
+    Symbols, Target, WarningKind, find_copies, rate_all, rate_all_up_to,
 };
 
 use crate::scratch::*;
@@ -73,7 +73,144 @@ fn visit_keeps_the_order_and_stops_when_it_is_told() {
 }
 
 #[test]
-fn only_a_sound_full_grid_that_keeps_the_clues_solves_a_puzzle() {
+fn the_iterator_gives_what_visit_gives_in_every_format() {
+    let sieve = Sieve::new().require(Level::Unique);
+    let mut visited = Vec::new();
+    let summary = sieve.visit([Input::path("data/formats")], |entry| {
+        visited.push(entry);
+        ControlFlow::Continue(())
+    });
+    let mut reader = sieve.entries("data/formats");
+    let read = Vec::from_iter(reader.by_ref().flatten());
+    assert_eq!(read, visited);
+    assert_eq!(reader.summary().unwrap().entries, summary.unwrap().entries);
+    for entry in read {
+        let is_solved = entry.found_solution.zip(entry.grid);
+        let is_solved = is_solved.is_some_and(|(found, puzzle)| found.solves(&puzzle));
+        assert_eq!(is_solved, entry.finding.is_none(), "{entry:?}");
+    }
+}
+
+#[test]
+fn the_iterator_ends_with_an_error_for_what_it_could_not_read() {
+    let scratch = Scratch::with("in/a.json", format!("[\"{GOOD}\", {{"));
+    scratch.write("in/b.txt", GOOD);
+    let mut reader = Sieve::new().entries(scratch.path("in"));
+    let mut results = Vec::from_iter(&mut reader);
+    let error = results.pop().unwrap().unwrap_err();
+    assert!(error.to_string().contains("a.json"), "{error}");
+    let last = results.pop().unwrap().unwrap();
+    assert!(last.place.file().ends_with("b.txt"));
+    assert!(reader.next().is_none() && !reader.summary().unwrap().complete);
+
+    let mut refused = Sieve::new().max_rating(12.0).entries("data/puzzles.txt");
+    assert!(matches!(refused.next(), Some(Err(Error::Usage(_)))));
+}
+
+#[test]
+fn an_entry_has_the_values_of_its_own_row() {
+    let table = format!("id,puzzle,by\n7,{GOOD},\"Ann, Bo\"\n8,oops,\n9,{BAD},Zoë\n");
+    let records = format!(
+        "{{\"id\": 7, \"puzzle\": \"{GOOD}\", \"by\": \"Ann, Bo\"}}\n\
+         {{\"id\": 8, \"puzzle\": \"oops\"}}\n\
+         {{\"id\": 9, \"puzzle\": \"{BAD}\", \"by\": \"Zo\\u00eb\"}}\n"
+    );
+    for text in [table, records] {
+        let [first, second, third] = entries(&Sieve::new(), &text).try_into().unwrap();
+        let values = Vec::from_iter(first.columns.iter());
+        assert_eq!(values, [("id", "7"), ("puzzle", GOOD), ("by", "Ann, Bo")]);
+        assert_eq!(second.columns.get("id"), Some("8"));
+        assert_eq!(second.columns.get("by"), None);
+        assert_eq!(third.columns.get("by"), Some("Zoë"));
+    }
+}
+
+#[test]
+fn the_text_beside_a_puzzle_is_its_note() {
+    let rows = crate::spell::rows(GOOD, "");
+    for text in [format!("{GOOD} # easy\n"), format!("# easy\n{rows}\n")] {
+        let [entry] = entries(&Sieve::new(), &text).try_into().unwrap();
+        assert_eq!(entry.columns.get("note"), Some("easy"), "{text}");
+    }
+}
+
+#[test]
+fn a_found_solution_is_not_taken_for_a_given_one() {
+    let unique = Sieve::new().require(Level::Unique);
+    let [entry] = entries(&unique, GOOD).try_into().unwrap();
+    assert_eq!(entry.solution, None);
+    assert_eq!(entry.found_solution, Some(grid(SOLVED)));
+    assert_eq!(entries(&Sieve::new(), GOOD)[0].found_solution, None);
+
+    let [small] = entries(&unique.board(BoardSize::Any), FOUR)
+        .try_into()
+        .unwrap();
+    assert_eq!(small.board_solution(), None);
+    assert_eq!(small.found_board_solution(), Some(board(FOUR_SOLVED)));
+}
+
+#[test]
+fn settings_apply_to_a_reference_in_any_order() {
+    let other = &proper()[0];
+    let table = format!("puzzle,second\n{other},{GOOD}\n");
+    let against = |sieve: Sieve| sieve.against([input(&table)], Match::Exact).unwrap();
+    let tested = format!("second\n{GOOD}\n");
+    let overlaps = |sieve: &Sieve| summary_of(sieve, &tested).invalid;
+
+    let of_first_column = against(Sieve::new());
+    assert_eq!(overlaps(&of_first_column), 0);
+    assert_eq!(overlaps(&against(Sieve::new().puzzle_column("second"))), 1);
+    assert_eq!(
+        overlaps(&of_first_column.clone().puzzle_column("second")),
+        1
+    );
+    assert_eq!(overlaps(&of_first_column), 0);
+}
+
+#[test]
+fn errors_name_settings_and_not_flags() {
+    let table = format!("a,b\n{GOOD},{}\n", proper()[0]);
+    let cause = &summary_of(&Sieve::new(), &table).errors[0].cause;
+    assert!(cause.ends_with("`Sieve::puzzle_column`"), "{cause}");
+}
+
+#[test]
+fn copies_in_a_slice_are_those_with_one_minlex_form() {
+    let mut disguised = Vec::new();
+    let cleaning = Cleaning::new(&mut disguised).augment(2);
+    let text = lines(
+        proper()
+            .iter()
+            .take(100)
+            .map(String::as_str)
+            .chain([SOLVED]),
+    );
+    Sieve::new().clean([input(&text)], cleaning).unwrap();
+    let mut grids = Vec::from_iter(str::from_utf8(&disguised).unwrap().lines().map(grid));
+    grids.extend([grid(BAD); 5]);
+    fastrand::Rng::with_seed(1).shuffle(&mut grids);
+
+    let forms = Vec::from_iter(grids.iter().map(Grid::minlex));
+    let original_of = |index: usize| {
+        let form = forms[index]?;
+        forms[..index].iter().position(|&other| other == Some(form))
+    };
+    let expected = Vec::from_iter((0..grids.len()).map(original_of));
+    assert_eq!(expected.iter().flatten().count(), 202);
+    assert_eq!(find_copies(&grids), expected);
+    assert_eq!(find_copies(&[]), []);
+}
+
+#[test]
+fn full_ratings_of_a_slice_are_those_of_each_puzzle() {
+    let mut grids = Vec::from_iter(proper().iter().take(40).map(|text| grid(text)));
+    grids.insert(3, grid(BAD));
+    let each = Vec::from_iter(grids.iter().map(|grid| grid.rate_up_to(7.5)));
+    assert_eq!(rate_all_up_to(&grids, 7.5), each);
+}
+
+#[test]
+fn only_a_valid_full_grid_that_keeps_the_clues_solves_a_puzzle() {
     assert!(grid(SOLVED).solves(&grid(GOOD)));
     assert!(!grid(SOLVED).solves(&grid(BAD)));
     assert!(!grid(GOOD).solves(&grid(GOOD)));
@@ -231,7 +368,8 @@ fn a_sieve_takes_a_size_boxes_and_symbols() {
     assert_eq!(entry.grid, None);
     assert_eq!(entry.board().unwrap().shape(), tall);
     let finding = entry.finding.unwrap();
-    assert_eq!(finding.cells, [0, 13]);
+    let cells = Vec::from_iter(finding.cells.iter().map(ToString::to_string));
+    assert_eq!(cells, ["r1c1", "r3c2"]);
     assert_eq!(finding.puzzle, text.trim().replace('A', "1"));
 
     assert_eq!(summary_of(&Sieve::new(), FOUR).other_boards["4x4"], 1);

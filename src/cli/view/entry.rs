@@ -90,7 +90,7 @@ fn count_solutions(puzzle: &Board) -> String {
 /// The puzzle, beside any solutions that prove its fault.
 fn draw_with_evidence(puzzle: &Board, finding: &Finding) -> Vec<String> {
     let solutions = finding.solutions.as_slice();
-    let faulty = &finding.cells;
+    let faulty = &positions(finding);
     let mut faulty_in_puzzle = faulty.clone();
     if finding.problem == Problem::BadSolution {
         // Of a wrong solution's cells, only a changed clue is at fault in the puzzle too.
@@ -108,6 +108,10 @@ fn draw_with_evidence(puzzle: &Board, finding: &Finding) -> Vec<String> {
         }
     }
     board::draw(&pictures, terminal::stdout_width())
+}
+
+fn positions(finding: &Finding) -> Vec<usize> {
+    finding.cells.iter().map(|cell| cell.index()).collect()
 }
 
 fn changes_clue(solution: &Board, puzzle: &Board, cell: usize) -> bool {
@@ -130,7 +134,7 @@ fn draw_malformed(finding: &Finding, expected: Option<Shape>) -> Vec<String> {
             shape,
             cells,
             puzzle: &[],
-            marked: &finding.cells,
+            marked: &positions(finding),
         };
         lines = board::draw(&[picture], terminal::stdout_width());
     }

@@ -81,15 +81,19 @@ pub(super) fn own_rows(
 
 /// The text without a name, in the formats that have such.
 pub(super) fn note(rows: &Rows<'_, '_>) -> Option<TableColumn> {
-    let file = &rows.batch.file;
-    let has_notes = matches!(
-        file.format,
-        Format::Lines | Format::Grids | Format::Workbook
-    ) && !matches!(file.rows.as_deref(), Some(Syntax::Csv(_)));
-    has_notes.then(|| sparse(Computed::Note.column(rows)))
+    has_notes(rows.batch).then(|| sparse(Computed::Note.column(rows)))
 }
 
 pub(super) fn sparse(mut column: TableColumn) -> TableColumn {
     mark_sparse(&mut column.field);
     column
+}
+
+/// Whether its format has text without a name.
+pub(crate) fn has_notes(batch: &Batch<'_>) -> bool {
+    let file = &batch.file;
+    matches!(
+        file.format,
+        Format::Lines | Format::Grids | Format::Workbook
+    ) && !matches!(file.rows.as_deref(), Some(Syntax::Csv(_)))
 }

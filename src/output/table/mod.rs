@@ -20,7 +20,7 @@ mod waiting;
 
 pub(super) use assemble::Assembly;
 pub(super) use computed::unknown;
-pub(super) use input_columns::own_columns;
+pub(super) use input_columns::{has_notes, own_columns};
 pub(super) use merged::{Merged, is_missing};
 pub(super) use rows::Rows;
 pub(super) use selection::Selection;

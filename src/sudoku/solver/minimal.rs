@@ -82,7 +82,7 @@ impl ClueTrial {
     fn from_ticket(ticket: usize) -> Self {
         Self {
             index: ticket / 10 / 81,
-            cell: Cell((ticket / 10 % 81) as u8),
+            cell: Cell::in_grid((ticket / 10 % 81) as u8),
             free_digits: ticket % 10,
         }
     }
@@ -126,7 +126,7 @@ impl Trials<'_> {
             }
             let trial = ClueTrial {
                 index,
-                cell: Cell(untried.clues.0.trailing_zeros() as u8),
+                cell: Cell::in_grid(untried.clues.0.trailing_zeros() as u8),
                 free_digits: if near { FEW_DIGITS } else { ALL_DIGITS },
             };
             untried.clues.0 &= untried.clues.0 - 1;
