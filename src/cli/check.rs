@@ -15,10 +15,9 @@ use super::view::{findings, next_steps, summary, terminal};
 
 pub const HELP: &str = "\
 Examples:
-  sudoku-sieve check sudoku.csv -o report.csv
-  sudoku-sieve check sudoku.zip --require unique --duplicates equivalent
-  sudoku-sieve check test.csv --against train.csv
-  sudoku-sieve check inputs.npy --solution-file labels.npy --strict
+  sudoku-sieve check data/faults.csv -o report.csv
+  sudoku-sieve check data/formats --require unique --duplicates equivalent
+  sudoku-sieve check data/faults.csv --against data/puzzles.txt
   sudoku-sieve generate -n 1000 --invalid 0.01 | sudoku-sieve check
 
 Exit codes: 0 all is valid, 1 something is invalid, 2 error.";

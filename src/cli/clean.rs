@@ -14,10 +14,10 @@ use super::view::terminal;
 
 pub const HELP: &str = "\
 Examples:
-  sudoku-sieve clean sudoku.csv -o clean.csv --report dropped.csv
-  sudoku-sieve clean scrape/ --duplicates equivalent --to csv -o all.csv
-  sudoku-sieve clean bank.csv --rate --sample 500 --per se_level -o app.json
-  sudoku-sieve clean train.csv --tokens -o x.npy --solution-output y.npy
+  sudoku-sieve clean data/faults.csv -o clean.csv --report dropped.csv
+  sudoku-sieve clean data/formats --duplicates equivalent -o all.csv
+  sudoku-sieve clean data/puzzles.txt --rate --sample 9 --per se_level -o a.json
+  sudoku-sieve clean clean.csv --solve --tokens -o x.npy --solution-output y.npy
 
 Exit codes: 0 done, even if entries were dropped, 2 error.";
 

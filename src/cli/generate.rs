@@ -21,7 +21,7 @@ use super::{choices, rate};
 pub const HELP: &str = "\
 Examples:
   sudoku-sieve generate -n 500 --level hard --symmetry half-turn -o hard.sdm
-  sudoku-sieve generate -n 200 --min-rating 8 --against train.csv --rate
+  sudoku-sieve generate -n 20 --min-rating 8 --against hard.sdm --rate
   sudoku-sieve generate -n 1000 --solutions --seed 7 -o proper.csv
 
 Exit codes: 0 done, 2 error.";

@@ -12,13 +12,13 @@ use super::process::Outcome;
 
 pub const COMPLETIONS_HELP: &str = "\
 Examples:
-  source <(sudoku-sieve completions bash)
+  sudoku-sieve completions bash > sieve.bash  # then: source sieve.bash
 
 Exit codes: 0 done, 2 error.";
 
 pub const MAN_HELP: &str = "\
 Examples:
-  sudoku-sieve man | man -l -
+  sudoku-sieve man > sudoku-sieve.1  # then: man -l sudoku-sieve.1
 
 Exit codes: 0 done, 2 error.";
 

@@ -29,9 +29,9 @@ use process::Outcome;
 
 const HELP: &str = "\
 Examples:
-  sudoku-sieve puzzles.csv                  report the invalid entries
-  sudoku-sieve clean scrape/ -o clean.txt   keep the valid ones
-  sudoku-sieve clean -h                     its common flags; --help has all
+  sudoku-sieve data/faults.csv                  # report the invalid entries
+  sudoku-sieve clean data/faults.csv -o ok.csv  # keep the valid ones
+  sudoku-sieve clean -h                         # list its common flags
 
 Exit codes: 0 valid or done, 1 something is invalid, 2 error.";
 

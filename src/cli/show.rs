@@ -17,8 +17,8 @@ use super::view::{entry, progress};
 
 pub const HELP: &str = "\
 Examples:
-  sudoku-sieve show sudoku.csv --line 7
-  sudoku-sieve show train.parquet --entry 42 --steps
+  sudoku-sieve show data/faults.csv --line 3
+  sudoku-sieve show data/puzzles.txt --entry 42 --steps
   sudoku-sieve show --board 4x4 .2343.1223.1412.
 
 Exit codes: 0 it is valid, 1 it is invalid, 2 error.";

@@ -9,7 +9,7 @@ pub const HELP: &str = "\
 Puzzles with the same solution, in any disguise, go to the same part.
 
 Examples:
-  sudoku-sieve split sudoku.csv --into train.csv=8 --into test.csv=2
+  sudoku-sieve split data/puzzles.txt --into train.csv=8 --into test.csv=2
   sudoku-sieve split train.csv --into fit.csv=9 --into tune.csv=1 --seed 1
 
 Exit codes: 0 done, even if entries were dropped, 2 error.";

@@ -18,9 +18,9 @@ use super::view::{groups, summary};
 
 pub const HELP: &str = "\
 Examples:
-  sudoku-sieve stats bank.txt --rate
-  sudoku-sieve stats sudoku.zip --require unique --json
-  sudoku-sieve stats answers.csv --solution-column guess --grade --by model
+  sudoku-sieve stats data/puzzles.txt --rate
+  sudoku-sieve stats data/faults.csv --require unique --json
+  sudoku-sieve stats data/answers.csv --solution-column prediction --grade
 
 Exit codes: 0 done, even if entries are invalid, 2 error.";
 
