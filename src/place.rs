@@ -10,7 +10,34 @@ pub struct Place {
     pub(crate) entry: u64,
 }
 
+/// A place that borrows its file's name. Workers that all counted references to one name would fight
+/// over a cache line.
+#[derive(Clone, Copy)]
+pub(crate) struct PlaceRef<'f> {
+    pub(crate) file: &'f Arc<str>,
+    pub(crate) line: Option<u64>,
+    pub(crate) entry: u64,
+}
+
+impl PlaceRef<'_> {
+    pub(crate) fn to_place(self) -> Place {
+        Place {
+            file: self.file.clone(),
+            line: self.line,
+            entry: self.entry,
+        }
+    }
+}
+
 impl Place {
+    pub(crate) fn as_ref(&self) -> PlaceRef<'_> {
+        PlaceRef {
+            file: &self.file,
+            line: self.line,
+            entry: self.entry,
+        }
+    }
+
     /// The input's path or name, or `archive.zip/member`, with control characters replaced.
     pub fn file(&self) -> &str {
         &self.file

@@ -17,7 +17,7 @@ use memmap2::MmapMut;
 use memory::HUGE_PAGE;
 
 use crate::error::Error;
-use crate::place::Place;
+use crate::place::PlaceRef;
 
 /// How many keys ahead the index is fetched.
 const LEAD: usize = 16;
@@ -35,8 +35,8 @@ struct Base {
 }
 
 /// An earlier entry with the same key.
-pub(crate) struct Original {
-    pub(crate) place: Place,
+pub(crate) struct Original<'t> {
+    pub(crate) place: PlaceRef<'t>,
     /// Whether it was stored with the code of the key that found it.
     pub(crate) has_same_code: bool,
 }
@@ -74,14 +74,14 @@ impl Shard {
         })
     }
 
-    fn original(&self, number: u32, key: &Key) -> Original {
+    fn original(&self, number: u32, key: &Key) -> Original<'_> {
         let (stored, base) = (
             self.stored(number),
             &self.bases[self.bases.partition_point(|base| base.first <= number) - 1],
         );
         let offset = |at: usize| u64::from(u16::from_le_bytes([stored[at], stored[at + 1]]));
-        let place = Place {
-            file: base.file.clone(),
+        let place = PlaceRef {
+            file: &base.file,
             line: (base.line != 0).then(|| base.line + offset(47)),
             entry: base.entry + offset(49),
         };
@@ -96,7 +96,7 @@ impl Shard {
         &self,
         number: usize,
         keys: &ShardedKeys,
-        mut found: impl FnMut(usize, Original),
+        mut found: impl FnMut(usize, Original<'_>),
     ) {
         let keys = &keys.0[number];
         for (at, key) in keys.iter().enumerate() {
@@ -112,7 +112,7 @@ impl Shard {
         number: usize,
         keys: &ShardedKeys,
         file: &Arc<str>,
-        found: impl FnMut(usize, Original),
+        found: impl FnMut(usize, Original<'_>),
     ) -> Result<(), Error> {
         self.insert_keys(&keys.0[number], file, found)
     }
@@ -122,7 +122,7 @@ impl Shard {
         &mut self,
         keys: &[Key],
         file: &Arc<str>,
-        mut found: impl FnMut(usize, Original),
+        mut found: impl FnMut(usize, Original<'_>),
     ) -> Result<(), Error> {
         self.index.make_room(self.count as usize + keys.len())?;
         for (at, key) in keys.iter().enumerate() {
@@ -185,7 +185,7 @@ pub(crate) fn insert_whole_entries(
     shards: &mut [Shard; SHARDS],
     [first, second]: [&ShardedKeys; 2],
     file: &Arc<str>,
-    mut clashes: impl FnMut(usize, Original) -> bool,
+    mut clashes: impl FnMut(usize, Original<'_>) -> bool,
 ) -> Result<(), Error> {
     let mut keys: Vec<(usize, &Key)> = first.with_shards().chain(second.with_shards()).collect();
     keys.sort_by_key(|(_, key)| key.index);
@@ -211,6 +211,7 @@ mod tests {
     use std::hash::{BuildHasher, BuildHasherDefault, Hasher};
 
     use super::*;
+    use crate::place::Place;
     use crate::sudoku::grid::Grid;
     use crate::sudoku::testing::board;
 
@@ -248,7 +249,9 @@ mod tests {
             }
             let mut found = HashMap::new();
             for (number, shard) in shards.iter_mut().enumerate() {
-                let note = |index, original: Original| _ = found.insert(index, original.place);
+                let note = |index, original: Original<'_>| {
+                    _ = found.insert(index, original.place.to_place())
+                };
                 shard.insert(number, &keys, &file, note).unwrap();
             }
             assert_eq!(found, expected);

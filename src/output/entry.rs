@@ -92,7 +92,7 @@ impl Finding {
             },
             solutions,
             original: match fault {
-                Fault::Copy(_, original) => Some(Place::clone(original)),
+                Fault::Copy(_, number) => Some(batch.entries.originals.get(*number).to_place()),
                 _ => None,
             },
         })

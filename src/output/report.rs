@@ -190,9 +190,10 @@ impl<'w, 'a> RowWriter<'w, 'a> {
         } else if let Some(puzzle) = entries.puzzle(index) {
             puzzle.write_text(b'.', &mut self.out);
         }
-        let Fault::Copy(_, original) = fault else {
+        let Fault::Copy(_, number) = fault else {
             return self.out.extend_from_slice(b",,,\n");
         };
+        let original = entries.originals.get(*number);
         self.out.push(b',');
         self.quoter.field(original.file.as_bytes(), &mut self.out);
         self.out.push(b',');

@@ -7,7 +7,6 @@ use foldhash::quality::RandomState;
 
 use super::batch::Batch;
 use super::entries::{Known, Listed};
-use super::fault::Fault;
 use super::keys::Keys;
 use super::settings::Match;
 use crate::copy_table::{Original, Owner, SHARDS, Shard, ShardedKeys, insert_whole_entries};
@@ -115,7 +114,7 @@ impl Keying {
         let entries = &mut batch.entries;
         for keys in [&batch.keys.puzzles, &batch.keys.solutions] {
             shard.insert(number, keys, &batch.file.name.path, |index, original| {
-                entries.blame(index, self.fault(original));
+                entries.blame_copy(index, self.problem(&original), original.place);
             })?;
         }
         Ok(())
@@ -134,18 +133,19 @@ impl Keying {
         }
         let keys = [&batch.keys.puzzles, &batch.keys.solutions];
         insert_whole_entries(shards, keys, &batch.file.name.path, |index, original| {
-            batch.entries.blame(index, self.fault(original));
+            batch
+                .entries
+                .blame_copy(index, self.problem(&original), original.place);
             true
         })
     }
 
-    fn fault(&self, original: Original) -> Fault {
-        let problem = match self.matching {
+    fn problem(&self, original: &Original<'_>) -> Problem {
+        match self.matching {
             Match::Solution => Problem::SameSolution,
             _ if original.has_same_code => Problem::Duplicate,
             _ => Problem::Equivalent,
-        };
-        Fault::Copy(problem, Box::new(original.place))
+        }
     }
 }
 
@@ -176,10 +176,9 @@ impl Seen {
     pub(super) fn blame_overlaps(&self, batch: &mut Batch<'_>, kernel: Kernel) {
         for (index, key) in board_keys(batch) {
             if let Some(place) = self.boards.get(&key) {
-                batch.entries.blame(
-                    index,
-                    Fault::Copy(Problem::Overlap, Box::new(place.clone())),
-                );
+                batch
+                    .entries
+                    .blame_copy(index, Problem::Overlap, place.as_ref());
             }
         }
         let keys = self.keying.keys(batch, kernel);
@@ -187,8 +186,9 @@ impl Seen {
         for keys in [keys.solutions, keys.puzzles] {
             for (number, shard) in self.shards.iter().enumerate() {
                 shard.look_up(number, &keys, |index, original| {
-                    let fault = Fault::Copy(Problem::Overlap, Box::new(original.place));
-                    batch.entries.blame(index, fault);
+                    batch
+                        .entries
+                        .blame_copy(index, Problem::Overlap, original.place);
                 });
             }
         }
@@ -209,10 +209,9 @@ pub(super) fn blame_copied_boards(seen: &mut SeenBoards, batch: &mut Batch<'_>) 
     for (index, key) in board_keys(batch) {
         match seen.entry(key) {
             Entry::Occupied(original) => {
-                let original = Box::new(original.get().clone());
                 batch
                     .entries
-                    .blame(index, Fault::Copy(Problem::Duplicate, original));
+                    .blame_copy(index, Problem::Duplicate, original.get().as_ref());
             }
             Entry::Vacant(vacancy) => {
                 vacancy.insert(batch.place(&batch.entries.listed()[index]));

@@ -4,9 +4,11 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::fault::Fault;
+use super::originals::Originals;
 use crate::board::{Board, Shape};
 use crate::error::ReadError;
 use crate::format::extra::ExtraBoards;
+use crate::place::PlaceRef;
 use crate::problem::Problem;
 use crate::sudoku::grid::Grid;
 use crate::sudoku::rating::Rating;
@@ -241,6 +243,7 @@ pub(crate) struct Entries {
     pub(crate) parts: Vec<usize>,
     /// Two solutions of each 9x9 puzzle that has several.
     pub(crate) two_grids: Vec<[Grid; 2]>,
+    pub(crate) originals: Originals,
     /// In a run that grades: the faults of solutions while their puzzles are checked, and then the
     /// entries whose puzzles have passed.
     set_aside: Vec<(usize, Fault)>,
@@ -393,6 +396,12 @@ impl Entries {
 
     pub(super) fn blame(&mut self, index: usize, fault: Fault) {
         self.listed[index].fault = Some(fault);
+    }
+
+    #[inline]
+    pub(super) fn blame_copy(&mut self, index: usize, problem: Problem, original: PlaceRef<'_>) {
+        let number = self.originals.add(original);
+        self.blame(index, Fault::Copy(problem, number));
     }
 
     /// Lets the later checks see the puzzles whose solutions are at fault.

@@ -3,7 +3,6 @@
 use crate::board::pattern::PatternSymmetry;
 use crate::board::{Board, SearchTooLong};
 use crate::format::decode::Malformed;
-use crate::place::Place;
 use crate::problem::Problem;
 use crate::sudoku::rating::RatingTooLong;
 
@@ -28,8 +27,8 @@ pub(crate) enum Fault {
     TooHard(f64),
     OtherLevel,
     OtherTechnique,
-    /// With the entry that it matches.
-    Copy(Problem, Box<Place>),
+    /// With the number by which its batch knows the entry that it matches.
+    Copy(Problem, usize),
     /// The search ended without a verdict. The entry is neither valid nor invalid.
     Undecided(TooLong),
 }

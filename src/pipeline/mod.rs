@@ -20,6 +20,7 @@ pub(crate) mod file;
 mod job;
 mod keys;
 pub(crate) mod needs;
+mod originals;
 mod pace;
 pub(crate) mod plan;
 mod read;

@@ -5,7 +5,6 @@
 use super::batch::Batch;
 use super::copies::{Keying, has_matching_solution};
 use super::entries::{Entries, Known, Listed};
-use super::fault::Fault;
 use super::keys::Keys;
 use crate::copy_table::{SHARDS, Shard, insert_whole_entries};
 use crate::error::{Error, InputError, ReadError};
@@ -143,8 +142,9 @@ pub(super) fn blame_leaks(seen: &mut [Shard; SHARDS], batch: &mut Batch<'_>) -> 
     insert_whole_entries(seen, keys, &batch.file.name.path, |index, original| {
         let is_leak = !original.has_same_code;
         if is_leak {
-            let fault = Fault::Copy(Problem::Overlap, Box::new(original.place));
-            batch.entries.blame(index, fault);
+            batch
+                .entries
+                .blame_copy(index, Problem::Overlap, original.place);
         }
         is_leak
     })
