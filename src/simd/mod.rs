@@ -176,6 +176,11 @@ pub(crate) trait Lanes:
     unsafe fn scatter(self, base: *mut u8, offsets: &[u32], step: usize);
     /// The lanes, followed by zeros.
     fn to_array(self) -> [u16; MAX_LANES];
+    #[inline(always)]
+    fn from_array(lanes: &[u16; MAX_LANES]) -> Self {
+        // SAFETY: these are the four blocks of the array.
+        unsafe { Self::gather(lanes.as_ptr().cast(), &[0, 16, 32, 48], 1) }
+    }
     /// The bits of `self` that `other` lacks.
     fn without(self, other: Self) -> Self;
     fn equals(self, other: Self) -> Self;

@@ -35,6 +35,17 @@ impl Marks {
         hardest_used: Technique::LastCell,
         has_larger_set: false,
     };
+
+    /// [`remove_and_store`], for a puzzle that is in no lane.
+    #[inline(always)]
+    pub(super) fn remove(&mut self, doomed: &[u16; 81]) {
+        let mut removed = 0;
+        for (cell, doomed) in self.cells.iter_mut().zip(doomed) {
+            removed |= *cell & doomed;
+            *cell &= !doomed;
+        }
+        self.outcome = PassEffect::advanced_if(removed != 0);
+    }
 }
 
 /// What a pass did to a puzzle.

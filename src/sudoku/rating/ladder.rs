@@ -169,6 +169,8 @@ struct Ladder<'a> {
     puzzles: Vec<Marks>,
     /// Their candidates before a limit was tried.
     saved: Vec<[u16; PADDED_CELLS]>,
+    /// Whether the puzzles of the next pass of singles have none to begin with.
+    singles_are_stuck: bool,
     /// For the whole batch.
     hardest: Vec<Rung>,
 }
@@ -180,6 +182,7 @@ impl<'a> Ladder<'a> {
             solutions,
             puzzles: kernel.run(Opening(puzzles)),
             saved: Vec::new(),
+            singles_are_stuck: false,
             hardest: puzzles.iter().map(opening_rung).collect(),
         }
     }
@@ -203,6 +206,15 @@ impl<'a> Ladder<'a> {
             && picked
                 .iter()
                 .all(|&slot| doubts[slot].start == DirectPointing);
+        let hardest_single = if limit >= NakedSingle {
+            NakedSingle
+        } else {
+            HiddenSingleInLine
+        };
+        self.singles_are_stuck = !skips_singles
+            && picked
+                .iter()
+                .all(|&slot| doubts[slot].start >= hardest_single);
         self.exhaust_from(usize::from(skips_singles), picked.clone(), limit);
         for (&slot, cells) in picked.iter().zip(&self.saved) {
             let puzzle = &mut self.puzzles[slot];
@@ -309,6 +321,7 @@ impl<'a> Ladder<'a> {
                 puzzles,
                 picked,
                 limit,
+                are_stuck: std::mem::take(&mut self.singles_are_stuck),
             }),
             Pass::Links(limit) => self.kernel.run(Links {
                 puzzles,

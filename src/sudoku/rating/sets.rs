@@ -10,7 +10,7 @@ use super::board::{
 };
 use super::fish::{self, LARGEST_SET};
 use super::scale::Technique;
-use crate::simd::{Bytes, Lanes, MAX_LANES, Task, unroll};
+use crate::simd::{Bytes, Lanes, MAX_LANES, Task, ones, unroll};
 use crate::sudoku::grid::{Grid, UNITS};
 
 /// The largest pattern of each kind that may be used, or 0 for none.
@@ -70,6 +70,13 @@ impl Task for Sets<'_> {
 
     #[inline(always)]
     fn run<V: Bytes>(self) {
+        if let ([slot], 0) = (self.picked, self.sizes.fish) {
+            let puzzle = &mut self.puzzles[*slot];
+            let (doomed, removable) =
+                search_alone::<V>(puzzle, &self.solutions[puzzle.index], self.sizes);
+            puzzle.has_larger_set = removable != 0;
+            return puzzle.remove(&doomed);
+        }
         let mut board = [V::splat(0); 81];
         let mut solution = [V::splat(0); 81];
         let mut indices = [0; MAX_LANES];
@@ -82,9 +89,18 @@ impl Task for Sets<'_> {
             load_grids(self.solutions, &indices[..picked.len()], &mut solution);
             let mut doomed = [V::splat(0); 81];
             let mut removable = V::splat(0);
-            if sizes.direct + sizes.naked + sizes.hidden > 0 {
+            if let [slot] = *picked {
+                let puzzle = &self.puzzles[slot];
+                let (lost, digits) =
+                    search_alone::<V>(puzzle, &self.solutions[puzzle.index], sizes);
+                for cell in 0..81 {
+                    doomed[cell] = V::splat(lost[cell]);
+                }
+                removable = V::splat(digits);
+            } else if sizes.direct + sizes.naked + sizes.hidden > 0 {
                 for unit in &UNITS {
-                    removable = removable | search(&board, &solution, unit, sizes, &mut doomed);
+                    removable =
+                        removable | search_unit(&board, &solution, unit, sizes, &mut doomed);
                 }
             }
             if sizes.fish > 0 {
@@ -101,7 +117,7 @@ impl Task for Sets<'_> {
 
 /// Adds to `doomed` what the unit's sets remove. Returns the digits that sets of any size would.
 #[inline(always)]
-fn search<V: Lanes>(
+fn search_unit<V: Lanes>(
     board: &DigitSets<V>,
     solution: &DigitSets<V>,
     unit: &[u8; 9],
@@ -114,12 +130,64 @@ fn search<V: Lanes>(
         cells[k] = board[usize::from(unit[k])];
         truth[k] = solution[usize::from(unit[k])];
     });
-    let reach = reach(cells, &truth);
-    let cycles = cycles(&reach, &truth);
+    let (lost, removable) = search(cells, &truth, sizes);
+    if let Some(lost) = lost {
+        unroll!(k in 0..9 { doomed[usize::from(unit[k])] = doomed[usize::from(unit[k])] | lost[k] });
+    }
+    removable
+}
+
+/// The same for all units of a lone puzzle, with a unit in each lane.
+#[inline(always)]
+fn search_alone<V: Lanes>(puzzle: &Marks, solution: &Grid, sizes: SetSizes) -> ([u16; 81], u16) {
+    let mut doomed = [0; 81];
+    let mut removable = 0;
+    if sizes.direct + sizes.naked + sizes.hidden == 0 {
+        return (doomed, removable);
+    }
+    let true_digits = solution.digits().map(|digit| 1 << digit >> 1);
+    for units in UNITS.chunks(V::LANES) {
+        let mut candidates = [[0; MAX_LANES]; 9];
+        let mut digits = [[0; MAX_LANES]; 9];
+        for (lane, unit) in units.iter().enumerate() {
+            unroll!(k in 0..9 {
+                candidates[k][lane] = puzzle.cells[usize::from(unit[k])];
+                digits[k][lane] = true_digits[usize::from(unit[k])];
+            });
+        }
+        let mut cells = [V::splat(0); 9];
+        let mut truth = [V::splat(0); 9];
+        unroll!(k in 0..9 {
+            cells[k] = V::from_array(&candidates[k]);
+            truth[k] = V::from_array(&digits[k]);
+        });
+        let (Some(lost), digits) = search(cells, &truth, sizes) else {
+            continue;
+        };
+        removable = digits
+            .to_array()
+            .iter()
+            .fold(removable, |all, lane| all | lane);
+        for k in 0..9 {
+            let lost = lost[k] & cells[k];
+            let lanes = lost.to_array();
+            for lane in ones(nonzero_lanes(lost)) {
+                doomed[usize::from(units[lane][k])] |= lanes[lane];
+            }
+        }
+    }
+    (doomed, removable)
+}
+
+/// What each cell of a unit loses, unless no set removes anything; and the digits that sets of any size would.
+#[inline(always)]
+fn search<V: Lanes>(cells: [V; 9], truth: &[V; 9], sizes: SetSizes) -> (Option<[V; 9]>, V) {
+    let reach = reach(cells, truth);
+    let cycles = cycles(&reach, truth);
     let mut removable = V::splat(0);
     unroll!(k in 0..9 { removable = removable | cells[k].without(cycles[k]) });
     if nonzero_lanes(removable) == 0 {
-        return removable;
+        return (None, removable);
     }
 
     let mut reached_from = Counter::<V, { LARGEST_SET + 1 }>::new();
@@ -134,12 +202,12 @@ fn search<V: Lanes>(
     // Such a digit has one place outside a hidden set. The next sweep finds it there, alone.
     let left_single = on_no_cycle.without(reached_from.more_than(sizes.direct + 1));
     let in_no_hidden_set = reached_from.more_than(sizes.hidden);
+    let mut lost = cells;
     unroll!(k in 0..9 {
         let in_hidden_set = if_zero(truth[k] & in_no_hidden_set);
-        let lost = (in_naked_set | left_single | in_hidden_set).without(cycles[k]);
-        doomed[usize::from(unit[k])] = doomed[usize::from(unit[k])] | lost;
+        lost[k] = (in_naked_set | left_single | in_hidden_set).without(cycles[k]);
     });
-    removable
+    (Some(lost), removable)
 }
 
 /// For each cell, the true digits of the cells that it reaches: Warshall's algorithm.

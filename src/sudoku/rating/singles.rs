@@ -128,10 +128,12 @@ impl<V: Lanes> Filling<V> {
     /// [`Self::place_singles`] for all nine units of a kind.
     #[inline(always)]
     fn sweep<const KIND: usize>(&mut self, naked: bool) {
-        for major in 0..3 {
-            for minor in 0..3 {
+        for step in 0..3 {
+            unroll!(major in 0..3 {
+                // Units that share no band or stack wait less for each other.
+                let minor = if KIND == BOXES { (major + step) % 3 } else { step };
                 self.place_singles::<KIND>((major, minor), naked);
-            }
+            });
         }
     }
 
@@ -204,21 +206,25 @@ impl<V: Lanes> Filling<V> {
 
     /// Tries each cheap rung up to `limit` once, and returns what is not zero in the lanes that are unsolved.
     #[inline(always)]
-    fn round(&mut self, limit: Technique, is_alone: bool) -> V {
-        // Boxes give the most for the least, and a lone puzzle keeps no other waiting.
-        loop {
-            self.sweep::<BOXES>(limit >= Technique::NakedSingle);
-            if !is_alone || self.take_progress() == 0 {
-                break;
+    fn round(&mut self, limit: Technique, is_alone: bool, singles_are_stuck: bool) -> V {
+        if !singles_are_stuck {
+            // Boxes give the most for the least, and a lone puzzle keeps no other waiting.
+            let mut has_advanced = false;
+            loop {
+                self.sweep::<BOXES>(limit >= Technique::NakedSingle);
+                if !is_alone || self.take_progress() == 0 {
+                    break;
+                }
+                has_advanced = true;
             }
-        }
-        if is_alone && nonzero_lanes(self.refresh()) == 0 {
-            return V::splat(0);
-        }
-        self.sweep::<ROWS>(false);
-        self.sweep::<COLUMNS>(false);
-        if is_alone && nonzero_lanes(self.progress) != 0 {
-            return V::splat(ALL_DIGITS);
+            if has_advanced && nonzero_lanes(self.refresh()) == 0 {
+                return V::splat(0);
+            }
+            self.sweep::<ROWS>(false);
+            self.sweep::<COLUMNS>(false);
+            if is_alone && nonzero_lanes(self.progress) != 0 {
+                return V::splat(ALL_DIGITS);
+            }
         }
         if (Technique::DirectPointing..Technique::Pointing).contains(&limit) {
             self.point_directly::<false>();
@@ -260,9 +266,7 @@ impl Task for Opening<'_> {
             load_grids(grids, &in_order[..grids.len()], &mut filling.cells);
             filling.place_clues();
             loop {
-                for band in 0..3 {
-                    unroll!(stack in 0..3 { filling.place_singles::<BOXES>((band, stack), false) });
-                }
+                filling.sweep::<BOXES>(false);
                 let unfinished = filling.unfinished();
                 if filling.take_progress() & unfinished != 0 {
                     continue;
@@ -292,6 +296,8 @@ pub(super) struct Singles<'a> {
     pub(super) puzzles: &'a mut [Marks],
     pub(super) picked: &'a [usize],
     pub(super) limit: Technique,
+    /// Whether no puzzle has a single to begin with.
+    pub(super) are_stuck: bool,
 }
 
 impl Task for Singles<'_> {
@@ -306,8 +312,10 @@ impl Task for Singles<'_> {
             let most_stragglers = picked.len() as u32 * 5 / 8;
             let mut unsolved;
             let mut busy;
+            let mut are_stuck = self.are_stuck;
             loop {
-                unsolved = nonzero_lanes(filling.round(self.limit, picked.len() == 1));
+                unsolved = nonzero_lanes(filling.round(self.limit, picked.len() == 1, are_stuck));
+                are_stuck = false;
                 busy = filling.take_progress() & unsolved;
                 if busy.count_ones() <= most_stragglers {
                     break;

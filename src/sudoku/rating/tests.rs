@@ -30,6 +30,8 @@ fn check_against_plain(puzzles: &[Grid], rng: &mut Rng) -> Vec<Rating> {
             assert_eq!(found.len(), puzzles.len());
             for i in 0..puzzles.len() {
                 assert_eq!(found[i].0, expected[i], "{} on {kernel}", puzzles[i]);
+                let alone = rate_each(kernel, &puzzles[i..=i], &solutions[i..=i]);
+                assert_eq!(alone[0].0, expected[i], "{} alone on {kernel}", puzzles[i]);
             }
         }
     }
