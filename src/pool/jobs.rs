@@ -56,6 +56,8 @@ pub(super) struct Turn<J> {
 
 impl<J> Jobs<J> {
     pub(super) fn new(stages: &[Stage<'_, J>], threads: usize) -> Self {
+        // A job may be in, or waiting for, each ordered stage after the first.
+        let queues = stages.iter().filter(|stage| stage.ordered).count().max(2) - 1;
         Self {
             slots: VecDeque::new(),
             next_to_pass: stages.iter().map(|s| s.ordered.then_some(0)).collect(),
@@ -65,7 +67,11 @@ impl<J> Jobs<J> {
             begun: 0,
             weight: 0,
             weight_of_parts: 0,
-            capacity: if threads == 1 { 1 } else { 2 * threads + 2 },
+            capacity: if threads == 1 {
+                1
+            } else {
+                2 * (threads + queues)
+            },
             threads,
         }
     }
