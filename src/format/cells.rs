@@ -135,6 +135,7 @@ pub(crate) fn is_null(value: &[u8]) -> bool {
 pub(crate) fn whole_number(value: &[u8]) -> Option<i64> {
     const LONGEST: usize = 32;
     const MOST_DIGITS: usize = 18;
+    const EXACT_DIGITS: usize = f64::DIGITS as usize;
     let value = match call_length(value) {
         0 => value,
         length => value[length..].strip_suffix(b")")?,
@@ -157,7 +158,14 @@ pub(crate) fn whole_number(value: &[u8]) -> Option<i64> {
     if whole > 2 || !matches!(digits[whole..], [b'.', ..] | [b'e' | b'E', b'+', ..]) {
         return None;
     }
-    let number: f64 = String::from_utf8(value.to_vec()).ok()?.parse().ok()?;
+    // `0.123`, as a table of features has by the hundred.
+    if let [b'.', .., b'1'..=b'9'] = digits[whole..]
+        && digits.len() <= EXACT_DIGITS
+        && digits[whole + 1..].iter().all(u8::is_ascii_digit)
+    {
+        return None;
+    }
+    let number: f64 = str::from_utf8(value).ok()?.parse().ok()?;
     (number.fract() == 0.0 && number.abs() < NUMBERS.end as f64).then_some(number as i64)
 }
 

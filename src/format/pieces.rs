@@ -25,21 +25,50 @@ fn key_length(text: &[u8]) -> usize {
     }
 }
 
-/// The length of what sets two cells apart at the start of `text`, or 0.
-#[inline]
-fn gap_length(text: &[u8]) -> usize {
+/// Each of these bytes is a gap.
+const GAPS: &[u8] = b" \t\n\r,;:|!/[](){}`=<>#";
+/// Each of these may start one.
+const GAP_STARTS: &[u8] = b"\"'na\\\xc2\xe2";
+
+#[derive(Clone, Copy)]
+enum ByteKind {
+    NoGap,
+    Gap,
+    GapStart,
+}
+
+const BYTE_KINDS: [ByteKind; 256] = {
+    let mut kinds = [ByteKind::NoGap; 256];
+    let mut index = 0;
+    while index < GAPS.len() {
+        kinds[GAPS[index] as usize] = ByteKind::Gap;
+        index += 1;
+    }
+    index = 0;
+    while index < GAP_STARTS.len() {
+        kinds[GAP_STARTS[index] as usize] = ByteKind::GapStart;
+        index += 1;
+    }
+    kinds
+};
+
+/// The length of what sets two cells apart at `at`, or 0.
+#[inline(always)]
+fn gap_length(text: &[u8], at: usize) -> usize {
+    match BYTE_KINDS[usize::from(text[at])] {
+        ByteKind::NoGap => 0,
+        ByteKind::Gap => 1,
+        ByteKind::GapStart => longer_gap_length(&text[at..]),
+    }
+}
+
+fn longer_gap_length(text: &[u8]) -> usize {
     match text {
-        [b'.' | b'0'..=b'9', ..] => 0,
-        [
-            b' ' | b'\t' | b'\n' | b'\r' | b',' | b';' | b':' | b'|' | b'!' | b'/',
-            ..,
-        ] => 1,
-        [b'[' | b']' | b'(' | b')' | b'{' | b'}' | b'`', ..] => 1,
         [b'"' | b'\'', ..] => key_length(text),
         [b'n' | b'a', ..] => call_length(text),
         // A line end as JSON escapes it.
         [b'\\', b'n' | b'r' | b't', ..] => 2,
-        [b'\\' | b'=' | b'<' | b'>' | b'#', ..] => 1,
+        [b'\\', ..] => 1,
         // A no-break space; curly quotes; box drawing.
         [0xc2, 0xa0, ..] => 2,
         [0xe2, 0x80, 0x98 | 0x99 | 0x9c | 0x9d, ..] | [0xe2, 0x94 | 0x95, _, ..] => 3,
@@ -51,15 +80,24 @@ fn gap_length(text: &[u8]) -> usize {
 pub(crate) fn pieces(text: &[u8]) -> impl Iterator<Item = Range<usize>> + Clone {
     let mut at = 0;
     std::iter::from_fn(move || {
-        while let length @ 1.. = gap_length(&text[at..]) {
+        while at < text.len()
+            && let length @ 1.. = gap_length(text, at)
+        {
             at += length;
         }
         let start = at;
-        while at < text.len() && gap_length(&text[at..]) == 0 {
+        while at < text.len() && gap_length(text, at) == 0 {
             at += 1;
         }
         (at > start).then_some(start..at)
     })
+}
+
+/// A quick test that is false only if no piece has `length` bytes. Such a piece would cover a whole
+/// block of half that length.
+pub(crate) fn may_have_piece_of(length: usize, text: &[u8]) -> bool {
+    let mut blocks = text.chunks_exact(length.div_ceil(2));
+    blocks.any(|block| count_bytes(block, |byte| (byte == b' ') | (byte == b',')) == 0)
 }
 
 /// Adds a value that stands for one row: `53..7....`, `53. .7. ...` or `5 3 0 0 7 0 0 0 0`.
@@ -88,7 +126,15 @@ pub(crate) enum Piece {
 }
 
 impl Piece {
+    #[inline]
     pub(crate) fn of(piece: &[u8]) -> Self {
+        match piece {
+            [b'.' | b'0'..=b'9'] => Self::Value,
+            _ => Self::of_any(piece),
+        }
+    }
+
+    fn of_any(piece: &[u8]) -> Self {
         let length = count_characters(piece);
         let is_stroke = piece.iter().all(|byte| b"-+_".contains(byte));
         if is_stroke && (length > 1 || piece == b"+") {
@@ -278,6 +324,21 @@ fn without_plus_signs(text: &[u8]) -> Option<Vec<u8>> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_quick_test_never_misses_a_long_piece() {
+        let mut rng = fastrand::Rng::with_seed(27);
+        for _ in 0..2000 {
+            let symbol = |_| {
+                *rng.choice(b"0123456789.abcdefghijklmnopqrstuvwxyz ,")
+                    .unwrap()
+            };
+            let text = Vec::from_iter((0..200).map(symbol));
+            let longest = pieces(&text).map(|piece| piece.len()).max().unwrap();
+            assert!(may_have_piece_of(longest, &text));
+        }
+        assert!(!may_have_piece_of(65, "some words ".repeat(20).as_bytes()));
+    }
     use crate::sudoku::testing::GOOD;
 
     fn spelled(cell: impl Fn(char) -> String, gap: &str, row_gap: &str) -> String {

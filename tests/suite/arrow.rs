@@ -592,3 +592,56 @@ fn an_uncompressed_arrow_column_may_have_81_bytes_a_value() {
     let ran = Scratch::with("a", file).run("check a");
     assert_eq!(ran.rows("entry problem"), ["2 repeated_digit"]);
 }
+
+#[test]
+fn a_broken_board_is_found_among_prose_and_many_numbers() {
+    use arrow_array::{Float64Array, Int32Array};
+
+    let cells = format!(
+        "{:.<81}",
+        "55.9.2.9.4.6.9.8.9..........9.........9.........9..........9"
+    );
+    let digits = Vec::from_iter(cells.bytes().map(|cell| cell.saturating_sub(b'0')));
+    let spaced = crate::spell::apart(&cells, " ");
+    let sparse = format!("['{}']", spaced.replace(' ', "', '").replace('.', ""));
+    let prose = "a long note by hand, from 2019, ".repeat(12);
+    let run = |planted: &[u8], has_cell_columns: bool| {
+        let (rows, at) = (0..400, 300);
+        let texts = rows
+            .clone()
+            .map(|row| if row == at { planted } else { prose.as_bytes() });
+        let mut columns: Vec<(String, ArrayRef)> = vec![
+            (
+                "puzzle".into(),
+                Arc::new(StringArray::from(vec![GOOD; 400])),
+            ),
+            (
+                "text".into(),
+                Arc::new(BinaryArray::from_iter_values(texts)),
+            ),
+        ];
+        for (index, &digit) in digits.iter().enumerate() {
+            let cell = |row| (row == at && has_cell_columns).then_some(digit);
+            let array: ArrayRef = if index % 2 == 0 {
+                let values = rows.clone().map(|row| cell(row).map_or(0.125, f64::from));
+                Arc::new(Float64Array::from_iter_values(values))
+            } else {
+                let values = rows.clone().map(|row| cell(row).map_or(4711, i32::from));
+                Arc::new(Int32Array::from_iter_values(values))
+            };
+            columns.push((format!("f{index}"), array));
+        }
+        let batch = RecordBatch::try_from_iter(columns).unwrap();
+        Scratch::with("a", Encoding::Stream.write(&batch)).run("check a --strict")
+    };
+    run(b"", false).exits(0);
+    run(b"", true).exits(2).says("repeats a digit");
+    for planted in [
+        cells.as_bytes(),
+        spaced.as_bytes(),
+        sparse.as_bytes(),
+        &digits,
+    ] {
+        run(planted, false).exits(2).says("repeats a digit");
+    }
+}

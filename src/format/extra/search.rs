@@ -97,7 +97,7 @@ impl BoardSearch {
             return;
         }
         let mut offer = |field: Field<'_>| self.as_board(field).into_iter().for_each(&mut *take);
-        for word in pieces::pieces(text).filter(|word| word.len() >= self.shortest()) {
+        for word in self.long_words(text) {
             self.split_word(text, word, &mut offer);
         }
         let cells = self.classifier.usual_side().pow(2);
@@ -109,6 +109,17 @@ impl BoardSearch {
                 offer(Field::new(board.at(), board.join(text)));
             }
         }
+    }
+
+    /// The pieces of a text that are as long as a board.
+    fn long_words(&self, text: &[u8]) -> impl Iterator<Item = Range<usize>> {
+        let shortest = self.shortest();
+        let searched = if pieces::may_have_piece_of(shortest, text) {
+            text
+        } else {
+            &[]
+        };
+        pieces::pieces(searched).filter(move |word| word.len() >= shortest)
     }
 
     /// A word is a board, or has boards among its letters, as `puzzle_53..7…` has.
@@ -210,9 +221,14 @@ impl BoardSearch {
         parts
             .filter(|part| self.has_room(part, fewest))
             .any(|part| {
-                let has_word = self.may_hold_board(part)
-                    && pieces::pieces(part).any(|word| self.may_hold_board(&part[word]));
-                has_word || pieces::runs(part).any(|run| run.cells() >= fewest)
+                let has_word = self
+                    .long_words(part)
+                    .any(|word| self.may_hold_board(&part[word]));
+                // `['5', '', '']` has its blanks in no run, and nor has a board of raw bytes its nines.
+                let is_hidden_cell = |byte: u8| (byte == b'"') | (byte == b'\'') | (byte <= 25);
+                has_word
+                    || count_bytes(part, is_hidden_cell) >= self.shortest()
+                    || pieces::runs(part).any(|run| run.cells() >= fewest)
             })
     }
 }

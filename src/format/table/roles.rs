@@ -289,7 +289,7 @@ impl<'t, P: Fn(usize) -> u64> Rest<'_, 't, P> {
         row: &impl TableRow<'t>,
         column: usize,
     ) -> Option<(usize, Written<'t>)> {
-        let value = row.value(column)?;
+        let value = row.searched_value(column)?;
         let boards = boards_in(&value, &self.roles.search);
         if boards.is_empty() {
             return Some((column, value));

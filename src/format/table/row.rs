@@ -54,6 +54,11 @@ pub(crate) trait TableRow<'t> {
     /// `None` if it lacks the column.
     fn value(&self, column: usize) -> Option<Written<'t>>;
 
+    /// The same for the search for other boards, which may get a word for what is no part of any.
+    fn searched_value(&self, column: usize) -> Option<Written<'t>> {
+        self.value(column)
+    }
+
     /// The name of a column that the survey did not see.
     fn name(&self, _column: usize) -> Option<&[u8]> {
         None

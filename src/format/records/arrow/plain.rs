@@ -10,12 +10,14 @@ use arrow_buffer::ArrowNativeType;
 use arrow_schema::DataType;
 
 use super::leaves::{LeafArrays, LeafKind};
-use super::row::{JoinedGroup, push_cells};
+use super::row::{FRACTION, JoinedGroup, is_fraction, push_cells};
 use crate::format::arrays::{bytes_at, items_at, plain_strings};
+use crate::format::columns::Kind;
 use crate::format::extra::BoardSearch;
 use crate::format::names::is_solution_name;
 use crate::format::records::packed::Records;
 use crate::format::table::{Roles, Slot};
+use crate::format::values::push_text;
 
 const CELLS: usize = 81;
 
@@ -60,14 +62,17 @@ impl<'a> RowBlock<'a> {
         (are_cells(&cells) && cells.len() == CELLS * self.rows.len()).then_some(cells)
     }
 
-    /// The other columns must be text that, alone or together, has too few cells for a board.
+    /// The other columns must be plain values that, alone or together, have too few cells for a board.
     fn refuse_other_boards(&self) -> Option<()> {
         let mut arrays = Vec::new();
         for slot in &self.roles.spare {
             let array = self.arrays.get(slot.single()?)?;
             // What is left of a solution under a known name is too short to be found as an extra board.
             let may_be_solution = self.roles.solution.is_none() && is_solution_name(&slot.name);
-            if may_be_solution || LeafKind::of(array.data_type()) != LeafKind::Text {
+            let kind = LeafKind::of(array.data_type());
+            if may_be_solution
+                || !matches!(kind, LeafKind::Text | LeafKind::Number | LeafKind::Scalar)
+            {
                 return None;
             }
             arrays.push(array);
@@ -77,21 +82,22 @@ impl<'a> RowBlock<'a> {
                 .iter()
                 .map(|array| plain_strings(&array.slice(self.rows.start, self.rows.len()))),
         );
+        let mut text = Vec::new();
         for row in self.rows.clone().filter(|_| !arrays.is_empty()) {
-            let texts = arrays
-                .iter()
-                .zip(&strings)
-                .filter_map(|(&array, strings)| match strings {
-                    Some(strings) => Some(strings.value(row - self.rows.start)),
-                    None => bytes_at(array, row),
-                });
-            let length: usize = texts.clone().map(|text| text.len() + 1).sum();
-            let room = || {
-                texts
-                    .map(|text| self.search.room_in(text) + 1)
-                    .sum::<usize>()
-            };
-            if length >= self.search.shortest() && room() >= self.search.shortest() {
+            text.clear();
+            for (&array, strings) in arrays.iter().zip(&strings) {
+                if let Some(strings) = strings {
+                    text.extend_from_slice(strings.value(row - self.rows.start));
+                } else if let Some(bytes) = bytes_at(array, row) {
+                    text.extend_from_slice(bytes);
+                } else if is_fraction(array, row) {
+                    text.extend_from_slice(FRACTION);
+                } else {
+                    push_text(Kind::Typed, array, row, &mut text);
+                }
+                text.push(b',');
+            }
+            if self.search.may_find_any(&text, 0..text.len(), [0..0, 0..0]) {
                 return None;
             }
         }

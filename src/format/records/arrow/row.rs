@@ -49,12 +49,33 @@ impl<'a> TableRow<'a> for ArrowRow<'a> {
         Some(Written::new(0, text))
     }
 
+    fn searched_value(&self, column: usize) -> Option<Written<'a>> {
+        if is_fraction(self.arrays.get(column)?, self.row) {
+            return Some(Written::new(0, FRACTION));
+        }
+        self.value(column)
+    }
+
     fn joined(&self, columns: &[usize]) -> Option<&'a [u8]> {
         let mut groups = self.groups.iter();
         let board = groups.find_map(|group| group.boards(columns, self.row..self.row + 1))?;
         let is_null = board.iter().all(|&cell| cell == b'.');
         Some(if is_null { &[] } else { board })
     }
+}
+
+/// Stands for a fraction in the search for boards, since spelling one is slow.
+pub(super) const FRACTION: &[u8] = b"fraction";
+
+#[inline]
+pub(super) fn is_fraction(array: &dyn Array, row: usize) -> bool {
+    let value = match array.data_type() {
+        DataType::Float32 => array.as_primitive::<Float32Type>().value(row).into(),
+        DataType::Float64 => array.as_primitive::<Float64Type>().value(row),
+        _ => return false,
+    };
+    // A number that is too large for a cell may still be whole.
+    whole(value) == Some(NO_CELL) && value.abs() < i64::MAX as f64 && array.is_valid(row)
 }
 
 /// The cells of a list of numbers, if it has a board's shape or is plainly something else.
