@@ -219,6 +219,14 @@ fn is_pencilmarks(content: &[u8]) -> bool {
 fn is_xml(content: &[u8]) -> bool {
     starts_with_any(content, &["<?xml", "<opensudoku", "<game "])
         || content.starts_with(b"<") && memchr::memmem::find(content, b"<game ").is_some()
+        || after_start_tag(content).and_then(after_start_tag).is_some()
+}
+
+/// Python's ElementTree writes no declaration, and so starts with `<puzzles><puzzle>`.
+fn after_start_tag(text: &[u8]) -> Option<&[u8]> {
+    let tag = trim(text).strip_prefix(b"<")?;
+    let end = memchr::memchr(b'>', tag).filter(|_| tag[0].is_ascii_alphabetic())?;
+    Some(&tag[end + 1..])
 }
 
 fn json_format(sample: Sample<'_>, name: &Name, options: &ReadOptions) -> Option<Format> {

@@ -169,3 +169,10 @@ fn the_cells_of_a_puzzle_and_its_solution_may_alternate() {
     let ran = Scratch::with("a.csv", text).run("check a.csv").exits(1);
     assert_eq!(ran.rows("entry problem"), ["41 repeated_digit"]);
 }
+
+#[test]
+fn xml_needs_no_declaration() {
+    let rows = format!("<row id=\"1\" cells=\"{GOOD}\" /><row id=\"2\" cells=\"{BAD}\" />");
+    let ran = Scratch::with("a", format!("<rows>{rows}</rows>")).run("check a");
+    assert_eq!(ran.exits(1).rows("entry problem"), ["2 repeated_digit"]);
+}
