@@ -9,6 +9,8 @@ use crate::text::{self, count_bytes, whole_lines};
 
 /// Of rows that are all alike, this many show as much as all.
 const LIKE_ROWS: usize = 5;
+/// Ids and ratings with no more digits than this cannot be taken for boards.
+const MOST_OTHER_CELLS: usize = 32;
 
 /// The sample sizes to try. The larger is for a file with a long preamble or long lines.
 pub(crate) const SMALL_SAMPLE: usize = 64 << 10;
@@ -56,7 +58,7 @@ impl<'s> Sample<'s> {
     }
 
     /// `None` unless the rows after the first line differ only in their cells, and each has a
-    /// puzzle and perhaps a full grid.
+    /// [plain](PlainBoard) puzzle and perhaps a full grid.
     fn length_of_like_rows(self) -> Option<usize> {
         let first = memchr::memchr(b'\n', self.start)? + 1;
         let length = memchr::memchr(b'\n', &self.start[first..])? + 1;
@@ -68,21 +70,50 @@ impl<'s> Sample<'s> {
         {
             return None;
         }
-        let mut at = 0;
-        let mut puzzles = 0;
+        let (mut at, mut puzzles, mut grids, mut other_cells) = (0, 0, 0, 0);
         for word in rows[..length].split(|&byte| !is_cell(byte)) {
             if word.len() == 81 {
-                let boards = rows.chunks(length).map(|row| &row[at..at + 81]);
-                let has_blank = |board: &&[u8]| count_bytes(board, |cell| cell <= b'0') > 0;
-                match boards.filter(has_blank).count() {
-                    0 => {}
-                    SAMPLE_ROWS => puzzles += 1,
-                    _ => return None,
+                let mut kinds = rows
+                    .chunks(length)
+                    .map(|row| PlainBoard::of(&row[at..at + 81]));
+                let first = kinds.next()??;
+                if kinds.any(|kind| kind != Some(first)) {
+                    return None;
                 }
+                puzzles += usize::from(first != PlainBoard::Full);
+                grids += usize::from(first == PlainBoard::Full);
+            } else {
+                other_cells += word.len();
             }
             at += word.len() + 1;
         }
-        (puzzles == 1).then_some(first + LIKE_ROWS * length)
+        let leaves_no_choice = puzzles == 1 && grids <= 1 && other_cells <= MOST_OTHER_CELLS;
+        leaves_no_choice.then_some(first + LIKE_ROWS * length)
+    }
+}
+
+/// A board that leaves no doubt about its role or its symbols.
+#[derive(Clone, Copy, PartialEq)]
+enum PlainBoard {
+    Full,
+    WithDots,
+    WithZeros,
+}
+
+impl PlainBoard {
+    fn of(cells: &[u8]) -> Option<Self> {
+        /// With fewer it could be a damaged solution, or count from 0.
+        const FEWEST_BLANKS: usize = 27;
+        let dots = count_bytes(cells, |cell| cell == b'.');
+        let zeros = count_bytes(cells, |cell| cell == b'0');
+        let is_mask = count_bytes(cells, |cell| cell > b'1') == 0;
+        match (dots, zeros) {
+            _ if is_mask => None,
+            (0, 0) => Some(Self::Full),
+            (FEWEST_BLANKS.., 0) => Some(Self::WithDots),
+            (0, FEWEST_BLANKS..) => Some(Self::WithZeros),
+            _ => None,
+        }
     }
 }
 
@@ -121,7 +152,7 @@ mod tests {
             ] {
                 let mut text = head.to_owned();
                 for _ in 0..250 {
-                    let row = form.replace('P', &board(rng.usize(17..60), &mut rng).to_string());
+                    let row = form.replace('P', &board(rng.usize(17..54), &mut rng).to_string());
                     text += &row
                         .replace('S', SOLVED)
                         .replace('N', &rng.u8(10..99).to_string());
@@ -139,15 +170,20 @@ mod tests {
     }
 
     #[test]
-    fn a_full_grid_among_puzzles_is_another_kind_of_row() {
-        let text = format!(
-            "{0}{SOLVED}\n{0}",
-            format!(".{}\n", &SOLVED[1..]).repeat(150)
-        );
-        let sample = Sample {
-            start: text.as_bytes(),
-            is_whole: false,
+    fn one_row_that_could_change_a_choice_keeps_the_whole_sample() {
+        let puzzle = format!("{:.<81}", &SOLVED[..30]);
+        let row = format!("{puzzle},{SOLVED}\n");
+        let length_with = |other: String| {
+            let text = format!("{0}{other}\n{0}", row.repeat(150));
+            let sample = Sample {
+                start: text.as_bytes(),
+                is_whole: false,
+            };
+            sample.length_of_like_rows()
         };
-        assert_eq!(sample.length_of_like_rows(), None);
+        assert_eq!(length_with(row.trim().into()), Some(6 * row.len()));
+        assert_eq!(length_with(format!("{SOLVED},{SOLVED}")), None);
+        assert_eq!(length_with(format!("0{},{SOLVED}", &puzzle[1..])), None);
+        assert_eq!(length_with(format!("{puzzle},{}", "1".repeat(81))), None);
     }
 }

@@ -176,3 +176,17 @@ fn xml_needs_no_declaration() {
     let ran = Scratch::with("a", format!("<rows>{rows}</rows>")).run("check a");
     assert_eq!(ran.exits(1).rows("entry problem"), ["2 repeated_digit"]);
 }
+
+#[test]
+fn the_first_rows_alone_do_not_choose_the_symbols_of_a_long_file() {
+    let from_zero = |board: &str| {
+        let lower = |cell: u8| char::from(cell - u8::from(cell != b'.'));
+        String::from_iter(board.bytes().map(lower))
+    };
+    let without_zeros = from_zero(GOOD).replace('0', ".");
+    let mut rows = vec![from_zero(GOOD); 1000];
+    rows[..6].fill(without_zeros.clone());
+    rows[250] = format!("00{}", &without_zeros[2..]);
+    let ran = Scratch::with("a", lines(&rows)).run("check a").exits(1);
+    assert_eq!(ran.rows("line problem"), ["251 repeated_digit"]);
+}
