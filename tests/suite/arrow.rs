@@ -640,6 +640,7 @@ fn a_broken_board_is_found_among_prose_and_many_numbers() {
         cells.as_bytes(),
         spaced.as_bytes(),
         sparse.as_bytes(),
+        cells.replace('.', " ").as_bytes(),
         &digits,
     ] {
         run(planted, false).exits(2).says("repeats a digit");

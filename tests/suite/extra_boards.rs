@@ -414,3 +414,16 @@ fn two_rows_on_one_line_are_invalid() {
     let text = format!("puzzle,solution,rating\n{row}\n{row}{row}\n{row}\n");
     assert_eq!(check_piped(text).prints("run together").rows("line"), ["3"]);
 }
+
+#[test]
+fn a_value_with_any_sign_for_its_blanks_is_found_on_the_fast_path_too() {
+    let rows = format!("{GOOD},hi\n").repeat(300);
+    for sign in " _-/:#=!*".chars() {
+        let extra = BAD.replace('.', &sign.to_string());
+        // A puzzle with other blanks takes its row off the fast path.
+        let [fast, plain] = [GOOD.into(), GOOD.replace('.', "_")]
+            .map(|puzzle| check_piped(format!("puzzle,x\n{rows}{puzzle},{extra}\n{rows}")).code);
+        assert_eq!(fast, plain, "{sign:?}");
+        assert!(sign != ' ' || fast == Some(2));
+    }
+}

@@ -214,6 +214,16 @@ impl BoardSearch {
             && self.has_third_of_board(unused_parts(row, boards).map(|part| &text[part]))
     }
 
+    /// A column's whole value may have any sign for its blanks, even one that sets cells apart.
+    fn may_be_whole_value(&self, text: &[u8]) -> bool {
+        let is_delimiter =
+            |byte: u8| (byte == b',') | (byte == b';') | (byte == b'\t') | (byte == b'|');
+        let mut blocks = text.chunks_exact(self.shortest().div_ceil(2));
+        let has_room = |value: &[u8]| self.has_room(value, self.shortest().max(value.len() / 2));
+        blocks.any(|block| count_bytes(block, is_delimiter) == 0)
+            && text.split(|&byte| is_delimiter(byte)).any(has_room)
+    }
+
     /// One of a row's three parts has a third of any board.
     #[cold]
     fn has_third_of_board<'t>(&self, parts: impl Iterator<Item = &'t [u8]>) -> bool {
@@ -227,6 +237,7 @@ impl BoardSearch {
                 // `['5', '', '']` has its blanks in no run, and nor has a board of raw bytes its nines.
                 let is_hidden_cell = |byte: u8| (byte == b'"') | (byte == b'\'') | (byte <= 25);
                 has_word
+                    || self.may_be_whole_value(part)
                     || count_bytes(part, is_hidden_cell) >= self.shortest()
                     || pieces::runs(part).any(|run| run.cells() >= fewest)
             })
