@@ -3,20 +3,35 @@
 use std::fs::File;
 use std::io::Read;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::{Input, Origin};
-use crate::error::InputError;
+use crate::error::{InputError, ReadError};
 
 pub(crate) struct KeptInput {
     name: String,
     origin: KeptOrigin,
+    /// Whether it is a stream that has been handed out, and would now give only what is left of it.
+    is_spent: AtomicBool,
 }
 
 enum KeptOrigin {
     Path(PathBuf),
     Bytes(Vec<u8>),
-    /// Standard input. Like a path that names a pipe, it may be empty the second time.
+    /// Standard input.
     File(File),
+}
+
+impl KeptOrigin {
+    fn is_stream(&self) -> bool {
+        match self {
+            Self::Path(path) => path
+                .metadata()
+                .is_ok_and(|found| !found.is_file() && !found.is_dir()),
+            Self::Bytes(_) => false,
+            Self::File(_) => true,
+        }
+    }
 }
 
 impl KeptInput {
@@ -32,11 +47,22 @@ impl KeptInput {
                 KeptOrigin::Bytes(bytes)
             }
         };
-        Ok(Self { name, origin })
+        Ok(Self {
+            name,
+            origin,
+            is_spent: AtomicBool::new(false),
+        })
     }
 
     pub(crate) fn input(&self) -> Result<Input<'_>, InputError> {
         let name = self.name.clone();
+        if self
+            .is_spent
+            .fetch_or(self.origin.is_stream(), Ordering::Relaxed)
+        {
+            let cause = ReadError::Settings("a stream can be read only once".into());
+            return Err(InputError::new(&name, &cause));
+        }
         let origin = match &self.origin {
             KeptOrigin::Path(path) => Origin::Path(path.clone()),
             KeptOrigin::Bytes(bytes) => Origin::Slice(bytes),

@@ -156,9 +156,9 @@ impl Sieve {
         self
     }
 
-    /// Makes every entry that also occurs in `inputs` invalid. A second call replaces the first. Of
-    /// the format settings, only the size, the symbols and the columns apply to them, where a file
-    /// has those columns.
+    /// Makes every entry that also occurs in `inputs` invalid. Give them all at once, since a second
+    /// call replaces the first. Of the settings for reading, the size, the symbols, the encoding and [`Self::exclude`] apply to them,
+    /// and so do the columns, where a file has them.
     ///
     /// [`Match::Solution`] finds the most leaks. Under [`BoardSize::Any`], boards that are not 9x9
     /// match only their exact copies.

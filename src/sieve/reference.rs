@@ -1,5 +1,5 @@
 //! The collection that entries are matched against. It is read when a run first needs it, so that
-//! every setting applies to it.
+//! the order of the settings does not matter.
 
 use std::sync::{Arc, Mutex};
 

@@ -394,3 +394,14 @@ fn settings_that_cannot_work_are_usage_errors() {
     assert!(matches!(result, Err(Error::Usage(_))));
     assert_eq!(kept, b"");
 }
+
+#[cfg(unix)]
+#[test]
+fn a_reference_that_is_a_stream_is_not_read_a_second_time() {
+    let sieve = Sieve::new()
+        .against([Input::path("/dev/null")], Match::Exact)
+        .unwrap();
+    let run = || sieve.check([input(GOOD)], |_| {}).unwrap_err().to_string();
+    assert!(run().contains("empty"));
+    assert!(run().contains("only once"));
+}
