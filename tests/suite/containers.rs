@@ -435,3 +435,15 @@ fn an_output_is_compressed_by_its_name() {
         format!("{BAD}\n").as_bytes()
     );
 }
+
+#[cfg(unix)]
+#[test]
+fn many_small_zips_are_not_all_open_at_once() {
+    let scratch = Scratch::new();
+    let archive = zip(&[("a.txt", GOOD.as_bytes())]);
+    for number in 0..500 {
+        scratch.write(&format!("in/{number}.zip"), &archive);
+    }
+    let ran = scratch.shell("ulimit -n 40; sudoku-sieve check in -j 4");
+    ran.exits(0).says("500 valid");
+}

@@ -7,7 +7,7 @@ use std::path::Path;
 use super::zip_member::ZipMember;
 use crate::error::ReadError;
 use crate::input::name::{DELTA_LOG, UNCOMMITTED, delta_table, display, is_bookkeeping, is_hidden};
-use crate::input::unopened::Location;
+use crate::input::unopened::{Location, Unopened};
 use crate::input::unpack::Context;
 use crate::input::{Ending, Name, Visitor, Walk};
 
@@ -38,6 +38,8 @@ pub(super) struct ArchiveMembers<'m, 'w, V> {
     symbolic_links: Vec<(Name, String)>,
     /// Those of the members that count their own progress.
     pub(super) stored_bytes: u64,
+    /// A member that is left to a worker keeps its archive open, and one job may have many small ones.
+    pub(super) is_small: bool,
 }
 
 impl<'a, 'm, 'w, V: Visitor<'a>> ArchiveMembers<'m, 'w, V> {
@@ -58,6 +60,7 @@ impl<'a, 'm, 'w, V: Visitor<'a>> ArchiveMembers<'m, 'w, V> {
             read: HashSet::new(),
             symbolic_links: Vec::new(),
             stored_bytes: 0,
+            is_small: false,
         })
     }
 
@@ -79,7 +82,12 @@ impl<'a, 'm, 'w, V: Visitor<'a>> ArchiveMembers<'m, 'w, V> {
             ArchiveMember::OfZip(member) => {
                 self.read.insert(path);
                 self.stored_bytes += member.stored_bytes;
-                self.walk.offer(name, Location::Member(Box::new(member)));
+                let location = Location::Member(Box::new(member));
+                if self.is_small {
+                    self.walk.open(Unopened { name, location });
+                } else {
+                    self.walk.offer(name, location);
+                }
             }
             ArchiveMember::HardLink(target) => self.link(&name, &shown_path(&target)),
             ArchiveMember::SymbolicLink(target) if name.promises_entries() => {

@@ -17,6 +17,9 @@ use super::unpack::Context;
 use super::{Ending, Name, Visitor, Walk};
 use crate::error::ReadError;
 
+/// The members of a smaller zip file are not worth sharing out.
+const SMALL_ARCHIVE: u64 = 256 << 10;
+
 impl<'a, V: Visitor<'a>> Walk<'_, V> {
     pub(super) fn zip(
         &mut self,
@@ -42,6 +45,7 @@ impl<'a, V: Visitor<'a>> Walk<'_, V> {
             self.progress.set(regular.progress_before);
         }
         let mut members = ArchiveMembers::new(self, name, context)?;
+        members.is_small = store.length < SMALL_ARCHIVE;
         for index in 0..zip.paths().len() {
             if members.has_stopped() {
                 break;
