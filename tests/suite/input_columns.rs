@@ -261,3 +261,17 @@ fn an_empty_field_is_empty_text() {
         "{\"tag\": \"\"}\n"
     );
 }
+
+#[test]
+fn a_nested_key_that_only_a_dropped_row_has_is_a_column_of_nulls() {
+    let rows =
+        format!("{{\"puzzle\": \"{GOOD}\"}}\n{{\"puzzle\": \"{BAD}\", \"meta\": {{\"by\": 1}}}}\n");
+    let scratch = Scratch::with("a.jsonl", rows);
+    for flags in ["", "--sample 1"] {
+        let ran = scratch.run(&format!(
+            "clean a.jsonl --columns meta.by --to jsonl {flags}"
+        ));
+        assert_eq!(ran.exits(0).out, "{\"meta.by\": null}\n");
+    }
+    scratch.run("clean a.jsonl --columns meta.typo").exits(2);
+}

@@ -77,7 +77,7 @@ impl Assembly {
             None
         };
         columns = match &self.selection {
-            Some(selection) => selection.select(&columns, rows)?,
+            Some(selection) => selection.select(&columns, own, rows)?,
             None => self.whole_table(columns, rows, rates, other_ratings.is_some())?,
         };
         if moves_boards {

@@ -161,9 +161,11 @@ impl Selection {
                 .any(|named| !named.is_board() && is_there(named))
     }
 
+    /// `own` has only the rows, and `of_batch` also those that are dropped.
     pub(super) fn select(
         &self,
         own: &[TableColumn],
+        of_batch: &[TableColumn],
         rows: &Rows<'_, '_>,
     ) -> Result<Vec<TableColumn>, Error> {
         let mut selected = Vec::new();
@@ -173,7 +175,7 @@ impl Selection {
                 Source::Others => {
                     selected.extend(own.iter().filter(|column| self.is_other(column)).cloned())
                 }
-                _ => selected.push(named_column(named, own, rows)?),
+                _ => selected.push(named_column(named, own, of_batch, rows)?),
             }
             for column in &mut selected[first..] {
                 unmark_index(&mut column.field);
@@ -195,6 +197,7 @@ impl Selection {
 fn named_column(
     named: &Named,
     own: &[TableColumn],
+    of_batch: &[TableColumn],
     rows: &Rows<'_, '_>,
 ) -> Result<TableColumn, Error> {
     let own = if named.is_board() {
@@ -206,6 +209,12 @@ fn named_column(
         (Some(own), Source::Computed(computed)) => own_or_computed(own, computed, rows),
         (Some(own), _) => own,
         (None, Source::Computed(computed)) => computed.column(rows),
+        // Only a dropped row has `meta.source`.
+        (None, _) if find(of_batch, &named.name)?.is_some() => {
+            let mut nulls = Texts::with_capacity(rows.len(), 0);
+            (0..rows.len()).for_each(|_| nulls.push(b"null"));
+            TableColumn::of_json("", nulls)
+        }
         (None, source) => {
             let mut nulls = TableColumn::new("", new_null_array(&DataType::Utf8, rows.len()));
             if source == Source::Own {
