@@ -175,11 +175,19 @@ fn the_summary_counts_solutions_and_extra_boards() {
 
 #[test]
 fn suggested_commands_carry_the_flags_that_decide_verdicts() {
-    let scratch = Scratch::with("a.txt", SIX);
+    let solved = "123456456123234561561234345612612345";
+    let scratch = Scratch::with("a.txt", format!("{SIX}\n{SIX},{solved}\n"));
     let flags = "--require-solutions --strict --board 6x6 --box 2x3 --symbols digits";
     scratch
         .run(&format!("check a.txt {flags}"))
         .exits(1)
         .says(&format!("show a.txt --line 1 {flags}\n"))
         .says(&format!("clean a.txt {flags} -o clean.txt"));
+}
+
+#[test]
+fn no_cleaning_is_suggested_if_nothing_would_be_kept() {
+    let ran = Scratch::with("a.txt", BAD).run("check a.txt");
+    assert!(ran.stderr.contains("see the first"));
+    assert!(!ran.stderr.contains("keep the rest"));
 }

@@ -40,10 +40,15 @@ pub fn suggest(dataset: &Dataset, totals: &Summary) -> Vec<String> {
     };
     let inputs = spell_inputs(&inputs);
     let output = output_flags(file, totals, &dataset.settings.checks);
-    vec![
-        format!("see the first:  sudoku-sieve show {path} {position}{flags}"),
-        format!("keep the rest:  sudoku-sieve clean {inputs}{flags} {output}"),
-    ]
+    let mut lines = vec![format!(
+        "see the first:  sudoku-sieve show {path} {position}{flags}"
+    )];
+    if totals.valid > 0 {
+        lines.push(format!(
+            "keep the rest:  sudoku-sieve clean {inputs}{flags} {output}"
+        ));
+    }
+    lines
 }
 
 fn first_invalid(totals: &Summary) -> Option<(&FileSummary, &Place)> {
