@@ -16,7 +16,7 @@ use crate::text::printable;
 impl FileReader<'_, '_, '_> {
     /// `wanted` is the one sheet or array that the user named.
     pub(super) fn read_binary(&mut self, kind: Binary, store: Store, wanted: Option<&str>) {
-        let (name, plan) = (self.name, self.plan);
+        let plan = self.plan;
         self.producer.gauge.hold(store.length);
         let mut parts = PartReader {
             file: self,
@@ -24,8 +24,11 @@ impl FileReader<'_, '_, '_> {
             has_found_wanted: false,
         };
         let mut result = binary::open(kind, store, &plan.read, &mut parts);
-        if wanted.is_some() && !parts.has_found_wanted && result.is_ok() {
-            let message = format!("{} has no such sheet or array", name.path);
+        if let Some(wanted) = wanted
+            && !parts.has_found_wanted
+            && result.is_ok()
+        {
+            let message = format!("it has no sheet or array {wanted:?}");
             result = Err(io::Error::new(io::ErrorKind::NotFound, message).into());
         }
         self.close(result);
