@@ -33,11 +33,6 @@ pub(super) fn read_members(
         store,
         spool: None,
     };
-    if unpacker.archive.offset() > 0 {
-        return Err(ReadError::Corrupt(
-            "other data comes before the archive, as when two are joined".into(),
-        ));
-    }
     let mut members = Vec::new();
     for index in 0..unpacker.archive.len() {
         let file = unpacker.archive.by_index_raw(index).map_err(broken)?;
@@ -56,9 +51,6 @@ pub(super) fn read_members(
                 column,
             });
         }
-    }
-    if members.is_empty() {
-        return Err(ReadError::OtherData("the archive is empty".into()));
     }
     Ok(members)
 }

@@ -23,9 +23,6 @@ pub(super) enum Package {
 /// is read through here first.
 pub(super) fn inspect(reader: impl Read + Seek) -> Result<Package, ReadError> {
     let mut archive = ZipArchive::new(reader).map_err(broken)?;
-    if archive.offset() > 0 {
-        return Err(broken("other data comes before it, as when two are joined"));
-    }
     let mut kind = Package::Xlsx;
     let mut room = DOCUMENT_LIMIT as u64;
     for index in 0..archive.len() {
