@@ -9,6 +9,7 @@ use super::grid::Grid;
 use super::solver::{self, Searches, Searching, Start};
 use crate::board::orbits::Orbit;
 use crate::simd::Kernel;
+use crate::sudoku::grid::units_of;
 
 const ALL_DIGITS: u16 = 0x3fe;
 /// Cycles are worth a look at this many clues, and again each time so many more have gone.
@@ -87,12 +88,6 @@ struct Site<'s> {
     tried: usize,
     /// The cells of the next one that have been removed so far.
     removed: usize,
-}
-
-#[inline]
-fn units_of(cell: usize) -> [usize; 3] {
-    let (row, column) = (cell / 9, cell % 9);
-    [row, 9 + column, 18 + row / 3 * 3 + column / 3]
 }
 
 impl<'s> Site<'s> {

@@ -236,6 +236,12 @@ pub(crate) const UNITS: [[u8; 9]; 27] = {
     units
 };
 
+/// A cell's row, column and box, as indices of [`UNITS`].
+#[inline(always)]
+pub(crate) fn units_of(cell: usize) -> [usize; 3] {
+    [cell / 9, 9 + cell % 9, 18 + cell / 27 * 3 + cell % 9 / 3]
+}
+
 /// A place on a board of any size, displayed as `r1c1`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Cell {

@@ -6,6 +6,7 @@
 use super::candidates::Candidates;
 use super::hints::Hints;
 use crate::simd::ones;
+use crate::sudoku::grid::units_of;
 use crate::sudoku::rating::bitboards::{CELL_UNITS, CellSet, each};
 use crate::sudoku::rating::scale::{Rung, Technique};
 
@@ -206,9 +207,4 @@ impl DigitLinks {
             _ => kinds.count_ones() as usize - 1,
         })
     }
-}
-
-#[inline(always)]
-fn units_of(cell: usize) -> [usize; 3] {
-    [cell / 9, 9 + cell % 9, 18 + cell / 27 * 3 + cell % 9 / 3]
 }
