@@ -160,7 +160,7 @@ impl ReadError {
     /// For a format whose Cargo feature is off.
     #[allow(dead_code, reason = "a build with every feature has no use for it")]
     pub(crate) fn needs_feature(what: &str, feature: &str) -> Self {
-        let text = format!("this build cannot read {what}; install it with `--features {feature}`");
+        let text = format!("this build cannot read {what}; that needs `--features {feature}`");
         Self::Unsupported(text.into())
     }
 

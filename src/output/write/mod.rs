@@ -81,7 +81,7 @@ impl OutFormat {
             _ => return Ok(()),
         };
         Err(Error::Usage(format!(
-            "this build cannot write {lacking}; install it with `--features {lacking}`"
+            "this build cannot write {lacking}; that needs `--features {lacking}`"
         )))
     }
 
