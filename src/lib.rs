@@ -3,27 +3,33 @@
 //! | To | Use |
 //! |---|---|
 //! | Parse, solve, count or rate one puzzle | [`Grid`], or [`Board`] for sizes from 4x4 to 25x25 |
-//! | Do that for a slice, several times as fast | [`solve_all`], [`count_all`], [`rate_all`], [`rate_all_up_to`] |
+//! | Do that for a slice, several times as fast | [`solve_all`], [`count_all`]; [`rate_all`] up to 5.4, and [`rate_all_up_to`] beyond |
 //! | Find disguised copies in a slice | [`find_copies`], or [`canonical_all`] for their keys |
 //! | Loop over a file's entries | [`Sieve::entries`] |
 //! | Check files, streams and bytes on all cores | [`Sieve::check`], [`Sieve::report`], [`Sieve::stats`] |
+//! | Find copies and leaks in them | [`Sieve::duplicates`], [`Sieve::against`] |
 //! | Clean, convert, sample or split them | [`Sieve::clean`] |
 //! | Make puzzles | [`Generator`], [`Sieve::generate`] |
+//!
+//! A run goes on past a file that it cannot read, and still returns `Ok`. So always look at
+//! [`Summary::complete`]; [`Summary::errors`] says what went wrong, and [`Summary::warnings`] what may have.
 //!
 //! # Read a dataset
 //!
 //! ```
 //! use sudoku_sieve::{Level, Sieve};
 //!
-//! for entry in Sieve::new().require(Level::Unique).entries("data/formats/table.csv") {
+//! let mut entries = Sieve::new().require(Level::Unique).entries("data/formats/table.csv");
+//! for entry in &mut entries {
 //!     let entry = entry?;
 //!     let id = entry.columns.get("id").unwrap_or("?");
 //!     if let Some(finding) = entry.finding {
 //!         println!("{id} at {}: {}", finding.place, finding.detail);
-//!     } else if let Some(solution) = entry.found_solution {
-//!         println!("{id}: {solution}");
+//!     } else if let Some((puzzle, solution)) = entry.grid.zip(entry.found_solution) {
+//!         println!("{id}: {puzzle} {solution}");
 //!     }
 //! }
+//! assert!(entries.summary().is_some_and(|summary| summary.warnings.is_empty()));
 //! # Ok::<(), sudoku_sieve::Error>(())
 //! ```
 //!

@@ -1,9 +1,8 @@
 //! The one pipeline that every command runs, each with its own [`Sink`].
 //!
 //! ```text
-//! read -> scan -> sequence -> checks -> copies -> render -> tally and write
-//!         (any)   (in order)  (any)     (in order, (any)    (in order)
-//!                                        by shard)
+//! walk -> read and scan -> sequence -> checks -> copies, leaks -> render -> tally and write
+//!         (any order)      (in order)  (any)     (in order)       (any)     (in order)
 //! ```
 //!
 //! No result depends on the number of threads, the size of the jobs or the kernel.

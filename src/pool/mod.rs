@@ -53,7 +53,7 @@ impl<'s, J> Stage<'s, J> {
     }
 }
 
-/// A panic is carried to the caller by rayon, so a poisoned lock needs no second one.
+/// A panic in any worker reaches the caller, so a poisoned lock needs no second one.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
