@@ -188,6 +188,6 @@ fn suggested_commands_carry_the_flags_that_decide_verdicts() {
 #[test]
 fn no_cleaning_is_suggested_if_nothing_would_be_kept() {
     let ran = Scratch::with("a.txt", BAD).run("check a.txt");
-    assert!(ran.stderr.contains("see the first"));
-    assert!(!ran.stderr.contains("keep the rest"));
+    assert!(ran.err.contains("see the first"));
+    assert!(!ran.err.contains("keep the rest"));
 }
