@@ -192,6 +192,9 @@ pub fn hold(data: &[u8], formats: &[Option<Format>]) {
         Err(error) if !converts && error.to_string().contains("would not move with the puzzle") => {
             return;
         }
+        Err(error) if error.to_string().contains("is not UTF-8") => {
+            return assert!(converts && str::from_utf8(&text).is_err(), "{error}");
+        }
         cleaned => cleaned.unwrap(),
     };
     if cleaned
