@@ -442,7 +442,7 @@ fn many_small_zips_are_not_all_open_at_once() {
     let scratch = Scratch::new();
     let archive = zip(&[("a.txt", GOOD.as_bytes())]);
     for number in 0..500 {
-        scratch.write(&format!("in/{number}.zip"), &archive);
+        scratch.write(format!("in/{number}.zip"), &archive);
     }
     let ran = scratch.shell("ulimit -n 40; sudoku-sieve check in -j 4");
     ran.exits(0).says("500 valid");

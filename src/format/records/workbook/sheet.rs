@@ -209,20 +209,19 @@ fn write_moment(moment: &ExcelDateTime, out: &mut Vec<u8>) -> io::Result<()> {
     if !DATES.contains(&days) {
         return write_number(days, out);
     }
-    let fraction;
-    if moment.is_duration() || days < 1.0 {
+    let fraction = if moment.is_duration() || days < 1.0 {
         let milliseconds = (days * MILLISECONDS_IN_DAY).round() as u64;
         let (minutes, seconds) = (milliseconds / 60_000, milliseconds / 1000 % 60);
         write!(out, "{}:{:02}:{seconds:02}", minutes / 60, minutes % 60)?;
-        fraction = milliseconds % 1000;
+        milliseconds % 1000
     } else {
         let (year, month, day, hour, minute, second, milliseconds) = moment.to_ymd_hms_milli();
         write!(out, "{year:04}-{month:02}-{day:02}")?;
         if days.fract() != 0.0 {
             write!(out, " {hour:02}:{minute:02}:{second:02}")?;
         }
-        fraction = milliseconds.into();
-    }
+        milliseconds.into()
+    };
     if fraction > 0 {
         write!(out, ".{fraction:03}")?;
     }
