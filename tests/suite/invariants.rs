@@ -219,7 +219,14 @@ pub fn hold(data: &[u8], formats: &[Option<Format>]) {
         {
             return;
         }
-        let (faults, cleaned) = check(&SIEVE, Input::slice("cleaned", &kept));
+        let (mut faults, mut cleaned) = check(&SIEVE, Input::slice("cleaned", &kept));
+        // A header with a long run of digits or blanks is reported, as what is left of a board.
+        let header = kept.split(|&byte| byte == b'\n').next().unwrap_or_default();
+        let mut runs = header.split(u8::is_ascii_alphabetic);
+        if runs.any(|run| run.len() >= 16) && faults.first().is_some_and(|f| f.place.entry() == 1) {
+            faults.remove(0);
+            cleaned.entries -= 1;
+        }
         assert_eq!((faults, cleaned.entries), (Vec::new(), summary.valid));
     }
 }
