@@ -60,7 +60,15 @@ impl<'t> Document<'t> {
 
     /// Says that every board in some text has been accounted for.
     pub(super) fn consume(&mut self, range: Range<usize>) {
-        self.consumed.push(range.start as u32..range.end as u32);
+        // The items of a list share one range, or tiny ones would take more memory than their text.
+        if let Some(last) = self.consumed.last_mut()
+            && let Some(gap) = self.text.get(last.end as usize..range.start)
+            && matches!(gap.trim_ascii(), b",")
+        {
+            last.end = range.end as u32;
+        } else {
+            self.consumed.push(range.start as u32..range.end as u32);
+        }
     }
 
     pub(super) fn count_comment(&mut self, start: usize, comment: &[u8]) {
