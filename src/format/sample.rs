@@ -102,8 +102,8 @@ enum PlainBoard {
 
 impl PlainBoard {
     fn of(cells: &[u8]) -> Option<Self> {
-        /// With fewer it could be a damaged solution, or count from 0.
-        const FEWEST_BLANKS: usize = 27;
+        /// With fewer it could be a damaged solution, or a full grid that counts from 0.
+        const FEWEST_BLANKS: usize = 10;
         let dots = count_bytes(cells, |cell| cell == b'.');
         let zeros = count_bytes(cells, |cell| cell == b'0');
         let is_mask = count_bytes(cells, |cell| cell > b'1') == 0;
@@ -150,9 +150,10 @@ mod tests {
                 "N;\"P\";S;N",
                 r#"{"puzzle":"P","x":"S"}"#,
             ] {
-                let mut text = head.to_owned();
+                let (mut text, blank) = (head.to_owned(), if rng.bool() { "." } else { "0" });
                 for _ in 0..250 {
-                    let row = form.replace('P', &board(rng.usize(17..54), &mut rng).to_string());
+                    let puzzle = board(rng.usize(17..=71), &mut rng).to_string();
+                    let row = form.replace('P', &puzzle.replace('.', blank));
                     text += &row
                         .replace('S', SOLVED)
                         .replace('N', &rng.u8(10..99).to_string());
