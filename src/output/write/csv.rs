@@ -3,6 +3,7 @@
 use std::io::Write;
 
 use arrow_array::{Array, ArrayRef, BinaryArray, RecordBatch, downcast_integer_array};
+use memchr::memchr2;
 
 use super::{Piece, Writer};
 use crate::error::Error;
@@ -10,7 +11,6 @@ use crate::format::arrays::{Texts, plain_strings};
 use crate::format::columns::Kind;
 use crate::format::rows::csv::could_be_formula;
 use crate::format::values::push_text;
-use crate::text::count_bytes;
 
 pub(super) struct CsvWriter {
     delimiter: u8,
@@ -116,9 +116,7 @@ fn fields(kind: Kind, array: &ArrayRef, delimiter: u8) -> BinaryArray {
 
 #[inline]
 fn has_syntax(text: &[u8], delimiter: u8) -> bool {
-    count_bytes(text, |byte| {
-        (byte == delimiter) | (byte == b'"') | (byte == b'\n') | (byte == b'\r')
-    }) > 0
+    memchr2(delimiter, b'"', text).is_some() || memchr2(b'\n', b'\r', text).is_some()
 }
 
 /// Text that a spreadsheet would run gets a `'`, which reading takes off again. A number needs none.
