@@ -127,35 +127,16 @@ fn first_character(text: &[u8]) -> Option<char> {
     copy[..length].utf8_chunks().next()?.valid().chars().next()
 }
 
-/// How many bytes pass a test. Most texts are a few blocks long, so the last block overlaps the one
-/// before, which spares a loop over single bytes.
+/// How many bytes pass a test.
 #[inline(always)]
 pub(crate) fn count_bytes(text: &[u8], test: impl Fn(u8) -> bool) -> usize {
-    const BLOCK: usize = 16;
-    const ENDS: [[u8; BLOCK]; 2] = [[0; BLOCK], [1; BLOCK]];
-    let Some(last) = text.last_chunk::<BLOCK>() else {
-        return text.iter().filter(|&&byte| test(byte)).count();
+    /// Whole vectors, and few enough to count in a byte. Wider counts are not vectorised well.
+    const BLOCK: usize = 224;
+    let count = |block: &[u8]| {
+        let passes = block.iter().map(|&byte| u8::from(test(byte)));
+        usize::from(passes.fold(0, u8::wrapping_add))
     };
-    let (blocks, rest) = text.as_chunks::<BLOCK>();
-    let is_new = &ENDS.as_flattened()[rest.len()..][..BLOCK];
-    let mut sums = [0; BLOCK];
-    for i in 0..BLOCK {
-        sums[i] = u8::from(test(last[i])) & is_new[i];
-    }
-    let mut count = 0;
-    // A byte can count this many.
-    for blocks in blocks.chunks(254) {
-        for block in blocks {
-            for i in 0..BLOCK {
-                sums[i] = sums[i].wrapping_add(u8::from(test(block[i])));
-            }
-        }
-        count += std::mem::take(&mut sums)
-            .iter()
-            .map(|&sum| u32::from(sum))
-            .sum::<u32>() as usize;
-    }
-    count
+    text.chunks(BLOCK).map(count).sum()
 }
 
 pub(crate) fn count_characters(text: &[u8]) -> usize {
@@ -222,5 +203,17 @@ mod tests {
             "a\u{fffd}[2J caf\u{fffd}"
         );
         assert_eq!(printable("ééé".as_bytes(), 5), "éé");
+    }
+
+    #[test]
+    fn bytes_are_counted_as_one_by_one() {
+        let mut rng = fastrand::Rng::with_seed(9);
+        for length in 0..1000 {
+            let text = Vec::from_iter((0..length).map(|_| rng.u8(..)));
+            for highest in [rng.u8(..), u8::MAX] {
+                let plain = text.iter().filter(|&&byte| byte <= highest).count();
+                assert_eq!(count_bytes(&text, |byte| byte <= highest), plain);
+            }
+        }
     }
 }

@@ -5,7 +5,7 @@ use super::classify::Classifier;
 use super::numbering::SAMPLE_ROWS;
 use super::rows::jsonl;
 use super::skip::is_filler;
-use crate::text::{self, whole_lines};
+use crate::text::{self, count_bytes, whole_lines};
 
 /// Of rows that are all alike, this many show as much as all.
 const LIKE_ROWS: usize = 5;
@@ -103,15 +103,10 @@ enum PlainBoard {
 impl PlainBoard {
     fn of(cells: &[u8]) -> Option<Self> {
         /// With fewer it could be a damaged solution, or a full grid that counts from 0.
-        const FEWEST_BLANKS: u8 = 10;
-        // Counts in bytes let the compiler vectorise this loop.
-        let (mut dots, mut zeros, mut highest) = (0u8, 0u8, 0);
-        for &cell in cells {
-            dots += u8::from(cell == b'.');
-            zeros += u8::from(cell == b'0');
-            highest = highest.max(cell);
-        }
-        let is_mask = highest <= b'1';
+        const FEWEST_BLANKS: usize = 10;
+        let dots = count_bytes(cells, |cell| cell == b'.');
+        let zeros = count_bytes(cells, |cell| cell == b'0');
+        let is_mask = count_bytes(cells, |cell| cell > b'1') == 0;
         match (dots, zeros) {
             _ if is_mask => None,
             (0, 0) => Some(Self::Full),
