@@ -103,3 +103,17 @@ impl<'t> Document<'t> {
         *packer.extras() = self.extras;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn neighbours_in_a_list_share_a_range_that_covers_no_other_item() {
+        let mut document = Document::new(b"[1, 2,3, 4, 5]", &ReadOptions::default());
+        for item in [1..2, 4..5, 6..7, 12..13] {
+            document.consume(item);
+        }
+        assert_eq!(document.consumed, [1..7, 12..13]);
+    }
+}
