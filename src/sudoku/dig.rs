@@ -5,11 +5,10 @@
 
 use std::collections::VecDeque;
 
-use super::grid::Grid;
+use super::grid::{Grid, units_of};
 use super::solver::{self, Searches, Searching, Start};
 use crate::board::orbits::Orbit;
 use crate::simd::Kernel;
-use crate::sudoku::grid::units_of;
 
 const ALL_DIGITS: u16 = 0x3fe;
 /// Cycles are worth a look at this many clues, and again each time so many more have gone.
