@@ -174,7 +174,7 @@ fn read_footer(store: &Store) -> Result<(ParquetMetaData, u64), ReadError> {
     let length = tail.metadata_length() as u64;
     let start = tail_start.saturating_sub(length);
     let footer = read_bytes(Format::Parquet, store, start, length)?;
-    let outline = thrift::outline(&footer).ok_or_else(|| broken("its footer cannot be read"))?;
+    let outline = thrift::outline(&footer).map_err(|_| broken("its footer cannot be read"))?;
     if outline.is_encrypted {
         return Err(unsupported(Format::Parquet, "encryption"));
     }

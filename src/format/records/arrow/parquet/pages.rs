@@ -1,7 +1,7 @@
 //! Hands the pages of a Parquet row group to the decoder, less those that would harm it.
 //!
-//! The decoder allocates whatever a page's header claims, and takes an empty data page for the end
-//! of its column.
+//! The decoder allocates whatever a page's header claims, and takes an empty data page, as pyarrow
+//! writes among small ones, for the end of its column.
 
 use std::io::{self, BufRead, BufReader};
 use std::sync::{Arc, Mutex};
@@ -239,7 +239,7 @@ impl ChunkReader for FileBytes {
     /// The decoder reads only the headers of pages this way.
     fn get_read(&self, start: u64) -> Result<Self::T> {
         let mut reader = BufReader::with_capacity(HEADER_BUFFER, self.store.reader_at(start));
-        if let Some([claimed, stored]) = thrift::page_sizes(reader.fill_buf()?)
+        if let Ok([claimed, stored]) = thrift::page_sizes(reader.fill_buf()?)
             && let Err(error) = check_expansion(claimed, stored)
         {
             *lock(&self.refusal) = Some(error);
