@@ -1,7 +1,6 @@
 //! Finds the messages of Arrow IPC.
 //!
-//! The crate's own readers are not used, so that each length is checked before it is allocated and
-//! each batch can be decoded on a thread of its own.
+//! The crate decodes them. Its readers would do that one after another, and not in the workers.
 
 use std::collections::VecDeque;
 use std::fmt::{Debug, Display};
@@ -16,8 +15,6 @@ use crate::input::Store;
 
 /// Stands before the length of a message, except in the oldest streams.
 const CONTINUATION: u32 = u32::MAX;
-/// The most that one compressed buffer may expand to.
-const LARGEST_BUFFER: u64 = 2 << 30;
 
 pub(super) fn broken(why: impl Display) -> ReadError {
     corrupt(Format::Arrow, why)
@@ -154,11 +151,6 @@ fn check_buffers(batch: arrow_ipc::RecordBatch<'_>, body: &[u8]) -> Result<(), R
         let claimed = i64::from_le_bytes(*prefix).max(0).unsigned_abs();
         total = total.saturating_add(claimed);
         check_expansion(total, body.len() as u64)?;
-        if claimed > LARGEST_BUFFER {
-            return Err(ReadError::Limit(
-                "a compressed column of one record batch is larger than the limit of 2 GiB".into(),
-            ));
-        }
     }
     Ok(())
 }
