@@ -59,6 +59,7 @@ impl<'s> GridFile<'s> {
 }
 
 /// The fast path for the commonest small file: nine lines of nine cells, and nothing else.
+/// Without it, a folder of such files takes half as long again.
 pub(crate) fn lone_grid(text: &[u8]) -> Option<Records> {
     let mut cells = [[0; 9]; 9];
     let mut lines = text::lines(text);

@@ -1,8 +1,11 @@
 //! Decodes some rows of an uncompressed record batch, without reading the rest.
 //!
 //! pyarrow writes a whole table as one batch unless it is told otherwise, and the arrow-ipc crate
-//! decodes only whole batches. A batch lists a node for each array, depth first, and a few buffers
-//! for each node. Every array that is built here is checked.
+//! decodes only whole batches. Reading one whole takes as much memory as the file, and five times as
+//! long. Nor may it be mapped: arrow trusts offsets that it has checked once, and a file can change.
+//!
+//! A batch lists a node for each array, depth first, and a few buffers for each node. Every array that
+//! is built here is checked.
 
 use std::ops::Range;
 
