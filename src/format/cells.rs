@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use super::sizes::side_of;
-use crate::text::{INVISIBLE, count_characters, strip};
+use crate::text::{INVISIBLE, count_bytes, count_characters, strip};
 
 /// Other marks for a blank. One counts only where it stands for all of a board's blanks.
 pub(crate) const MARKS: &[u8] = b"_-*?xX";
@@ -69,9 +69,19 @@ pub(crate) fn unwrap(text: &[u8], at: Range<usize>) -> Range<usize> {
     }
     inner = strip(text, inner, QUOTES);
     inner = strip(text, inner, INVISIBLE);
-    // In 81 characters, a quote or space at either end is a bad cell, and worth naming as one.
-    if at.len() == 81 && inner.len() == 80 {
-        return at;
+    // Among the 81 characters of a board, spaces and a stray quote are cells, even at its ends.
+    let is_quoted = matches!(text[at.clone()], [b'"', .., b'"']);
+    let padded = if is_quoted {
+        at.start + 1..at.end - 1
+    } else {
+        at
+    };
+    let is_other = |byte: u8| !is_cell(byte) & (byte != b' ');
+    if padded.len() == 81
+        && (1..81).contains(&inner.len())
+        && count_bytes(&text[padded.clone()], is_other) <= 1
+    {
+        return padded;
     }
     inner
 }

@@ -311,7 +311,11 @@ pub(crate) fn join(text: &[u8]) -> Option<Vec<u8>> {
     let is_all = pieces(text)
         .filter(|piece| !run.at().contains(&piece.start))
         .all(is_frame);
-    is_all.then(|| run.join(text))
+    // `53  7    6  19…` has spaces for its blanks.
+    let has_blank_spaces = text.len() == 81
+        && side_of(run.cells()).is_none()
+        && text.windows(2).any(|pair| pair == b"  ");
+    (is_all && !has_blank_spaces).then(|| run.join(text))
 }
 
 /// HoDoKu writes `+` before a digit that was placed and not given.

@@ -409,10 +409,33 @@ fn a_puzzle_in_a_comment_or_a_note_gets_one_warning() {
 }
 
 #[test]
-fn two_rows_on_one_line_are_invalid() {
+fn a_broken_board_in_a_row_that_has_run_into_another_is_an_error() {
     let row = format!("{GOOD},{SOLVED},1.5");
-    let text = format!("puzzle,solution,rating\n{row}\n{row}{row}\n{row}\n");
-    assert_eq!(check_piped(text).prints("run together").rows("line"), ["3"]);
+    let text = format!("puzzle,solution,rating\n{row}\n{row}{BAD},{SOLVED},1.5\n{row}\n");
+    check_piped(text).exits(2).says("line 3: ");
+}
+
+#[test]
+fn a_broken_board_with_spaces_for_its_blanks_is_found_wherever_they_stand() {
+    let row = format!("{GOOD},{SOLVED}");
+    let repeated = SOLVED.replacen(&SOLVED[4..5], &SOLVED[6..7], 1);
+    for blanks in [
+        &[0, 1, 2][..],
+        &[79, 80],
+        &[0, 80],
+        &[20, 21, 40],
+        &[20, 40],
+    ] {
+        let mut board = repeated.clone();
+        for &cell in blanks {
+            board.replace_range(cell..=cell, " ");
+        }
+        for value in [format!("\"{board}\""), board] {
+            check_piped(format!("puzzle,solution,x\n{row},hi\n{row},{value}\n"))
+                .exits(2)
+                .says("line 3: ");
+        }
+    }
 }
 
 #[test]

@@ -354,7 +354,7 @@ fn boards_in(value: &Written<'_>, search: &BoardSearch) -> Vec<FoundBoard> {
     if !search.may_hold_board(&value.text) {
         return Vec::new();
     }
-    let field = value.padded_field().unwrap_or_else(|| value.field());
+    let field = value.field();
     if side_of(count_characters(&field.cells)).is_some()
         && let Some(board) = search.as_board(field)
     {

@@ -30,18 +30,6 @@ impl<'t> Written<'t> {
         &text[cells::unwrap(text, 0..text.len())]
     }
 
-    /// A 9x9 board with spaces for its blanks, which [`Self::field`] would trim from its ends.
-    pub(crate) fn padded_field(&self) -> Option<Field<'t>> {
-        let ([b'"', text @ .., b'"'] | text) = &*self.text;
-        let is_board = text.len() == 81
-            && text.iter().all(|byte| matches!(byte, b' ' | b'1'..=b'9'))
-            && text.windows(2).any(|pair| pair == b"  ");
-        let cells = text
-            .iter()
-            .map(|&byte| if byte == b' ' { b'.' } else { byte });
-        is_board.then(|| Field::new(self.at.clone(), Vec::from_iter(cells)))
-    }
-
     /// Reads it as one board.
     #[inline]
     pub(crate) fn field(&self) -> Field<'t> {

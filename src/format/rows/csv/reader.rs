@@ -8,7 +8,6 @@ use super::guess::{Guesser, skip_field};
 use super::split::{CsvRow, FIELD_LIMIT, SplitRow, too_many_columns};
 use crate::error::{ENTRY_LIMIT, ReadError};
 use crate::format::cells::is_cell;
-use crate::format::classify::Fill;
 use crate::format::columns::TableColumn;
 use crate::format::extra::{BoardSearch, ExtraBoards};
 use crate::format::names::{is_puzzle_name, is_same_name};
@@ -111,10 +110,7 @@ impl Csv {
     /// Fails with why the row has no puzzle.
     fn fields<'t>(&self, row: &CsvRow<'t>, extras: &mut ExtraBoards) -> Result<Fields<'t>, String> {
         let SplitRow {
-            count,
-            unclosed,
-            end,
-            ..
+            count, unclosed, ..
         } = row.split;
         if unclosed {
             return Err("a quote is opened and never closed".into());
@@ -126,19 +122,6 @@ impl Csv {
             ));
         };
         let fields = entry.fields;
-        if count > self.width {
-            let last = self
-                .roles
-                .used_columns()
-                .max()
-                .and_then(|last| row.split.fields.get(last));
-            let others = self
-                .search
-                .find(&row.text[last.map_or(end, |field| field.end)..end]);
-            if others.iter().any(|board| board.fill == Fill::Sparse) {
-                return Err("two rows run together; is a line end missing?".into());
-            }
-        }
         let has_lost_field = self
             .roles
             .solution
