@@ -77,24 +77,33 @@ impl Index {
         Err(Vacancy(at))
     }
 
+    #[inline(always)]
+    fn bucket_mut(&mut self, at: usize) -> &mut Bucket {
+        // SAFETY: any bytes are a bucket, and a bucket has no padding.
+        &mut unsafe { self.pages.as_deref_mut().unwrap_or_default().align_to_mut() }.1[at]
+    }
+
     /// # Panics
     /// If no room has been made.
     #[inline(always)]
     pub(super) fn fill(&mut self, Vacancy(at): Vacancy, tag: NonZeroU32, number: u32) {
-        // SAFETY: any bytes are a bucket, and a bucket has no padding.
-        let bucket: &mut Bucket =
-            &mut unsafe { self.pages.as_deref_mut().unwrap_or_default().align_to_mut() }.1[at];
-        (
-            bucket.tags[bucket.used as usize],
-            bucket.numbers[bucket.used as usize],
-        ) = (tag.get(), number);
+        let bucket = self.bucket_mut(at);
+        bucket.tags[bucket.used as usize] = tag.get();
+        bucket.numbers[bucket.used as usize] = number;
         bucket.used += 1;
     }
 
-    /// The count at which it will grow, if `count` is near that.
-    pub(super) fn near_limit(&self, count: usize) -> Option<usize> {
-        let limit = 7 * WAYS * self.buckets().len() / 8 + 1;
-        (16 * count > 15 * limit && self.buckets().len() > 1024).then_some(limit)
+    /// Puts `new` in the place of `old`, which is under `tag`.
+    pub(super) fn renumber(&mut self, tag: NonZeroU32, old: u32, new: u32) {
+        let home = self.home(tag);
+        for at in (home..self.buckets().len()).chain(0..home) {
+            let bucket = self.bucket_mut(at);
+            let numbers = &mut bucket.numbers[..bucket.used as usize];
+            if let Some(number) = numbers.iter_mut().find(|number| **number == old) {
+                *number = new;
+                return;
+            }
+        }
     }
 
     /// Grows if `count` numbers would fill more than seven eighths. A large index is then over half full.

@@ -2,6 +2,7 @@
 
 use std::hash::{BuildHasher, Hasher};
 use std::num::NonZeroU32;
+use std::sync::Arc;
 
 use crate::sudoku::grid::Grid;
 
@@ -16,7 +17,21 @@ pub(crate) struct Owner {
     pub(crate) entry: u64,
 }
 
-/// All that a shard needs, since it may run on another core than the one that has the batch in its cache.
+/// The file that some keys are from.
+#[derive(Clone)]
+pub(crate) struct KeyFile {
+    pub(crate) name: Arc<str>,
+    /// Those of the run that come before it.
+    pub(crate) entries_before: u64,
+}
+
+impl KeyFile {
+    /// That of a key's entry in the run, from 1.
+    pub(super) fn position(&self, key: &Key) -> u64 {
+        self.entries_before + key.entry
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Key {
     /// The cells, or those of the canonical form, two to a byte.

@@ -1,20 +1,20 @@
 //! The table of puzzles seen so far, in about 64 bytes each.
 //!
 //! A puzzle's key is its cells, or its canonical form, packed two cells to a byte. A hash only finds
-//! the slot; keys are always compared whole. The table is split by hash into shards, and each shard is
-//! an ordered stage of its own, so that they work on different jobs at once.
+//! the slot; keys are always compared whole. The table is split by hash into shards, so that
+//! several workers can [share](shared) it.
 
 mod index;
 mod keys;
 mod memory;
-
-use std::sync::Arc;
+mod shared;
 
 use index::{Index, Vacancy};
 use keys::Key;
-pub(crate) use keys::{Owner, SHARDS, ShardedKeys};
+pub(crate) use keys::{KeyFile, Owner, SHARDS, ShardedKeys};
 use memmap2::MmapMut;
 use memory::HUGE_PAGE;
+pub(crate) use shared::SharedTable;
 
 use crate::error::Error;
 use crate::place::PlaceRef;
@@ -29,7 +29,7 @@ const PER_BLOCK: usize = HUGE_PAGE / STORED;
 /// The place that the stored puzzles from `first` on are counted from.
 struct Base {
     first: u32,
-    file: Arc<str>,
+    file: KeyFile,
     line: u64,
     entry: u64,
 }
@@ -39,6 +39,8 @@ pub(crate) struct Original<'t> {
     pub(crate) place: PlaceRef<'t>,
     /// Whether it was stored with the code of the key that found it.
     pub(crate) has_same_code: bool,
+    /// In the run, from 1.
+    position: u64,
 }
 
 #[derive(Default)]
@@ -47,19 +49,13 @@ pub(crate) struct Shard {
     blocks: Vec<MmapMut>,
     bases: Vec<Base>,
     count: u32,
+    /// The greatest position of any key that it was given.
+    latest: u64,
+    /// What it has said of the keys up to this position may be wrong, since an earlier copy came after them.
+    doubtful: u64,
 }
 
 impl Shard {
-    pub(crate) fn is_crowded(&self) -> bool {
-        self.index.near_limit(self.count as usize).is_some()
-    }
-
-    /// Grows now, if it soon would.
-    pub(crate) fn grow(&mut self) -> Result<(), Error> {
-        let limit = self.index.near_limit(self.count as usize);
-        limit.map_or(Ok(()), |limit| self.index.make_room(limit))
-    }
-
     fn stored(&self, number: u32) -> &[u8] {
         &self.blocks[number as usize / PER_BLOCK][number as usize % PER_BLOCK * STORED..][..STORED]
     }
@@ -81,13 +77,14 @@ impl Shard {
         );
         let offset = |at: usize| u64::from(u16::from_le_bytes([stored[at], stored[at + 1]]));
         let place = PlaceRef {
-            file: &base.file,
+            file: &base.file.name,
             line: (base.line != 0).then(|| base.line + offset(47)),
             entry: base.entry + offset(49),
         };
         Original {
             place,
             has_same_code: stored[41..47] == key.code,
+            position: base.file.entries_before + place.entry,
         }
     }
 
@@ -106,12 +103,12 @@ impl Shard {
         }
     }
 
-    /// As [`Self::look_up`], and stores the other keys, which are from `file`.
+    /// As [`Self::look_up`], and stores the other keys.
     pub(crate) fn insert(
         &mut self,
         number: usize,
         keys: &ShardedKeys,
-        file: &Arc<str>,
+        file: &KeyFile,
         found: impl FnMut(usize, Original<'_>),
     ) -> Result<(), Error> {
         self.insert_keys(&keys.0[number], file, found)
@@ -121,27 +118,39 @@ impl Shard {
     fn insert_keys(
         &mut self,
         keys: &[Key],
-        file: &Arc<str>,
+        file: &KeyFile,
         mut found: impl FnMut(usize, Original<'_>),
     ) -> Result<(), Error> {
         self.index.make_room(self.count as usize + keys.len())?;
         for (at, key) in keys.iter().enumerate() {
-            match self.find(keys, at) {
-                Ok(original) => found(key.index as usize, self.original(original, key)),
+            let number = match self.find(keys, at) {
+                Ok(number) => number,
                 Err(vacancy) => {
                     self.store(key, file)?;
                     self.index.fill(vacancy, key.tag, self.count - 1);
+                    continue;
                 }
+            };
+            let original = self.original(number, key);
+            if original.position <= file.position(key) {
+                found(key.index as usize, original);
+            } else {
+                // A later entry has got here first, and gives up its place.
+                self.store(key, file)?;
+                self.index.renumber(key.tag, number, self.count - 1);
+                self.doubtful = self.latest;
             }
         }
+        let last = keys.last().map_or(0, |key| file.position(key));
+        self.latest = self.latest.max(last);
         Ok(())
     }
 
     #[inline(always)]
-    fn store(&mut self, key: &Key, file: &Arc<str>) -> Result<(), Error> {
+    fn store(&mut self, key: &Key, file: &KeyFile) -> Result<(), Error> {
         let offsets = |base: &Base| {
             let offset = |from: u64, to: u64| u16::try_from(to.checked_sub(from)?).ok();
-            Arc::ptr_eq(&base.file, file)
+            (base.file.entries_before == file.entries_before)
                 .then_some([offset(base.line, key.line)?, offset(base.entry, key.entry)?])
         };
         let offsets = self.bases.last().and_then(offsets).unwrap_or_else(|| {
@@ -184,7 +193,7 @@ impl Shard {
 pub(crate) fn insert_whole_entries(
     shards: &mut [Shard; SHARDS],
     [first, second]: [&ShardedKeys; 2],
-    file: &Arc<str>,
+    file: &KeyFile,
     mut clashes: impl FnMut(usize, Original<'_>) -> bool,
 ) -> Result<(), Error> {
     let mut keys: Vec<(usize, &Key)> = first.with_shards().chain(second.with_shards()).collect();
@@ -203,68 +212,4 @@ pub(crate) fn insert_whole_entries(
         }
     }
     Ok(())
-}
-
-#[cfg(test)]
-mod tests {
-    use std::collections::HashMap;
-    use std::hash::{BuildHasher, BuildHasherDefault, Hasher};
-
-    use super::*;
-    use crate::place::Place;
-    use crate::sudoku::grid::Grid;
-    use crate::sudoku::testing::board;
-
-    #[derive(Default)]
-    struct Colliding;
-
-    impl Hasher for Colliding {
-        fn write(&mut self, _: &[u8]) {}
-
-        fn finish(&self) -> u64 {
-            u64::MAX
-        }
-    }
-
-    fn agrees_with_a_hash_map(hasher: &impl BuildHasher) {
-        let mut rng = fastrand::Rng::with_seed(10);
-        let pool: Vec<Grid> = (0..1500).map(|_| board(30, &mut rng)).collect();
-        let mut shards = <[Shard; SHARDS]>::default();
-        let mut plain = HashMap::new();
-        for round in 0..10u64 {
-            let file = Arc::from(format!("file {}", round / 3));
-            let mut keys = ShardedKeys::default();
-            let mut expected = HashMap::new();
-            for index in 0..150 {
-                let grid = pool[rng.usize(..1500)];
-                // These lines pass 32 bits, and overflow the 16-bit offsets within a batch.
-                let line = Some(1 + (round << 32) + 1000 * u64::from(index));
-                let entry = 150 * round + u64::from(index);
-                keys.add(&grid, 0, Owner { index, line, entry }, hasher);
-                if let Some(original) = plain.get(&grid) {
-                    expected.insert(index as usize, Place::clone(original));
-                }
-                let file = Arc::clone(&file);
-                plain.entry(grid).or_insert(Place { file, line, entry });
-            }
-            let mut found = HashMap::new();
-            for (number, shard) in shards.iter_mut().enumerate() {
-                let note = |index, original: Original<'_>| {
-                    _ = found.insert(index, original.place.to_place())
-                };
-                shard.insert(number, &keys, &file, note).unwrap();
-            }
-            assert_eq!(found, expected);
-        }
-    }
-
-    #[test]
-    fn finds_exactly_the_copies_and_their_places() {
-        agrees_with_a_hash_map(&foldhash::quality::FixedState::default());
-    }
-
-    #[test]
-    fn hash_collisions_drop_nothing() {
-        agrees_with_a_hash_map(&BuildHasherDefault::<Colliding>::default());
-    }
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::entries::{Entries, Listed};
 use super::file::FileInfo;
 use super::keys::Keys;
+use crate::copy_table::KeyFile;
 use crate::error::ReadError;
 use crate::format::columns::TableColumn;
 use crate::format::decode::shown;
@@ -107,6 +108,13 @@ impl<'a> Batch<'a> {
     #[inline]
     pub(crate) fn ordinal(&self, entry: &Listed) -> u64 {
         self.run_entries_before + entry.index
+    }
+
+    pub(super) fn key_file(&self) -> KeyFile {
+        KeyFile {
+            name: self.file.name.path.clone(),
+            entries_before: self.run_entries_before - self.entries_before,
+        }
     }
 
     pub(crate) fn place(&self, entry: &Listed) -> Place {

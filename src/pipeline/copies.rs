@@ -6,10 +6,12 @@ use std::collections::hash_map::Entry;
 use foldhash::quality::RandomState;
 
 use super::batch::Batch;
-use super::entries::{Known, Listed};
+use super::entries::{Entries, Known, Listed};
 use super::keys::Keys;
 use super::settings::Match;
-use crate::copy_table::{Original, Owner, SHARDS, Shard, ShardedKeys, insert_whole_entries};
+use crate::copy_table::{
+    Original, Owner, SHARDS, Shard, ShardedKeys, SharedTable, insert_whole_entries,
+};
 use crate::error::Error;
 use crate::place::Place;
 use crate::problem::Problem;
@@ -104,23 +106,26 @@ impl Keying {
         keys
     }
 
-    /// Stores the new keys of one shard, and blames the later copies.
+    /// Stores the new keys of a batch, and blames those that copy an earlier entry in the table.
     pub(super) fn blame_copies(
         &self,
-        shard: &mut Shard,
-        number: usize,
+        table: &SharedTable<'_>,
         batch: &mut Batch<'_>,
     ) -> Result<(), Error> {
-        let entries = &mut batch.entries;
+        let file = &batch.key_file();
         for keys in [&batch.keys.puzzles, &batch.keys.solutions] {
-            shard.insert(number, keys, &batch.file.name.path, |index, original| {
-                entries.blame_copy(index, self.problem(&original), original.place);
-            })?;
+            table.insert(keys, file, self.blamer(&mut batch.entries))?;
         }
         Ok(())
     }
 
-    /// The same for all shards, where an entry may have two keys. A copy leaves neither of them, so
+    /// Blames the rest, once all earlier batches are in the table.
+    pub(super) fn blame_missed_copies(&self, table: &SharedTable<'_>, batch: &mut Batch<'_>) {
+        let file = &batch.key_file();
+        table.correct(&batch.keys.puzzles, file, self.blamer(&mut batch.entries));
+    }
+
+    /// Takes the batches in order, since an entry may have two keys. A copy leaves neither of them, so
     /// that no later entry is dropped for matching only a dropped one.
     pub(super) fn blame_copies_by_solution(
         &self,
@@ -128,23 +133,26 @@ impl Keying {
         batch: &mut Batch<'_>,
     ) -> Result<(), Error> {
         if batch.keys.puzzles.is_empty() {
-            let mut shards = shards.iter_mut().enumerate();
-            return shards.try_for_each(|(number, shard)| self.blame_copies(shard, number, batch));
+            return self.blame_copies(&SharedTable::new(shards), batch);
         }
+        let file = &batch.key_file();
         let keys = [&batch.keys.puzzles, &batch.keys.solutions];
-        insert_whole_entries(shards, keys, &batch.file.name.path, |index, original| {
-            batch
-                .entries
-                .blame_copy(index, self.problem(&original), original.place);
+        let mut blame = self.blamer(&mut batch.entries);
+        insert_whole_entries(shards, keys, file, |index, original| {
+            blame(index, original);
             true
         })
     }
 
-    fn problem(&self, original: &Original<'_>) -> Problem {
-        match self.matching {
-            Match::Solution => Problem::SameSolution,
-            _ if original.has_same_code => Problem::Duplicate,
-            _ => Problem::Equivalent,
+    /// Blames the entry at an index as a copy of an original.
+    fn blamer(&self, entries: &mut Entries) -> impl FnMut(usize, Original<'_>) {
+        move |index, original| {
+            let problem = match self.matching {
+                Match::Solution => Problem::SameSolution,
+                _ if original.has_same_code => Problem::Duplicate,
+                _ => Problem::Equivalent,
+            };
+            entries.blame_copy(index, problem, original.place);
         }
     }
 }

@@ -139,7 +139,7 @@ pub(super) fn blame_leaks(seen: &mut [Shard; SHARDS], batch: &mut Batch<'_>) -> 
     keys.puzzles.retain(is_kept);
     keys.solutions.retain(is_kept);
     let keys = [&keys.puzzles, &keys.solutions];
-    insert_whole_entries(seen, keys, &batch.file.name.path, |index, original| {
+    insert_whole_entries(seen, keys, &batch.key_file(), |index, original| {
         let is_leak = !original.has_same_code;
         if is_leak {
             batch
