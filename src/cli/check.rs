@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use clap::Args;
+use clap::{ArgMatches, Args};
 use sudoku_sieve::{Sieve, Summary};
 
 use super::dataset::{Dataset, OpenRun};
@@ -40,7 +40,7 @@ pub struct Check {
 }
 
 impl Check {
-    pub fn run(&self) -> anyhow::Result<Outcome> {
+    pub fn run(&self, given: &ArgMatches) -> anyhow::Result<Outcome> {
         let mut outputs = self.dataset.prepare()?;
         let path = self.output.as_deref().unwrap_or(standard_stream());
         let mut report = outputs.open(path, Contents::Report)?;
@@ -58,7 +58,7 @@ impl Check {
 
         let mut lines =
             summary::describe(&totals, summary::VALID_OR_INVALID, &self.dataset.settings);
-        lines.extend(next_steps::suggest(&self.dataset, &totals));
+        lines.extend(next_steps::suggest(&self.dataset, given, &totals));
         self.dataset.print_summary(&totals, &lines);
 
         if !totals.errors.is_empty() {

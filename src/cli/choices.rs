@@ -196,11 +196,6 @@ pub fn parse_box(text: &str) -> Result<Shape, &'static str> {
     Err("give rows by columns, such as 3x2, for a box of 4, 6, 8, 9, 12, 16 or 25 cells")
 }
 
-/// The inverse of [`parse_box`].
-pub fn box_name(shape: Shape) -> String {
-    format!("{}x{}", shape.box_rows(), shape.box_columns())
-}
-
 pub fn parse_delimiter(text: &str) -> Result<u8, &'static str> {
     match text.as_bytes() {
         b"\\t" | b"tab" => Ok(b'\t'),

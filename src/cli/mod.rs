@@ -23,7 +23,7 @@ mod stats;
 mod view;
 mod writing;
 
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use process::Outcome;
 
@@ -87,23 +87,24 @@ fn definition() -> clap::Command {
 }
 
 /// Exits if the arguments are wrong, or ask for the help.
-fn parse() -> Cli {
+fn parse() -> (Cli, ArgMatches) {
     let matches = definition().try_get_matches();
-    let cli = matches.and_then(|matches| Cli::from_arg_matches(&matches));
+    let cli = matches.and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, matches)));
     cli.unwrap_or_else(|error| hint::for_mistaken_flag(error, &definition()).exit())
 }
 
 pub fn run() -> anyhow::Result<Outcome> {
-    let cli = parse();
+    let (cli, matches) = parse();
+    let given = matches.subcommand().map_or(&matches, |(_, given)| given);
     let Some(command) = cli.command else {
-        return run_default_command(&cli.check);
+        return run_default_command(&cli.check, given);
     };
     match command {
         Command::Check(check) if check.dataset.is_missing() => print_help(Some("check")),
         Command::Clean(clean) if clean.filter.dataset.is_missing() => print_help(Some("clean")),
         Command::Split(split) if split.filter.dataset.is_missing() => print_help(Some("split")),
         Command::Stats(stats) if stats.dataset.is_missing() => print_help(Some("stats")),
-        Command::Check(check) => check.run(),
+        Command::Check(check) => check.run(given),
         Command::Clean(clean) => clean.run(),
         Command::Split(split) => split.run(),
         Command::Stats(stats) => stats.run(),
@@ -115,12 +116,12 @@ pub fn run() -> anyhow::Result<Outcome> {
     }
 }
 
-fn run_default_command(check: &check::Check) -> anyhow::Result<Outcome> {
+fn run_default_command(check: &check::Check, given: &ArgMatches) -> anyhow::Result<Outcome> {
     if check.dataset.is_missing() {
         return print_help(None);
     }
     let hint = hint::for_mistaken_command(check.dataset.paths()[0], &definition());
-    let outcome = check.run();
+    let outcome = check.run(given);
     if let Some(hint) = hint {
         view::terminal::hint(&hint);
     }

@@ -72,7 +72,7 @@ impl BoardOptions {
     /// The shape of every board, or `None` if any will do. `--box` alone gives the size too.
     pub fn shape(&self) -> anyhow::Result<Option<Shape>> {
         for (earlier, &boxes) in self.boxes.iter().enumerate() {
-            let name = choices::box_name(boxes);
+            let name = format!("{}x{}", boxes.box_rows(), boxes.box_columns());
             if self.boxes[..earlier]
                 .iter()
                 .any(|other| other.side() == boxes.side())

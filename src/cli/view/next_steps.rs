@@ -1,12 +1,12 @@
 //! The commands that `check` suggests, ready to paste, when it has found something.
 
-use std::fmt::Display;
 use std::path::Path;
 
-use sudoku_sieve::{FileSummary, Format, Level, PatternSymmetry, Place, Summary};
+use clap::parser::ValueSource;
+use clap::{ArgMatches, Args, Command};
+use sudoku_sieve::{FileSummary, Format, Place, Summary};
 
 use super::terminal::shell_word;
-use crate::cli::choices::{BOARDS, FORMATS, LEVELS, MATCHES, SYMBOLS, box_name, name_of};
 use crate::cli::dataset::Dataset;
 use crate::cli::options::{BoardOptions, Checks, Reading, standard_stream};
 use crate::cli::selection::Selection;
@@ -15,7 +15,7 @@ use crate::cli::selection::Selection;
 const MOST_INPUTS: usize = 3;
 
 /// A `show` and a `clean` that read and judge as this run did.
-pub fn suggest(dataset: &Dataset, totals: &Summary) -> Vec<String> {
+pub fn suggest(dataset: &Dataset, given: &ArgMatches, totals: &Summary) -> Vec<String> {
     let inputs = dataset.paths();
     // Standard input cannot be read again.
     if inputs.contains(&standard_stream()) {
@@ -24,12 +24,13 @@ pub fn suggest(dataset: &Dataset, totals: &Summary) -> Vec<String> {
     let Some((file, place)) = first_invalid(totals) else {
         return Vec::new();
     };
-    let mut flags = Flags::default();
-    flags.add_checks(&dataset.settings.checks);
-    flags.add_selection(&dataset.settings.selection);
-    flags.add_boards(&dataset.settings.boards);
-    flags.add_reading(&dataset.settings.reading);
-    let flags = flags.text;
+    let flags = [
+        flags_of::<Checks>(given),
+        flags_of::<Selection>(given),
+        flags_of::<BoardOptions>(given),
+        flags_of::<Reading>(given),
+    ]
+    .concat();
 
     let path = path_word(&file.path);
     // Many entries of a document can share one line.
@@ -100,93 +101,26 @@ fn output_flags(file: &FileSummary, totals: &Summary, checks: &Checks) -> &'stat
     }
 }
 
-/// Flags as they would be typed, each after a space.
-#[derive(Default)]
-struct Flags {
-    text: String,
-}
-
-impl Flags {
-    fn add_checks(&mut self, checks: &Checks) {
-        if checks.require != Level::Rules {
-            self.add("require", name_of(LEVELS, checks.require));
+/// The flags of one group that were given, each after a space.
+fn flags_of<Group: Args>(given: &ArgMatches) -> String {
+    let mut text = String::new();
+    for flag in Group::augment_args(Command::new("")).get_arguments() {
+        let (id, name) = (flag.get_id().as_str(), flag.get_long().unwrap_or_default());
+        if given.value_source(id) != Some(ValueSource::CommandLine) {
+            continue;
         }
-        self.add_switch("ignore-solutions", checks.ignore_solutions);
-        self.add_switch("require-solutions", checks.require_solutions);
-        if let Some(path) = &checks.solution_file {
-            self.add("solution-file", path.display());
+        if !flag.get_action().takes_values() {
+            text += &format!(" --{name}");
+            continue;
         }
-        self.add_switch("strict", checks.strict);
-    }
-
-    fn add_selection(&mut self, selection: &Selection) {
-        for level in &selection.level {
-            self.add("level", level);
-        }
-        for technique in &selection.technique {
-            self.add("technique", technique);
-        }
-        self.add_optional("min-clues", selection.min_clues);
-        self.add_optional("max-clues", selection.max_clues);
-        self.add_optional("min-rating", selection.min_rating);
-        self.add_optional("max-rating", selection.max_rating);
-        self.add_optional("symmetry", selection.symmetry.map(PatternSymmetry::name));
-        if let Some(matching) = selection.duplicates {
-            self.add("duplicates", name_of(MATCHES, matching));
-        }
-        for path in &selection.against {
-            self.add("against", path.display());
-        }
-        if let Some(matching) = selection.against_match {
-            self.add("against-match", name_of(MATCHES, matching));
+        for value in given.get_raw(id).into_iter().flatten() {
+            text += &match &*value.to_string_lossy() {
+                "\t" => format!(" --{name} tab"),
+                // On its own, it would be taken for a flag.
+                value if value.starts_with('-') => format!(" --{name}={}", shell_word(value)),
+                value => format!(" --{name} {}", shell_word(value)),
+            };
         }
     }
-
-    fn add_boards(&mut self, boards: &BoardOptions) {
-        if let Some(board) = boards.board {
-            self.add("board", name_of(BOARDS, board));
-        }
-        for &boxes in &boards.boxes {
-            self.add("box", box_name(boxes));
-        }
-    }
-
-    fn add_reading(&mut self, reading: &Reading) {
-        if let Some(format) = reading.from {
-            self.add("from", name_of(FORMATS, format));
-        }
-        match reading.delimiter {
-            Some(b'\t') => self.add("delimiter", "tab"),
-            Some(byte) => self.add("delimiter", char::from(byte)),
-            None => {}
-        }
-        self.add_optional("encoding", reading.encoding.as_ref());
-        self.add_optional("puzzle-column", reading.puzzle_column.as_ref());
-        self.add_optional("solution-column", reading.solution_column.as_ref());
-        if let Some(symbols) = reading.symbols {
-            self.add("symbols", name_of(SYMBOLS, symbols));
-        }
-        for pattern in &reading.exclude {
-            self.add("exclude", pattern);
-        }
-    }
-
-    fn add(&mut self, flag: &str, value: impl Display) {
-        let value = value.to_string();
-        // On its own, a value that starts with a hyphen would be taken for a flag.
-        let separator = if value.starts_with('-') { '=' } else { ' ' };
-        self.text += &format!(" --{flag}{separator}{}", shell_word(&value));
-    }
-
-    fn add_optional(&mut self, flag: &str, value: Option<impl Display>) {
-        if let Some(value) = value {
-            self.add(flag, value);
-        }
-    }
-
-    fn add_switch(&mut self, flag: &str, is_on: bool) {
-        if is_on {
-            self.text += &format!(" --{flag}");
-        }
-    }
+    text
 }
