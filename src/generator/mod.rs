@@ -1,6 +1,5 @@
 //! Makes datasets.
 
-mod faults;
 mod limits;
 mod recipe;
 #[cfg(test)]
@@ -9,7 +8,6 @@ mod tests;
 use std::io::Write;
 use std::sync::Mutex;
 
-pub(crate) use faults::Faults;
 pub(crate) use recipe::Recipe;
 
 use crate::board::Shape;
@@ -17,6 +15,7 @@ use crate::board::pattern::PatternSymmetry;
 use crate::error::Error;
 use crate::output::changes::Blank;
 use crate::output::clean::Cleaning;
+use crate::output::faults;
 use crate::output::target::Target;
 use crate::pool::lock;
 use crate::sieve::Sieve;

@@ -2,12 +2,13 @@
 
 use fastrand::Rng;
 
-use super::{Faults, Generator};
+use super::Generator;
 use crate::board::generate::Maker;
 use crate::board::orbits::Orbits;
 use crate::board::{Board, Shape};
 use crate::error::{Error, ReadError};
 use crate::format::records::{Records, Section};
+use crate::output::faults::Faults;
 use crate::output::quota::Quota;
 use crate::output::target::Target;
 use crate::pipeline::entries::AnyBoard;

@@ -2,12 +2,12 @@
 
 use fastrand::Rng;
 
+use super::faults::Faults;
 use super::pick::{NewBoards, Pick};
 use super::spelling::{BlankMark, Spelling};
 use crate::format::Role;
 use crate::format::cells::MARKS;
 use crate::format::extra::BoardSearch;
-use crate::generator::Faults;
 use crate::pipeline::batch::Batch;
 use crate::pipeline::entries::{Known, Listed};
 use crate::pipeline::settings::Settings;

@@ -12,6 +12,7 @@ mod csv;
 pub(crate) mod entry;
 pub(crate) mod entry_columns;
 mod explain;
+pub(crate) mod faults;
 pub(crate) mod find;
 pub(crate) mod findings;
 pub(crate) mod pick;

@@ -1,7 +1,7 @@
 //! The fields of rows as the columns of a table.
 
-use super::reader::Csv;
 use super::split::unquote;
+use super::table::Csv;
 use crate::format::columns::{BoardPart, Kind, TableColumn, TextColumns};
 use crate::text::trim;
 

@@ -1,8 +1,8 @@
 //! Finds a table's delimiter, header and columns.
 
 use super::guess::Guesser;
-use super::reader::Csv;
 use super::split::{CsvRow, FIELD_LIMIT, SplitRow, too_many_columns};
+use super::table::Csv;
 use crate::error::ReadError;
 use crate::format::cells::{self, is_cell, is_separator};
 use crate::format::classify::{Class, Classifier, is_rating};

@@ -8,7 +8,8 @@ mod detect;
 mod guess;
 mod reader;
 mod split;
+mod table;
 
 pub(crate) use columns::could_be_formula;
 pub(crate) use detect::{detect, has_quoted_grids, is_table};
-pub(crate) use reader::Csv;
+pub(crate) use table::Csv;

@@ -4,50 +4,22 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::columns;
-use super::guess::{Guesser, skip_field};
+use super::guess::skip_field;
 use super::split::{CsvRow, FIELD_LIMIT, SplitRow, too_many_columns};
+use super::table::Csv;
 use crate::error::{ENTRY_LIMIT, ReadError};
 use crate::format::cells::is_cell;
 use crate::format::columns::TableColumn;
-use crate::format::extra::{BoardSearch, ExtraBoards};
-use crate::format::names::{is_puzzle_name, is_same_name};
+use crate::format::extra::ExtraBoards;
+use crate::format::names::is_puzzle_name;
 use crate::format::rows::reader::{Guess, Row, RowContent, RowError, Rows};
 use crate::format::skip::{is_comment, is_filler, is_label, is_ruled_line};
-use crate::format::table::{Part, Roles};
+use crate::format::table::Part;
 use crate::format::template::{Gap, PassGap};
 use crate::format::{Field, Fields, Role};
 use crate::text::{self, count_bytes, line_at, printable, trim};
 
-#[derive(Debug)]
-pub(crate) struct Csv {
-    pub(super) search: BoardSearch,
-    pub(crate) delimiter: u8,
-    /// The usual number of fields.
-    pub(super) width: usize,
-    /// The header's names, in lower case.
-    pub(crate) header: Option<Vec<Vec<u8>>>,
-    /// Whether the header has no field for the first column.
-    pub(super) lacks_index: bool,
-    /// Whether spaces around a field are no part of it, as the header shows. Without one they are not.
-    pub(super) is_padded: bool,
-    pub(crate) roles: Roles,
-    /// Whether it is a workbook's sheet, whose text has no marks against formulas.
-    pub(crate) is_sheet: bool,
-    /// `None` if the table has groups of columns.
-    pub(super) guesser: Option<Guesser>,
-}
-
 impl Csv {
-    /// The fields of one whole row.
-    pub(crate) fn split(&self, row: &[u8]) -> Option<SplitRow> {
-        SplitRow::new(row, 0, self.delimiter, true).ok()
-    }
-
-    pub(crate) fn column_named(&self, name: &str) -> Option<usize> {
-        let mut names = self.header.iter().flatten();
-        names.position(|known| is_same_name(name, known))
-    }
-
     /// Whether a line is skipped without being split.
     pub(crate) fn is_filler(&self, line: &[u8]) -> bool {
         let content = trim(line);

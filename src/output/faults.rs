@@ -2,21 +2,21 @@
 
 use fastrand::Rng;
 
+use super::pick::NewBoards;
 use crate::board::Shape;
 use crate::board::generate::{plant_repeat, spoil};
 use crate::format::Role;
-use crate::output::pick::NewBoards;
 use crate::pipeline::entries::AnyBoard;
 use crate::random::mix;
 
 #[derive(Clone)]
 pub(crate) struct Faults {
-    pub(super) share: f64,
-    pub(super) seed: u64,
+    pub(crate) share: f64,
+    pub(crate) seed: u64,
     /// Whether the output has the solutions.
-    pub(super) spoils_solutions: bool,
+    pub(crate) spoils_solutions: bool,
     /// Every row of an array is whole.
-    pub(super) loses_cells: bool,
+    pub(crate) loses_cells: bool,
 }
 
 /// A fault to plant in an entry. A number is the index of a cell.
@@ -24,12 +24,12 @@ pub(crate) struct Faults {
 enum PlantedFault {
     Repeat,
     LostCell(usize),
-    StrayLetter(usize),
+    Letter(usize),
     WrongSolution(usize),
 }
 
 /// The share holds for every count, so that fewer entries are the start of more.
-pub(super) fn faults_among(entries: u64, share: f64) -> u64 {
+pub(crate) fn faults_among(entries: u64, share: f64) -> u64 {
     (entries as f64 * share).round() as u64
 }
 
@@ -55,7 +55,7 @@ impl Faults {
             _ => {}
         }
         // Neither letter is a value or a blank at that size.
-        let stray_letter = if puzzle.shape() == Shape::NINE {
+        let letter = if puzzle.shape() == Shape::NINE {
             b'O'
         } else {
             b'Z'
@@ -69,7 +69,7 @@ impl Faults {
         .write_text(blank, &mut text);
         match (role, fault) {
             (Role::Puzzle, PlantedFault::LostCell(cell)) => _ = text.remove(cell),
-            (Role::Puzzle, PlantedFault::StrayLetter(cell)) => text[cell] = stray_letter,
+            (Role::Puzzle, PlantedFault::Letter(cell)) => text[cell] = letter,
             _ => {}
         }
         Some(text)
@@ -80,7 +80,7 @@ impl Faults {
         let cell = rng.u32(..shape.cells() as u32) as usize;
         match eighth {
             0 if self.loses_cells => PlantedFault::LostCell(cell),
-            1 => PlantedFault::StrayLetter(cell),
+            1 => PlantedFault::Letter(cell),
             2 | 3 if self.spoils_solutions => PlantedFault::WrongSolution(cell),
             _ => PlantedFault::Repeat,
         }
