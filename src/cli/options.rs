@@ -31,16 +31,16 @@ pub struct Checks {
     pub require: Level,
     /// Do not check the solutions given with the puzzles
     #[arg(long, conflicts_with = "solution_column")]
-    pub ignore_solutions: bool,
+    ignore_solutions: bool,
     /// Make an entry without a solution invalid
     #[arg(long, conflicts_with = "ignore_solutions")]
-    pub require_solutions: bool,
+    require_solutions: bool,
     /// Take entry n of FILE for the solution of entry n of the one INPUT
     #[arg(long, value_name = "FILE")]
     pub solution_file: Option<PathBuf>,
     /// Fail on any warning, with exit code 2
     #[arg(long)]
-    pub strict: bool,
+    strict: bool,
 }
 
 impl Checks {
@@ -62,10 +62,10 @@ impl Checks {
 pub struct BoardOptions {
     /// The size of the boards [default: 9x9]
     #[arg(long, value_name = "SIZE", value_parser = one_of(BOARDS))]
-    pub board: Option<BoardChoice>,
+    board: Option<BoardChoice>,
     /// Boxes other than the usual ones, as rows by columns: 3x2. Repeat it for each size
     #[arg(long = "box", value_name = "RxC", value_parser = choices::parse_box)]
-    pub boxes: Vec<Shape>,
+    boxes: Vec<Shape>,
 }
 
 impl BoardOptions {
@@ -111,27 +111,27 @@ impl BoardOptions {
 pub struct Reading {
     /// The format of the inputs
     #[arg(long, value_name = "FORMAT", value_parser = one_of(FORMATS))]
-    pub from: Option<Format>,
+    from: Option<Format>,
     /// The encoding of text, such as windows-1252 [default: UTF-8]
     #[arg(long, value_name = "LABEL")]
-    pub encoding: Option<String>,
+    encoding: Option<String>,
     /// A table's delimiter: one character, or `tab`
     #[arg(short, long, value_name = "CHAR", value_parser = choices::parse_delimiter)]
-    pub delimiter: Option<u8>,
+    delimiter: Option<u8>,
     /// The puzzles' column or key: a name, or a number from 1
     #[arg(long, value_name = "COLUMN")]
-    pub puzzle_column: Option<String>,
+    puzzle_column: Option<String>,
     /// The solutions' column or key
     ///
     /// It is in --solution-file, if there is one.
     #[arg(long, value_name = "COLUMN")]
-    pub solution_column: Option<String>,
+    solution_column: Option<String>,
     /// What the cells are written in
     #[arg(long, value_parser = one_of(SYMBOLS))]
-    pub symbols: Option<Symbols>,
+    symbols: Option<Symbols>,
     /// Leave out matching files in directories and archives; repeatable
     #[arg(long, value_name = "GLOB")]
-    pub exclude: Vec<String>,
+    exclude: Vec<String>,
 }
 
 impl Reading {

@@ -25,37 +25,37 @@ pub struct Selection {
         hide_possible_values = true
     )]
     #[arg(value_parser = one_of(DIFFICULTIES))]
-    pub level: Vec<Difficulty>,
+    level: Vec<Difficulty>,
     /// Only these hardest techniques, such as x_wing
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     #[arg(value_parser = PossibleValuesParser::new(Rating::techniques()))]
-    pub technique: Vec<String>,
+    technique: Vec<String>,
     /// The easiest rating allowed, from 1.0 to 11.9
     #[arg(long, value_name = "X", value_parser = rate::parse_bound)]
-    pub min_rating: Option<f64>,
+    min_rating: Option<f64>,
     /// The hardest rating allowed
     #[arg(long, value_name = "X", value_parser = rate::parse_bound)]
-    pub max_rating: Option<f64>,
+    max_rating: Option<f64>,
     /// The fewest filled cells allowed
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(..=MOST_CELLS))]
-    pub min_clues: Option<u16>,
+    min_clues: Option<u16>,
     /// The most filled cells allowed
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(..=MOST_CELLS))]
-    pub max_clues: Option<u16>,
+    max_clues: Option<u16>,
     /// Only clues in this pattern
     #[arg(long, value_name = "KIND", value_parser = one_of(SYMMETRIES))]
-    pub symmetry: Option<PatternSymmetry>,
+    symmetry: Option<PatternSymmetry>,
     /// Only the first of several copies
     ///
     /// This takes about 64 bytes for each puzzle.
     #[arg(long, value_name = "MATCH", value_parser = one_of(MATCHES))]
-    pub duplicates: Option<Match>,
+    duplicates: Option<Match>,
     /// Only puzzles that are not in INPUT; repeatable
     #[arg(long, value_name = "INPUT")]
     pub against: Vec<PathBuf>,
     /// What counts as being there [default: solution; boards that are not 9x9 must be exact copies]
     #[arg(long, value_name = "MATCH", requires = "against", value_parser = one_of(MATCHES))]
-    pub against_match: Option<Match>,
+    against_match: Option<Match>,
 }
 
 impl Selection {
