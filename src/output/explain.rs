@@ -56,6 +56,7 @@ impl Explanation {
             Fault::LacksSymmetry(kind) => {
                 self.say(&format!("its clues lack {} symmetry", kind.name()))
             }
+            Fault::PuzzleDropped => self.say("its puzzle was dropped"),
             Fault::NoSolution => self.say("it keeps the rules but cannot be completed"),
             Fault::TwoGrids(number) => {
                 let [one, other] = &entries.two_grids[*number];

@@ -13,6 +13,8 @@ pub(crate) enum Fault {
     MalformedSolution(Box<Malformed>),
     WrongSolution(Box<Board>),
     MissingSolution,
+    /// Of an entry in a file of solutions, which is filtered as its puzzles were.
+    PuzzleDropped,
     /// With the bound that it passes.
     TooFewClues(usize),
     TooManyClues(usize),
@@ -47,9 +49,10 @@ impl Fault {
         Some(match self {
             Self::Malformed(malformed) => malformed.problem,
             Self::Repeat => Problem::RepeatedDigit,
-            Self::MalformedSolution(_) | Self::WrongSolution(_) | Self::MissingSolution => {
-                Problem::BadSolution
-            }
+            Self::MalformedSolution(_)
+            | Self::WrongSolution(_)
+            | Self::MissingSolution
+            | Self::PuzzleDropped => Problem::BadSolution,
             Self::TooFewClues(_) | Self::TooManyClues(_) => Problem::ClueCount,
             Self::LacksSymmetry(_) => Problem::Symmetry,
             Self::NoSolution => Problem::NoSolution,

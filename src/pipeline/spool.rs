@@ -118,7 +118,7 @@ pub(super) fn apply(purpose: Purpose, spooled: &[u8], plan: &Plan, entries: &mut
     for (index, item) in items(spooled, plan.read.sizes).take(count).enumerate() {
         match (purpose, item) {
             (Purpose::Solutions, item) => give_solution(index, item, entries),
-            (Purpose::Replacements, Err(_)) => entries.blame(index, Fault::NoSolution),
+            (Purpose::Replacements, Err(_)) => entries.blame(index, Fault::PuzzleDropped),
             (Purpose::Replacements, Ok(board)) => {
                 if entries
                     .puzzle(index)
