@@ -173,16 +173,16 @@ fn a_board_of_another_size_is_an_entry() {
 
 #[test]
 fn what_cannot_be_read_is_trouble_in_a_directory_too() {
-    let sound = array(&[GOOD, SOLVED], BYTES);
-    let data = &sound[HEADER..];
+    let intact = array(&[GOOD, SOLVED], BYTES);
+    let data = &intact[HEADER..];
     let huge = "(18446744073709551615, 81)";
     for (content, words) in [
         (file("|O", "(1,)", b"\x80\x04N."), "object"),
-        (sound[..sound.len() - 1].to_vec(), "cut short"),
-        (sound[..40].to_vec(), "cut short"),
+        (intact[..intact.len() - 1].to_vec(), "cut short"),
+        (intact[..40].to_vec(), "cut short"),
         (file("|u1", "(1000000000000, 81)", data), "cut short"),
         (file("|u1", huge, data), "a.npy"),
-        (sound.repeat(2), "follow the end"),
+        (intact.repeat(2), "follow the end"),
         (file("|u1", "(1, 81, 2)", data), "(1, 81, 2)"),
         (file("|u1", "(2, 81", data), "header"),
     ] {

@@ -9,7 +9,7 @@ use crate::scratch::*;
 /// The rating's three columns for [`GOOD`], which hidden singles in boxes solve.
 const GOOD_RATING: &str = "1.2,easy,hidden_single_in_box";
 
-/// A sound puzzle with many solutions.
+/// A valid puzzle with many solutions.
 fn ambiguous() -> String {
     format!("{:.<81}", "123")
 }

@@ -172,9 +172,9 @@ fn zip_members_may_be_packed_with_lzma_zstd_or_xz() {
     let scratch = Scratch::new();
     let methods: [(u16, Pack); 3] = [(14, zip_lzma), (93, zstd), (95, xz)];
     for (method, pack) in methods {
-        let sound = zip_by_method(method, BAD.as_bytes(), &pack(BAD.as_bytes()));
+        let intact = zip_by_method(method, BAD.as_bytes(), &pack(BAD.as_bytes()));
         assert_eq!(
-            scratch.pipe("", sound).exits(1).rows("file"),
+            scratch.pipe("", intact).exits(1).rows("file"),
             ["<stdin>/a.txt"]
         );
         let altered = zip_by_method(method, BAD.as_bytes(), &pack(GOOD.as_bytes()));

@@ -14,7 +14,7 @@ fn tally(name: &str, text: &str) -> Vec<u64> {
     scratch.counts("entries invalid with_solution unchecked")
 }
 
-/// A sound full grid that does not solve [`GOOD`].
+/// A valid full grid that does not solve [`GOOD`].
 fn other_grid() -> String {
     solution_of(&proper()[0])
 }
@@ -72,13 +72,13 @@ fn a_mask_beside_a_puzzle_is_no_board() {
 
 #[test]
 fn strict_makes_every_warning_trouble() {
-    let scratch = Scratch::with("sound.txt", GOOD);
-    scratch.write("stray.txt", format!("{GOOD}\n# {GOOD}\n"));
+    let scratch = Scratch::with("valid.txt", GOOD);
+    scratch.write("extra.txt", format!("{GOOD}\n# {GOOD}\n"));
     scratch.write("count.txt", format!("3\n{GOOD}\n"));
     scratch.write("folder/a.txt", GOOD);
     scratch.write("folder/README.md", "Some puzzles.\n");
-    scratch.run("check sound.txt --strict").exits(0);
-    for input in ["stray.txt", "count.txt", "folder"] {
+    scratch.run("check valid.txt --strict").exits(0);
+    for input in ["extra.txt", "count.txt", "folder"] {
         scratch.summarise(&format!("check {input}")).exits(0);
         let warnings = scratch.summary()["warnings"].clone();
         assert_eq!(warnings.as_array().unwrap().len(), 1, "{input}");

@@ -206,10 +206,10 @@ fn padding_among_tokens_spoils_only_its_own_rows() {
     scratch
         .run("clean a.txt --solve --tokens -o x.npy --solution-output y.npy")
         .exits(0);
-    let sound = std::fs::read(scratch.path("y.npy")).unwrap();
+    let intact = std::fs::read(scratch.path("y.npy")).unwrap();
     for padded_cells in [5..6, 20..81, 0..81] {
-        let mut answers = sound.clone();
-        for row in answers[sound.len() - 81_000..].chunks_mut(81).take(700) {
+        let mut answers = intact.clone();
+        for row in answers[intact.len() - 81_000..].chunks_mut(81).take(700) {
             row[padded_cells.clone()].fill(0);
         }
         scratch.write("y.npy", answers);

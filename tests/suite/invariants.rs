@@ -1,4 +1,4 @@
-//! What must hold of any input at all. The fuzz targets and the `hostile` tests share it.
+//! What must hold of any input at all. The fuzz targets and the `random_input` tests share it.
 
 use std::sync::LazyLock;
 

@@ -42,12 +42,12 @@ fn summary_of(sieve: &Sieve, text: &str) -> Summary {
 #[test]
 fn visit_hands_over_every_entry_with_its_boards() {
     let text = format!("puzzle,solution\n{GOOD},{SOLVED}\n{BAD},\noops,\n");
-    let [sound, broken, malformed] = entries(&Sieve::new(), &text).try_into().unwrap();
-    assert_eq!(sound.place.line(), Some(2));
-    assert_eq!(sound.grid, Some(grid(GOOD)));
-    assert_eq!(sound.solution, Some(grid(SOLVED)));
-    assert_eq!(sound.board(), Some(board(GOOD)));
-    assert_eq!(sound.finding, None);
+    let [valid, broken, malformed] = entries(&Sieve::new(), &text).try_into().unwrap();
+    assert_eq!(valid.place.line(), Some(2));
+    assert_eq!(valid.grid, Some(grid(GOOD)));
+    assert_eq!(valid.solution, Some(grid(SOLVED)));
+    assert_eq!(valid.board(), Some(board(GOOD)));
+    assert_eq!(valid.finding, None);
     assert_eq!(broken.grid, Some(grid(BAD)));
     assert_eq!(broken.solution, None);
     assert_eq!(broken.finding.unwrap().problem, Problem::RepeatedDigit);

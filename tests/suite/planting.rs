@@ -1,4 +1,4 @@
-//! Plants one more board in a sound file, and demands that the run accounts for it. The `trust`
+//! Plants one more board in a valid file, and demands that the run accounts for it. The `trust`
 //! tests and the fuzz target of that name share this.
 
 use std::fmt;
@@ -314,13 +314,13 @@ impl Case {
 
     fn board(&self) -> String {
         // A second spelling of an entry's own solution is no other board.
-        let sound = if self.is_full {
+        let valid = if self.is_full {
             pair(self.seed + usize::from(self.template().contains("$S"))).1
         } else {
             pair(self.seed + 1).0
         };
         if !self.is_broken {
-            return sound.to_owned();
+            return valid.to_owned();
         }
         // From one repeat to a random digit for every clue.
         let mut rng = fastrand::Rng::with_seed(self.seed as u64);
@@ -332,7 +332,7 @@ impl Case {
                 cell
             }
         };
-        spell::broken(&sound.chars().map(ruin).collect::<String>())
+        spell::broken(&valid.chars().map(ruin).collect::<String>())
     }
 
     fn text(&self) -> String {
@@ -393,13 +393,13 @@ impl Case {
         let others = (self.before + self.after) * count_boards(self.host.entry);
         let boards = others + count_boards(self.template());
         let seen = summary.entries + summary.with_solution + summary.unchecked;
-        (seen < boards as u64).then_some("a sound board was not counted")
+        (seen < boards as u64).then_some("a valid board was not counted")
     }
 }
 
 impl fmt::Display for Case {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let state = if self.is_broken { "broken" } else { "sound" };
+        let state = if self.is_broken { "broken" } else { "valid" };
         let kind = if self.is_full { "grid" } else { "puzzle" };
         write!(f, "{} {:?}, ", self.host.name, self.spot)?;
         write!(f, "a {state} {kind} as {:?}, ", self.spelling)?;

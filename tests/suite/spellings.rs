@@ -50,8 +50,8 @@ fn a_fault_among_tokens_is_reported_in_digits() {
 
 #[test]
 fn one_ten_is_a_bad_character_and_no_sign_of_tokens() {
-    let sound = spell::numbers(GOOD, " ");
-    let text = lines([&sound, &sound.replacen('3', "10", 1), &sound]);
+    let valid = spell::numbers(GOOD, " ");
+    let text = lines([&valid, &valid.replacen('3', "10", 1), &valid]);
     let ran = Scratch::new().pipe("check", text).exits(1);
     assert_eq!(ran.rows("line problem cells"), ["2 bad_character r1c2"]);
     assert!(ran.rows("detail")[0].contains("10"), "{}", ran.out);

@@ -150,13 +150,13 @@ fn a_small_file_cannot_claim_a_huge_sheet() {
 
 #[test]
 fn a_workbook_that_would_lose_a_puzzle_is_trouble() {
-    let sound = xlsx(&[("List", text("A1", GOOD))]);
-    let mut changed = sound.clone();
-    let start = sound.windows(81).position(|text| text == GOOD.as_bytes());
+    let intact = xlsx(&[("List", text("A1", GOOD))]);
+    let mut changed = intact.clone();
+    let start = intact.windows(81).position(|text| text == GOOD.as_bytes());
     changed[start.unwrap()] = b'.';
     for content in [
         changed,
-        sound[..sound.len() / 2].to_vec(),
+        intact[..intact.len() / 2].to_vec(),
         xlsx(&[("List", text("A1", GOOD)), ("List", text("A1", BAD))]),
         xlsx(&[("List", text("A1", BAD) + &text("A1", GOOD))]),
     ] {

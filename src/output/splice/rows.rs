@@ -132,8 +132,10 @@ impl Rewriter<'_, '_> {
         /// A sparser puzzle could stand in another column by chance.
         const FEWEST_CLUES: usize = 17;
         const FEWEST_ROWS: usize = 4;
-        let disguised =
-            (rest.len() >= FEWEST_ROWS).then(|| self.changes.boards(self.batch, model))??;
+        if rest.len() < FEWEST_ROWS {
+            return None;
+        }
+        let disguised = self.changes.boards(self.batch, model)?;
         let original = self.changes.boards(
             self.batch,
             Pick {

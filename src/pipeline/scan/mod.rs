@@ -135,7 +135,10 @@ impl<'p> Scanner<'p> {
     /// Returns how many are to be read before it is tried again.
     fn skip_valid_numbers(&mut self, section: &mut dyn Section) -> Option<usize> {
         const GROUP_BYTES: usize = 81 * GROUP;
-        let (text, characters) = (!self.lists_all).then(|| section.numbered_cells())??;
+        if self.lists_all {
+            return None;
+        }
+        let (text, characters) = section.numbered_cells()?;
         // The kernel stops in the last group, which is so left for the reader.
         let passes = (text.len() / GROUP_BYTES).checked_sub(1)?;
         let boards = Boards {

@@ -1,4 +1,4 @@
-//! Fuzzes the readers of Parquet, Arrow, NumPy's arrays and workbooks. Start it from sound files.
+//! Fuzzes the readers of Parquet, Arrow, NumPy's arrays and workbooks. Start it from intact files.
 
 #![no_main]
 

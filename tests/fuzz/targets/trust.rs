@@ -1,4 +1,4 @@
-//! Plants a board in a sound file of any text format, and demands that the run accounts for it.
+//! Plants a board in a valid file of any text format, and demands that the run accounts for it.
 
 #![no_main]
 

@@ -48,8 +48,10 @@ impl JsonLines {
     pub(crate) fn row_of<'j>(&self, root: Node<'j>) -> Option<JsonRow<'j>> {
         let is_record = root.is_object()
             || self.has_lists && root.is_list() && !self.shapes.is_whole_board(root);
-        let leaves = is_record.then(|| json::leaves(root))??;
-        Some(self.table.row(leaves, root.is_list()))
+        if !is_record {
+            return None;
+        }
+        Some(self.table.row(json::leaves(root)?, root.is_list()))
     }
 
     fn fields<'j>(&self, root: Node<'j>, extras: &mut ExtraBoards) -> Option<Fields<'j>> {
