@@ -141,7 +141,7 @@ fn a_small_file_cannot_claim_a_huge_sheet() {
     for content in [
         xlsx(&[("List", far)]),
         ods(&[(GOOD, 1), ("", 2_000_000), (BAD, 1)]),
-        ods(&[(&GOOD.repeat(100), 1_000_000)]),
+        ods(&[(&GOOD.repeat(10), 1_000_000)]),
     ] {
         let scratch = Scratch::with("book", content);
         scratch.run("check book").exits(2).says("limit");

@@ -15,6 +15,9 @@ use crate::error::{DOCUMENT_LIMIT, ReadError};
 const MOST_ROWS: u64 = 1 << 20;
 const MOST_COLUMNS: u64 = 1 << 14;
 
+/// calamine holds the text of every sheet, and then copies that of one.
+const MOST_TEXT: u64 = DOCUMENT_LIMIT as u64 / 4;
+
 /// Takes the text of `content.xml`.
 pub(super) fn check_size(content: impl BufRead) -> Result<(), ReadError> {
     let mut reader = Reader::from_reader(content);
@@ -25,7 +28,6 @@ pub(super) fn check_size(content: impl BufRead) -> Result<(), ReadError> {
     let (mut row_copies, mut earlier_cells, mut bytes) = (1, 0, 0);
     loop {
         buffer.clear();
-        let start = reader.buffer_position();
         let tag = match reader.read_event_into(&mut buffer).map_err(broken)? {
             Event::Start(tag) => tag,
             Event::Eof => return Ok(()),
@@ -46,13 +48,15 @@ pub(super) fn check_size(content: impl BufRead) -> Result<(), ReadError> {
                 let cell_copies = copies(&tag, "table:number-columns-repeated")?;
                 columns += cell_copies;
                 let inside = reader.read_to_end_into(tag.name(), &mut cell_buffer);
-                inside.map_err(broken)?;
+                let inside = inside.map_err(broken)?;
                 if tag.contains("office:") || tag.contains("table:formula") {
                     (height, width) = (rows, width.max(columns));
                     if height > MOST_ROWS || width > MOST_COLUMNS {
                         return Err(too_large("1,048,576 rows or of 16,384 columns"));
                     }
-                    bytes += (reader.buffer_position() - start) * row_copies * cell_copies;
+                    let values = tag.attributes().flatten().map(|it| it.value.len() as u64);
+                    let text = inside.end - inside.start + values.max().unwrap_or(0);
+                    bytes += text * row_copies * cell_copies;
                 }
             }
             _ => {}
@@ -60,8 +64,8 @@ pub(super) fn check_size(content: impl BufRead) -> Result<(), ReadError> {
         if earlier_cells + height * width > MOST_HELD_CELLS as u64 {
             return Err(too_many_held_cells());
         }
-        if bytes > DOCUMENT_LIMIT as u64 {
-            return Err(too_large("1 GiB, with its repeats"));
+        if bytes > MOST_TEXT {
+            return Err(too_large("256 MiB of text; save it as xlsx or CSV"));
         }
     }
 }
