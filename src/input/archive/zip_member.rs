@@ -3,11 +3,13 @@
 use std::cell::Cell;
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
 
-use zip::ZipArchive;
+use flate2::CrcReader;
+use flate2::bufread::DeflateDecoder;
 use zip::result::{ZipError, ZipResult};
+use zip::{CompressionMethod, ZipArchive};
 
 use crate::error::ReadError;
-use crate::input::codec::decoders::Explained;
+use crate::input::codec::decoders::{BUFFER_SIZE, Decoder, Explained};
 use crate::input::{Name, Store, StoreReader, Visitor, Walk};
 
 pub(super) type Archive = ZipArchive<Buffered>;
@@ -52,7 +54,7 @@ impl ZipMember {
         walk: &mut Walk<'_, impl Visitor<'a>>,
         name: &Name,
     ) -> Result<(), ReadError> {
-        let member = self.archive.by_index(self.index).map_err(cannot_unpack)?;
+        let (member, size) = unpacked(&mut self.archive, self.index).map_err(cannot_unpack)?;
         let before = walk.progress.get();
         let counted = if self.counts_progress {
             self.stored_bytes
@@ -61,13 +63,43 @@ impl ZipMember {
         };
         let mut reader = Tracked {
             position: before as f64,
-            stored_per_byte: counted as f64 / member.size().max(1) as f64,
+            stored_per_byte: counted as f64 / size.max(1) as f64,
             progress: walk.progress,
             reader: Explained::new(member, "zip"),
         };
         let result = walk.unpack_member(name, &mut reader);
         walk.progress.set(before + counted);
         result.map(drop)
+    }
+}
+
+/// A member's bytes, and how many it is said to have.
+fn unpacked(archive: &mut Archive, index: usize) -> ZipResult<(Decoder<'_>, u64)> {
+    let member = archive.by_index_data(index)?;
+    let (size, checksum) = (member.size(), member.crc32());
+    if member.compression() != CompressionMethod::Deflated || member.encrypted() {
+        return Ok((Box::new(archive.by_index(index)?), size));
+    }
+    // The crate would inflate 8 KiB at a time, which takes about a tenth longer.
+    let buffer_size = member.compressed_size().min(BUFFER_SIZE as u64) as usize;
+    let packed = BufReader::with_capacity(buffer_size, archive.by_index_raw(index)?);
+    let reader = CrcReader::new(DeflateDecoder::new(packed));
+    Ok((Box::new(Verified { reader, checksum }), size))
+}
+
+/// Fails at its end unless what was read has this checksum.
+struct Verified<R> {
+    reader: CrcReader<R>,
+    checksum: u32,
+}
+
+impl<R: Read> Read for Verified<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.reader.read(buffer)?;
+        if count == 0 && !buffer.is_empty() && self.reader.crc().sum() != self.checksum {
+            return Err(io::Error::other("its checksum does not match"));
+        }
+        Ok(count)
     }
 }
 

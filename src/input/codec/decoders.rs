@@ -8,7 +8,7 @@ use liblzma::bufread::XzDecoder;
 
 /// How much a decoder is given at a time. Inflating copies its window after each helping, so small
 /// ones are slow.
-pub(super) const BUFFER_SIZE: usize = 128 << 10;
+pub(in crate::input) const BUFFER_SIZE: usize = 128 << 10;
 
 /// `zstd --long` writes windows of up to this power of two, which the decoder refuses by default.
 const ZSTD_WINDOW_LOG: u32 = if usize::BITS < 64 { 30 } else { 31 };
