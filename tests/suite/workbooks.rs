@@ -142,10 +142,21 @@ fn a_small_file_cannot_claim_a_huge_sheet() {
         xlsx(&[("List", far)]),
         ods(&[(GOOD, 1), ("", 2_000_000), (BAD, 1)]),
         ods(&[(&GOOD.repeat(10), 1_000_000)]),
+        ods(&[(r#"<text:s text:c="1000"/>"#, 1_000_000)]),
     ] {
         let scratch = Scratch::with("book", content);
         scratch.run("check book").exits(2).says("limit");
     }
+}
+
+#[test]
+fn a_table_within_a_cell_of_an_ods_file_is_an_error() {
+    let content = ods(&[(GOOD, 1), (r#"<table:table table:name="Inner"/>"#, 1)]);
+    let scratch = Scratch::with("a.ods", content);
+    scratch
+        .run("check a.ods")
+        .exits(2)
+        .says("a cell holds a table");
 }
 
 #[test]
