@@ -3,7 +3,7 @@
 //! An archive is found from its end, so of two that are joined the crate reads one and says nothing
 //! of the other.
 
-use std::io::Read;
+use std::io::{self, BufReader, Read};
 
 use memchr::memmem;
 
@@ -22,14 +22,7 @@ const LONGEST_END: u64 = 16 << 20;
 
 /// Returns the number of records in the central directory.
 pub(super) fn check(store: &Store, archive: &Archive) -> Result<usize, ReadError> {
-    let (mut at, mut listed) = (archive.central_directory_start(), 0);
-    let mut record = [0; 46];
-    while store.reader_at(at).read_exact(&mut record).is_ok() && record.starts_with(MEMBER_RECORD) {
-        // A name, extra fields and a comment follow.
-        let lengths = [28, 30, 32].map(|at| length(&record[at..]));
-        at += record.len() as u64 + lengths.iter().sum::<u64>();
-        listed += 1;
-    }
+    let (at, listed) = skip_directory(store, archive.central_directory_start())?;
     let mut end = Vec::new();
     store
         .reader_at(at)
@@ -47,6 +40,22 @@ pub(super) fn check(store: &Store, archive: &Archive) -> Result<usize, ReadError
 }
 
 /// Where the archive's first member starts, or else its directory.
+/// Returns where the records of the members end, and how many there are.
+fn skip_directory(store: &Store, mut at: u64) -> io::Result<(u64, usize)> {
+    /// Where a record has the lengths of the name, the extra fields and the comment that follow it.
+    const LENGTHS: [usize; 3] = [28, 30, 32];
+    let mut reader = BufReader::new(store.reader_at(at));
+    let mut record = [0; 46];
+    let mut listed = 0;
+    while reader.read_exact(&mut record).is_ok() && record.starts_with(MEMBER_RECORD) {
+        let rest: u64 = LENGTHS.iter().map(|&at| length(&record[at..])).sum();
+        reader.seek_relative(rest.cast_signed())?;
+        at += record.len() as u64 + rest;
+        listed += 1;
+    }
+    Ok((at, listed))
+}
+
 fn first_position(archive: &Archive) -> u64 {
     (0..archive.len())
         .filter_map(|index| archive.by_index_data(index).ok())
