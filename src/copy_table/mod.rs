@@ -51,8 +51,6 @@ pub(crate) struct Shard {
     count: u32,
     /// The greatest position of any key that it was given.
     latest: u64,
-    /// What it has said of the keys up to this position may be wrong, since an earlier copy came after them.
-    doubtful: u64,
 }
 
 impl Shard {
@@ -95,33 +93,29 @@ impl Shard {
         keys: &ShardedKeys,
         mut found: impl FnMut(usize, Original<'_>),
     ) {
-        let keys = &keys.0[number];
+        self.find_each(&keys.0[number], |key, original| {
+            found(key.index as usize, original)
+        });
+    }
+
+    fn find_each(&self, keys: &[Key], mut found: impl FnMut(&Key, Original<'_>)) {
         for (at, key) in keys.iter().enumerate() {
-            if let Ok(original) = self.find(keys, at) {
-                found(key.index as usize, self.original(original, key));
+            if let Ok(number) = self.find(keys, at) {
+                found(key, self.original(number, key));
             }
         }
     }
 
-    /// As [`Self::look_up`], and stores the other keys.
-    pub(crate) fn insert(
-        &mut self,
-        number: usize,
-        keys: &ShardedKeys,
-        file: &KeyFile,
-        found: impl FnMut(usize, Original<'_>),
-    ) -> Result<(), Error> {
-        self.insert_keys(&keys.0[number], file, found)
-    }
-
+    /// As [`Self::look_up`], and stores the other keys. Says whether one of them displaced a later entry.
     #[inline]
-    fn insert_keys(
+    fn insert(
         &mut self,
         keys: &[Key],
         file: &KeyFile,
         mut found: impl FnMut(usize, Original<'_>),
-    ) -> Result<(), Error> {
+    ) -> Result<bool, Error> {
         self.index.make_room(self.count as usize + keys.len())?;
+        let mut has_displaced = false;
         for (at, key) in keys.iter().enumerate() {
             let number = match self.find(keys, at) {
                 Ok(number) => number,
@@ -138,12 +132,12 @@ impl Shard {
                 // A later entry has got here first, and gives up its place.
                 self.store(key, file)?;
                 self.index.renumber(key.tag, number, self.count - 1);
-                self.doubtful = self.latest;
+                has_displaced = true;
             }
         }
         let last = keys.last().map_or(0, |key| file.position(key));
         self.latest = self.latest.max(last);
-        Ok(())
+        Ok(has_displaced)
     }
 
     #[inline(always)]
@@ -208,7 +202,7 @@ pub(crate) fn insert_whole_entries(
             continue;
         }
         for &(number, key) in of_entry {
-            shards[number].insert_keys(std::slice::from_ref(key), file, |_, _| {})?;
+            shards[number].insert(std::slice::from_ref(key), file, |_, _| {})?;
         }
     }
     Ok(())

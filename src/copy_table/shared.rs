@@ -3,8 +3,8 @@
 //! A batch goes in as soon as it has its keys, whether or not earlier batches have. Where that turns
 //! out to have mattered, its keys are looked up again once all earlier batches are in.
 
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Mutex, MutexGuard};
 
 use super::{KeyFile, Original, SHARDS, Shard, ShardedKeys};
 use crate::error::Error;
@@ -12,7 +12,8 @@ use crate::pool::lock;
 
 pub(crate) struct SharedTable<'t> {
     shards: [Mutex<&'t mut Shard>; SHARDS],
-    /// That of each shard, to be read without waiting for it.
+    /// What each shard has said of the keys up to this position may be wrong, since an earlier copy
+    /// came after them.
     doubtful: [AtomicU64; SHARDS],
 }
 
@@ -35,22 +36,28 @@ impl<'t> SharedTable<'t> {
     ) -> Result<(), Error> {
         let mut left = Vec::from_iter((0..SHARDS).filter(|&number| !keys.0[number].is_empty()));
         while !left.is_empty() {
-            let mut free = left.iter().enumerate();
-            let free =
-                free.find_map(|(at, &number)| Some((at, self.shards[number].try_lock().ok()?)));
-            let (at, mut shard) = free.unwrap_or_else(|| {
-                // A tag is random, so the waiting workers spread over the shards.
-                let at = keys.0[left[0]][0].tag.get() as usize % left.len();
-                (at, lock(&self.shards[left[at]]))
-            });
+            // A tag is random.
+            let chance = keys.0[left[0]][0].tag.get() as usize;
+            let (at, mut shard) = self.lock_any(&left, chance);
             let number = left.swap_remove(at);
-            let doubtful = shard.doubtful;
-            shard.insert(number, keys, file, &mut found)?;
-            if shard.doubtful != doubtful {
-                self.doubtful[number].store(shard.doubtful, Ordering::Relaxed);
+            let has_displaced = shard.insert(&keys.0[number], file, &mut found)?;
+            if has_displaced {
+                self.doubtful[number].store(shard.latest, Ordering::Relaxed);
             }
         }
         Ok(())
+    }
+
+    /// Returns one of these shards with its index among them, and waits only if all are busy.
+    fn lock_any(&self, numbers: &[usize], chance: usize) -> (usize, MutexGuard<'_, &'t mut Shard>) {
+        for (at, &number) in numbers.iter().enumerate() {
+            if let Ok(shard) = self.shards[number].try_lock() {
+                return (at, shard);
+            }
+        }
+        // By `chance`, the waiting workers spread over the shards.
+        let at = chance % numbers.len();
+        (at, lock(&self.shards[numbers[at]]))
     }
 
     /// Tells `found` of the copies that [`Self::insert`] may have missed or given a wrong original.
@@ -66,17 +73,11 @@ impl<'t> SharedTable<'t> {
             if keys.first().is_none_or(|key| file.position(key) > doubtful) {
                 continue;
             }
-            let shard = lock(&self.shards[number]);
-            for (at, key) in keys.iter().enumerate() {
-                let original = shard
-                    .find(keys, at)
-                    .map(|number| shard.original(number, key));
-                if let Ok(original) = original
-                    && original.position < file.position(key)
-                {
+            lock(&self.shards[number]).find_each(keys, |key, original| {
+                if original.position < file.position(key) {
                     found(key.index as usize, original);
                 }
-            }
+            });
         }
     }
 }
